@@ -1,0 +1,149 @@
+//! Where a chain ends up, and how long that takes.
+
+use super::passage_time::{Fate, PassageTime};
+use super::{Figures, Hitting, Outcome, Passage, Start, Table};
+use crate::chain::either;
+use crate::lazy::Lazy;
+use crate::solve::{Side, Solve};
+use crate::{Accuracy, Chain, Classes, Number, Result, Scalar, States, memory};
+
+/// The passage into the closed classes, from [`Chain::absorb`]. Each figure is computed when first asked for.
+pub struct Absorption {
+    hitting: Hitting,
+    classes: Classes,
+    /// The first state of each closed class.
+    ends: States,
+    probability: Lazy<Table>,
+}
+
+impl Chain {
+    /// Which closed class the chain ends in, and when.
+    pub fn absorb(&self) -> Result<Absorption> {
+        let classes = self.classes()?;
+        let hitting = self.hit(&Passage::to(classes.closed().flat_map(|class| class.states())))?;
+        let ends = self.states().select(&classes.closed().map(|class| class.first()).collect::<Vec<_>>());
+        Ok(Absorption { hitting, classes, ends, probability: Lazy::default() })
+    }
+}
+
+impl Absorption {
+    /// The chain's classes.
+    pub fn classes(&self) -> &Classes {
+        &self.classes
+    }
+
+    /// For each starting state, the chance of ending in each closed class, which is named by its first state.
+    pub fn probability(&self) -> Result<Table> {
+        let compute = || either!(&self.hitting.time, time => self.probability_by_start(time));
+        self.probability.get_or_try(compute).cloned()
+    }
+
+    /// The chance of ending in each closed class from one start, which takes one solve however many classes there are.
+    pub fn probability_from(&self, start: &Start) -> Result<Figures> {
+        either!(&self.hitting.time, time => {
+            let flows = flows(time, start)?;
+            let arrived = self.classes.closed().map(|class| Scalar::sum(class.states().map(|state| &flows[state]).cloned()));
+            Ok(Figures::of_values(&self.ends, proportions(arrived.collect())))
+        })
+    }
+
+    /// The mean time until a closed class is entered, by starting state.
+    pub fn mean(&self) -> Result<Figures> {
+        self.hitting.mean()
+    }
+
+    /// The variance of that time, by starting state.
+    pub fn variance(&self) -> Result<Figures> {
+        self.hitting.variance()
+    }
+
+    /// The mean total of `rewards` over the steps before then, by starting state.
+    pub fn reward(&self, rewards: &[Number]) -> Result<Figures> {
+        self.hitting.reward(rewards)
+    }
+
+    /// The time's mean and variance from one state or distribution.
+    pub fn from_start(&self, start: &Start) -> Result<Outcome> {
+        self.hitting.from_start(start)
+    }
+
+    /// The mean number of steps spent in each transient state, step 0 included.
+    pub fn visits(&self, start: &Start) -> Result<Figures> {
+        either!(&self.hitting.time, time => {
+            let mut visits = flows(time, start)?;
+            self.hitting.passage().target.iter().for_each(|&state| visits[state] = Scalar::ZERO);
+            let transient: Vec<u32> = (0..).zip(&time.fates).filter(|(_, fate)| fate.is_live()).map(|(state, _)| state).collect();
+            Ok(Figures::of_values(self.classes.states(), visits).within(&transient))
+        })
+    }
+
+    /// How the figures were computed.
+    pub fn accuracy(&self) -> Accuracy {
+        self.hitting.accuracy()
+    }
+
+    /// Each block is solved only for the classes that it can reach, so the work follows the size of the answer.
+    fn probability_by_start<E: Solve>(&self, time: &PassageTime<E>) -> Result<Table> {
+        let size = time.fates.len();
+        // A state's row is a span of `ends` and `chances`.
+        let mut spans = vec![0..0; size];
+        let mut ends: Vec<u32> = (0..self.ends.len() as u32).collect();
+        let mut chances = vec![E::Value::ONE; ends.len()];
+        for (rank, class) in self.classes.closed().enumerate() {
+            class.states().for_each(|state| spans[state] = rank..rank + 1);
+        }
+        let mut column_of = vec![usize::MAX; ends.len()];
+        let (mut reached, mut columns) = (Vec::new(), Vec::new());
+        for (index, block) in time.solver.blocks() {
+            reached.clear();
+            let beyond = block.exits().flat_map(|state| &ends[spans[state].clone()]);
+            reached.extend(beyond.filter(|&&end| std::mem::replace(&mut column_of[end as usize], 0) == usize::MAX));
+            if let [end] = reached[..] {
+                let end = end as usize;
+                column_of[end] = usize::MAX;
+                block.component.states().for_each(|state| spans[state] = end..end + 1);
+                continue;
+            }
+            reached.sort_unstable();
+            reached.iter().enumerate().for_each(|(column, &end): (_, &u32)| column_of[end as usize] = column);
+            let count = reached.len() * block.len();
+            if ends.len() + count > ends.capacity() {
+                let bytes = 2.0 * (ends.len() + count) as f64 * (4 + size_of::<E::Value>()) as f64;
+                memory::require(bytes, || format!("a table of {size} starts by {} closed classes", self.ends.len()))?;
+            }
+            columns.clear();
+            columns.resize(count, E::Value::ZERO);
+            for from in 0..block.len() {
+                for (to, chance) in block.outer(from) {
+                    for at in spans[to].clone() {
+                        columns[column_of[ends[at] as usize] * block.len() + from] +=
+                            chance.value() * chances[at].clone();
+                    }
+                }
+            }
+            time.solver.solve_block_for_each(index, Side::Right, &mut columns)?;
+            for (from, state) in block.component.states().enumerate() {
+                spans[state] = ends.len()..ends.len() + reached.len();
+                ends.extend(&reached);
+                chances.extend(columns[from..].iter().step_by(block.len()).map(|chance| chance.clone().at_most_one()));
+            }
+            reached.iter().for_each(|&end| column_of[end as usize] = usize::MAX);
+        }
+        let row = move |state: usize| (ends[spans[state].clone()].to_vec(), chances[spans[state].clone()].to_vec());
+        Ok(Table::sparse(self.classes.states(), &self.ends, row))
+    }
+}
+
+/// The mean visits to each transient state, and the chance of entering the closed classes at each other state.
+fn flows<E: Solve>(time: &PassageTime<E>, start: &Start) -> Result<Vec<E::Value>> {
+    debug_assert!(time.fates.iter().copied().all(Fate::must_hit));
+    let mut flows = start.law(time.chain.states())?;
+    time.solver.solve_transposed(&mut flows)?;
+    Ok(flows)
+}
+
+/// Dividing by the total makes the chance of the only class in reach exactly 1.
+fn proportions<T: Scalar>(parts: Vec<T>) -> Vec<T> {
+    let total = T::sum(parts.iter().cloned());
+    parts.into_iter().map(|part| part / total.clone()).collect()
+}

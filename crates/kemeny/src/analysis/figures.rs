@@ -1,0 +1,134 @@
+//! Results that have a figure for each state, or for each pair.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{Number, Result, Scalar, States};
+
+/// A figure for each state. It is a view of the result that it came from, and cloning is cheap.
+#[derive(Clone)]
+pub struct Figures {
+    states: States,
+    /// Increasing states outside which every figure is zero.
+    support: Option<Arc<[u32]>>,
+    figure: Arc<dyn Fn(usize) -> Number + Send + Sync>,
+}
+
+impl Figures {
+    pub(crate) fn new(states: &States, figure: impl Fn(usize) -> Number + Send + Sync + 'static) -> Self {
+        Self { states: states.clone(), support: None, figure: Arc::new(figure) }
+    }
+
+    pub(crate) fn of_values<T: Scalar>(states: &States, values: impl Into<Arc<Vec<T>>>) -> Self {
+        let values = values.into();
+        Self::new(states, move |state| values[state].to_number())
+    }
+
+    /// Marks every figure outside `support` as zero, which they must be already.
+    pub(crate) fn within(self, support: &[u32]) -> Self {
+        Self { support: (support.len() < self.len()).then(|| support.into()), ..self }
+    }
+
+    /// The states that the figures belong to.
+    pub fn states(&self) -> &States {
+        &self.states
+    }
+
+    /// How many states there are.
+    pub fn len(&self) -> usize {
+        self.states.len()
+    }
+
+    /// Whether there are no states.
+    pub fn is_empty(&self) -> bool {
+        self.states.is_empty()
+    }
+
+    /// One state's figure.
+    ///
+    /// # Panics
+    /// If there is no such state.
+    #[inline]
+    pub fn get(&self, state: usize) -> Number {
+        assert!(state < self.len(), "there is no state {state}");
+        (self.figure)(state)
+    }
+
+    /// The figure of the state with this label.
+    pub fn at(&self, label: &str) -> Result<Number> {
+        Ok(self.get(self.states.find(label)?))
+    }
+
+    /// States and figures in order, leaving out states that the structure alone makes zero.
+    pub fn entries(&self) -> impl ExactSizeIterator<Item = (usize, Number)> + '_ {
+        let count = self.support.as_ref().map_or(self.len(), |support| support.len());
+        let state = |rank: usize| self.support.as_ref().map_or(rank, |support| support[rank] as usize);
+        (0..count).map(state).map(|state| (state, (self.figure)(state)))
+    }
+
+    /// Every figure as a double, as by [`Number::to_f64`].
+    pub fn to_vec(&self) -> Vec<f64> {
+        let mut values = vec![0.0; self.len()];
+        self.entries().for_each(|(state, figure)| values[state] = figure.to_f64());
+        values
+    }
+}
+
+impl fmt::Debug for Figures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.entries().map(|(state, figure)| (self.states.label(state), figure))).finish()
+    }
+}
+
+/// [`Figures`] for each state. Cloning is cheap.
+#[derive(Clone)]
+pub struct Table {
+    rows: States,
+    columns: States,
+    row: Arc<dyn Fn(usize) -> Figures + Send + Sync>,
+}
+
+impl Table {
+    /// From each row's increasing columns and their values. The other figures are zero.
+    pub(crate) fn sparse<T: Scalar>(
+        rows: &States,
+        columns: &States,
+        row: impl Fn(usize) -> (Vec<u32>, Vec<T>) + Send + Sync + 'static,
+    ) -> Self {
+        let states = columns.clone();
+        let figures = move |state| {
+            let (support, values) = row(state);
+            let support: Arc<[u32]> = support.into();
+            let listed = support.clone();
+            let figure = move |column| {
+                listed.binary_search(&(column as u32)).map_or(T::ZERO, |at| values[at].clone()).to_number()
+            };
+            Figures { support: Some(support), ..Figures::new(&states, figure) }
+        };
+        Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(figures) }
+    }
+
+    /// The states that have a row.
+    pub fn rows(&self) -> &States {
+        &self.rows
+    }
+
+    /// What each row has figures for.
+    pub fn columns(&self) -> &States {
+        &self.columns
+    }
+
+    /// One state's row.
+    ///
+    /// # Panics
+    /// If there is no such state.
+    pub fn row(&self, state: usize) -> Figures {
+        (self.row)(state)
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries((0..self.rows.len()).map(|state| (self.rows.label(state), self.row(state)))).finish()
+    }
+}

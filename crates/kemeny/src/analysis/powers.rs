@@ -1,0 +1,126 @@
+//! Moving a distribution on by one step, and multiplying matrices to move it by many.
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+use faer::{MatMut, MatRef};
+
+use crate::chain::Matrix;
+use crate::solve::{Solve, add_product, common_denominator};
+use crate::{Error, Fraction, Result, Scalar, Settings, memory};
+
+/// Fractions stop at 100,000 decimal digits.
+pub(super) const MAX_BITS: f64 = 332_200.0;
+/// No job takes more than this many multiply-adds, as counted by [`step_cost`] and [`product_cost`].
+pub(super) const MAX_COST: f64 = 1e12;
+/// Stepping towards an end that may be out of reach is given up at this cost.
+pub(super) const PATIENCE: f64 = 1e10;
+
+pub(super) trait Evolve: Solve {
+    /// The distribution one step later.
+    fn step(matrix: &Matrix<Self>, law: &[Self]) -> Vec<Self>;
+
+    /// The matrix of two steps in turn. Rows that are empty in `first` stay so.
+    fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>>;
+
+    /// The length in bits of the longest denominator.
+    fn bits(values: &[Self]) -> f64;
+}
+
+pub(super) fn step_cost<E>(matrix: &Matrix<E>) -> f64 {
+    (matrix.pattern().entry_count() + matrix.size() + 50) as f64
+}
+
+/// Dense kernels do some forty multiply-adds in the time that a sparse step does one.
+pub(super) fn product_cost(size: usize) -> f64 {
+    let size = size as f64;
+    size * size * (size / 40.0 + 4.0) + 300.0
+}
+
+/// Fails if the fractions after `total` steps would be too long, going by their growth over the first `done`.
+pub(super) fn check_growth(bits: f64, done: f64, total: f64) -> Result<()> {
+    if bits > MAX_BITS || (done >= 64.0 && bits > 0.5 * done && bits * total / done > 4.0 * MAX_BITS) {
+        return Err(Error::Limit("the fractions would have more than 100,000 digits; leave out --exact".into()));
+    }
+    Ok(())
+}
+
+/// Rounding makes a total drift, and powers compound the drift. Values too small to be accurate would only be slow.
+fn rescale(law: &mut [f64]) {
+    let total = f64::sum(law.iter().copied());
+    law.iter_mut().for_each(|chance| *chance = if *chance < f64::MIN_POSITIVE { 0.0 } else { *chance / total });
+}
+
+impl Evolve for f64 {
+    fn step(matrix: &Matrix<f64>, law: &[f64]) -> Vec<f64> {
+        let mut next = vec![0.0; law.len()];
+        for (from, &mass) in law.iter().enumerate().filter(|&(_, &mass)| mass >= f64::MIN_POSITIVE) {
+            if matrix.pattern().is_full() {
+                next.iter_mut().zip(matrix.values(from)).for_each(|(sum, chance)| *sum += mass * chance);
+            } else {
+                matrix.row(from).for_each(|(to, chance)| next[to] += mass * chance);
+            }
+        }
+        next
+    }
+
+    fn product(first: &Matrix<f64>, second: &Matrix<f64>, settings: &Settings) -> Result<Matrix<f64>> {
+        let size = first.size();
+        memory::require(28.0 * (size as f64).powi(2), || format!("a power of a matrix of {size} states"))?;
+        let (left, right, mut product) = (first.to_dense(), second.to_dense(), vec![0.0; size * size]);
+        add_product(
+            MatMut::from_row_major_slice_mut(&mut product, size, size),
+            MatRef::from_row_major_slice(&left, size, size),
+            MatRef::from_row_major_slice(&right, size, size),
+            &|_| settings.progress("squaring", 0.0),
+        )?;
+        product.chunks_mut(size).for_each(rescale);
+        Ok(Matrix::from_dense(size, product))
+    }
+
+    fn bits(_: &[f64]) -> f64 {
+        0.0
+    }
+}
+
+impl Evolve for Fraction {
+    /// Works in whole numbers over one denominator, so that each entry is reduced once and not after every term.
+    fn step(matrix: &Matrix<Self>, law: &[Self]) -> Vec<Self> {
+        let occupied = law.iter().enumerate().filter(|(_, mass)| !mass.is_zero());
+        let (rows, masses): (Vec<_>, Vec<Self>) = occupied
+            .map(|(from, mass)| {
+                let (weights, scale) = common_denominator(matrix.values(from).iter());
+                ((from, weights), mass / scale)
+            })
+            .unzip();
+        let (masses, denominator) = common_denominator(masses.iter());
+        let mut next = vec![UBig::ZERO; law.len()];
+        for ((from, weights), mass) in rows.into_iter().zip(masses) {
+            matrix.row(from).zip(weights).for_each(|((to, _), weight)| next[to] += weight * &mass);
+        }
+        let reduce =
+            |sum: UBig| if sum.is_zero() { Self::ZERO } else { Self::from_parts(sum.into(), denominator.clone()) };
+        next.into_iter().map(reduce).collect()
+    }
+
+    fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>> {
+        let size = first.size();
+        memory::require(100.0 * (size as f64).powi(2), || format!("a power of a matrix of {size} states"))?;
+        let mut product = Vec::new();
+        for (index, row) in first.to_dense().chunks(size).enumerate() {
+            settings.progress("squaring", index as f64 / size as f64)?;
+            product.extend(Self::step(second, row));
+        }
+        Ok(Matrix::from_dense(size, product))
+    }
+
+    fn bits(values: &[Self]) -> f64 {
+        values.iter().map(|value| value.denominator().bit_len()).max().unwrap_or(0) as f64
+    }
+}
+
+/// The square of a matrix, of which about `left` more squarings will follow.
+pub(super) fn square<E: Evolve>(matrix: &Matrix<E>, done: u32, left: u32, settings: &Settings) -> Result<Matrix<E>> {
+    let square = E::product(matrix, matrix, settings)?;
+    check_growth(E::bits(square.all_values()), f64::from(done + 1).exp2(), f64::from(done + 1 + left).exp2())?;
+    Ok(square)
+}

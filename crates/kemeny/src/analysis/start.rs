@@ -1,0 +1,56 @@
+//! Where a chain begins.
+
+use super::per_state;
+use crate::error::invalid;
+use crate::{Number, Result, Scalar, States};
+
+/// A state, or a distribution over states.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Start {
+    /// This state, for certain.
+    State(usize),
+    /// A probability for each state. They must sum to 1, or to 100, but for rounding.
+    Law(Vec<Number>),
+}
+
+impl From<usize> for Start {
+    fn from(state: usize) -> Self {
+        Self::State(state)
+    }
+}
+
+impl Start {
+    /// The states that have a chance, in order, with their chances.
+    pub(crate) fn weights<T: Scalar>(&self, states: &States) -> Result<Vec<(usize, T)>> {
+        let numbers = match self {
+            Self::State(state) => return states.check(*state).map(|()| vec![(*state, T::ONE)]),
+            Self::Law(numbers) => numbers,
+        };
+        let values: Vec<T> = per_state(states, numbers, "initial distribution")?;
+        let weights: Vec<(usize, T)> = values.into_iter().enumerate().filter(|(_, weight)| !weight.is_zero()).collect();
+        if let Some((state, weight)) = weights.iter().find(|(_, weight)| *weight < T::ZERO) {
+            invalid!(
+                "the initial probability of state '{}' is {}, which is negative",
+                states.label(*state),
+                weight.to_f64()
+            );
+        }
+        let total = T::sum(weights.iter().map(|(_, weight)| weight.clone()));
+        if !crate::chain::is_distribution(weights.iter().map(|(_, weight)| weight.to_f64())) {
+            invalid!("the initial distribution sums to {}, not 1", crate::chain::shown_sum(&total));
+        }
+        Ok(weights.into_iter().map(|(state, weight)| (state, weight / total.clone())).collect())
+    }
+
+    /// A probability for each state.
+    pub(crate) fn law<T: Scalar>(&self, states: &States) -> Result<Vec<T>> {
+        Ok(spread(self.weights(states)?, states.len()))
+    }
+}
+
+/// A vector of `size` entries that is zero but for these.
+pub(super) fn spread<T: Scalar>(weights: Vec<(usize, T)>, size: usize) -> Vec<T> {
+    let mut law = vec![T::ZERO; size];
+    weights.into_iter().for_each(|(state, weight)| law[state] = weight);
+    law
+}

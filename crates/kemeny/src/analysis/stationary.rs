@@ -1,0 +1,251 @@
+//! The long run: stationary laws, and what follows from them.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{Figures, Start, per_state, reversal};
+use crate::chain::{Matrix, Mode, either, map_mode};
+use crate::error::invalid;
+use crate::lazy::Lazy;
+use crate::solve::{Block, Solve, Solver};
+use crate::{Accuracy, Chain, Class, Classes, Fraction, Number, Result, Scalar, Settings, States};
+
+/// With fewer states than this, closed classes are solved one after another.
+const PARALLEL_STATES: usize = 512;
+
+/// A chain's stationary laws, one for each closed class, from [`Chain::stationary`].
+pub struct Stationary {
+    pub(super) laws: Mode<Laws<f64>, Laws<Fraction>>,
+    is_reversible: Lazy<bool>,
+    kemeny_constant: Lazy<Number>,
+}
+
+impl Chain {
+    /// The stationary law of each closed class.
+    pub fn stationary(&self) -> Result<Stationary> {
+        let classes = self.classes()?;
+        let laws = map_mode!(&self.matrix, matrix => Laws::new(matrix, classes, &self.settings)?);
+        Ok(Stationary { laws, is_reversible: Lazy::default(), kemeny_constant: Lazy::default() })
+    }
+}
+
+impl Stationary {
+    /// The chain's classes. Results by closed class follow [`Classes::closed`].
+    pub fn classes(&self) -> &Classes {
+        either!(&self.laws, laws => &laws.classes)
+    }
+
+    /// Whether there is one closed class, and so one stationary law.
+    pub fn is_unique(&self) -> bool {
+        self.classes().closed().len() == 1
+    }
+
+    /// The stationary law. It is an error if there are several.
+    pub fn distribution(&self) -> Result<Figures> {
+        if !self.is_unique() {
+            let count = self.classes().closed().len();
+            invalid!("the chain has {count} closed classes, each with its own stationary law: see the distributions");
+        }
+        Ok(self.distribution_of(0))
+    }
+
+    /// The stationary law of the closed class of this rank.
+    pub fn distribution_of(&self, rank: usize) -> Figures {
+        either!(&self.laws, laws => laws.on_class(self.classes().get_closed(rank), None))
+    }
+
+    /// The stationary law of each closed class.
+    pub fn distributions(&self) -> impl ExactSizeIterator<Item = Figures> + '_ {
+        (0..self.classes().closed().len()).map(|rank| self.distribution_of(rank))
+    }
+
+    /// The mean time to return to each state: infinite for a transient one.
+    pub fn return_time(&self) -> Figures {
+        either!(&self.laws, laws => laws.return_time())
+    }
+
+    /// The mean number of visits to each state between two visits to a recurrent `state`.
+    pub fn visits_per_cycle(&self, state: usize) -> Result<Figures> {
+        let states = self.classes().states();
+        states.check(state)?;
+        let class = self.classes().of(state);
+        if !class.is_recurrent() {
+            invalid!("state '{}' is transient, so a cycle from it may never end", states.label(state));
+        }
+        Ok(either!(&self.laws, laws => laws.on_class(class, Some(state))))
+    }
+
+    /// The long-run share of time in each state, from a start.
+    pub fn long_run(&self, start: &Start) -> Result<Figures> {
+        either!(&self.laws, laws => Ok(Figures::of_values(laws.states(), laws.long_run(start)?)))
+    }
+
+    /// The long-run reward per step in each closed class, given the reward of each state.
+    pub fn mean_rewards(&self, rewards: &[Number]) -> Result<Vec<Number>> {
+        either!(&self.laws, laws => laws.mean_rewards(rewards))
+    }
+
+    /// The long-run reward per step. Without a start it is undefined where there are several closed classes.
+    pub fn mean_reward(&self, rewards: &[Number], start: Option<&Start>) -> Result<Number> {
+        match start {
+            Some(start) => either!(&self.laws, laws => laws.mean_reward_from(start, rewards)),
+            None => Ok(only(self.mean_rewards(rewards)?)),
+        }
+    }
+
+    /// Whether every closed class is in detailed balance.
+    pub fn is_reversible(&self) -> Result<bool> {
+        self.is_reversible.get_or_try(|| Ok(either!(&self.laws, laws => reversal::is_balanced(laws)))).copied()
+    }
+
+    /// The entropy rate of each closed class, in bits per step. It is a float even for a chain of fractions.
+    pub fn entropy_rates(&self) -> Vec<Number> {
+        self.classes().closed().map(|class| either!(&self.laws, laws => laws.entropy_rate(class))).collect()
+    }
+
+    /// The entropy rate in bits per step; undefined where there are several closed classes.
+    pub fn entropy_rate(&self) -> Number {
+        if self.is_unique() { only(self.entropy_rates()) } else { Number::Undefined }
+    }
+
+    /// Kemeny's constant of the closed class: the mean time from any of its states to one drawn from the stationary
+    /// law. It is undefined where there are several closed classes.
+    pub fn kemeny_constant(&self) -> Result<Number> {
+        let compute = || match self.is_unique() {
+            true => either!(&self.laws, laws => laws.kemeny_constant()),
+            false => Ok(Number::Undefined),
+        };
+        self.kemeny_constant.get_or_try(compute).cloned()
+    }
+
+    /// How the figures were computed.
+    pub fn accuracy(&self) -> Accuracy {
+        if matches!(self.laws, Mode::Exact(_)) { Accuracy::Exact } else { Accuracy::Elimination }
+    }
+}
+
+fn only(numbers: Vec<Number>) -> Number {
+    <[Number; 1]>::try_from(numbers).map_or(Number::Undefined, |[number]| number)
+}
+
+pub(super) struct Laws<E: Solve> {
+    pub matrix: Matrix<E>,
+    pub classes: Classes,
+    /// Each state's share of its own closed class, and zero for transient states.
+    pub shares: Arc<Vec<E::Value>>,
+    pub settings: Settings,
+}
+
+impl<E: Solve> Laws<E> {
+    pub fn new(matrix: &Matrix<E>, classes: Classes, settings: &Settings) -> Result<Self> {
+        let law_of = |rank: usize| {
+            let block = Block { matrix, component: classes.get_closed(rank).component() };
+            let mut law = if block.len() == 1 { vec![E::Value::ONE] } else { E::balance(block, settings)? };
+            let total = E::Value::sum(law.iter().cloned());
+            law.iter_mut().for_each(|share| *share = share.clone() / total.clone());
+            Ok(law)
+        };
+        let ranks = 0..classes.closed().len();
+        let shares = if classes.is_irreducible() {
+            law_of(0)?
+        } else {
+            let laws: Vec<_> = match matrix.size() < PARALLEL_STATES {
+                true => ranks.map(law_of).collect::<Result<_>>()?,
+                false => ranks.into_par_iter().map(law_of).collect::<Result<_>>()?,
+            };
+            let mut shares = vec![E::Value::ZERO; matrix.size()];
+            let states = classes.closed().flat_map(|class| class.states());
+            states.zip(laws.into_iter().flatten()).for_each(|(state, share)| shares[state] = share);
+            shares
+        };
+        Ok(Self { matrix: matrix.clone(), classes, shares: Arc::new(shares), settings: settings.clone() })
+    }
+
+    pub fn states(&self) -> &States {
+        self.classes.states()
+    }
+
+    pub fn is_recurrent(&self, state: usize) -> bool {
+        !self.shares[state].is_zero()
+    }
+
+    /// A class's law, or its multiple that is 1 at `unit`.
+    fn on_class(&self, class: Class, unit: Option<usize>) -> Figures {
+        let (shares, structure, index) = (self.shares.clone(), self.classes.structure.clone(), class.index());
+        let figure = move |state| match (structure.components.get(index).local(state), unit) {
+            (None, _) => E::Value::ZERO.to_number(),
+            (Some(_), None) => shares[state].to_number(),
+            (Some(_), Some(unit)) => (shares[state].clone() / shares[unit].clone()).to_number(),
+        };
+        Figures::new(self.states(), figure).within(class.component().members)
+    }
+
+    fn return_time(&self) -> Figures {
+        let shares = self.shares.clone();
+        Figures::new(self.states(), move |state| match &shares[state] {
+            share if share.is_zero() => Number::Infinite,
+            share => (E::Value::ONE / share.clone()).to_number(),
+        })
+    }
+
+    fn long_run(&self, start: &Start) -> Result<Vec<E::Value>> {
+        let mut law = start.law(self.states())?;
+        if self.classes.closed().len() == 1 {
+            return Ok(self.shares.to_vec());
+        }
+        Solver::new(&self.matrix, |state| !self.is_recurrent(state), &self.settings).solve_transposed(&mut law)?;
+        for class in self.classes.iter() {
+            let arrived = E::Value::sum(class.states().map(|state| law[state].clone()));
+            class.states().for_each(|state| law[state] = arrived.clone() * self.shares[state].clone());
+        }
+        Ok(law)
+    }
+
+    fn mean_rewards(&self, rewards: &[Number]) -> Result<Vec<Number>> {
+        let rewards = per_state(self.states(), rewards, "reward")?;
+        Ok(self
+            .classes
+            .closed()
+            .map(|class| weighted_sum(class.states(), &self.shares, &rewards).to_number())
+            .collect())
+    }
+
+    fn mean_reward_from(&self, start: &Start, rewards: &[Number]) -> Result<Number> {
+        let rewards = per_state(self.states(), rewards, "reward")?;
+        Ok(weighted_sum(0..rewards.len(), &self.long_run(start)?, &rewards).to_number())
+    }
+
+    fn entropy_rate(&self, class: Class) -> Number {
+        let entropy = |state: usize| {
+            let chances = self.matrix.values(state).iter().map(E::to_f64).filter(|&chance| chance > 0.0);
+            // A chance near 1 has lost the digits that its logarithm needs, but the rest of the row still has them.
+            let log = |chance: f64| match chance > 0.75 {
+                true => (-f64::sum(chances.clone().filter(|&other| other < chance))).ln_1p(),
+                false => chance.ln(),
+            };
+            let nats = f64::sum(chances.clone().map(|chance| -chance * log(chance)));
+            self.shares[state].to_number().to_wide().map(|share| share * (nats / std::f64::consts::LN_2).into())
+        };
+        crate::Wide::sum(class.states().filter_map(entropy)).to_number()
+    }
+
+    /// With one state pinned, the constant is the trace of (I − Q)⁻¹ less the stationary mean time to the pin. That
+    /// time is at most the constant over the pin's share, so the likeliest state cancels least.
+    fn kemeny_constant(&self) -> Result<Number> {
+        let class = self.classes.get_closed(0);
+        let pin = class
+            .states()
+            .fold(class.first(), |best, state| if self.shares[state] > self.shares[best] { state } else { best });
+        let is_free = |state: usize| state != pin && self.is_recurrent(state);
+        let solver = Solver::new(&self.matrix, is_free, &self.settings);
+        let mut times: Vec<E::Value> =
+            (0..self.matrix.size()).map(|state| Scalar::from_count(is_free(state).into())).collect();
+        solver.solve(&mut times, |_| true)?;
+        Ok((solver.inverse_trace()? - weighted_sum(class.states(), &self.shares, &times)).to_number())
+    }
+}
+
+fn weighted_sum<T: Scalar>(states: impl Iterator<Item = usize>, weights: &[T], values: &[T]) -> T {
+    T::sum(states.map(|state| weights[state].clone() * values[state].clone()))
+}

@@ -1,0 +1,175 @@
+//! The law of a passage time, and its quantiles.
+
+use dashu_base::BitTest;
+use dashu_int::UBig;
+
+use super::Start;
+use super::passage_time::{Fate, PassageTime};
+use super::powers::{self, Evolve, MAX_COST, PATIENCE, check_growth, product_cost, step_cost};
+use crate::chain::Matrix;
+use crate::error::invalid;
+use crate::{Edge, Error, Fraction, Number, Result, Scalar};
+
+/// The longest law that is listed.
+const MAX_LENGTH: usize = 10_000_000;
+/// Beyond 2^900 steps, underflow in the powers could matter.
+const MAX_DOUBLINGS: u32 = 900;
+/// In floating point a chance this close to the level has reached it, so that rounding does not decide a tie.
+const TIE: f64 = 1e-13;
+
+/// The chain stopped at its first hit or once it can no longer hit.
+struct Stopped<E> {
+    /// On the live states, then [`Self::hit`], then one state for a miss.
+    matrix: Matrix<E>,
+    law: Vec<E>,
+    hit: usize,
+}
+
+impl<E: Evolve> Stopped<E> {
+    fn new(time: &PassageTime<E>, start: &Start) -> Result<Self> {
+        let live = || (0..time.fates.len()).filter(|&state| time.fates[state].is_live());
+        let hit = live().count();
+        let mut index: Vec<usize> = time.fates.iter().map(|&fate| hit + usize::from(fate != Fate::Target)).collect();
+        live().enumerate().for_each(|(rank, state)| index[state] = rank);
+        let (matrix, index) = (time.solver.matrix(), &index);
+        let moves = live().flat_map(|from| {
+            matrix.row(from).map(move |(to, chance)| Edge::new(index[from], index[to], chance.clone()))
+        });
+        let stays = [hit, hit + 1].map(|end| Edge::new(end, end, E::ONE));
+        let mut law = vec![E::ZERO; hit + 2];
+        time.origins(start)?.into_iter().for_each(|(origin, weight)| law[index[origin]] += weight);
+        Ok(Self { matrix: Matrix::from_edges(hit + 2, moves.chain(stays)), law, hit })
+    }
+}
+
+pub(super) fn check_length(length: usize, what: &str) -> Result<()> {
+    if length > MAX_LENGTH {
+        return Err(Error::Limit(format!("{what} is listed for at most {MAX_LENGTH} values, not {length}")));
+    }
+    Ok(())
+}
+
+/// Fails if a law of fractions, listed so far, would grow too long by entry `last`.
+pub(super) fn check_fractions(law: &[Number], last: usize) -> Result<()> {
+    match law.last() {
+        Some(Number::Exact(chance)) => {
+            check_growth(chance.denominator().bit_len() as f64, law.len() as f64, last as f64)
+        }
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn first_passage<E: Evolve>(time: &PassageTime<E>, start: &Start, horizon: usize) -> Result<Vec<Number>> {
+    check_length(horizon, "the first-passage law")?;
+    let Stopped { matrix, mut law, hit } = Stopped::new(time, start)?;
+    if step_cost(&matrix) * horizon as f64 > MAX_COST {
+        return Err(Error::Limit(format!(
+            "a horizon of {horizon} on {hit} states is past the limit of 1e12 operations"
+        )));
+    }
+    let mut chances = Vec::new();
+    loop {
+        chances.push(std::mem::replace(&mut law[hit], E::ZERO).to_number());
+        if chances.len() > horizon {
+            return Ok(chances);
+        }
+        check_growth(E::bits(&law), chances.len() as f64, horizon as f64)?;
+        time.solver.settings().progress("stepping", chances.len() as f64 / horizon as f64)?;
+        law = E::step(&matrix, &law);
+    }
+}
+
+pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &Number) -> Result<Number> {
+    let Some(level) = Fraction::from_number(level).filter(|level| (Fraction::ZERO..=Fraction::ONE).contains(level))
+    else {
+        invalid!("a quantile is a level from 0 to 1, not {}", level.to_f64());
+    };
+    let as_steps = |steps: UBig| match E::EXACT {
+        true => Fraction::from(steps).into(),
+        false => Number::Float((&Fraction::from(steps)).into()),
+    };
+    let origins = time.origins(start)?;
+    if level.is_zero() {
+        return Ok(as_steps(UBig::ZERO));
+    }
+    // Near 1 the level is held against the chance of no hit yet, which keeps its digits.
+    let is_high = Scalar::to_f64(&level) > 0.5;
+    let threshold = if is_high { Fraction::ONE - &level } else { level }.into();
+    let threshold = E::Value::from_number(&threshold).expect("a fraction is finite");
+    let compare = |hit: E::Value, rest: E::Value| {
+        let (ours, needed) = if is_high { (threshold.clone(), rest) } else { (hit, threshold.clone()) };
+        let is_tie = !E::EXACT && !needed.is_zero() && ((ours.clone() / needed.clone()).to_f64() - 1.0).abs() <= TIE;
+        if is_tie { Some(std::cmp::Ordering::Equal) } else { ours.partial_cmp(&needed) }
+    };
+    let miss =
+        super::passage_time::average(&origins, &time.solve_for(Fate::Open, time.indicator(|fate| !fate.can_hit()))?);
+    match compare(time.probability_from(&origins)?, miss) {
+        Some(std::cmp::Ordering::Greater) => {}
+        Some(std::cmp::Ordering::Equal) => {
+            return Ok(longest_time(time, &origins).map_or(Number::Infinite, |steps| as_steps(steps.into())));
+        }
+        _ => return Ok(Number::Infinite),
+    }
+    let stopped = Stopped::new(time, start)?;
+    let is_reached = |law: &[E]| {
+        let rest = E::sum(law[..stopped.hit].iter().cloned()) + law[stopped.hit + 1].clone();
+        compare(law[stopped.hit].value(), rest.value()).is_some_and(|order| order.is_ge())
+    };
+    first_time(time, &stopped, is_reached).map(as_steps)
+}
+
+/// The latest that a hit can come, if there is a limit.
+fn longest_time<E: Evolve>(time: &PassageTime<E>, origins: &[(usize, E::Value)]) -> Option<u32> {
+    let mut longest: Vec<Option<u32>> = time.fates.iter().map(|fate| (!fate.is_live()).then_some(0)).collect();
+    for (_, block) in time.solver.blocks().filter(|(_, block)| block.len() == 1 && time.fates[block.state(0)].is_live())
+    {
+        let mut next = time.solver.matrix().row(block.state(0));
+        longest[block.state(0)] = next.try_fold(0, |most, (to, _)| Some(most.max(longest[to]? + 1)));
+    }
+    origins.iter().try_fold(0, |most, (origin, _)| Some(most.max(longest[*origin]?)))
+}
+
+/// Steps for as long as squaring would cost, then brackets the time by squaring and bisects with the same powers.
+fn first_time<E: Evolve>(
+    time: &PassageTime<E>,
+    stopped: &Stopped<E>,
+    is_reached: impl Fn(&[E]) -> bool,
+) -> Result<UBig> {
+    let settings = time.solver.settings();
+    let squaring = 20.0 * product_cost(stopped.matrix.size());
+    let single_steps = (squaring.min(PATIENCE) / step_cost(&stopped.matrix)) as u64;
+    let mut law = stopped.law.clone();
+    for done in 0..single_steps {
+        if is_reached(&law) {
+            return Ok(done.into());
+        }
+        settings.progress("stepping", done as f64 / single_steps as f64)?;
+        check_growth(E::bits(&law), 0.0, 0.0)?;
+        law = E::step(&stopped.matrix, &law);
+    }
+    if is_reached(&law) {
+        return Ok(single_steps.into());
+    }
+    if squaring > MAX_COST {
+        let states = stopped.hit;
+        return Err(Error::Limit(format!(
+            "the quantile is above {single_steps} steps, the most that are taken on {states} states"
+        )));
+    }
+    let mut powers = vec![stopped.matrix.clone()];
+    while let Some(power) = powers.last().filter(|power| !is_reached(&E::step(power, &law))) {
+        if powers.len() as u32 > MAX_DOUBLINGS {
+            return Err(Error::Limit("the quantile is above 1e270 steps, the most that are searched".into()));
+        }
+        powers.push(powers::square(power, powers.len() as u32 - 1, 0, settings)?);
+    }
+    let mut short_by_one = UBig::from(single_steps);
+    for (bit, power) in powers.iter().enumerate().rev().skip(1) {
+        let later = E::step(power, &law);
+        if !is_reached(&later) {
+            law = later;
+            short_by_one += UBig::ONE << bit;
+        }
+    }
+    Ok(short_by_one + 1u8)
+}

@@ -1,0 +1,186 @@
+//! From the numbers that a user has to a valid chain.
+
+use std::any::Any;
+
+use super::row_sums::{self, Precision};
+use super::{AnyMatrix, Chain, DeadEnds, Matrix, Mode, States};
+use crate::error::invalid;
+use crate::{Entry, Error, Fraction, Result, memory};
+
+/// A transition between two states, given by their indices.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Edge<E> {
+    /// The state left.
+    pub from: u32,
+    /// The state entered.
+    pub to: u32,
+    /// A probability, weight or count.
+    pub weight: E,
+}
+
+impl<E> Edge<E> {
+    /// An index too large for any chain stays too large, and is refused when the edge is used.
+    #[inline]
+    pub fn new(from: usize, to: usize, weight: E) -> Self {
+        Self { from: from.try_into().unwrap_or(u32::MAX), to: to.try_into().unwrap_or(u32::MAX), weight }
+    }
+
+    /// The same edge the other way.
+    #[inline]
+    pub fn reversed(self) -> Self {
+        Self { from: self.to, to: self.from, weight: self.weight }
+    }
+}
+
+/// What the numbers of a [`Draft`] mean.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Rules {
+    /// Entries are weights or counts: divide each row by its sum.
+    pub normalize: bool,
+    /// Columns are the state left.
+    pub transpose: bool,
+    /// Each edge goes both ways. A loop counts once.
+    pub undirected: bool,
+    /// What happens in states with no way out. Without it they stay dead ends.
+    pub dead_ends: Option<DeadEnds>,
+}
+
+/// A chain, and what the user should know about how it was read.
+#[derive(Debug, Clone)]
+pub struct Built {
+    /// The chain.
+    pub chain: Chain,
+    /// One sentence for each thing that was adjusted or passed over.
+    pub notices: Vec<String>,
+}
+
+/// Non-negative numbers between labelled states, whose rows have not been checked yet.
+///
+/// ```
+/// use kemeny::{Draft, Fraction, Rules, States};
+///
+/// let counts = [186, 123, 128, 643].map(Fraction::from).to_vec();
+/// let draft = Draft::from_dense(States::labelled(["dry", "wet"])?, counts)?;
+/// let chain = draft.build(&Rules { normalize: true, ..Rules::default() })?.chain;
+/// assert_eq!(chain.stationary()?.distribution()?.get(0).to_string(), "13184/44795");
+/// # Ok::<(), kemeny::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Draft<E> {
+    states: States,
+    matrix: Matrix<E>,
+    precision: Precision,
+}
+
+impl<E: Entry> Draft<E> {
+    /// From every entry of a square matrix, row by row.
+    pub fn from_dense(states: States, entries: Vec<E>) -> Result<Self> {
+        let size = states.len();
+        check_size::<E>(size, 0)?;
+        if entries.len() != size * size {
+            invalid!("{size} states need a matrix of {} entries, not {}", size * size, entries.len());
+        }
+        let matrix = Matrix::from_dense(size, entries);
+        // Counted without a branch, so that the loop is vectorised.
+        let faults = matrix.map_rows(|row| row.iter().filter(|&weight| !is_weight(weight)).count());
+        if let Some(row) = faults.iter().position(|&count| count > 0) {
+            matrix.row(row).try_for_each(|(to, weight)| check_edge(&states, &Edge::new(row, to, weight.clone())))?;
+        }
+        Ok(Self { states, matrix, precision: Precision::Double })
+    }
+
+    /// From edges in any order, which are read more than once. Repeated edges add up.
+    pub fn from_edges(states: States, edges: impl Iterator<Item = Edge<E>> + Clone) -> Result<Self> {
+        let mut count = 0;
+        edges.clone().try_for_each(|edge| {
+            count += 1;
+            check_edge(&states, &edge)
+        })?;
+        check_size::<E>(states.len(), count)?;
+        Ok(Self { matrix: Matrix::from_edges(states.len(), edges), states, precision: Precision::Double })
+    }
+
+    /// From compressed sparse rows: row `i` has the columns and values from `starts[i]` up to `starts[i + 1]`, in any
+    /// order. Repeated entries add up.
+    pub fn from_compressed_rows(states: States, starts: Vec<usize>, columns: Vec<u32>, values: Vec<E>) -> Result<Self> {
+        let size = states.len();
+        check_size::<E>(size, 0)?;
+        let spans_all = starts.len() == size + 1 && starts[0] == 0 && starts[size] == columns.len();
+        if !spans_all || !starts.is_sorted() || values.len() != columns.len() {
+            invalid!("the row offsets of the sparse matrix do not fit its {size} rows and {} entries", values.len());
+        }
+        if let Some(at) =
+            columns.iter().zip(&values).position(|(&to, weight)| to as usize >= size || !is_weight(weight))
+        {
+            let from = starts.partition_point(|&start| start <= at) - 1;
+            check_edge(&states, &Edge::new(from, columns[at] as usize, values[at].clone()))?;
+        }
+        Ok(Self { states, matrix: Matrix::from_unsorted_parts(starts, columns, values), precision: Precision::Double })
+    }
+
+    /// Says how finely the entries were given, which decides how far from 1 a row may sum.
+    pub fn with_precision(self, precision: Precision) -> Self {
+        Self { precision, ..self }
+    }
+
+    /// Applies the rules and checks each row's sum.
+    pub fn build(self, rules: &Rules) -> Result<Built> {
+        let Self { mut states, mut matrix, precision } = self;
+        let mut notices = Vec::new();
+        if rules.undirected {
+            let backward = matrix.edges().filter(|edge| edge.from != edge.to).map(Edge::reversed);
+            matrix = Matrix::from_edges(states.len(), matrix.edges().chain(backward));
+        } else if rules.transpose {
+            matrix = matrix.transposed();
+        }
+        if rules.normalize {
+            row_sums::normalize(&mut matrix, &states)?;
+        } else {
+            notices.extend(row_sums::settle(&mut matrix, &states, precision, rules)?);
+        }
+        if let Some(policy) = rules.dead_ends {
+            notices.extend(policy.apply(&mut matrix, &mut states)?);
+        }
+        Ok(Built { chain: Chain::new(states, any_matrix(&matrix)?), notices })
+    }
+}
+
+fn any_matrix(matrix: &dyn Any) -> Result<AnyMatrix> {
+    match (matrix.downcast_ref::<Matrix<f64>>(), matrix.downcast_ref::<Matrix<Fraction>>()) {
+        (Some(floats), _) => Ok(Mode::Float(floats.clone())),
+        (_, Some(fractions)) => Ok(Mode::Exact(fractions.clone())),
+        _ => invalid!("a chain holds doubles or fractions"),
+    }
+}
+
+fn check_size<E>(size: usize, entries: usize) -> Result<()> {
+    if size == 0 {
+        invalid!("the chain has no states");
+    }
+    if size > States::MAX {
+        return Err(Error::Limit(format!("the chain has {size} states, and the limit is {}", States::MAX)));
+    }
+    let bytes = size as f64 * (8 + size_of::<E>()) as f64 + entries as f64 * (4 + size_of::<E>()) as f64;
+    memory::require(bytes, || format!("a chain of {size} states"))
+}
+
+#[inline]
+fn is_weight<E: Entry>(weight: &E) -> bool {
+    (*weight >= E::ZERO) & (E::EXACT || weight.to_f64() < f64::INFINITY)
+}
+
+#[inline]
+fn check_edge<E: Entry>(states: &States, edge: &Edge<E>) -> Result<()> {
+    let (from, to) = (edge.from as usize, edge.to as usize);
+    states.check(from.max(to))?;
+    if is_weight(&edge.weight) {
+        return Ok(());
+    }
+    let message = format!(
+        "the entry from '{}' to '{}' is {}; entries must be finite and not negative",
+        states.label(from),
+        states.label(to),
+        edge.weight.to_f64()
+    );
+    Err(Error::Row { state: from, message })
+}

@@ -1,0 +1,229 @@
+//! A square matrix that stores its non-zero entries row by row.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Edge;
+use crate::Scalar;
+
+/// Fewer entries than this are not worth waking other threads for.
+const PARALLEL_ENTRIES: usize = 1 << 16;
+
+/// Where a matrix's entries are. Each row's columns increase.
+#[derive(Debug)]
+pub struct Pattern {
+    starts: Vec<usize>,
+    /// A matrix with no zero entry keeps one row of columns, which every row shares.
+    columns: Vec<u32>,
+    is_full: bool,
+}
+
+impl Pattern {
+    pub fn size(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    pub fn entry_count(&self) -> usize {
+        self.starts[self.size()]
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.is_full
+    }
+
+    #[inline]
+    pub fn span(&self, row: usize) -> Range<usize> {
+        self.starts[row]..self.starts[row + 1]
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> &[u32] {
+        if self.is_full { &self.columns } else { &self.columns[self.span(row)] }
+    }
+}
+
+/// Cloning is cheap.
+#[derive(Debug)]
+pub struct Matrix<E> {
+    pattern: Arc<Pattern>,
+    values: Arc<Vec<E>>,
+}
+
+impl<E> Clone for Matrix<E> {
+    fn clone(&self) -> Self {
+        Self { pattern: self.pattern.clone(), values: self.values.clone() }
+    }
+}
+
+impl<E> Matrix<E> {
+    /// From compressed rows whose columns increase.
+    pub fn from_parts(starts: Vec<usize>, columns: Vec<u32>, values: Vec<E>) -> Self {
+        Self { pattern: Arc::new(Pattern { starts, columns, is_full: false }), values: Arc::new(values) }
+    }
+
+    /// From rows whose columns increase.
+    pub fn from_rows<R: IntoIterator<Item = (usize, E)>>(rows: impl IntoIterator<Item = R>) -> Self {
+        let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        for row in rows {
+            for (column, value) in row {
+                columns.push(column as u32);
+                values.push(value);
+            }
+            starts.push(columns.len());
+        }
+        Self::from_parts(starts, columns, values)
+    }
+
+    pub fn pattern(&self) -> &Pattern {
+        &self.pattern
+    }
+
+    pub fn size(&self) -> usize {
+        self.pattern.size()
+    }
+
+    pub fn all_values(&self) -> &[E] {
+        &self.values
+    }
+
+    #[inline]
+    pub fn values(&self, row: usize) -> &[E] {
+        &self.values[self.pattern.span(row)]
+    }
+
+    #[inline]
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (usize, &E)> + Clone {
+        self.pattern.row(row).iter().map(|&column| column as usize).zip(self.values(row))
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize, column: usize) -> Option<&E> {
+        let at =
+            if self.pattern.is_full { column } else { self.pattern.row(row).binary_search(&(column as u32)).ok()? };
+        Some(&self.values(row)[at])
+    }
+
+    /// The same pattern with other values.
+    pub fn with_values<T>(&self, values: Vec<T>) -> Matrix<T> {
+        assert_eq!(values.len(), self.values.len());
+        Matrix { pattern: self.pattern.clone(), values: Arc::new(values) }
+    }
+}
+
+impl<E: Scalar> Matrix<E> {
+    /// From all `size`² entries, row by row.
+    pub fn from_dense(size: usize, mut values: Vec<E>) -> Self {
+        let zeros = |row: &[E]| row.iter().filter(|value| value.is_zero()).count();
+        let zero_count: usize =
+            if values.len() < PARALLEL_ENTRIES { zeros(&values) } else { values.par_chunks(1 << 14).map(zeros).sum() };
+        if zero_count == 0 {
+            let starts = (0..=size).map(|row| row * size).collect();
+            let pattern = Pattern { starts, columns: (0..size as u32).collect(), is_full: true };
+            return Self { pattern: Arc::new(pattern), values: Arc::new(values) };
+        }
+        let (mut starts, mut columns) = (vec![0], Vec::with_capacity(values.len() - zero_count));
+        for row in values.chunks(size) {
+            columns.extend((0..).zip(row).filter(|(_, value)| !value.is_zero()).map(|(column, _): (u32, _)| column));
+            starts.push(columns.len());
+        }
+        values.retain(|value| !value.is_zero());
+        values.shrink_to_fit();
+        Self::from_parts(starts, columns, values)
+    }
+
+    /// From rows in any order of columns. Repeats add up and zeros are dropped.
+    pub fn from_unsorted_parts(mut starts: Vec<usize>, mut columns: Vec<u32>, mut values: Vec<E>) -> Self {
+        let mut row_entries = Vec::new();
+        let (mut begin, mut kept) = (0, 0);
+        for end in &mut starts[1..] {
+            let span = begin..*end;
+            let is_clean = columns[span.clone()].is_sorted_by(|a, b| a < b) && !values[span.clone()].contains(&E::ZERO);
+            if is_clean && kept == begin {
+                kept = span.end;
+            } else {
+                row_entries.extend(span.map(|at| (columns[at], std::mem::replace(&mut values[at], E::ZERO))));
+                row_entries.sort_by_key(|entry| entry.0);
+                let first = kept;
+                for (column, value) in row_entries.drain(..).filter(|(_, value)| !value.is_zero()) {
+                    if kept > first && columns[kept - 1] == column {
+                        values[kept - 1] += value;
+                    } else {
+                        (columns[kept], values[kept]) = (column, value);
+                        kept += 1;
+                    }
+                }
+            }
+            begin = std::mem::replace(end, kept);
+        }
+        columns.truncate(kept);
+        values.truncate(kept);
+        Self::from_parts(starts, columns, values)
+    }
+
+    /// From edges in any order, which are read twice. Repeats add up and zeros are dropped.
+    pub fn from_edges(size: usize, edges: impl Iterator<Item = Edge<E>> + Clone) -> Self {
+        let mut starts = vec![0; size + 2];
+        edges.clone().for_each(|edge| starts[edge.from as usize + 2] += 1);
+        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        let count = starts[size + 1];
+        let (mut columns, mut values) = (vec![0; count], vec![E::ZERO; count]);
+        edges.for_each(|edge| {
+            let next = &mut starts[edge.from as usize + 1];
+            (columns[*next], values[*next]) = (edge.to, edge.weight);
+            *next += 1;
+        });
+        starts.pop();
+        Self::from_unsorted_parts(starts, columns, values)
+    }
+
+    pub fn edges(&self) -> impl Iterator<Item = Edge<E>> + Clone {
+        (0..self.size()).flat_map(|from| self.row(from).map(move |(to, weight)| Edge::new(from, to, weight.clone())))
+    }
+
+    /// All entries, row by row.
+    pub fn to_dense(&self) -> Cow<'_, [E]> {
+        if self.pattern.is_full {
+            return self.all_values().into();
+        }
+        let mut dense = vec![E::ZERO; self.size() * self.size()];
+        self.edges().for_each(|edge| dense[edge.from as usize * self.size() + edge.to as usize] = edge.weight);
+        dense.into()
+    }
+
+    pub fn transposed(&self) -> Self {
+        Self::from_edges(self.size(), self.edges().map(Edge::reversed))
+    }
+
+    /// The rows and columns of `states`, in that order.
+    pub fn select(&self, states: &[usize]) -> Self {
+        let mut index = vec![None; self.size()];
+        (0..).zip(states).for_each(|(new, &old)| index[old] = Some(new));
+        let kept = |edge: Edge<E>| {
+            Some(Edge { from: index[edge.from as usize]?, to: index[edge.to as usize]?, weight: edge.weight })
+        };
+        Self::from_edges(states.len(), self.edges().filter_map(kept))
+    }
+
+    /// One result for each row's values, computed in parallel where that pays.
+    pub fn map_rows<T: Send>(&self, map: impl Fn(&[E]) -> T + Sync) -> Vec<T> {
+        let of_row = |row| map(self.values(row));
+        if self.values.len() < PARALLEL_ENTRIES {
+            (0..self.size()).map(of_row).collect()
+        } else {
+            (0..self.size()).into_par_iter().map(of_row).collect()
+        }
+    }
+
+    /// Divides each row for which there is a divisor.
+    pub fn divide_rows<'a>(&mut self, divisor: impl Fn(usize) -> Option<&'a E>) {
+        let values = Arc::make_mut(&mut self.values);
+        for row in 0..self.pattern.size() {
+            if let Some(divisor) = divisor(row) {
+                values[self.pattern.span(row)].iter_mut().for_each(|value| *value = value.clone() / divisor.clone());
+            }
+        }
+    }
+}

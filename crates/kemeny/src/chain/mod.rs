@@ -1,0 +1,166 @@
+//! The validated, immutable chain.
+
+mod dead_ends;
+mod draft;
+mod matrix;
+mod row_sums;
+mod states;
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+pub use dead_ends::DeadEnds;
+pub use draft::{Built, Draft, Edge, Rules};
+pub(crate) use matrix::{Matrix, Pattern};
+pub use row_sums::Precision;
+pub(crate) use row_sums::{is_distribution, shown_sum};
+pub use states::States;
+
+use crate::error::invalid;
+use crate::structure::{Classes, Structure};
+use crate::{Error, Fraction, Number, Result, Scalar, Settings};
+
+/// One thing in either kind of arithmetic.
+#[derive(Clone)]
+pub enum Mode<F, X> {
+    Float(F),
+    Exact(X),
+}
+
+/// Evaluates one generic expression on whichever side of a [`Mode`] is there.
+macro_rules! either {
+    ($mode:expr, $inner:ident => $body:expr) => {
+        match $mode {
+            $crate::chain::Mode::Float($inner) => $body,
+            $crate::chain::Mode::Exact($inner) => $body,
+        }
+    };
+}
+
+/// As [`either`], and the result is a [`Mode`] of the same side.
+macro_rules! map_mode {
+    ($mode:expr, $inner:ident => $body:expr) => {
+        match $mode {
+            $crate::chain::Mode::Float($inner) => $crate::chain::Mode::Float($body),
+            $crate::chain::Mode::Exact($inner) => $crate::chain::Mode::Exact($body),
+        }
+    };
+}
+pub(crate) use {either, map_mode};
+
+pub(crate) type AnyMatrix = Mode<Matrix<f64>, Matrix<Fraction>>;
+
+/// A finite Markov chain. States are addressed by index, and [`Chain::states`] turns labels into indices.
+///
+/// A chain built from [`Fraction`]s answers in fractions. Cloning is cheap.
+#[derive(Clone)]
+pub struct Chain {
+    states: States,
+    pub(crate) matrix: AnyMatrix,
+    structure: Arc<OnceLock<Arc<Structure>>>,
+    pub(crate) settings: Settings,
+}
+
+impl Chain {
+    pub(crate) fn new(states: States, matrix: AnyMatrix) -> Self {
+        Self { states, matrix, structure: Arc::default(), settings: Settings::default() }
+    }
+
+    /// A chain on states 0, 1, … from rows that sum to 1. [`Draft`] takes labels, edges, weights and fractions.
+    pub fn from_rows(rows: &[impl AsRef<[f64]>]) -> Result<Self> {
+        if let Some(odd) = rows.iter().position(|row| row.as_ref().len() != rows.len()) {
+            invalid!("the matrix has {} rows, but row {odd} has {} entries", rows.len(), rows[odd].as_ref().len());
+        }
+        let entries = rows.iter().flat_map(|row| row.as_ref()).copied().collect();
+        Ok(Draft::from_dense(States::numbered(rows.len()), entries)?.build(&Rules::default())?.chain)
+    }
+
+    /// The same chain, to be analysed under other settings.
+    pub fn with_settings(&self, settings: Settings) -> Self {
+        Self { settings, ..self.clone() }
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// The states and their labels.
+    pub fn states(&self) -> &States {
+        &self.states
+    }
+
+    /// How many states there are.
+    pub fn size(&self) -> usize {
+        self.states.len()
+    }
+
+    /// How many transitions have a probability above zero.
+    pub fn transition_count(&self) -> usize {
+        self.pattern().entry_count()
+    }
+
+    /// Whether answers come in fractions.
+    pub fn is_exact(&self) -> bool {
+        matches!(self.matrix, Mode::Exact(_))
+    }
+
+    /// The states that `from` leads to, in increasing order, with their probabilities.
+    ///
+    /// # Panics
+    /// If there is no such state.
+    pub fn transitions(&self, from: usize) -> impl ExactSizeIterator<Item = (usize, Number)> + '_ {
+        let targets = self.pattern().row(from).iter().enumerate();
+        targets
+            .map(move |(at, &to)| (to as usize, either!(&self.matrix, matrix => matrix.values(from)[at].to_number())))
+    }
+
+    /// The states with no way out. Analyses that need their rows fail; [`Rules::dead_ends`] gives them rows.
+    pub fn dead_ends(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.size()).filter(|&state| self.pattern().row(state).is_empty())
+    }
+
+    /// Fails with [`Error::DeadEnds`] unless every state has a way out.
+    pub fn require_no_dead_ends(&self) -> Result<()> {
+        self.require_rows(|_| true)
+    }
+
+    pub(crate) fn require_rows(&self, needed: impl Fn(usize) -> bool) -> Result<()> {
+        let missing: Vec<usize> = self.dead_ends().filter(|&state| needed(state)).collect();
+        if missing.is_empty() { Ok(()) } else { Err(Error::DeadEnds { states: self.states.describe(&missing) }) }
+    }
+
+    /// The communicating classes, with their periods.
+    pub fn classes(&self) -> Result<Classes> {
+        if self.structure.get().is_none() {
+            self.require_no_dead_ends()?;
+        }
+        let structure = self.structure.get_or_init(|| Arc::new(Structure::new(self.pattern())));
+        Ok(Classes::new(self.states.clone(), structure.clone()))
+    }
+
+    /// The same chain with its states in the given order, such as [`Classes::canonical_order`].
+    pub fn reordered(&self, order: &[usize]) -> Result<Self> {
+        let mut seen = vec![false; self.size()];
+        let mut first_sight = |state: usize| state < seen.len() && !std::mem::replace(&mut seen[state], true);
+        if order.len() != self.size() || !order.iter().all(|&state| first_sight(state)) {
+            invalid!("an order must name each of the {} states once", self.size());
+        }
+        let matrix = map_mode!(&self.matrix, matrix => matrix.select(order));
+        Ok(Self::new(self.states.select(order), matrix).with_settings(self.settings.clone()))
+    }
+
+    pub(crate) fn pattern(&self) -> &Pattern {
+        either!(&self.matrix, matrix => matrix.pattern())
+    }
+}
+
+impl fmt::Debug for Chain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Chain")
+            .field("states", &self.size())
+            .field("transitions", &self.transition_count())
+            .field("exact", &self.is_exact())
+            .finish()
+    }
+}

@@ -1,0 +1,35 @@
+//! Discrete-time Markov chains, analysed to full relative accuracy or in fractions.
+//!
+//! Build a [`Chain`] and ask it questions. Each answer is a struct whose figures are computed when first read.
+//!
+//! ```
+//! use kemeny::{Chain, Passage};
+//!
+//! // A machine wears out and fails only very rarely.
+//! let chain = Chain::from_rows(&[
+//!     [1.0 - 2e-12, 2e-12, 0.0],
+//!     [0.1, 0.9 - 1e-12, 1e-12],
+//!     [0.0, 0.0, 1.0],
+//! ])?;
+//! let time_to_failure = chain.hit(&Passage::to([2]))?.mean()?.get(0).to_f64();
+//! assert!((time_to_failure / 5.00000000015e22 - 1.0).abs() < 1e-14);
+//! # Ok::<(), kemeny::Error>(())
+//! ```
+
+mod analysis;
+mod chain;
+mod error;
+mod groups;
+mod lazy;
+pub mod memory;
+mod number;
+mod settings;
+mod solve;
+mod structure;
+
+pub use analysis::{Absorption, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table};
+pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Precision, Rules, States};
+pub use error::{Error, Result};
+pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
+pub use settings::{Accuracy, Monitor, Settings};
+pub use structure::{Class, Classes};

@@ -1,0 +1,90 @@
+//! The kinds of number that chains and results hold.
+
+mod scalar;
+mod text;
+mod wide;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use scalar::{Entry, Scalar};
+pub use text::{Digits, NumberFault};
+pub use wide::Wide;
+
+/// A rational number of any size.
+pub type Fraction = dashu_ratio::RBig;
+
+/// One figure of a result.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Number {
+    /// A finite value with a double's precision and any exponent.
+    Float(Wide),
+    /// A finite value with no error.
+    Exact(Arc<Fraction>),
+    /// Positive infinity, such as the mean time to a set that may be missed.
+    Infinite,
+    /// No value, such as the mean time given a hit that cannot happen.
+    Undefined,
+}
+
+impl Number {
+    /// The nearest double: infinite above a double's range, zero below it, and NaN where undefined.
+    pub fn to_f64(&self) -> f64 {
+        match self {
+            Self::Float(value) => value.to_f64(),
+            Self::Exact(value) => Scalar::to_f64(&**value),
+            Self::Infinite => f64::INFINITY,
+            Self::Undefined => f64::NAN,
+        }
+    }
+
+    /// The value with a double's precision, if it is finite.
+    pub fn to_wide(&self) -> Option<Wide> {
+        Wide::from_number(self)
+    }
+
+    /// Whether the value is exactly zero, and not merely too small for a double.
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Self::Float(value) => value.is_zero(),
+            Self::Exact(value) => value.is_zero(),
+            Self::Infinite | Self::Undefined => false,
+        }
+    }
+}
+
+impl From<f64> for Number {
+    fn from(value: f64) -> Self {
+        match value {
+            f64::INFINITY => Self::Infinite,
+            _ if value.is_finite() => Self::Float(value.into()),
+            _ => Self::Undefined,
+        }
+    }
+}
+
+impl From<Fraction> for Number {
+    fn from(value: Fraction) -> Self {
+        Self::Exact(Arc::new(value))
+    }
+}
+
+impl std::str::FromStr for Number {
+    type Err = NumberFault;
+
+    /// Reads a decimal, a fraction or a percentage, exactly.
+    fn from_str(text: &str) -> Result<Self, NumberFault> {
+        Fraction::parse(text).map(Self::from)
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Float(value) => value.fmt(f),
+            Self::Exact(value) => value.fmt(f),
+            Self::Infinite => f.write_str("inf"),
+            Self::Undefined => f.write_str("undefined"),
+        }
+    }
+}
