@@ -82,3 +82,27 @@ impl<const GAP: u64> Arithmetic for Residue<GAP> {
         1.0
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Miller–Rabin, which these bases decide for every 64-bit number.
+    fn is_prime<const GAP: u64>() -> bool {
+        let last = Residue::<GAP>::PRIME - 1;
+        let power = |base: Residue<GAP>, exponent: u64| {
+            (0..61).rev().fold(Residue::ONE, |power, bit| {
+                power * power * if exponent >> bit & 1 == 1 { base } else { Residue::ONE }
+            })
+        };
+        [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37].map(Residue).into_iter().all(|base| {
+            let twos = last.trailing_zeros();
+            power(base, last >> twos).0 == 1 || (1..=twos).any(|shift| power(base, last >> shift).0 == last)
+        })
+    }
+
+    #[test]
+    fn the_moduli_are_prime() {
+        assert!(is_prime::<31>() && is_prime::<45>() && !is_prime::<33>());
+    }
+}
