@@ -28,7 +28,7 @@ mod solve;
 mod structure;
 
 pub use analysis::{Absorption, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table};
-pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Precision, Rules, States};
+pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Labels, Precision, Rules, States};
 pub use error::{Error, Result};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Monitor, Settings};

@@ -32,6 +32,11 @@ impl Absorption {
         &self.classes
     }
 
+    /// The first state of each closed class, by which results name it.
+    pub fn ends(&self) -> &States {
+        &self.ends
+    }
+
     /// For each starting state, the chance of ending in each closed class, which is named by its first state.
     pub fn probability(&self) -> Result<Table> {
         let compute = || either!(&self.hitting.time, time => self.probability_by_start(time));

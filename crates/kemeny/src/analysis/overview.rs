@@ -40,3 +40,10 @@ impl Chain {
         Ok(Overview { chain: self.clone(), classes, stationary, kemeny_constant, absorption, absorption_probability })
     }
 }
+
+impl Overview {
+    /// How the figures were computed.
+    pub fn accuracy(&self) -> crate::Accuracy {
+        self.stationary.accuracy()
+    }
+}

@@ -60,6 +60,11 @@ impl Stationary {
         (0..self.classes().closed().len()).map(|rank| self.distribution_of(rank))
     }
 
+    /// Each state's share of the time spent in its own closed class; zero for a transient one.
+    pub fn shares(&self) -> Figures {
+        either!(&self.laws, laws => Figures::of_values(laws.states(), laws.shares.clone()))
+    }
+
     /// The mean time to return to each state: infinite for a transient one.
     pub fn return_time(&self) -> Figures {
         either!(&self.laws, laws => laws.return_time())

@@ -5,7 +5,7 @@ use std::any::Any;
 use super::row_sums::{self, Precision};
 use super::{AnyMatrix, Chain, DeadEnds, Matrix, Mode, States};
 use crate::error::invalid;
-use crate::{Entry, Error, Fraction, Result, memory};
+use crate::{Entry, Error, Fraction, Result, Scalar, memory};
 
 /// A transition between two states, given by their indices.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -43,6 +43,8 @@ pub struct Rules {
     pub undirected: bool,
     /// What happens in states with no way out. Without it they stay dead ends.
     pub dead_ends: Option<DeadEnds>,
+    /// Compute in fractions, taking each double by its shortest decimal form. A draft of fractions always does.
+    pub exact: bool,
 }
 
 /// A chain, and what the user should know about how it was read.
@@ -126,6 +128,16 @@ impl<E: Entry> Draft<E> {
     /// Applies the rules and checks each row's sum.
     pub fn build(self, rules: &Rules) -> Result<Built> {
         let Self { mut states, mut matrix, precision } = self;
+        if precision == Precision::Single {
+            let shortest =
+                |value: &E| E::parse(zmij::Buffer::new().format(value.to_f64() as f32)).unwrap_or(value.clone());
+            matrix = matrix.map_values(shortest);
+        }
+        if rules.exact && !E::EXACT {
+            memory::require(64.0 * matrix.all_values().len() as f64, || "holding the chain in fractions".into())?;
+            let matrix = matrix.map_values(|value| Fraction::from_number(&value.to_number()).unwrap_or_default());
+            return Draft { states, matrix, precision }.build(rules);
+        }
         let mut notices = Vec::new();
         if rules.undirected {
             let backward = matrix.edges().filter(|edge| edge.from != edge.to).map(Edge::reversed);

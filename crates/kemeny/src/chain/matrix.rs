@@ -217,6 +217,14 @@ impl<E: Scalar> Matrix<E> {
         }
     }
 
+    /// The same pattern with each value mapped, in parallel where that pays.
+    pub fn map_values<T: Send>(&self, map: impl Fn(&E) -> T + Sync + Send) -> Matrix<T> {
+        self.with_values(match self.values.len() < PARALLEL_ENTRIES {
+            true => self.values.iter().map(map).collect(),
+            false => self.values.par_iter().map(map).collect(),
+        })
+    }
+
     /// Divides each row for which there is a divisor.
     pub fn divide_rows<'a>(&mut self, divisor: impl Fn(usize) -> Option<&'a E>) {
         let values = Arc::make_mut(&mut self.values);

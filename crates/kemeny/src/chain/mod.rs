@@ -2,6 +2,7 @@
 
 mod dead_ends;
 mod draft;
+mod labels;
 mod matrix;
 mod row_sums;
 mod states;
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use dead_ends::DeadEnds;
 pub use draft::{Built, Draft, Edge, Rules};
+pub use labels::Labels;
 pub(crate) use matrix::{Matrix, Pattern};
 pub use row_sums::Precision;
 pub(crate) use row_sums::{is_distribution, shown_sum};

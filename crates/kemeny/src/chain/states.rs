@@ -88,7 +88,7 @@ impl States {
     #[inline]
     pub fn plain_number(label: &str) -> Option<u64> {
         let is_plain = matches!(label.as_bytes(), [b'0'] | [b'1'..=b'9', ..]);
-        is_plain.then(|| label.parse().ok()).flatten()
+        if is_plain { label.parse().ok() } else { None }
     }
 
     /// How many states there are.

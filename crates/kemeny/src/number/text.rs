@@ -84,6 +84,11 @@ pub(super) fn parse_double(text: &str) -> Result<f64, NumberFault> {
         Ok(value) if value.is_finite() && value != 0.0 => Ok(value),
         Ok(_) if Decimal::split(text)?.significant_digits() == 0 => Ok(0.0),
         _ => {
+            if let Some((Ok(above), Ok(below @ 1..))) =
+                text.split_once('/').map(|(a, b)| (a.parse::<u32>(), b.parse::<u32>()))
+            {
+                return Ok(f64::from(above) / f64::from(below));
+            }
             let exact = parse_fraction(text)?;
             let nearest = exact.to_f64().value();
             let in_range = nearest.is_finite() && (nearest != 0.0 || exact.is_zero());
@@ -126,6 +131,11 @@ impl Digits {
             most_significant: self.most_significant.max(other.most_significant),
             has_fractions: self.has_fractions || other.has_fractions,
         }
+    }
+
+    /// Whether any number is written as a fraction.
+    pub fn has_fractions(&self) -> bool {
+        self.has_fractions
     }
 
     /// The most by which rounding can have moved a positive entry.

@@ -96,6 +96,22 @@ impl Wide {
         }
     }
 
+    /// The value to so many significant digits, with an exponent only where it is very large or small.
+    pub fn rounded(self, digits: usize) -> String {
+        let (leading, exponent) = if self.band == 0 { (self.mantissa, 0) } else { self.scientific() };
+        let text = format!("{leading:.*e}", digits - 1);
+        let (leading, shift) = text.split_once('e').expect("the format has an exponent");
+        let trimmed = |text: &str| {
+            if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.to_owned()
+        };
+        match exponent + shift.parse::<i64>().expect("an exponent is a whole number") {
+            exponent if (-4..digits as i64).contains(&exponent) => {
+                trimmed(&format!("{:.*}", (digits as i64 - 1 - exponent) as usize, self.mantissa))
+            }
+            exponent => format!("{}e{exponent}", trimmed(leading)),
+        }
+    }
+
     fn times_power_of_two(self, exponent: i64) -> Self {
         let bands = (exponent + i64::from(BAND_BITS / 2)).div_euclid(BAND_BITS.into());
         let rest = exponent - bands * i64::from(BAND_BITS);
@@ -252,6 +268,15 @@ mod tests {
             }
             assert_eq!(wide(a).partial_cmp(&wide(b)), x.partial_cmp(&y), "{a}, {b}");
         }
+    }
+
+    #[test]
+    fn six_digits_are_shown() {
+        let texts = ["0", "100", "0.12345678", "999999.5", "0.0001", "-1.5e-5", "0.99999999", "4.0160004e360"];
+        assert_eq!(
+            texts.map(|text| wide(text).rounded(6)),
+            ["0", "100", "0.123457", "1e6", "0.0001", "-1.5e-5", "1", "4.016e360"]
+        );
     }
 
     #[test]

@@ -1,0 +1,115 @@
+//! The options that say what to read, and how.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use kemeny::{Chain, DeadEnds, Number, Rules, Start};
+use kemeny_io::{DecimalMark, Layout, Reading, Source, TableOptions};
+
+use crate::{Result, Session};
+
+pub const CHAIN_HELP: &str =
+    "A matrix or edge list (CSV, TSV, text, xlsx), a .mtx, .npy, .npz or .json file, or - for stdin";
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the chain")]
+pub struct ChainOptions {
+    /// Entries are weights or counts: divide each row by its sum
+    #[arg(long, alias = "normalise")]
+    normalize: bool,
+    /// Columns are the state left
+    #[arg(long)]
+    transpose: bool,
+    /// Each edge goes both ways
+    #[arg(long)]
+    undirected: bool,
+    /// What happens in a state with no way out: absorb (stay), restart (jump to any state) or drop (remove it)
+    #[arg(long, value_name = "RULE")]
+    dead_ends: Option<DeadEnds>,
+    /// What an ambiguous table is: edges, or a matrix with labels on both sides, the top, the left, or bare
+    #[arg(long)]
+    layout: Option<Layout>,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct TableArguments {
+    /// The sheet of a workbook
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The decimal mark, where the numbers leave it open: point or comma
+    #[arg(long, value_name = "MARK")]
+    decimal: Option<DecimalMark>,
+    /// Labels that differ only in letter case are different states
+    #[arg(long)]
+    distinct_labels: bool,
+}
+
+impl TableArguments {
+    pub fn options(&self) -> TableOptions {
+        TableOptions { sheet: self.sheet.clone(), decimal: self.decimal, distinct_labels: self.distinct_labels }
+    }
+}
+
+impl ChainOptions {
+    pub fn reading(&self, session: &Session) -> Reading {
+        let Self { normalize, transpose, undirected, dead_ends, layout, .. } = *self;
+        let rules = Rules { normalize, transpose, undirected, dead_ends, exact: session.common.exact };
+        Reading { rules, keep_fractions: false, layout, table: self.table.options() }
+    }
+
+    pub fn read(&self, path: &Path, session: &Session) -> Result<Chain> {
+        read_chain(path, &self.reading(session), session)
+    }
+
+    /// A number for each state from a file, if one is named. States that it leaves out get 0.
+    pub fn values(&self, path: Option<&Path>, chain: &Chain) -> Result<Option<Vec<Number>>> {
+        let Some(path) = path else { return Ok(None) };
+        let options = TableOptions { sheet: None, ..self.table.options() };
+        let values = kemeny_io::read_values(&Source::open(path)?, chain.states(), &options)?;
+        Ok(Some(values.into_iter().map(|value| value.unwrap_or(0.0.into())).collect()))
+    }
+}
+
+pub fn read_chain(path: &Path, reading: &Reading, session: &Session) -> Result<Chain> {
+    let source = Source::open(path)?;
+    let built = kemeny_io::read_chain(&source, reading)?;
+    session.notify(source.name(), &built.notices);
+    Ok(built.chain.with_settings(session.settings()))
+}
+
+#[derive(Args)]
+pub struct StartOptions {
+    /// The state to start in
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    start: Option<String>,
+    /// A distribution to start from, as two columns: state and probability
+    #[arg(long, value_name = "FILE", conflicts_with = "start")]
+    initial: Option<PathBuf>,
+}
+
+impl StartOptions {
+    pub fn resolve(&self, chain: &Chain, options: &ChainOptions) -> Result<Option<Start>> {
+        match &self.start {
+            Some(label) => Ok(Some(chain.states().find(label)?.into())),
+            None => Ok(options.values(self.initial.as_deref(), chain)?.map(Start::Law)),
+        }
+    }
+}
+
+pub fn find_all(chain: &Chain, labels: &[String]) -> Result<Vec<usize>> {
+    Ok(labels.iter().map(|label| chain.states().find(label)).collect::<kemeny::Result<_>>()?)
+}
+
+/// The items of `a,b,"c,d"`.
+pub fn split_list(list: &str) -> Result<Vec<String>> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(list.as_bytes());
+    Ok(reader.records().next().transpose()?.iter().flatten().map(String::from).collect())
+}
+
+/// A whole number, which may be written `1e9` or `1_000`.
+pub fn count<T: std::str::FromStr>(text: &str) -> std::result::Result<T, String> {
+    let digits = text.replace('_', "").parse::<Number>().ok().and_then(|number| number.to_string().parse().ok());
+    digits.ok_or_else(|| "this must be a whole number from 0 to 1e19".into())
+}

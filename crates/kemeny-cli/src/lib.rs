@@ -1,0 +1,75 @@
+//! The `kemeny` command: arguments in, text, JSON or CSV out. It is a library so that the Python package can ship it.
+
+mod analysis;
+mod input;
+mod progress;
+mod session;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+
+use clap::{Parser, Subcommand};
+
+use session::{Common, Session};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+/// Markov chains: every number is right, or it says why it cannot be.
+#[derive(Parser)]
+#[command(name = "kemeny", bin_name = "kemeny", version, max_term_width = 100)]
+#[command(after_help = "Start with:\n  kemeny analyze examples/ratings.csv")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(visible_alias = "analyse")]
+    Analyze(analysis::Analyze),
+    Classes(analysis::Classes),
+    Stationary(analysis::Stationary),
+    Forecast(analysis::Forecast),
+    Hit(analysis::Hit),
+    Absorb(analysis::Absorb),
+    Convert(analysis::Convert),
+}
+
+impl Command {
+    fn run(self, session: &Session) -> Result<()> {
+        match self {
+            Self::Analyze(command) => command.run(session),
+            Self::Classes(command) => command.run(session),
+            Self::Stationary(command) => command.run(session),
+            Self::Forecast(command) => command.run(session),
+            Self::Hit(command) => command.run(session),
+            Self::Absorb(command) => command.run(session),
+            Self::Convert(command) => command.run(session),
+        }
+    }
+}
+
+/// Runs a command line, program name first. Returns 0, 1 for a failure, or 2 for a line that cannot be parsed.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, common } = match Arguments::try_parse_from(words) {
+        Ok(arguments) => arguments,
+        Err(error) => {
+            error.print().ok();
+            return error.exit_code() as u8;
+        }
+    };
+    match Session::new(common).and_then(|session| command.run(&session)) {
+        Ok(()) => 0,
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            0
+        }
+        Err(error) => {
+            writeln!(std::io::stderr(), "error: {}", kemeny_report::render::plain(&error.to_string())).ok();
+            1
+        }
+    }
+}

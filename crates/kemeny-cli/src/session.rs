@@ -1,0 +1,95 @@
+//! What every command shares: its options, and the way that it prints.
+
+use std::io::{BufWriter, StdoutLock, Write};
+use std::sync::Arc;
+
+use clap::Args;
+use kemeny::Settings;
+use kemeny_report::Answer;
+use kemeny_report::render::{self, Extent};
+
+use crate::Result;
+use crate::progress::Progress;
+
+#[derive(Args)]
+#[command(next_help_heading = "Every command")]
+pub struct Common {
+    /// Print one JSON object, with every number in full
+    #[arg(long, global = true)]
+    json: bool,
+    /// Print the main table as CSV
+    #[arg(long, global = true, conflicts_with = "json")]
+    csv: bool,
+    /// Do not cut long tables
+    #[arg(long, global = true)]
+    all: bool,
+    /// Compute in fractions
+    #[arg(long, global = true)]
+    pub exact: bool,
+    /// How many threads to use; results do not depend on it [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// The seed of anything random [default: drawn, and reported]
+    #[arg(long, global = true, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+pub struct Session {
+    pub common: Common,
+    progress: Arc<Progress>,
+}
+
+impl Session {
+    pub fn new(common: Common) -> Result<Self> {
+        if let Some(threads) = common.threads {
+            rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        }
+        Ok(Self { common, progress: Arc::default() })
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings { monitor: Some(self.progress.clone()) }
+    }
+
+    pub fn notify(&self, about: &str, notices: &[String]) {
+        self.progress.clear();
+        for notice in notices {
+            writeln!(std::io::stderr(), "{}", render::plain(&format!("notice: {about}: {notice}"))).ok();
+        }
+    }
+
+    /// All is computed before anything is printed, so that a failure prints nothing.
+    pub fn print(&self, answer: &Answer) -> Result<()> {
+        if self.common.json {
+            let record = answer.record()?;
+            return self.write(|out| render::write_json(&record, out).and_then(|()| writeln!(out)));
+        }
+        let page = answer.page()?;
+        if self.common.csv {
+            let grid = page.main_grid().ok_or("this answer has no table; use --json")?;
+            return self.write(|out| render::write_csv(grid, out));
+        }
+        let extent = if self.common.all { Extent::Whole } else { Extent::Cut("--all, --csv or --json gives the rest") };
+        self.write(|out| render::write_text(&page, extent, out))
+    }
+
+    /// Confirms work whose result is a file.
+    pub fn confirm(&self, counts: &[(&str, usize)], sentence: &str) -> Result<()> {
+        let fields: Vec<String> = counts.iter().map(|(key, count)| format!("\"{key}\":{count}")).collect();
+        let line = if self.common.json { format!("{{{}}}", fields.join(",")) } else { sentence.into() };
+        self.write(|out| writeln!(out, "{line}"))
+    }
+
+    fn write(&self, write: impl FnOnce(&mut BufWriter<StdoutLock>) -> std::io::Result<()>) -> Result<()> {
+        self.progress.clear();
+        let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
+        write(&mut out)?;
+        Ok(out.flush()?)
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.progress.clear();
+    }
+}

@@ -1,0 +1,143 @@
+//! A chain in each of its file formats.
+
+mod dot;
+mod edge_list;
+mod json;
+mod layout;
+mod market;
+mod matrix;
+mod numpy;
+mod tables;
+
+use std::path::Path;
+
+use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
+
+pub(crate) use edge_list::edge_columns;
+pub use layout::Layout;
+pub use tables::Shape;
+
+use crate::output::extension;
+use crate::table::Table;
+use crate::{Error, Result, Source, TableOptions, write_file};
+
+/// How to read a chain.
+#[derive(Debug, Clone, Default)]
+pub struct Reading {
+    /// What the numbers mean.
+    pub rules: Rules,
+    /// Read in fractions if any number is written as one.
+    pub keep_fractions: bool,
+    /// Needed only where a table could be read in two ways.
+    pub layout: Option<Layout>,
+    /// For text and workbooks.
+    pub table: TableOptions,
+}
+
+/// What a file holds, before its rows are checked.
+struct Parsed<E> {
+    draft: Draft<E>,
+    /// How the numbers were written, if as text.
+    digits: Option<Digits>,
+    /// The line on which each state's row begins, or 0.
+    lines: Vec<usize>,
+    notices: Vec<String>,
+}
+
+impl<E: Entry> Parsed<E> {
+    fn new(draft: Draft<E>, digits: Option<Digits>) -> Self {
+        Self { draft, digits, lines: Vec::new(), notices: Vec::new() }
+    }
+
+    fn build(self, rules: &Rules) -> Result<Built> {
+        let Self { mut draft, digits, lines, mut notices } = self;
+        if let Some(digits) = digits {
+            draft = draft.with_precision(Precision::Written(digits));
+        }
+        let built = draft.build(rules).map_err(|cause| {
+            let line = match cause {
+                kemeny::Error::Row { state, .. } if !rules.transpose => lines.get(state).copied(),
+                _ => None,
+            };
+            Error { file: None, line: line.filter(|&line| line > 0), cause }
+        })?;
+        notices.extend(built.notices);
+        Ok(Built { chain: built.chain, notices })
+    }
+}
+
+/// Reads a matrix or an edge list from text or a workbook, or a Matrix Market, NumPy, SciPy or JSON file. The contents
+/// say which it is, and not the name.
+pub fn read_chain(source: &Source, reading: &Reading) -> Result<Built> {
+    read(source, reading).map_err(|error| error.in_file(source.name()))
+}
+
+fn read(source: &Source, reading: &Reading) -> Result<Built> {
+    let head = source.head()?;
+    if let Some(draft) = numpy::read(source, &head)? {
+        return Parsed::new(draft, None).build(&reading.rules);
+    }
+    if !reading.rules.exact {
+        let parsed = parse_text::<f64>(source, &head, reading)?;
+        if !(reading.keep_fractions && parsed.digits.is_some_and(|digits| digits.has_fractions())) {
+            return parsed.build(&reading.rules);
+        }
+    }
+    parse_text::<Fraction>(source, &head, reading)?.build(&reading.rules)
+}
+
+fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Result<Parsed<E>> {
+    // Leaving out all but visible ASCII sees past a byte-order mark and UTF-16.
+    let opening: String =
+        head.iter().filter(|byte| byte.is_ascii_graphic()).take(16).map(|&byte| char::from(byte)).collect();
+    if opening.to_lowercase().starts_with("%%matrixmarket") {
+        market::read(source)
+    } else if opening.starts_with("{\"") {
+        json::read(source)
+    } else {
+        let pieces = Table::open(source, &reading.table)?.load()?;
+        match layout::find(&pieces, reading.layout)? {
+            layout::Plan::Edges(plan) => edge_list::read(&pieces, &plan, &reading.table),
+            layout::Plan::Matrix(plan) => matrix::read(&pieces, plan, &reading.table),
+        }
+    }
+}
+
+/// Writes a chain in the format that the name's extension gives, and returns notices of what that cannot hold.
+/// Without a `shape`, a table is a matrix unless the chain is large and sparse.
+pub fn write_chain(chain: &Chain, path: &Path, shape: Option<Shape>) -> Result<Vec<String>> {
+    let format = extension(path);
+    if format != "dot" && format != "gv" {
+        chain.require_no_dead_ends()?;
+    }
+    let shape = shape.unwrap_or_else(|| Shape::suiting(chain));
+    write_file(path, |out| match format.as_str() {
+        "csv" => tables::write_text(chain, shape, b',', out),
+        "tsv" | "txt" => tables::write_text(chain, shape, b'\t', out),
+        "xlsx" => tables::write_workbook(chain, shape, out),
+        "mtx" => market::write(chain, out),
+        "npy" => numpy::write_dense(chain, out),
+        "npz" => numpy::write_sparse(chain, out),
+        "json" => json::write(chain, out),
+        "dot" | "gv" => dot::write(chain, out),
+        _ => Err(Error::new("the name must end in .csv, .tsv, .txt, .xlsx, .json, .mtx, .npy, .npz or .dot")),
+    })?;
+    let first = match format.as_str() {
+        "mtx" => 1,
+        "npy" | "npz" => 0,
+        _ => return Ok(Vec::new()),
+    };
+    let keeps_labels = (0..chain.size()).all(|state| chain.states().number(state) == Some(first + state as u64));
+    let labels =
+        (!keeps_labels).then(|| format!(".{format} holds no labels: the states are numbered from {first}, in order"));
+    let fractions =
+        chain.is_exact().then(|| format!(".{format} holds no fractions: each is written as the nearest double"));
+    Ok(labels.into_iter().chain(fractions).collect())
+}
+
+/// The nearest double to a probability, for formats that hold nothing else.
+fn as_double(chance: &kemeny::Number) -> Result<f64> {
+    let lost =
+        || Error::new("a probability is below the range of floating point; write .json or .csv, which hold fractions");
+    Some(chance.to_f64()).filter(|&chance| chance > 0.0).ok_or_else(lost)
+}

@@ -1,0 +1,42 @@
+//! The spellings of a label.
+
+use std::borrow::Cow;
+
+use kemeny::{Entry, States};
+use unicode_normalization::UnicodeNormalization;
+
+/// A label as a CSV cell. One that a spreadsheet would run as a formula gets an apostrophe, which reading takes off.
+pub fn spreadsheet_text(label: &str) -> Cow<'_, str> {
+    if needs_guard(label) { format!("'{label}").into() } else { label.into() }
+}
+
+fn needs_guard(label: &str) -> bool {
+    let bare = label.trim_start_matches('\'');
+    bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && bare.len() > 1 && f64::parse(bare).is_err()
+}
+
+/// The label that a cell stands for: accents composed, and `3.0` as `3`, which is how a column with gaps saves it.
+pub(crate) fn of_cell(cell: &str) -> Cow<'_, str> {
+    let cell = cell.strip_prefix('\'').filter(|guarded| needs_guard(guarded)).unwrap_or(cell);
+    match cell.strip_suffix(".0") {
+        Some(whole) if States::plain_number(whole.trim_start_matches('-')).is_some() => whole.into(),
+        _ if cell.is_ascii() => cell.into(),
+        _ => cell.nfc().collect::<String>().into(),
+    }
+}
+
+/// What is left of a label without the slips of typing: letter case, wide letters and a final stop.
+pub(crate) fn folded(label: &str) -> String {
+    label.trim_end_matches('.').nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// What is left of a column's name: its letters and digits, in lower case.
+pub(crate) fn name(cell: &str) -> String {
+    folded(cell).replace(|letter: char| !letter.is_alphanumeric(), "")
+}
+
+pub(crate) fn is_total(cell: &str) -> bool {
+    const NAMES: [&str; 10] =
+        ["total", "totals", "sum", "all", "grandtotal", "rowtotal", "columntotal", "rowsum", "columnsum", "σ"];
+    cell.len() < 20 && NAMES.contains(&name(cell).as_str())
+}

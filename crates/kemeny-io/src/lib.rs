@@ -1,0 +1,26 @@
+//! Files in and out for [`kemeny`].
+//!
+//! ```
+//! use kemeny_io::{Reading, Source};
+//!
+//! let source = Source::from_bytes("weather", "from;to;probability\ndry;wet;1\nwet;dry;0,25\nwet;wet;0,75");
+//! let chain = kemeny_io::read_chain(&source, &Reading::default())?.chain;
+//! assert_eq!(chain.stationary()?.distribution()?.at("dry")?.to_f64(), 0.2);
+//! # Ok::<(), kemeny_io::Error>(())
+//! ```
+
+mod chain;
+mod error;
+mod label;
+mod output;
+mod source;
+mod table;
+mod values;
+
+pub use chain::{Layout, Reading, Shape, read_chain, write_chain};
+pub use error::{Error, Result};
+pub use label::spreadsheet_text;
+pub use output::write_file;
+pub use source::Source;
+pub use table::{DecimalMark, TableOptions};
+pub use values::read_values;

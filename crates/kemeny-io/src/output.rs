@@ -1,0 +1,52 @@
+//! Writing a file whole or not at all.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use flate2::Compression;
+use flate2::write::GzEncoder;
+
+use crate::{Error, Result};
+
+/// Hands `write` a stream that becomes the file only if all goes well. A name that ends in `.gz` is compressed.
+pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let fill = |file: &File| -> Result<()> {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz")) {
+            let mut stream = BufWriter::new(GzEncoder::new(file, Compression::fast()));
+            write(&mut stream)?;
+            stream.into_inner().map_err(|error| error.into_error())?.finish()?;
+            return Ok(());
+        }
+        let mut stream = BufWriter::with_capacity(1 << 16, file);
+        write(&mut stream)?;
+        Ok(stream.flush()?)
+    };
+    replace(path, fill).map_err(|error| error.in_file(path.display()))
+}
+
+fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
+    let existing = path.metadata().ok();
+    // A pipe or a device must not be renamed over.
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return fill(&File::options().write(true).open(path)?);
+    }
+    let path = path.canonicalize().unwrap_or(path.into());
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    if !folder.is_dir() {
+        return Err(Error::new(format!("there is no folder '{}'", folder.display())));
+    }
+    let draft = tempfile::Builder::new().prefix(".kemeny").make_in(folder, |name| File::create_new(name))?;
+    if let Some(existing) = existing {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    fill(draft.as_file())?;
+    draft.persist(&path).map_err(|error| error.error)?;
+    Ok(())
+}
+
+/// The extension that says what a file holds, in lower case and without any `.gz`.
+pub(crate) fn extension(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
+}

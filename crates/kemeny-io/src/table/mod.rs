@@ -1,0 +1,95 @@
+//! Rows of cells, from delimited text or a workbook.
+
+mod blocks;
+mod numerals;
+mod rows;
+mod separator;
+mod sheet;
+
+use std::io::Read;
+
+use rayon::prelude::*;
+
+use blocks::{Block, Blocks};
+pub use numerals::DecimalMark;
+pub(crate) use numerals::{Numerals, is_blank, looks_numeric};
+pub(crate) use rows::{Row, Rows};
+pub(crate) use sheet::is_workbook;
+
+use crate::source::read_all;
+use crate::{Error, Result, Source};
+
+/// How much text the separator is told from.
+const SAMPLE_BYTES: u64 = 1 << 18;
+
+/// What a table may leave open.
+#[derive(Debug, Clone, Default)]
+pub struct TableOptions {
+    /// The sheet of a workbook. It may be left out if only one has cells.
+    pub sheet: Option<String>,
+    /// Needed only where every number could be read both ways, as `1,234` can.
+    pub decimal: Option<DecimalMark>,
+    /// Labels that differ only in letter case or a final stop are different states, and no slip of typing.
+    pub distinct_labels: bool,
+}
+
+pub(crate) struct Table {
+    source: Source,
+    separator: u8,
+}
+
+impl Table {
+    pub fn open(source: &Source, options: &TableOptions) -> Result<Self> {
+        if is_workbook(&source.head()?) {
+            let text = sheet::as_csv(source.bytes()?, options.sheet.as_deref())?;
+            return Ok(Self::with_separator(&Source::from_bytes(source.name(), text), b','));
+        }
+        let sample = read_all(source.text_reader()?.take(SAMPLE_BYTES))?;
+        if 4 * sample.iter().filter(|&&byte| byte < b'\t').count() > sample.len() {
+            return Err(Error::new("this is not text, nor any other format that is read"));
+        }
+        Ok(Self::with_separator(source, separator::choose(&String::from_utf8_lossy(&sample))))
+    }
+
+    pub fn with_separator(source: &Source, separator: u8) -> Self {
+        Self { source: source.clone(), separator }
+    }
+
+    fn blocks(&self) -> Result<Blocks> {
+        Ok(Blocks::new(self.source.text_reader()?, self.separator))
+    }
+
+    /// The whole table, in pieces that can be worked on in parallel.
+    pub fn load(&self) -> Result<Vec<Rows>> {
+        let (mut blocks, mut bytes, mut checked) = (Vec::new(), 0, 0);
+        for block in self.blocks()? {
+            let block: Block = block?;
+            bytes += block.bytes.len();
+            if bytes > 2 * checked {
+                kemeny::memory::require(6.0 * bytes as f64, || "reading the file".into())?;
+                checked = bytes;
+            }
+            blocks.push(block);
+        }
+        let pieces = match blocks.len() {
+            ..=1 => blocks.into_iter().map(|block| block.split(self.separator)).collect(),
+            _ => first_fault(blocks.into_par_iter().map(|block| block.split(self.separator)).collect()),
+        }?;
+        if pieces.iter().all(|rows: &Rows| rows.iter().next().is_none()) {
+            return Err(Error::new("the file is empty"));
+        }
+        Ok(pieces)
+    }
+}
+
+/// Maps items in parallel, unless there is only one. Of several faults, the earliest is reported.
+pub(crate) fn map_pieces<P: Sync, T: Send>(
+    pieces: &[P],
+    map: impl Fn(&P) -> Result<T> + Sync + Send,
+) -> Result<Vec<T>> {
+    if pieces.len() == 1 { pieces.iter().map(map).collect() } else { first_fault(pieces.par_iter().map(map).collect()) }
+}
+
+fn first_fault<T>(results: Vec<Result<T>>) -> Result<Vec<T>> {
+    results.into_iter().collect()
+}

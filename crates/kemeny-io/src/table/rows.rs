@@ -1,0 +1,155 @@
+//! A run of rows, split into cells.
+
+use memchr::{memchr, memchr2_iter};
+
+use crate::source::line_ends;
+
+/// Stands for any run of spaces and tabs.
+pub(crate) const WHITE_SPACE: u8 = b' ';
+
+/// The rows that say something: not the blank ones, comments, rules or code fences.
+#[derive(Default)]
+pub(crate) struct Rows {
+    text: String,
+    cells: Vec<(u32, u32)>,
+    /// Each row's line, and the end of its cells.
+    rows: Vec<(usize, usize)>,
+    separator: u8,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Row<'a> {
+    pub line: usize,
+    text: &'a str,
+    cells: &'a [(u32, u32)],
+}
+
+impl Rows {
+    /// The text must end with a line end.
+    pub fn split(mut text: String, separator: u8, first_line: usize) -> Self {
+        if separator == WHITE_SPACE && text.contains('\t') {
+            text = text.replace('\t', " ");
+        }
+        let mut rows = Self { separator, cells: Vec::with_capacity(text.len() / 6), ..Self::default() };
+        if memchr(b'"', text.as_bytes()).is_some() {
+            rows.unquote(&text, first_line);
+            return rows;
+        }
+        let (mut start, mut line) = (0, first_line);
+        for end in memchr2_iter(separator, b'\n', text.as_bytes()) {
+            rows.push_cell(&text, start, end);
+            start = end + 1;
+            if text.as_bytes()[end] == b'\n' {
+                rows.end_row(&text, line);
+                line += 1;
+            }
+        }
+        Self { text, ..rows }
+    }
+
+    fn unquote(&mut self, quoted: &str, first_line: usize) {
+        let mut builder = csv::ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).delimiter(self.separator).terminator(csv::Terminator::Any(b'\n'));
+        let (mut reader, mut record) = (builder.from_reader(quoted.as_bytes()), csv::StringRecord::new());
+        let mut text = String::with_capacity(quoted.len());
+        while reader.read_record(&mut record).unwrap_or(false) {
+            let row_start = text.len();
+            for cell in &record {
+                // After a separator and a space, the quotation marks are still there.
+                let bare = cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"')).unwrap_or(cell);
+                text.push_str(bare);
+                self.push_cell(&text, text.len() - bare.len(), text.len());
+            }
+            let last_line = first_line + reader.position().line() as usize - 2;
+            self.end_row(&text, last_line.saturating_sub(line_ends(&text.as_bytes()[row_start..])));
+        }
+        self.text = text;
+    }
+
+    #[inline(always)]
+    fn push_cell(&mut self, text: &str, mut start: usize, mut end: usize) {
+        let is_plain = |at: usize| text.as_bytes()[at].is_ascii_graphic();
+        if start < end && !(is_plain(start) && is_plain(end - 1)) {
+            let is_padding =
+                |letter: char| letter.is_whitespace() || matches!(letter, '\0' | '\x1a' | '\u{200b}' | '\u{feff}');
+            end = start + text[start..end].trim_end_matches(is_padding).len();
+            start = end - text[start..end].trim_start_matches(is_padding).len();
+        }
+        if start < end || self.separator != WHITE_SPACE {
+            self.cells.push((start as u32, end as u32));
+        }
+    }
+
+    #[inline(always)]
+    fn end_row(&mut self, text: &str, line: usize) {
+        let first = self.rows.last().map_or(0, |row| row.1);
+        let row = Row { line, text, cells: &self.cells[first..] };
+        if row.get(0).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) || !row.is_decoration() {
+            self.rows.push((line, self.cells.len()));
+        } else {
+            self.cells.truncate(first);
+        }
+    }
+
+    pub fn separator(&self) -> u8 {
+        self.separator
+    }
+
+    /// Whether any cell can hold a comma.
+    pub fn may_have_commas(&self) -> bool {
+        // Unquoted text is kept with its separators and its final line end.
+        let is_as_read = self.text.ends_with('\n');
+        !(is_as_read && self.separator == b',') && self.text.contains(',')
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Row<'_>> + Clone {
+        let mut first = 0;
+        self.rows.iter().map(move |&(line, end)| Row {
+            line,
+            text: &self.text,
+            cells: &self.cells[std::mem::replace(&mut first, end)..end],
+        })
+    }
+}
+
+impl<'a> Row<'a> {
+    /// A cell without its padding; empty past the row's end.
+    #[inline(always)]
+    pub fn get(&self, column: usize) -> &'a str {
+        self.cells.get(column).map_or("", |&(start, end)| &self.text[start as usize..end as usize])
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = &'a str> + ExactSizeIterator + Clone + use<'a> {
+        let row = *self;
+        (0..self.len()).map(move |column| row.get(column))
+    }
+
+    /// The cells that are not empty, with their columns.
+    pub fn filled(&self) -> impl DoubleEndedIterator<Item = (usize, &'a str)> + Clone + use<'a> {
+        self.cells().enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    /// One more than the column of the last cell that is not empty.
+    pub fn extent(&self) -> usize {
+        self.filled().next_back().map_or(0, |(column, _)| column + 1)
+    }
+
+    fn is_decoration(&self) -> bool {
+        let first = self.get(0);
+        let is_comment = ["#", "%", "//"].iter().any(|mark| match first.strip_prefix(mark) {
+            Some(rest) => rest.starts_with([' ', '#', '%', '-']) || (rest.is_empty() && self.is_spaced()),
+            None => false,
+        });
+        let is_rule = |cell: &str| cell.len() > 2 && cell.bytes().all(|byte| b"-=:+".contains(&byte));
+        is_comment || first.starts_with("```") || self.filled().all(|(_, cell)| is_rule(cell))
+    }
+
+    /// Whether the first cell stands alone or before a space, and not before a separator.
+    fn is_spaced(&self) -> bool {
+        self.len() == 1 || self.text.as_bytes().get(self.cells[0].1 as usize) == Some(&b' ')
+    }
+}

@@ -1,0 +1,52 @@
+//! A workbook's sheet as text, so that one reader serves both.
+
+use std::io::Cursor;
+
+use calamine::{Data, Range, Reader};
+
+use crate::{Error, Result};
+
+/// Whether these first bytes are those of xlsx, ods or xls.
+pub(crate) fn is_workbook(head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0")
+}
+
+/// Row numbers become line numbers.
+pub(super) fn as_csv(workbook: Vec<u8>, wanted: Option<&str>) -> Result<Vec<u8>> {
+    let cells = choose_sheet(&workbook, wanted)?;
+    let mut writer = csv::Writer::from_writer(vec![b'\n'; cells.start().map_or(0, |(row, _)| row as usize)]);
+    for row in cells.rows() {
+        writer.write_record(row.iter().map(text)).map_err(Error::new)?;
+    }
+    writer.into_inner().map_err(Error::new)
+}
+
+fn choose_sheet(workbook: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
+    let unreadable = |error| Error::new(format!("this cannot be read as a workbook: {error}"));
+    let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(workbook)).map_err(unreadable)?;
+    let names = workbook.sheet_names();
+    let mut sheets = Vec::new();
+    for name in names.iter().filter(|name| wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())) {
+        sheets.push(workbook.worksheet_range(name).map_err(unreadable)?);
+    }
+    // A sheet of notes beside the table is no rival to it.
+    if sheets.iter().any(|sheet| sheet.width() > 1) {
+        sheets.retain(|sheet| sheet.width() > 1);
+    } else if sheets.iter().any(|sheet| !sheet.is_empty()) {
+        sheets.retain(|sheet| !sheet.is_empty());
+    }
+    <[_; 1]>::try_from(sheets)
+        .map(|[sheet]| sheet)
+        .map_err(|_| Error::new(format!("choose one of the sheets with --sheet: {}", names.join(", "))))
+}
+
+fn text(cell: &Data) -> String {
+    match cell {
+        Data::DateTime(moment) if moment.is_datetime() => {
+            let (year, month, day, hour, minute, second, milli) = moment.to_ymd_hms_milli();
+            format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{milli:03}")
+                .replace("T00:00:00.000", "")
+        }
+        _ => cell.to_string(),
+    }
+}

@@ -1,0 +1,62 @@
+//! Files that give a number for each state: rewards, values and initial distributions.
+
+use kemeny::{Fraction, Number, States};
+
+use crate::error::quoted;
+use crate::table::{Numerals, Row, Rows, Table, looks_numeric};
+use crate::{Error, Result, Source, TableOptions, label};
+
+/// Reads two columns, state and number, exactly. A state that is not listed gets `None`.
+pub fn read_values(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<Option<Number>>> {
+    read(source, states, options).map_err(|error| error.in_file(source.name()))
+}
+
+fn read(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<Option<Number>>> {
+    let pieces = Table::open(source, options)?.load()?;
+    let rows: Vec<Row> = pieces.iter().flat_map(Rows::iter).collect();
+    let find = |cell: &str| states.position(cell).or_else(|| states.position(&label::of_cell(cell)));
+    let Some(first) = rows.iter().position(|row| row.filled().count() > 1 && row.cells().any(looks_numeric)) else {
+        return Err(Error::new("this needs two columns, state and number"));
+    };
+    // A table of one unnamed column is headed by the name 0.
+    let first = first + usize::from(rows[first].cells().eq(["", "0"]));
+    let (above, body) = rows.split_at(first);
+    let (state_column, number_column) = columns(above.last(), body, |cell| find(cell).is_some())?;
+    let first_line = body.first().map_or(0, |row| row.line);
+    let mut numerals =
+        Numerals::settle(&pieces, options.decimal, |line, column| line >= first_line && column == number_column)?;
+    let mut values = vec![None; states.len()];
+    // A first row whose number is mistyped is no header.
+    for row in above.iter().filter(|row| row.len() > 1 && find(row.get(state_column)).is_some()).chain(body) {
+        let (name, cell) = (row.get(state_column), row.get(number_column));
+        let state = match find(name) {
+            Some(state) => state,
+            None if label::is_total(name) => continue,
+            None => states.find(name).map_err(|error| Error::from(error).on_line(row.line))?,
+        };
+        let fault =
+            |fault| Error::at(row.line, format!("the value of state {}, {}, {fault}", quoted(name), quoted(cell)));
+        if values[state].replace(numerals.read::<Fraction>(cell).map_err(fault)?.into()).is_some() {
+            return Err(Error::at(row.line, format!("state {} is listed twice", quoted(name))));
+        }
+    }
+    Ok(values)
+}
+
+/// The column headed `state`, or else the first with the most labels; and the one other column of numbers.
+fn columns(header: Option<&Row>, body: &[Row], is_state: impl Fn(&str) -> bool) -> Result<(usize, usize)> {
+    let sample = &body[..body.len().min(1000)];
+    let width = sample.iter().map(Row::extent).max().unwrap_or(0);
+    let count =
+        |column: usize, holds: &dyn Fn(&str) -> bool| sample.iter().filter(|row| holds(row.get(column))).count();
+    let is_unnamed = |column: usize| width > 2 && header.is_some_and(|header| header.get(column).is_empty());
+    let named = header.and_then(|header| header.cells().position(|cell| label::name(cell) == "state"));
+    let state = named.or_else(|| (0..width).rev().max_by_key(|&column| count(column, &is_state))).unwrap_or(0);
+    let numeric: Vec<usize> = (0..width)
+        .filter(|&column| column != state && !is_unnamed(column) && count(column, &looks_numeric) > 0)
+        .collect();
+    match numeric[..] {
+        [number] => Ok((state, number)),
+        _ => Err(Error::new(format!("this needs one column of numbers beside the states, and has {}", numeric.len()))),
+    }
+}

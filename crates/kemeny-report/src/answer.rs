@@ -1,0 +1,139 @@
+//! A result as named values, each computed when first read.
+
+use std::sync::{Arc, OnceLock};
+
+use kemeny::{Accuracy, Error, Result};
+
+use crate::{Page, Value};
+
+type Compute = Box<dyn Fn() -> Result<Value> + Send + Sync>;
+type Layout = Box<dyn Fn(&Answer) -> Result<Page> + Send + Sync>;
+
+/// The answer to one command.
+pub struct Answer {
+    name: &'static str,
+    fields: Vec<Field>,
+    layout: Layout,
+}
+
+struct Field {
+    key: &'static str,
+    kind: Kind,
+    compute: Compute,
+    value: OnceLock<Value>,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    Listed,
+    /// Given only when asked for by name, since it may be dear or may not exist.
+    OnRequest,
+    /// Listed, and never kept, since it changes as other values are computed.
+    Live,
+}
+
+impl Answer {
+    /// What kind of result this is.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The names of all values, including those that are computed only on request.
+    pub fn keys(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.fields.iter().map(|field| field.key)
+    }
+
+    /// One value.
+    pub fn get(&self, key: &str) -> Result<Value> {
+        let field = self.fields.iter().find(|field| field.key == key);
+        let field = field.ok_or_else(|| Error::Invalid(format!("{} has no '{key}'", self.name)))?;
+        if let Some(value) = field.value.get() {
+            return Ok(value.clone());
+        }
+        let value = (field.compute)()?;
+        Ok(if field.kind == Kind::Live { value } else { field.value.get_or_init(|| value).clone() })
+    }
+
+    /// Computes the values that the command prints.
+    pub fn record(&self) -> Result<Value> {
+        let listed = self.fields.iter().filter(|field| field.kind != Kind::OnRequest);
+        listed.map(|field| Ok((field.key, self.get(field.key)?))).collect::<Result<Vec<_>>>().map(Value::record)
+    }
+
+    /// Computes what a person is shown.
+    pub fn page(&self) -> Result<Page> {
+        (self.layout)(self)
+    }
+
+    /// One value, if the question called for it.
+    pub(crate) fn if_asked(&self, key: &str) -> Result<Option<Value>> {
+        self.fields
+            .iter()
+            .any(|field| field.key == key && field.kind != Kind::OnRequest)
+            .then(|| self.get(key))
+            .transpose()
+    }
+}
+
+/// Gathers an answer's values from one of the core's results.
+pub(crate) struct Builder<T> {
+    subject: Arc<T>,
+    fields: Vec<Field>,
+}
+
+impl<T: Send + Sync + 'static> Builder<T> {
+    pub fn new(subject: T) -> Self {
+        Self { subject: Arc::new(subject), fields: Vec::with_capacity(12) }
+    }
+
+    pub fn subject(&self) -> Arc<T> {
+        self.subject.clone()
+    }
+
+    fn push<V: Into<Value>>(
+        &mut self,
+        key: &'static str,
+        kind: Kind,
+        compute: impl Fn(&T) -> Result<V> + Send + Sync + 'static,
+    ) {
+        let subject = self.subject();
+        self.fields.push(Field {
+            key,
+            kind,
+            compute: Box::new(move || compute(&subject).map(Into::into)),
+            value: OnceLock::new(),
+        });
+    }
+
+    pub fn add<V: Into<Value>>(
+        &mut self,
+        key: &'static str,
+        compute: impl Fn(&T) -> Result<V> + Send + Sync + 'static,
+    ) {
+        self.push(key, Kind::Listed, compute);
+    }
+
+    /// A value that is listed only if `is_asked`.
+    pub fn offer<V: Into<Value>>(
+        &mut self,
+        key: &'static str,
+        is_asked: bool,
+        compute: impl Fn(&T) -> Result<V> + Send + Sync + 'static,
+    ) {
+        self.push(key, if is_asked { Kind::Listed } else { Kind::OnRequest }, compute);
+    }
+
+    /// Must come after the values that it speaks for.
+    pub fn accuracy(&mut self, accuracy: impl Fn(&T) -> Accuracy + Send + Sync + 'static) {
+        self.push("accuracy", Kind::Live, move |subject| Ok(accuracy(subject)));
+    }
+
+    pub fn finish(
+        self,
+        name: &'static str,
+        layout: impl Fn(&T, &Answer) -> Result<Page> + Send + Sync + 'static,
+    ) -> Answer {
+        let Self { subject, fields } = self;
+        Answer { name, fields, layout: Box::new(move |answer| layout(&subject, answer)) }
+    }
+}

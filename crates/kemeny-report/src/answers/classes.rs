@@ -1,0 +1,106 @@
+//! `classes`
+
+use kemeny::{Chain, Class, Classes, Result};
+
+use super::counted;
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+/// The communicating classes, with their periods.
+pub fn classes(chain: &Chain) -> Result<Answer> {
+    let mut answer = Builder::new(chain.classes()?);
+    add_structure(&mut answer, |classes| classes);
+    answer.add("canonical_order", |classes| Ok(Value::states(classes.states(), classes.canonical_order())));
+    Ok(answer.finish("Classes", |classes, _| {
+        let mut page = Page::default();
+        page.say(kind(classes));
+        page.show(grid(classes));
+        for class in classes.iter().filter(|class| class.period() > Some(1)).take(3) {
+            let groups = class.cyclic_classes();
+            let mut shown: Vec<String> = groups
+                .into_iter()
+                .take(9)
+                .map(|group| format!("{{{}}}", Value::states(classes.states(), group)))
+                .collect();
+            shown.iter_mut().skip(8).for_each(|ninth| *ninth = "...".into());
+            page.begin(format!(
+                "The class of '{}' moves in turn through {}.",
+                classes.states().label(class.first()),
+                shown.join(", ")
+            ));
+        }
+        Ok(page)
+    }))
+}
+
+pub(super) fn add_structure<T: Send + Sync + 'static>(answer: &mut Builder<T>, of: fn(&T) -> &Classes) {
+    answer.add("irreducible", move |subject| Ok(of(subject).is_irreducible()));
+    answer.add("ergodic", move |subject| Ok(of(subject).is_ergodic()));
+    answer.add("classes", move |subject| Ok(by_class(of(subject), record)));
+    answer.add("absorbing", move |subject| Ok(Value::states(of(subject).states(), of(subject).absorbing())));
+}
+
+fn by_class<V: Into<Value> + 'static>(classes: &Classes, value: fn(&Classes, Class) -> V) -> Value {
+    let classes = classes.clone();
+    Value::list(classes.count(), move |rank| value(&classes, classes.get(rank)))
+}
+
+fn members(classes: &Classes, class: Class) -> Value {
+    Value::states(classes.states(), class.states().collect())
+}
+
+fn record(classes: &Classes, class: Class) -> Value {
+    let cyclic = (class.period() > Some(1)).then(|| {
+        let (states, groups) = (classes.states().clone(), class.cyclic_classes());
+        ("cyclic_classes", Value::list(groups.len(), move |phase| Value::states(&states, groups[phase].clone())))
+    });
+    let fields = [
+        ("states", members(classes, class)),
+        ("recurrent", class.is_recurrent().into()),
+        ("period", class.period().into()),
+    ];
+    Value::record(fields.into_iter().chain(cyclic))
+}
+
+pub(super) fn grid(classes: &Classes) -> Grid {
+    let kind = |_: &Classes, class: Class| match (class.is_recurrent(), class.size()) {
+        (true, 1) => "absorbing",
+        (true, _) => "closed",
+        (false, _) => "transient",
+    };
+    Grid::new(classes.count())
+        .column("class", by_class(classes, kind))
+        .column("size", by_class(classes, |_, class| class.size()))
+        .column("period", by_class(classes, |_, class| class.period()))
+        .column("states", by_class(classes, members))
+}
+
+/// What kind of chain this is, in a sentence.
+pub(super) fn kind(classes: &Classes) -> String {
+    let (closed, absorbing) = (classes.closed().len(), classes.absorbing());
+    let transient = classes.states().len() - classes.closed().map(|class| class.size()).sum::<usize>();
+    match (classes.is_irreducible(), classes.get(0).period()) {
+        (true, Some(period @ 2..)) => format!(
+            "The chain is irreducible with period {period}: every state leads to every other, but returns come only at \
+             multiples of {period} steps, so it has long-run shares of time and no limit."
+        ),
+        (true, _) => {
+            "The chain is ergodic: every state leads to every other, and from any start it settles into the same law."
+                .into()
+        }
+        _ if transient == 0 => {
+            format!("The chain falls into {closed} closed classes, and stays for ever in the one where it starts.")
+        }
+        _ if absorbing.len() == closed => format!(
+            "The chain is absorbing: from its {} it ends for good in {}{}.",
+            counted(transient, "transient state"),
+            if closed == 1 { "" } else { "one of the " },
+            classes.states().describe(&absorbing)
+        ),
+        _ => format!(
+            "The chain is reducible: from its {} it ends for good in {}.",
+            counted(transient, "transient state"),
+            if closed == 1 { "its one closed class".into() } else { format!("one of {closed} closed classes") }
+        ),
+    }
+}

@@ -1,0 +1,57 @@
+//! `forecast`
+
+use kemeny::{Chain, Error, Forecast, Result, Start};
+
+use super::{counted, described};
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+/// Either a number of steps, or a path.
+#[derive(Default)]
+pub struct ForecastQuestion {
+    /// Without one, the answer is the whole matrix of that many steps.
+    pub start: Option<Start>,
+    /// How far ahead.
+    pub steps: Option<u64>,
+    /// For the chance of following these states, given the first.
+    pub path: Option<Vec<usize>>,
+}
+
+/// Where the chain is after some steps. Several chains apply in turn.
+pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> {
+    let mut answer = Builder::new(Forecast::new(chains)?);
+    let states = chains[0].states().clone();
+    let (key, sentence) = match question {
+        ForecastQuestion { start: None, steps: None, path: Some(path) } => {
+            let sentence =
+                format!("The chance of the path {}, given its first state:", Value::states(&states, path.clone()));
+            answer.add("probability", move |forecast| forecast.path_probability(&path));
+            ("probability", sentence)
+        }
+        ForecastQuestion { start: Some(start), steps: Some(steps), path: None } => {
+            let sentence = format!("After {} from {}:", counted(steps as usize, "step"), described(&start, &states));
+            answer.add("distribution", move |forecast| forecast.distribution(&start, steps));
+            ("distribution", sentence)
+        }
+        ForecastQuestion { start: None, steps: Some(steps), path: None } => {
+            answer.add("matrix", move |forecast| forecast.matrix(steps));
+            ("matrix", format!("After {}, from each state:", counted(steps as usize, "step")))
+        }
+        _ => {
+            return Err(Error::Invalid(
+                "a forecast needs either --steps, with or without --start, or --path alone".into(),
+            ));
+        }
+    };
+    answer.accuracy(Forecast::accuracy);
+    Ok(answer.finish("Forecast", move |_, answer| {
+        let mut page = Page::default();
+        page.say(&sentence);
+        page.show(match answer.get(key)? {
+            Value::Table(matrix) => Grid::by_state("from", &states).columns("", matrix),
+            Value::Figures(law) => Grid::by_state("state", &states).column("probability", law.clone()).ranked_by(law),
+            chance => Grid::new(1).column("probability", chance),
+        });
+        Ok(page)
+    }))
+}

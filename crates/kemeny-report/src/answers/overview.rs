@@ -1,0 +1,52 @@
+//! `analyze`
+
+use kemeny::{Absorption, Chain, Overview, Result};
+
+use super::{absorb, classes, counted, stationary};
+use crate::answer::Builder;
+use crate::{Answer, Page};
+
+/// What kind of chain this is, and the figures that matter for that kind.
+pub fn analyze(chain: &Chain) -> Result<Answer> {
+    let mut answer = Builder::new(chain.analyze()?);
+    let overview = answer.subject();
+    answer.add("states", |overview| Ok(overview.chain.size()));
+    answer.add("transitions", |overview| Ok(overview.chain.transition_count()));
+    classes::add_structure(&mut answer, |overview| &overview.classes);
+    stationary::add_laws(&mut answer, |overview| &overview.stationary);
+    answer
+        .offer("kemeny_constant", overview.kemeny_constant.is_some(), |overview| overview.stationary.kemeny_constant());
+    if overview.absorption_probability.is_some() {
+        answer.add("probability", |overview| Ok(overview.absorption_probability.clone()));
+    }
+    if overview.absorption.is_some() {
+        answer.add("mean", |overview| overview.absorption.as_ref().map(Absorption::mean).transpose());
+        answer.add("variance", |overview| overview.absorption.as_ref().map(Absorption::variance).transpose());
+    }
+    answer.accuracy(Overview::accuracy);
+    Ok(answer.finish("Overview", page))
+}
+
+fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
+    let (mut page, chain, structure) = (Page::default(), &overview.chain, &overview.classes);
+    page.say(format!("{} and {}.", counted(chain.size(), "state"), counted(chain.transition_count(), "transition")));
+    page.say(classes::kind(structure));
+    let is_absorbing = structure.absorbing().len() == structure.closed().len();
+    if !structure.is_irreducible() && !is_absorbing {
+        page.show(classes::grid(structure));
+    }
+    if let Some(absorption) = &overview.absorption {
+        let grid = absorb::introduce(&mut page, absorption, overview.absorption_probability.clone())?;
+        page.feature(grid);
+        if is_absorbing {
+            return Ok(page);
+        }
+    }
+    let within = if structure.is_irreducible() { "" } else { ", within each closed class" };
+    page.begin(format!("The long-run share of time in each state{within}, and the mean steps between visits:"));
+    let mut recurrent: Vec<usize> = structure.closed().flat_map(|class| class.states()).collect();
+    recurrent.sort_unstable();
+    page.feature(stationary::grid(&overview.stationary).only(recurrent));
+    stationary::remarks(&mut page, answer)?;
+    Ok(page)
+}

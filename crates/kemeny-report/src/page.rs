@@ -1,0 +1,165 @@
+//! An answer laid out for a person, apart from any medium.
+
+use kemeny::{Figures, States, Table};
+
+use crate::Value;
+
+/// Sentences and tables, in order.
+#[derive(Default)]
+pub struct Page {
+    parts: Vec<Part>,
+    /// The part that `--csv` prints.
+    main: Option<usize>,
+}
+
+/// One piece of a page.
+pub enum Part {
+    /// Plain sentences.
+    Paragraph(String),
+    /// A table.
+    Grid(Grid),
+}
+
+impl Page {
+    /// The pieces in order.
+    pub fn parts(&self) -> &[Part] {
+        &self.parts
+    }
+
+    /// The table that matters most.
+    pub fn main_grid(&self) -> Option<&Grid> {
+        if let Part::Grid(grid) = &self.parts[self.main?] { Some(grid) } else { None }
+    }
+
+    /// Adds a sentence to the paragraph under way.
+    pub(crate) fn say(&mut self, sentence: impl AsRef<str>) {
+        match self.parts.last_mut() {
+            Some(Part::Paragraph(text)) => text.extend([" ", sentence.as_ref()]),
+            _ => self.begin(sentence),
+        }
+    }
+
+    /// Begins a paragraph.
+    pub(crate) fn begin(&mut self, sentence: impl AsRef<str>) {
+        self.parts.push(Part::Paragraph(sentence.as_ref().into()));
+    }
+
+    /// Adds a table. The first is the main one.
+    pub(crate) fn show(&mut self, grid: Grid) {
+        self.main.get_or_insert(self.parts.len());
+        self.parts.push(Part::Grid(grid));
+    }
+
+    /// Adds a table as the main one.
+    pub(crate) fn feature(&mut self, grid: Grid) {
+        self.main = None;
+        self.show(grid);
+    }
+}
+
+/// A table whose rows are made as they are read.
+pub struct Grid {
+    header: Vec<String>,
+    /// For each row, the index that its cells are made from.
+    indices: Indices,
+    columns: Vec<Value>,
+    /// When the table is cut, the rows that are kept are those where this is largest.
+    rank: Option<Figures>,
+}
+
+enum Indices {
+    All(usize),
+    Some(Vec<usize>),
+}
+
+impl Grid {
+    pub(crate) fn new(rows: usize) -> Self {
+        Self { header: Vec::new(), indices: Indices::All(rows), columns: Vec::new(), rank: None }
+    }
+
+    /// A row for each state, beginning with its label.
+    pub(crate) fn by_state(heading: &str, states: &States) -> Self {
+        let labels = states.clone();
+        Self::new(states.len())
+            .column(heading, Value::list(states.len(), move |state| Value::State(labels.clone(), state)))
+    }
+
+    /// A row for each of 0, 1, …, with the series' value there.
+    pub(crate) fn of_series(heading: &str, name: &str, series: Value) -> Self {
+        let rows = if let Value::Series(numbers) = &series { numbers.len() } else { 0 };
+        Self::new(rows).column(heading, Value::list(rows, |index| index)).column(name, series)
+    }
+
+    /// Adds a column, from a value that has a part for each row.
+    pub(crate) fn column(mut self, heading: &str, values: impl Into<Value>) -> Self {
+        self.header.push(heading.into());
+        self.columns.push(values.into());
+        self
+    }
+
+    pub(crate) fn column_if(self, heading: &str, values: Option<impl Into<Value>>) -> Self {
+        values.into_iter().fold(self, |grid, values| grid.column(heading, values))
+    }
+
+    /// Adds a column for each of a table's, headed by its label after `prefix`.
+    pub(crate) fn columns(mut self, prefix: &str, table: Table) -> Self {
+        self.header.extend(table.columns().labels().map(|label| format!("{prefix}{label}")));
+        self.columns.push(table.into());
+        self
+    }
+
+    /// Keeps the rows of these indices.
+    pub(crate) fn only(self, indices: Vec<usize>) -> Self {
+        Self { indices: Indices::Some(indices), ..self }
+    }
+
+    pub(crate) fn ranked_by(self, values: impl Into<Value>) -> Self {
+        Self { rank: if let Value::Figures(figures) = values.into() { Some(figures) } else { None }, ..self }
+    }
+
+    /// The columns' headings.
+    pub fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    /// How many rows there are.
+    pub fn height(&self) -> usize {
+        match &self.indices {
+            Indices::All(count) => *count,
+            Indices::Some(indices) => indices.len(),
+        }
+    }
+
+    fn index(&self, row: usize) -> usize {
+        if let Indices::Some(indices) = &self.indices { indices[row] } else { row }
+    }
+
+    /// One row's cells.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = Value> + '_ {
+        self.columns.iter().flat_map(move |column| {
+            let (cells, width) = (
+                column.part(self.index(row)),
+                if let Value::Table(table) = column { Some(table.columns().len()) } else { None },
+            );
+            (0..width.unwrap_or(1)).map(move |at| if width.is_some() { cells.part(at) } else { cells.clone() })
+        })
+    }
+
+    /// Whether [`Self::leading`] chooses rows by size.
+    pub fn is_ranked(&self) -> bool {
+        self.rank.is_some()
+    }
+
+    /// The rows to keep if there is room for only so many: the largest, or else the first.
+    pub fn leading(&self, count: usize) -> Vec<usize> {
+        let Some(rank) = self.rank.as_ref().filter(|_| count < self.height()) else {
+            return (0..count.min(self.height())).collect();
+        };
+        // Rows that are equal but for rounding keep their order.
+        let size = |row: usize| rank.get(self.index(row)).to_f64().max(0.0).to_bits().saturating_add(1 << 19) >> 20;
+        let mut rows: Vec<_> = (0..self.height()).map(|row| (std::cmp::Reverse(size(row)), row)).collect();
+        let kept = rows.select_nth_unstable(count).0;
+        kept.sort_unstable();
+        kept.iter().map(|&(_, row)| row).collect()
+    }
+}

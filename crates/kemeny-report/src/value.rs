@@ -1,0 +1,144 @@
+//! The kinds of value in an answer.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use kemeny::{Accuracy, Figures, Number, Outcome, States, Table};
+
+/// One value. Cloning is cheap, and large ones are views of the core's results.
+#[derive(Clone)]
+pub enum Value {
+    /// Yes or no.
+    Bool(bool),
+    /// A whole number.
+    Count(u64),
+    /// A figure, which may be infinite or undefined.
+    Number(Number),
+    /// A word or a sentence.
+    Text(Cow<'static, str>),
+    /// One of these states.
+    State(States, usize),
+    /// A figure for each state.
+    Figures(Figures),
+    /// A figure for each pair of states.
+    Table(Table),
+    /// A figure for each of 0, 1, …
+    Series(Arc<[Number]>),
+    /// Values in order.
+    List(List),
+    /// Values by name.
+    Record(Arc<[(Cow<'static, str>, Value)]>),
+}
+
+/// A list whose items are made as they are read, so that millions take no memory.
+#[derive(Clone)]
+pub struct List {
+    len: usize,
+    item: Arc<dyn Fn(usize) -> Value + Send + Sync>,
+}
+
+impl List {
+    /// The items in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Value> + '_ {
+        (0..self.len).map(&*self.item)
+    }
+}
+
+impl Value {
+    /// No value.
+    pub const NULL: Self = Self::Number(Number::Undefined);
+
+    pub(crate) fn list<T: Into<Self>>(len: usize, item: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
+        Self::List(List { len, item: Arc::new(move |index| item(index).into()) })
+    }
+
+    pub(crate) fn states(states: &States, members: Vec<usize>) -> Self {
+        let states = states.clone();
+        Self::list(members.len(), move |rank| Self::State(states.clone(), members[rank]))
+    }
+
+    pub(crate) fn record<K: Into<Cow<'static, str>>>(fields: impl IntoIterator<Item = (K, Self)>) -> Self {
+        Self::Record(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    }
+
+    /// One state's figure, or one field or item by its rank.
+    pub(crate) fn part(&self, index: usize) -> Self {
+        match self {
+            Self::Figures(figures) => figures.get(index).into(),
+            Self::Table(table) => table.row(index).into(),
+            Self::Series(numbers) => numbers[index].clone().into(),
+            Self::List(list) => (list.item)(index),
+            Self::Record(fields) => fields[index].1.clone(),
+            single => single.clone(),
+        }
+    }
+}
+
+/// As a person reads it: six significant digits, and only the first few items of a list.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 8;
+        let mut several = |count: usize, item: &dyn Fn(usize) -> String| {
+            f.write_str(&(0..count.min(SHOWN)).map(item).collect::<Vec<_>>().join(", "))?;
+            if count > SHOWN { write!(f, " and {} more", count - SHOWN) } else { Ok(()) }
+        };
+        match self {
+            Self::Bool(holds) => f.write_str(if *holds { "yes" } else { "no" }),
+            Self::Count(count) => count.fmt(f),
+            Self::Number(Number::Float(value)) => f.write_str(&value.rounded(6)),
+            Self::Number(Number::Undefined) => f.write_str("-"),
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => f.write_str(text),
+            Self::State(states, state) => f.write_str(&states.label(*state)),
+            Self::Figures(figures) => {
+                several(figures.len(), &|at| format!("{}: {}", figures.states().label(at), self.part(at)))
+            }
+            Self::Table(table) => {
+                several(table.rows().len(), &|at| format!("{}: ({})", table.rows().label(at), self.part(at)))
+            }
+            Self::Series(numbers) => several(numbers.len(), &|at| self.part(at).to_string()),
+            Self::List(list) => several(list.len, &|at| self.part(at).to_string()),
+            Self::Record(fields) => several(fields.len(), &|at| format!("{}: {}", fields[at].0, fields[at].1)),
+        }
+    }
+}
+
+macro_rules! values_from {
+    ($($value:ident: $type:ty => $made:expr,)*) => {$(
+        impl From<$type> for Value {
+            fn from($value: $type) -> Self {
+                $made
+            }
+        }
+    )*};
+}
+
+values_from! {
+    holds: bool => Self::Bool(holds),
+    count: usize => Self::Count(count as u64),
+    count: u64 => Self::Count(count),
+    number: f64 => Self::Number(number.into()),
+    number: Number => Self::Number(number),
+    text: &'static str => Self::Text(text.into()),
+    text: String => Self::Text(text.into()),
+    figures: Figures => Self::Figures(figures),
+    table: Table => Self::Table(table),
+    numbers: Vec<Number> => Self::Series(numbers.into()),
+    outcome: Outcome => Self::record([
+        ("probability", outcome.probability.into()),
+        ("mean", outcome.mean.into()),
+        ("variance", outcome.variance.into()),
+        ("conditional_mean", outcome.conditional_mean.into()),
+    ]),
+    accuracy: Accuracy => match accuracy {
+        Accuracy::Exact => Self::record([("method", "exact".into())]),
+        Accuracy::Elimination => Self::record([("method", "elimination".into())]),
+    },
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::NULL, Into::into)
+    }
+}
