@@ -199,7 +199,9 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
         .unwrap_or(last);
     let is_heading =
         |row: &&Row| row.filled().filter(|(_, cell)| is_text(cell)).count() + 1 >= width.max(3) || row.len() == width;
-    let header = rows[..first].iter().rfind(|row| row.cells().any(is_text)).filter(is_heading);
+    let body_width = rows[first..=last].iter().map(Row::len).max().unwrap_or(0);
+    let fits = |row: &&Row| row.extent() <= body_width;
+    let header = rows[..first].iter().rfind(|row| row.cells().any(is_text)).filter(is_heading).filter(fits);
     let body = &rows[first..=last];
     let (height, column) = (body.len(), |column: usize| body.iter().map(move |row| row.get(column)));
     let is_index = |first_column: usize| width == height + 1 && counts_up(column(first_column));

@@ -167,7 +167,7 @@ const PASSED_OVER: &str = " ";
 
 /// A label without the `to` or `from` that says which side it is on, or the letter and stops that R puts in a name.
 fn without_role(name: &str) -> String {
-    let name = label::name(name);
+    let name = label::folded(name).replace([' ', '.', '_', ':'], "");
     let bare = ["from", "to"].iter().find_map(|role| name.strip_prefix(role));
     bare.or(name.strip_prefix('x').filter(|rest| rest.starts_with(char::is_numeric))).unwrap_or(&name).to_owned()
 }

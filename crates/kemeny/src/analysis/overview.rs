@@ -1,7 +1,7 @@
 //! The figures that matter for a chain of its kind.
 
 use super::{Absorption, Stationary, Table};
-use crate::{Chain, Classes, Number, Result};
+use crate::{Accuracy, Chain, Classes, Number, Result};
 
 /// Kemeny's constant comes unasked up to this many recurrent states, in floating point and in fractions.
 const KEMENY_STATES: usize = 1000;
@@ -43,7 +43,7 @@ impl Chain {
 
 impl Overview {
     /// How the figures were computed.
-    pub fn accuracy(&self) -> crate::Accuracy {
+    pub fn accuracy(&self) -> Accuracy {
         self.stationary.accuracy()
     }
 }

@@ -49,7 +49,7 @@ fn period(pattern: &Pattern, class: Component, depths: &[u32]) -> u32 {
     for state in class.states() {
         for &next in pattern.row(state).iter().filter(|&&next| class.local(next as usize).is_some()) {
             let detour = (depths[state] + 1).abs_diff(depths[next as usize]);
-            if detour != 0 && (period == NO_PERIOD || detour % period != 0) {
+            if !detour.is_multiple_of(period) {
                 period = period.gcd(detour);
             }
             if period == 1 {

@@ -17,6 +17,12 @@ impl<const GAP: u64> Residue<GAP> {
         Self(value % Self::PRIME)
     }
 
+    /// 2⁶¹ is `GAP` modulo the prime, so the high bits fold onto the low ones.
+    #[inline]
+    fn fold(value: u128) -> u128 {
+        (value >> 61) * u128::from(GAP) + (value & ((1 << 61) - 1))
+    }
+
     /// From a value below twice the prime.
     #[inline]
     fn reduced(value: u64) -> Self {
@@ -38,9 +44,7 @@ impl<const GAP: u64> Mul for Residue<GAP> {
 
     #[inline]
     fn mul(self, other: Self) -> Self {
-        // 2⁶¹ is GAP modulo the prime, so the high bits fold onto the low ones.
-        let fold = |value: u128| (value >> 61) * u128::from(GAP) + (value & ((1 << 61) - 1));
-        Self::reduced(fold(fold(u128::from(self.0) * u128::from(other.0))) as u64)
+        Self::reduced(Self::fold(Self::fold(u128::from(self.0) * u128::from(other.0))) as u64)
     }
 }
 

@@ -1,0 +1,115 @@
+//! The command as a user runs it.
+
+use std::io::Write;
+use std::process::{Command, Output, Stdio};
+
+use serde_json::{Value, json};
+
+const COIN: &str = ",h,t\nh,3/4,1/4\nt,1/2,1/2\n";
+const RUIN: &str = "1 0 0 0\n.5 0 .5 0\n0 .5 0 .5\n0 0 0 1\n";
+
+fn run(line: &str, input: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_kemeny"));
+    command.args(line.split(' ')).current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).ok();
+    child.wait_with_output().unwrap()
+}
+
+fn printed(line: &str, input: &str) -> String {
+    let output = run(line, input);
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn answer(line: &str, input: &str) -> Value {
+    serde_json::from_str(&printed(&format!("{line} --json"), input)).unwrap()
+}
+
+fn refusal(line: &str, input: &str) -> String {
+    let output = run(line, input);
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0), "{line}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn each_analysis_has_its_keys() {
+    let long_run = answer("stationary - --exact --kemeny --cycle t", COIN);
+    assert_eq!(long_run["distributions"], json!([{"h": "2/3", "t": "1/3"}]));
+    assert_eq!((&long_run["kemeny_constant"], &long_run["visits_per_cycle"]["h"]), (&json!("4/3"), &json!("2")));
+    assert_eq!(long_run["accuracy"], json!({"method": "exact"}));
+    assert_eq!(answer("classes -", RUIN)["classes"][1]["cyclic_classes"], json!([["1"], ["2"]]));
+    assert_eq!(answer("forecast - --steps 2 --exact", COIN)["matrix"]["t"], json!({"h": "5/8", "t": "3/8"}));
+    assert_eq!(answer("forecast - --path h,t,t", COIN)["probability"], json!(0.125));
+    assert_eq!(
+        answer("absorb - --start 1 --exact", RUIN)["from_start"]["probability"],
+        json!({"0": "2/3", "3": "1/3"})
+    );
+    assert_eq!(answer("analyze -", RUIN)["mean"]["2"], json!(2.0));
+
+    let hit = answer("hit - --target 3 --start 1 --horizon 2 --quantile 0.25 --quantile 0.5", RUIN);
+    assert_eq!(
+        (&hit["first_passage"], &hit["quantiles"]),
+        (&json!([0.0, 0.0, 0.25]), &json!({"0.25": 2, "0.5": "inf"}))
+    );
+    assert_eq!((&hit["mean"]["1"], &hit["conditional_mean"]["0"]), (&json!("inf"), &Value::Null));
+}
+
+#[test]
+fn a_number_beyond_a_double_is_a_string() {
+    let mean = &answer("hit - --target 2", "1 1e-200 0\n1 0 1e-200\n0 0 1\n")["mean"]["0"];
+    let (digits, exponent) = mean.as_str().unwrap().split_once('e').unwrap();
+    assert!((digits.parse::<f64>().unwrap().log10() + exponent.parse::<f64>().unwrap() - 400.0).abs() < 1e-12);
+}
+
+#[test]
+fn text_is_aligned_and_cut_and_csv_is_whole() {
+    assert!(
+        printed("stationary -", COIN)
+            .contains("  state  probability  return time\n  h         0.666667          1.5\n")
+    );
+    let cycle: String = (0..100).map(|state| format!("{state} {} 1\n", (state + 1) % 100)).collect();
+    assert!(printed("analyze -", &cycle).contains("15 of 100 rows; --all"));
+    assert_eq!(printed("stationary - --csv", &cycle).lines().count(), 101);
+    assert_eq!(
+        printed("stationary - --csv --exact", "from,to,p\n=A1,=A1,1\n"),
+        "state,probability,return time\n'=A1,1,1\n"
+    );
+}
+
+#[test]
+fn failures_exit_with_1_and_say_the_way_out() {
+    assert!(refusal("hit - --target T", COIN).contains("did you mean 't'?"));
+    assert!(refusal("hit - --target t --horizon 3", COIN).contains("--start"));
+    assert!(refusal("analyze missing.csv", "").contains("missing.csv"));
+    assert!(refusal("analyze -", ",a,b\na,0.5,0.5\n").contains("--dead-ends"));
+    assert_eq!(run("hit -", COIN).status.code(), Some(2));
+}
+
+#[test]
+fn convert_keeps_fractions_and_leaves_no_part_of_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let [saved, dot, odd] = ["c.json", "c.dot", "c.odd"].map(|name| folder.path().join(name).display().to_string());
+    printed(&format!("convert - --output {saved}"), "1/3 2/3\n1 0\n");
+    assert_eq!(answer(&format!("stationary {saved} --exact"), "")["distributions"][0]["0"], json!("3/5"));
+    printed(&format!("convert - --output {dot}"), "from,to,p\n\"a\"\"\\\",b,1\n");
+    assert!(std::fs::read_to_string(dot).unwrap().contains(r#"[label="a\"\\"]"#));
+    refusal(&format!("convert - --output {odd}"), COIN);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
+fn every_example_in_the_help_runs() {
+    let folder = tempfile::tempdir().unwrap();
+    let help = printed("--help", "");
+    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let names = commands.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
+    for name in names.filter(|name| *name != "help") {
+        let help = printed(&format!("{name} --help"), "");
+        let example =
+            help.lines().find_map(|line| line.strip_prefix("  kemeny ")).expect("each command has an example");
+        assert!(
+            !printed(&example.replace("--output ", &format!("--output {}/", folder.path().display())), "").is_empty()
+        );
+    }
+}
