@@ -76,7 +76,7 @@ pub fn read_chain(path: &Path, reading: &Reading, session: &Session) -> Result<C
     let source = Source::open(path)?;
     let built = kemeny_io::read_chain(&source, reading)?;
     session.notify(source.name(), &built.notices);
-    Ok(built.chain.with_settings(session.settings()))
+    Ok(built.chain.with_settings(session.settings.clone()))
 }
 
 #[derive(Args)]

@@ -26,6 +26,12 @@ pub struct Common {
     /// Compute in fractions
     #[arg(long, global = true)]
     pub exact: bool,
+    /// Force a method: elimination, iteration or exact [default: by predicted cost]
+    #[arg(long, global = true)]
+    method: Option<String>,
+    /// The relative error that iteration must prove for every figure [default: 1e-6]
+    #[arg(long, global = true, value_name = "ERROR", allow_negative_numbers = true)]
+    tolerance: Option<f64>,
     /// How many threads to use; results do not depend on it [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -36,19 +42,21 @@ pub struct Common {
 
 pub struct Session {
     pub common: Common,
+    pub settings: Settings,
     progress: Arc<Progress>,
 }
 
 impl Session {
-    pub fn new(common: Common) -> Result<Self> {
+    pub fn new(mut common: Common) -> Result<Self> {
         if let Some(threads) = common.threads {
             rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
-        Ok(Self { common, progress: Arc::default() })
-    }
-
-    pub fn settings(&self) -> Settings {
-        Settings { monitor: Some(self.progress.clone()) }
+        common.exact |= common.method.take_if(|method| method == "exact").is_some();
+        let progress = Arc::<Progress>::default();
+        let method = common.method.as_deref().map(str::parse).transpose()?;
+        let settings =
+            Settings { monitor: Some(progress.clone()), ..Settings::default() }.with(method, common.tolerance)?;
+        Ok(Self { common, settings, progress })
     }
 
     pub fn notify(&self, about: &str, notices: &[String]) {

@@ -14,7 +14,10 @@ pub fn read_values(source: &Source, states: &States, options: &TableOptions) -> 
 fn read(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<Option<Number>>> {
     let pieces = Table::open(source, options)?.load()?;
     let rows: Vec<Row> = pieces.iter().flat_map(Rows::iter).collect();
-    let find = |cell: &str| states.position(cell).or_else(|| states.position(&label::of_cell(cell)));
+    let find = |cell: &str| {
+        let as_number = || states.position(&cell.parse::<f64>().ok().filter(|_| cell.contains('e'))?.to_string());
+        states.position(cell).or_else(|| states.position(&label::of_cell(cell))).or_else(as_number)
+    };
     let Some(first) = rows.iter().position(|row| row.filled().count() > 1 && row.cells().any(looks_numeric)) else {
         return Err(Error::new("this needs two columns, state and number"));
     };

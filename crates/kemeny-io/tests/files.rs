@@ -65,6 +65,10 @@ fn every_spelling_of_a_numbered_matrix() {
         "0,1\n0.25,0.75\n1,0\n",
         ",0,1\n0,0.25,0.75\n1.0,1,0\n",
         "0,0.25,0.75\n1,1,0\n",
+        "[[0.25, 0.75], [1, 0]]",
+        "[[0.25 0.75]\n [1.   0.  ]]\n",
+        "u,v,weight\n0,0,0.25\n0,1,0.75\n1,0,1\n",
+        "\"\",\"X1\",\"X0\"\n\"0\",0.75,0.25\n\"1\",0,1\n",
         "0 0 0.25\n0 1 0.5\n0 1 0.25\n1 0 1\n",
     ] {
         assert_eq!(read(text), NUMBERED, "{text:?}");
@@ -80,12 +84,27 @@ fn every_spelling_of_an_edge_list() {
         ",source,target,share\n0,a,a,1/4\n1,a,b,3/4\n2,b,a,1\n",
         "from to p\na a 0,25\na b 0,75\nb a 1\n",
         "a,a,0.25\na,b,0.75\nb,a,1\n",
+        ",,0\na,a,0.25\na,b,0.75\nb,a,1\n",
+        ",Var1,Var2,Freq\n1,a,a,0.25\n2,a,b,0.75\n3,b,a,1\n",
+        "state,prev_state,n\na,a,0.25\nb,a,0.75\na,b,1\n",
         "from,to,weight\na,a,0.25\nfrom,to,weight\na,b,0.75\nb,a,1\n",
     ] {
         assert_eq!(read(text), NAMED, "{text:?}");
     }
     assert_eq!(weights("from,to\na,a\na,b\na,b\na,b\nb,a\n"), NAMED);
     assert_eq!(weights("from,to,count\na,a,\"1,000\"\na,b,\"3,000.0\"\nb,a,7\n"), NAMED);
+}
+
+#[test]
+fn margins_and_ids_are_not_transitions() {
+    assert_eq!(weights(",a,b,Gesamt\na,1,3,4\nb,2,0,2\nGesamt,3,3,6\n"), NAMED);
+    assert_eq!(weights("id,from,to\n1,a,a\n2,a,b\n3,a,b\n4,a,b\n5,b,a\n"), NAMED);
+    assert_eq!(read(",a,Total\na,0.5,0.5\nTotal,0.5,0.5\n"), "Total>Total 1/2, Total>a 1/2, a>Total 1/2, a>a 1/2");
+    assert!(weights("from,to,n\na,b,2\nb,a,1\na,Total,2\nb,Total,1\n").contains("hold totals"));
+    assert!(weights("to\\from,a,b\na,1,2\nb,3,0\n").contains("--transpose"));
+    for corner in ["row_0", ""] {
+        assert_eq!(weights(&format!("{corner},1,2\n0,1,3\n1,0,8\n")), "0>1 1/4, 0>2 3/4, 1>2 1");
+    }
 }
 
 #[test]

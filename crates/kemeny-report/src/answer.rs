@@ -62,7 +62,16 @@ impl Answer {
 
     /// Computes what a person is shown.
     pub fn page(&self) -> Result<Page> {
-        (self.layout)(self)
+        let mut page = (self.layout)(self)?;
+        if let Some(Value::Record(accuracy)) = self.if_asked("accuracy")?
+            && let [_, (_, Value::Number(bound))] = &accuracy[..]
+        {
+            page.begin(format!(
+                "Found by iteration, with a proved relative error of at most {:.1e}.",
+                1.05 * bound.to_f64()
+            ));
+        }
+        Ok(page)
     }
 
     /// One value, if the question called for it.
@@ -124,8 +133,8 @@ impl<T: Send + Sync + 'static> Builder<T> {
     }
 
     /// Must come after the values that it speaks for.
-    pub fn accuracy(&mut self, accuracy: impl Fn(&T) -> Accuracy + Send + Sync + 'static) {
-        self.push("accuracy", Kind::Live, move |subject| Ok(accuracy(subject)));
+    pub fn accuracy(&mut self, accuracy: impl Fn(&T) -> Result<Accuracy> + Send + Sync + 'static) {
+        self.push("accuracy", Kind::Live, accuracy);
     }
 
     pub fn finish(

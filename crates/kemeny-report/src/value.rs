@@ -134,6 +134,7 @@ values_from! {
     accuracy: Accuracy => match accuracy {
         Accuracy::Exact => Self::record([("method", "exact".into())]),
         Accuracy::Elimination => Self::record([("method", "elimination".into())]),
+        Accuracy::Iteration { bound } => Self::record([("method", "iteration".into()), ("bound", bound.into())]),
     },
 }
 

@@ -5,7 +5,7 @@
 use std::time::Instant;
 
 use faer::{Accum, Mat, Par};
-use kemeny::{Chain, Draft, Edge, Entry, Fraction, Rules, States};
+use kemeny::{Chain, Draft, Edge, Entry, Fraction, Method, Rules, Settings, States};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -35,7 +35,8 @@ fn dense<E: Entry>(size: usize, weight: impl Fn(&mut Xoshiro256PlusPlus) -> E) -
 
 fn against_the_product() {
     let size = 3000;
-    let chain = dense(size, |random| random.random::<f64>());
+    let eliminating = Settings { method: Some(Method::Elimination), ..Settings::default() };
+    let chain = dense(size, |random| random.random::<f64>()).with_settings(eliminating);
     let (factor, mut product) = (Mat::from_fn(size, size, |i, j| (i + j) as f64), Mat::<f64>::zeros(size, size));
     let mut multiply =
         || faer::linalg::matmul::matmul(&mut product, Accum::Replace, &factor, &factor, 1.0, Par::rayon(0));

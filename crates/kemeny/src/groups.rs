@@ -62,3 +62,15 @@ impl<T> Groups<T> {
         &self.items
     }
 }
+
+/// Where each of `size` states stands in `order`, or `u32::MAX` if it is not there.
+pub(crate) fn inverse(order: &[u32], size: usize) -> Vec<u32> {
+    let mut places = vec![u32::MAX; size];
+    (0..).zip(order).for_each(|(place, &state)| places[state as usize] = place);
+    places
+}
+
+/// Cuts a slice into consecutive parts of these lengths.
+pub(crate) fn cut<T>(mut rest: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
+    lengths.map(|length| rest.split_off_mut(..length).expect("the lengths add up to the slice's")).collect()
+}

@@ -15,6 +15,10 @@ impl<T> Default for Lazy<T> {
 }
 
 impl<T> Lazy<T> {
+    pub fn get(&self) -> Option<&T> {
+        self.0.get()
+    }
+
     pub fn get_or_try(&self, compute: impl FnOnce() -> Result<T>) -> Result<&T> {
         if let Some(value) = self.0.get() {
             return Ok(value);

@@ -31,5 +31,5 @@ pub use analysis::{Absorption, Figures, Forecast, Hitting, Outcome, Overview, Pa
 pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Labels, Precision, Rules, States};
 pub use error::{Error, Result};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
-pub use settings::{Accuracy, Monitor, Settings};
+pub use settings::{Accuracy, Method, Monitor, Settings};
 pub use structure::{Class, Classes};

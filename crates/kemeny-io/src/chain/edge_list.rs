@@ -19,6 +19,27 @@ const ENDS: [(&str, &str); 9] = [
     ("state", "nextstate"),
     ("currentstate", "nextstate"),
 ];
+/// These could be the states of a small matrix, so they count only beside a column of weights.
+const LIKELY_ENDS: [(&str, &str); 15] = [
+    ("u", "v"),
+    ("i", "j"),
+    ("row", "col"),
+    ("row", "column"),
+    ("var1", "var2"),
+    ("level0", "level1"),
+    ("start", "end"),
+    ("fromnode", "tonode"),
+    ("prevstate", "state"),
+    ("previousstate", "state"),
+    ("state", "next"),
+    ("current", "next"),
+    ("prev", "next"),
+    ("previous", "next"),
+    ("previous", "current"),
+];
+/// Columns of numbers that are not weights.
+const ASIDES: [&str; 11] =
+    ["id", "edgeid", "index", "unnamed0", "key", "year", "month", "date", "time", "timestamp", "step"];
 /// In order of preference.
 const WEIGHTS: [&str; 11] =
     ["probability", "prob", "p", "weight", "count", "counts", "n", "frequency", "freq", "value", "percent"];
@@ -27,7 +48,9 @@ const WEIGHTS: [&str; 11] =
 pub(crate) fn edge_columns(row: &Row) -> Option<(usize, usize)> {
     let names: Vec<String> = row.cells().take(64).map(label::name).collect();
     let column = |wanted: &str| names.iter().position(|name| name == wanted);
-    ENDS.iter().find_map(|(from, to)| column(from).zip(column(to)))
+    let is_weighted = WEIGHTS.iter().chain(&["x", "data"]).any(|name| column(name).is_some());
+    let likely = LIKELY_ENDS.iter().filter(|_| is_weighted);
+    ENDS.iter().chain(likely).find_map(|(from, to)| column(from).zip(column(to)))
 }
 
 pub(super) struct EdgePlan {
@@ -56,8 +79,12 @@ impl EdgePlan {
         };
         if plan.weight.is_none() {
             let is_numeric = |column: usize| below.iter().any(|row| looks_numeric(row.get(column)));
-            let others: Vec<_> =
-                header.filled().filter(|&(column, _)| column != from && column != to && is_numeric(column)).collect();
+            let others: Vec<_> = header
+                .filled()
+                .filter(|&(column, name)| {
+                    column != from && column != to && is_numeric(column) && !ASIDES.contains(&&*label::name(name))
+                })
+                .collect();
             if let [(_, first), (_, second), ..] = others[..] {
                 let message = format!(
                     "{} and {} could both be the weights; call one probability, weight or count",
@@ -145,6 +172,7 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, options: &TableOp
     if !options.distinct_labels {
         refuse_slips(&labels, &edges, &lines)?;
     }
+    refuse_totals(&labels, &edges)?;
     let draft = Draft::from_edges(labels.to_states()?, edges.iter().cloned())?;
     Ok(Parsed { draft, digits: Some(digits), lines, notices })
 }
@@ -185,6 +213,26 @@ fn refuse_slips<E>(labels: &Labels, edges: &[Edge<E>], lines: &[usize]) -> Resul
                 "{slip} looks like a slip for {name}; spell them alike, or use --distinct-labels if they are two states"
             )));
         }
+    }
+    Ok(())
+}
+
+/// A table with margins that is turned into a list has a state of totals, which takes half of every row.
+fn refuse_totals<E: Entry>(labels: &Labels, edges: &[Edge<E>]) -> Result<()> {
+    let Some(total) = labels.iter().position(|name| name.starts_with(char::is_alphabetic) && label::is_total(name))
+    else {
+        return Ok(());
+    };
+    let mut rows = vec![[0.0; 2]; labels.len()];
+    edges
+        .iter()
+        .for_each(|edge| rows[edge.from as usize][usize::from(edge.to as usize == total)] += edge.weight.to_f64());
+    rows.retain(|[_, sum]| *sum > 0.0);
+    if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= 1e-9 * sum && *sum != 0.5) {
+        return Err(Error::new(format!(
+            "the rows with {} hold totals and not transitions; remove them",
+            quoted(labels.get(total))
+        )));
     }
     Ok(())
 }

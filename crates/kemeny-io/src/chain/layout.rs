@@ -99,6 +99,11 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
             let lacks_corner = column == 0 && rows[at].len() + 1 == rows[at + 1].len() && is_row_label(rows[at].get(0));
             let mut header: Vec<&str> = lacks_corner.then_some("").into_iter().chain(rows[at].cells()).collect();
             let corner = header.get_mut(column).map_or("", std::mem::take);
+            // R puts an X before a name that is a number.
+            let bare = |cell: &'a str| cell.strip_prefix('X').filter(|rest| looks_numeric(rest) && is_row_label(rest));
+            if header.iter().all(|&cell| cell.is_empty() || bare(cell).is_some()) {
+                header.iter_mut().for_each(|cell| *cell = bare(cell).unwrap_or(""));
+            }
             // Most rows are numbers, which their first few cells show.
             if header.iter().filter(|cell| !cell.is_empty()).take(40).all(|cell| !is_row_label(cell)) {
                 continue;
@@ -110,10 +115,13 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
                 true => {
                     let is_labelled = |row: &Row| !row.get(column).is_empty() || row.filled().count() < 2;
                     let is_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
+                    let is_ordered = names.len() > 1
+                        && increases(names.iter().copied())
+                        && increases(sample[at + 1..].iter().map(|row| row.get(column)));
                     let is_first_of_numbers =
                         rows[..at].iter().all(|row| row.cells().filter(|cell| looks_numeric(cell)).count() < 2);
                     (is_given || !looks_numeric(corner) && is_first_of_numbers)
-                        && (matched.len() > 1 || names.len() == 1 && rows[at + 1].filled().count() > 1)
+                        && (matched.len() > 1 || is_ordered || names.len() == 1 && rows[at + 1].filled().count() > 1)
                         && (column == first || matched.len() == names.len())
                         && is_distinct
                         && sample[at + 1..].iter().all(is_labelled)
@@ -195,7 +203,7 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     let is_text_edge = has_text_labels && width == 3 && is_text(rows[last].get(1));
     let first = rows
         .iter()
-        .position(|row| if is_text_edge { looks_numeric(row.get(2)) } else { is_entry(row) })
+        .position(|row| if is_text_edge { looks_numeric(row.get(2)) && !row.get(0).is_empty() } else { is_entry(row) })
         .unwrap_or(last);
     let is_heading =
         |row: &&Row| row.filled().filter(|(_, cell)| is_text(cell)).count() + 1 >= width.max(3) || row.len() == width;

@@ -61,8 +61,10 @@ impl<'a> MatrixPlan<'a> {
             |column: usize| !self.has_numbers(column) && self.body.iter().any(|row| !is_blank(row.get(column)));
         let is_extra = |column: usize, name: &str| match label::is_total(name) {
             true => !is_row_label(name) || self.sums_others(column),
-            false => !name.is_empty() && is_remark(column) && !is_row_label(name),
+            false if is_row_label(name) => self.is_margin(column),
+            false => !name.is_empty() && is_remark(column),
         };
+        let margin = (0..self.header.len()).rfind(|&column| self.is_margin(column)).map(|column| self.header[column]);
         let extras: Vec<usize> =
             (0..self.header.len()).filter(|&column| is_extra(column, self.header[column])).collect();
         for column in extras {
@@ -70,7 +72,7 @@ impl<'a> MatrixPlan<'a> {
             self.header[column] = PASSED_OVER;
         }
         let is_total = |row: &Row<'a>| {
-            label::is_total(self.row_label(row))
+            (label::is_total(self.row_label(row)) || margin == Some(self.row_label(row)))
                 && !self.header.iter().any(|name| label::name(name) == label::name(self.row_label(row)))
         };
         let (totals, body): (Vec<Row>, Vec<Row>) = self.body.iter().partition(|row| is_total(row));
@@ -78,14 +80,25 @@ impl<'a> MatrixPlan<'a> {
         self.body = body;
     }
 
-    /// Whether a column is the sum of the others, to within rounding.
+    /// Whether a column is the sum of the others, to within rounding. One of halves is a state that takes half.
     fn sums_others(&self, total: usize) -> bool {
-        let number = |cell: &str| f64::parse(&cell.replace(',', ".")).unwrap_or(0.0);
         self.body.iter().all(|row| {
             let others = row.filled().filter(|&(column, _)| column != total && Some(column) != self.label_column);
-            let sum: f64 = others.map(|(_, cell)| number(cell)).sum();
-            (sum - number(row.get(total))).abs() <= 0.02 * sum
-        })
+            let sum: f64 = others.map(|(_, cell)| roughly(cell)).sum();
+            (sum - roughly(row.get(total))).abs() <= 0.02 * sum
+        }) && !self.body.iter().all(|row| [0.5, 50.0].contains(&roughly(row.get(total))))
+    }
+
+    /// Whether this last column and the last row share a name and hold the sums of the others.
+    fn is_margin(&self, total: usize) -> bool {
+        let [others @ .., last] = &self.body[..] else { return false };
+        let is_sum =
+            |column: usize| others.iter().map(|row| roughly(row.get(column))).sum::<f64>() == roughly(last.get(column));
+        others.len() > 1
+            && total + 1 == last.extent()
+            && self.header[total] == self.row_label(last)
+            && self.sums_others(total)
+            && (0..total).filter(|&column| Some(column) != self.label_column).all(is_sum)
     }
 
     /// The states, which begin with those of the rows in order, and each column's state.
@@ -160,6 +173,10 @@ impl<'a> MatrixPlan<'a> {
             || !self.has_numbers(column)
             || (column == 0 && counts_up(self.body.iter().map(|row| row.get(0))))
     }
+}
+
+fn roughly(cell: &str) -> f64 {
+    f64::parse(&cell.replace(',', ".")).unwrap_or(0.0)
 }
 
 /// In the header, marks a column of totals or remarks. No cell is padded, so none can be this.

@@ -19,7 +19,7 @@ pub use tables::Shape;
 
 use crate::output::extension;
 use crate::table::Table;
-use crate::{Error, Result, Source, TableOptions, write_file};
+use crate::{Error, Result, Source, TableOptions, label, write_file};
 
 /// How to read a chain.
 #[derive(Debug, Clone, Default)]
@@ -95,12 +95,25 @@ fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Resu
     } else if opening.starts_with("{\"") {
         json::read(source)
     } else {
+        let is_nested = opening.trim_start_matches("array(").starts_with("[[");
+        let source = if is_nested { &unnested(source)? } else { source };
         let pieces = Table::open(source, &reading.table)?.load()?;
+        if let Some(row) =
+            pieces[0].iter().take(50).find(|row| label::name(row.get(0)) == "tofrom" && !reading.rules.transpose)
+        {
+            return Err(Error::at(row.line, "the corner says that columns are the state left; use --transpose"));
+        }
         match layout::find(&pieces, reading.layout)? {
             layout::Plan::Edges(plan) => edge_list::read(&pieces, &plan, &reading.table),
             layout::Plan::Matrix(plan) => matrix::read(&pieces, plan, &reading.table),
         }
     }
+}
+
+/// A list of lists, as JSON or Python prints it, with a line for each inner list.
+fn unnested(source: &Source) -> Result<Source> {
+    let text = source.text()?.replace("array", "").replace(['\r', '\n', '[', '(', ')', ','], " ").replace(']', "\n");
+    Ok(Source::from_bytes(source.name(), text))
 }
 
 /// Writes a chain in the format that the name's extension gives, and returns notices of what that cannot hold.

@@ -27,7 +27,17 @@ fn choose_sheet(workbook: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     let names = workbook.sheet_names();
     let mut sheets = Vec::new();
     for name in names.iter().filter(|name| wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())) {
-        sheets.push(workbook.worksheet_range(name).map_err(unreadable)?);
+        let (cells, formulas) = (
+            workbook.worksheet_range(name).map_err(unreadable)?,
+            workbook.worksheet_formula(name).map_err(unreadable)?,
+        );
+        let (top, left) = formulas.start().unwrap_or_default();
+        let mut places = formulas.used_cells().map(|(row, column, _)| (top + row as u32, left + column as u32));
+        if let Some((row, _)) = places.find(|&place| matches!(cells.get_value(place), None | Some(Data::Empty))) {
+            let message = "a formula here has no saved value; open the workbook in a spreadsheet program and save it";
+            return Err(Error::at(row as usize + 1, message));
+        }
+        sheets.push(cells);
     }
     // A sheet of notes beside the table is no rival to it.
     if sheets.iter().any(|sheet| sheet.width() > 1) {

@@ -42,7 +42,7 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
             ]))
         });
     }
-    answer.accuracy(Absorption::accuracy);
+    answer.accuracy(|absorption| absorption.mean().map(|_| absorption.accuracy()));
     Ok(answer.finish("Absorption", move |absorption, answer| {
         let mut page = Page::default();
         let table = lists_table.then(|| absorption.probability()).transpose()?;

@@ -43,7 +43,7 @@ pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> 
             ));
         }
     };
-    answer.accuracy(Forecast::accuracy);
+    answer.accuracy(|forecast| Ok(forecast.accuracy()));
     Ok(answer.finish("Forecast", move |_, answer| {
         let mut page = Page::default();
         page.say(&sentence);

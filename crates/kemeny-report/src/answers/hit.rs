@@ -60,14 +60,15 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
     if let Some((most, start)) = visits.zip(start.clone()) {
         answer.add("visit_law", move |hitting| hitting.visit_law(&start, most));
     }
-    answer.accuracy(Hitting::accuracy);
+    // Before any figure there is no method to tell of.
+    answer.accuracy(|hitting| hitting.probability().and(hitting.mean()).map(|_| hitting.accuracy()));
     Ok(answer.finish("Hitting", move |hitting, answer| page(hitting, start.as_ref(), answer)))
 }
 
 /// A number of steps in all its digits, where a double has them.
 fn whole(steps: Number) -> Value {
     match steps {
-        Number::Float(steps) if steps.to_f64() < 1e15 => Value::Count(steps.to_f64() as u64),
+        Number::Float(steps) if steps.to_f64() < 1e12 => Value::Count(steps.to_f64() as u64),
         other => other.into(),
     }
 }

@@ -23,7 +23,9 @@ pub fn analyze(chain: &Chain) -> Result<Answer> {
         answer.add("mean", |overview| overview.absorption.as_ref().map(Absorption::mean).transpose());
         answer.add("variance", |overview| overview.absorption.as_ref().map(Absorption::variance).transpose());
     }
-    answer.accuracy(Overview::accuracy);
+    answer.accuracy(|overview| {
+        overview.absorption.as_ref().map(Absorption::mean).transpose().map(|_| overview.accuracy())
+    });
     Ok(answer.finish("Overview", page))
 }
 

@@ -38,7 +38,7 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
         answer.add("visits_per_cycle", move |stationary| stationary.visits_per_cycle(state));
     }
     answer.offer("kemeny_constant", kemeny, Stationary::kemeny_constant);
-    answer.accuracy(Stationary::accuracy);
+    answer.accuracy(|stationary| Ok(stationary.accuracy()));
     Ok(answer.finish("Stationary", move |stationary, answer| {
         let (mut page, classes) = (Page::default(), stationary.classes());
         page.say(match classes.closed().len() {

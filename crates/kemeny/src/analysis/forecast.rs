@@ -7,7 +7,7 @@ use super::stationary::Laws;
 use super::{Figures, Start, Table};
 use crate::chain::{Matrix, Mode, either};
 use crate::error::invalid;
-use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings, memory};
+use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings};
 
 /// From this cost of stepping, it pays to find the stationary laws and watch for arrival at them.
 const WATCHED_COST: f64 = 1e9;
@@ -105,7 +105,7 @@ impl Forecast {
 
     /// How the figures were computed.
     pub fn accuracy(&self) -> Accuracy {
-        if self.chain().is_exact() { Accuracy::Exact } else { Accuracy::Elimination }
+        Accuracy::of(self.chain().is_exact(), 0.0)
     }
 
     /// Fails if the chain can be in a dead end with a step still to take.
@@ -149,11 +149,11 @@ impl Forecast {
         let mut limits = None;
         for (done, matrix) in (1..=single_steps).zip(matrices.iter().cycle()) {
             law = E::step(matrix, &law);
-            check_growth(E::bits(&law), done as f64, steps as f64)?;
+            check_growth(&law, done as f64, steps as f64)?;
             settings.progress("stepping", done as f64 / single_steps as f64)?;
             if is_watched && done % 64 == 0 && done <= steps / 2 && per_step * done as f64 > WATCHED_COST / 8.0 {
                 if limits.is_none() {
-                    limits = Some(Laws::new(matrix, self.chain().classes()?, settings)?);
+                    limits = Some(Laws::new(matrix, self.chain().classes()?, &settings.eliminating())?);
                 }
                 if let Some(limit) = limits.as_ref().and_then(|laws| settled(laws, &law, steps - done)) {
                     return Ok(limit);
@@ -179,9 +179,6 @@ impl Forecast {
 
     fn power<E: Evolve>(&self, matrices: &[Matrix<E>], steps: u64) -> Result<Table> {
         let (size, settings) = (self.chain().size(), self.chain().settings());
-        memory::require(40.0 * (size as f64).powi(2), || {
-            format!("the {steps}-step matrix of {size} states (--start gives one row)")
-        })?;
         let mut power: Option<Matrix<E>> = None;
         by_squaring(matrices, steps, settings, |matrix| {
             power = Some(power.as_ref().map_or(Ok(matrix.clone()), |power| E::product(power, matrix, settings))?);

@@ -52,7 +52,6 @@ pub struct Outcome {
 /// The figures of a [`Passage`], from [`Chain::hit`]. Each is computed when first asked for, and kept.
 pub struct Hitting {
     pub(super) time: Mode<Arc<PassageTime<f64>>, Arc<PassageTime<Fraction>>>,
-    passage: Passage,
 }
 
 impl Chain {
@@ -63,14 +62,14 @@ impl Chain {
         }
         passage.target.iter().chain(&passage.avoid).try_for_each(|&state| self.states().check(state))?;
         let time = map_mode!(&self.matrix, matrix => Arc::new(PassageTime::new(self, matrix, passage)?));
-        Ok(Hitting { time, passage: passage.clone() })
+        Ok(Hitting { time })
     }
 }
 
 impl Hitting {
     /// The question.
     pub fn passage(&self) -> &Passage {
-        &self.passage
+        either!(&self.time, time => &time.passage)
     }
 
     /// The chain's states.
@@ -126,11 +125,11 @@ impl Hitting {
 
     /// The chance of exactly 0, 1, … `most` such steps.
     pub fn visit_law(&self, start: &Start, most: usize) -> Result<Vec<Number>> {
-        either!(&self.time, time => visits::law(time, start, most))
+        either!(&self.time, time => time.proved("the law of visits", |time| visits::law(time, start, most)))
     }
 
-    /// How the figures were computed.
+    /// How the figures that have been asked for so far were computed.
     pub fn accuracy(&self) -> Accuracy {
-        if matches!(self.time, Mode::Exact(_)) { Accuracy::Exact } else { Accuracy::Elimination }
+        Accuracy::of(matches!(self.time, Mode::Exact(_)), either!(&self.time, time => time.bound()))
     }
 }

@@ -44,6 +44,7 @@ impl Chain {
 impl Overview {
     /// How the figures were computed.
     pub fn accuracy(&self) -> Accuracy {
-        self.stationary.accuracy()
+        let absorption = self.absorption.as_ref().map_or(0.0, |absorption| absorption.accuracy().bound());
+        Accuracy::of(self.chain.is_exact(), self.stationary.accuracy().bound().max(absorption))
     }
 }

@@ -6,8 +6,9 @@ use super::{Figures, Outcome, Passage, Start, per_state, variance};
 use crate::chain::Matrix;
 use crate::error::invalid;
 use crate::lazy::Lazy;
+use crate::settings::WorstBound;
 use crate::solve::{Solve, Solver};
-use crate::{Chain, Number, Result, Scalar};
+use crate::{Chain, Error, Number, Result, Scalar};
 
 /// What the graph alone says of a state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,12 +42,21 @@ impl Fate {
     }
 }
 
+/// No plain figure takes more solves than this: the conditional mean is a ratio of three in a row to one, and one
+/// more covers the products of their errors.
+const SOLVES_IN_A_FIGURE: usize = 5;
+
 pub(super) type Values<E> = Arc<Vec<<E as crate::Entry>::Value>>;
 
 /// A return is a hit from a copy of the starting state, which nothing leads to. Those copies follow the chain's own
 /// states in the matrix and in every vector here.
 pub(super) struct PassageTime<E: Solve> {
     pub chain: Chain,
+    pub passage: Passage,
+    /// The chain's own matrix, without the copies.
+    original: Matrix<E>,
+    /// The bound of figures that are more than a few solves and a ratio.
+    pub amplified: WorstBound,
     pub solver: Solver<E>,
     pub fates: Vec<Fate>,
     /// The states that have copies, in increasing order.
@@ -68,14 +78,15 @@ impl<E: Solve> PassageTime<E> {
         passage.target.iter().for_each(|&state| fates[state] = Fate::Target);
         chain.require_rows(|state| passage.returning || !fates[state].is_stop())?;
 
-        let (mut matrix, mut copied) = (matrix.clone(), Vec::new());
+        let (original, mut matrix, mut copied) = (matrix.clone(), matrix.clone(), Vec::new());
         if passage.returning {
             copied.extend((0..chain.size()).filter(|&state| fates[state].is_stop()));
             let rows = (0..chain.size()).chain(copied.iter().copied());
             matrix = Matrix::from_rows(rows.map(|state| matrix.row(state).map(|(to, chance)| (to, chance.clone()))));
             fates.resize(matrix.size(), Fate::Lost);
         }
-        let solver = Solver::new(&matrix, |state| !fates[state].is_stop(), &chain.settings);
+        let solver =
+            Solver::new(&matrix, |state| !fates[state].is_stop(), &chain.settings.shared_among(SOLVES_IN_A_FIGURE));
         for (_, block) in solver.blocks() {
             let exits = block.exits().map(|state| fates[state]);
             let fate =
@@ -87,7 +98,42 @@ impl<E: Solve> PassageTime<E> {
             block.component.states().for_each(|state| fates[state] = fate);
         }
         let [probability, mean, variance, partial_mean] = Default::default();
-        Ok(Self { chain: chain.clone(), solver, fates, copied, probability, mean, variance, partial_mean })
+        let (chain, passage, amplified) = (chain.clone(), passage.clone(), WorstBound::default());
+        Ok(Self {
+            chain,
+            passage,
+            original,
+            amplified,
+            solver,
+            fates,
+            copied,
+            probability,
+            mean,
+            variance,
+            partial_mean,
+        })
+    }
+
+    /// The relative error of every figure so far; 0 if nothing was iterated.
+    pub fn bound(&self) -> f64 {
+        self.amplified.get().max(SOLVES_IN_A_FIGURE as f64 * self.solver.bound())
+    }
+
+    /// Computes a figure that comes with its own bound, and again by elimination if that is past the tolerance.
+    pub fn proved<T>(&self, what: &str, compute: impl Fn(&Self) -> Result<(T, f64)>) -> Result<T> {
+        let ((figure, bound), settings) = (compute(self)?, self.chain.settings());
+        if bound <= settings.tolerance {
+            self.amplified.note(bound);
+            return Ok(figure);
+        }
+        let failure = format!("iteration could prove only a relative error of {bound:.1e} for {what}");
+        if settings.method.is_some() {
+            return Err(Error::Limit(format!("{failure}; leave out --method, or raise --tolerance")));
+        }
+        match compute(&Self::new(&self.chain.with_settings(settings.eliminating()), &self.original, &self.passage)?) {
+            Err(refusal @ Error::Memory { .. }) => Err(Error::Limit(format!("{failure}; and {refusal}"))),
+            done => done.map(|(figure, _)| figure),
+        }
     }
 
     /// Where a passage from `state` begins: there, or in its copy.
@@ -127,7 +173,7 @@ impl<E: Solve> PassageTime<E> {
 
     /// Zero where the target may be missed.
     pub fn variance(&self) -> Result<&Values<E>> {
-        self.variance.get_or_try(|| variance::of_time(self).map(Arc::new))
+        self.variance.get_or_try(|| self.proved("the variance", variance::of_time).map(Arc::new))
     }
 
     fn partial_mean(&self) -> Result<&Values<E>> {
@@ -198,8 +244,7 @@ impl<E: Solve> PassageTime<E> {
         let (mut mean, mut variance) = (Number::Infinite, Number::Infinite);
         if origins.iter().all(|(origin, _)| self.fates[*origin].must_hit()) {
             mean = conditional_mean.clone();
-            let between = variance::spread(origins.iter().cloned(), self.mean()?);
-            variance = (average(&origins, self.variance()?) + between).to_number();
+            variance = self.proved("the variance", |time| variance::from_origins(time, &origins))?.to_number();
         }
         Ok(Outcome { probability: probability.to_number(), mean, variance, conditional_mean })
     }

@@ -1,15 +1,13 @@
 //! Moving a distribution on by one step, and multiplying matrices to move it by many.
 
-use dashu_base::BitTest;
 use dashu_int::UBig;
 use faer::{MatMut, MatRef};
 
 use crate::chain::Matrix;
+use crate::number::check_digits;
 use crate::solve::{Solve, add_product, common_denominator};
-use crate::{Error, Fraction, Result, Scalar, Settings, memory};
+use crate::{Fraction, Result, Scalar, Settings, memory};
 
-/// Fractions stop at 100,000 decimal digits.
-pub(super) const MAX_BITS: f64 = 332_200.0;
 /// No job takes more than this many multiply-adds, as counted by [`step_cost`] and [`product_cost`].
 pub(super) const MAX_COST: f64 = 1e12;
 /// Stepping towards an end that may be out of reach is given up at this cost.
@@ -21,9 +19,6 @@ pub(super) trait Evolve: Solve {
 
     /// The matrix of two steps in turn. Rows that are empty in `first` stay so.
     fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>>;
-
-    /// The length in bits of the longest denominator.
-    fn bits(values: &[Self]) -> f64;
 }
 
 pub(super) fn step_cost<E>(matrix: &Matrix<E>) -> f64 {
@@ -37,11 +32,10 @@ pub(super) fn product_cost(size: usize) -> f64 {
 }
 
 /// Fails if the fractions after `total` steps would be too long, going by their growth over the first `done`.
-pub(super) fn check_growth(bits: f64, done: f64, total: f64) -> Result<()> {
-    if bits > MAX_BITS || (done >= 64.0 && bits > 0.5 * done && bits * total / done > 4.0 * MAX_BITS) {
-        return Err(Error::Limit("the fractions would have more than 100,000 digits; leave out --exact".into()));
-    }
-    Ok(())
+pub(super) fn check_growth<E: Scalar>(values: &[E], done: f64, total: f64) -> Result<()> {
+    let bits = if E::EXACT { values.iter().map(E::bits).max().unwrap_or(0) as f64 } else { 0.0 };
+    let is_steady = done >= 64.0 && bits > 0.5 * done;
+    check_digits(bits.max(if is_steady { bits * total / done / 4.0 } else { 0.0 }) as usize)
 }
 
 /// Rounding makes a total drift, and powers compound the drift. Values too small to be accurate would only be slow.
@@ -76,10 +70,6 @@ impl Evolve for f64 {
         product.chunks_mut(size).for_each(rescale);
         Ok(Matrix::from_dense(size, product))
     }
-
-    fn bits(_: &[f64]) -> f64 {
-        0.0
-    }
 }
 
 impl Evolve for Fraction {
@@ -112,15 +102,11 @@ impl Evolve for Fraction {
         }
         Ok(Matrix::from_dense(size, product))
     }
-
-    fn bits(values: &[Self]) -> f64 {
-        values.iter().map(|value| value.denominator().bit_len()).max().unwrap_or(0) as f64
-    }
 }
 
 /// The square of a matrix, of which about `left` more squarings will follow.
 pub(super) fn square<E: Evolve>(matrix: &Matrix<E>, done: u32, left: u32, settings: &Settings) -> Result<Matrix<E>> {
     let square = E::product(matrix, matrix, settings)?;
-    check_growth(E::bits(square.all_values()), f64::from(done + 1).exp2(), f64::from(done + 1 + left).exp2())?;
+    check_growth(square.all_values(), f64::from(done + 1).exp2(), f64::from(done + 1 + left).exp2())?;
     Ok(square)
 }

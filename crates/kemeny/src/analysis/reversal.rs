@@ -1,5 +1,7 @@
 //! Detailed balance, and the chain run backwards.
 
+use std::sync::Arc;
+
 use super::stationary::Laws;
 use crate::chain::{Matrix, map_mode};
 use crate::error::invalid;
@@ -20,7 +22,8 @@ impl Chain {
                 "only a chain whose states are all recurrent can be reversed, and this one leaves {transient} for good"
             );
         }
-        let matrix = map_mode!(&self.matrix, matrix => reverse(&Laws::new(matrix, classes, &self.settings)?)?);
+        let matrix =
+            map_mode!(&self.matrix, matrix => reverse(&Laws::new(matrix, classes, &self.settings.eliminating())?)?);
         Ok(Chain::new(self.states().clone(), matrix).with_settings(self.settings.clone()))
     }
 }
@@ -44,7 +47,12 @@ fn reverse<E: Solve>(laws: &Laws<E>) -> Result<Matrix<E>> {
 }
 
 pub(super) fn is_balanced<E: Solve>(laws: &Laws<E>) -> bool {
-    let flow = |from: usize, chance: &E| laws.shares[from].clone() * chance.value();
+    let Some(shares) =
+        (if laws.bound > 0.0 { balancing_shares(laws).map(Arc::new) } else { Some(laws.shares.clone()) })
+    else {
+        return false;
+    };
+    let flow = |from: usize, chance: &E| shares[from].clone() * chance.value();
     let is_matched = |from: usize, to: usize, chance: &E| match laws.matrix.get(to, from) {
         None => false,
         Some(_) if to <= from => true,
@@ -53,4 +61,20 @@ pub(super) fn is_balanced<E: Solve>(laws: &Laws<E>) -> bool {
     };
     let mut recurrent = (0..laws.matrix.size()).filter(|&state| laws.is_recurrent(state));
     recurrent.all(|from| laws.matrix.row(from).all(|(to, chance)| is_matched(from, to, chance)))
+}
+
+/// The shares that detailed balance would imply along a spanning tree, for where iteration's are too rough to judge by.
+fn balancing_shares<E: Solve>(laws: &Laws<E>) -> Option<Vec<E::Value>> {
+    let mut shares = vec![E::Value::ZERO; laws.matrix.size()];
+    let mut open: std::collections::VecDeque<usize> = laws.classes.closed().map(|class| class.first()).collect();
+    open.iter().for_each(|&root| shares[root] = Scalar::ONE);
+    while let Some(from) = open.pop_front() {
+        for (to, chance) in laws.matrix.row(from) {
+            if shares[to].is_zero() {
+                shares[to] = shares[from].clone() * chance.value() / laws.matrix.get(to, from)?.value();
+                open.push_back(to);
+            }
+        }
+    }
+    Some(shares)
 }

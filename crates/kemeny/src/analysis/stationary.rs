@@ -8,6 +8,7 @@ use super::{Figures, Start, per_state, reversal};
 use crate::chain::{Matrix, Mode, either, map_mode};
 use crate::error::invalid;
 use crate::lazy::Lazy;
+use crate::settings::WorstBound;
 use crate::solve::{Block, Solve, Solver};
 use crate::{Accuracy, Chain, Class, Classes, Fraction, Number, Result, Scalar, Settings, States};
 
@@ -115,7 +116,7 @@ impl Stationary {
     }
 
     /// Kemeny's constant of the closed class: the mean time from any of its states to one drawn from the stationary
-    /// law. It is undefined where there are several closed classes.
+    /// law. It is undefined where there are several closed classes, and always found by elimination.
     pub fn kemeny_constant(&self) -> Result<Number> {
         let compute = || match self.is_unique() {
             true => either!(&self.laws, laws => laws.kemeny_constant()),
@@ -126,7 +127,10 @@ impl Stationary {
 
     /// How the figures were computed.
     pub fn accuracy(&self) -> Accuracy {
-        if matches!(self.laws, Mode::Exact(_)) { Accuracy::Exact } else { Accuracy::Elimination }
+        Accuracy::of(
+            matches!(self.laws, Mode::Exact(_)),
+            either!(&self.laws, laws => laws.bound + laws.arrival_bound.get()),
+        )
     }
 }
 
@@ -139,14 +143,23 @@ pub(super) struct Laws<E: Solve> {
     pub classes: Classes,
     /// Each state's share of its own closed class, and zero for transient states.
     pub shares: Arc<Vec<E::Value>>,
+    /// The relative error of the shares, if any were iterated.
+    pub bound: f64,
+    /// That of the chances of reaching each class.
+    arrival_bound: WorstBound,
     pub settings: Settings,
 }
 
 impl<E: Solve> Laws<E> {
     pub fn new(matrix: &Matrix<E>, classes: Classes, settings: &Settings) -> Result<Self> {
+        // The rest of the tolerance is for the way into the classes.
+        let (worst, within) =
+            (WorstBound::default(), settings.shared_among(if classes.is_irreducible() { 1 } else { 2 }));
         let law_of = |rank: usize| {
             let block = Block { matrix, component: classes.get_closed(rank).component() };
-            let mut law = if block.len() == 1 { vec![E::Value::ONE] } else { E::balance(block, settings)? };
+            let (mut law, bound) =
+                if block.len() == 1 { (vec![E::Value::ONE], 0.0) } else { E::balance(block, &within)? };
+            worst.note(bound);
             let total = E::Value::sum(law.iter().cloned());
             law.iter_mut().for_each(|share| *share = share.clone() / total.clone());
             Ok(law)
@@ -164,7 +177,8 @@ impl<E: Solve> Laws<E> {
             states.zip(laws.into_iter().flatten()).for_each(|(state, share)| shares[state] = share);
             shares
         };
-        Ok(Self { matrix: matrix.clone(), classes, shares: Arc::new(shares), settings: settings.clone() })
+        let (shares, bound, settings) = (Arc::new(shares), worst.get(), settings.clone());
+        Ok(Self { matrix: matrix.clone(), classes, shares, bound, arrival_bound: WorstBound::default(), settings })
     }
 
     pub fn states(&self) -> &States {
@@ -199,7 +213,9 @@ impl<E: Solve> Laws<E> {
         if self.classes.closed().len() == 1 {
             return Ok(self.shares.to_vec());
         }
-        Solver::new(&self.matrix, |state| !self.is_recurrent(state), &self.settings).solve_transposed(&mut law)?;
+        let solver = Solver::new(&self.matrix, |state| !self.is_recurrent(state), &self.settings.shared_among(4));
+        solver.solve_transposed(&mut law)?;
+        self.arrival_bound.note(2.0 * solver.bound());
         for class in self.classes.iter() {
             let arrived = E::Value::sum(class.states().map(|state| law[state].clone()));
             class.states().for_each(|state| law[state] = arrived.clone() * self.shares[state].clone());
@@ -238,12 +254,16 @@ impl<E: Solve> Laws<E> {
     /// With one state pinned, the constant is the trace of (I − Q)⁻¹ less the stationary mean time to the pin. That
     /// time is at most the constant over the pin's share, so the likeliest state cancels least.
     fn kemeny_constant(&self) -> Result<Number> {
+        let settings = self.settings.eliminating();
+        if self.bound > 0.0 {
+            return Self::new(&self.matrix, self.classes.clone(), &settings)?.kemeny_constant();
+        }
         let class = self.classes.get_closed(0);
         let pin = class
             .states()
             .fold(class.first(), |best, state| if self.shares[state] > self.shares[best] { state } else { best });
         let is_free = |state: usize| state != pin && self.is_recurrent(state);
-        let solver = Solver::new(&self.matrix, is_free, &self.settings);
+        let solver = Solver::new(&self.matrix, is_free, &settings);
         let mut times: Vec<E::Value> =
             (0..self.matrix.size()).map(|state| Scalar::from_count(is_free(state).into())).collect();
         solver.solve(&mut times, |_| true)?;

@@ -1,6 +1,5 @@
 //! The law of a passage time, and its quantiles.
 
-use dashu_base::BitTest;
 use dashu_int::UBig;
 
 use super::Start;
@@ -15,11 +14,13 @@ const MAX_LENGTH: usize = 10_000_000;
 /// Beyond 2^900 steps, underflow in the powers could matter.
 const MAX_DOUBLINGS: u32 = 900;
 /// In floating point a chance this close to the level has reached it, so that rounding does not decide a tie.
-const TIE: f64 = 1e-13;
+const TIE: f64 = 4e-15;
+/// A level this close to the chance of ever hitting may lie on either side of it.
+const UNDECIDED: f64 = 1e-13;
 
 /// The chain stopped at its first hit or once it can no longer hit.
 struct Stopped<E> {
-    /// On the live states, then [`Self::hit`], then one state for a miss.
+    /// On the live states that the start leads to, then [`Self::hit`], then one state for a miss.
     matrix: Matrix<E>,
     law: Vec<E>,
     hit: usize,
@@ -27,7 +28,14 @@ struct Stopped<E> {
 
 impl<E: Evolve> Stopped<E> {
     fn new(time: &PassageTime<E>, start: &Start) -> Result<Self> {
-        let live = || (0..time.fates.len()).filter(|&state| time.fates[state].is_live());
+        let (mut is_reached, mut open) = (vec![false; time.fates.len()], Vec::new());
+        open.extend(time.origins::<E>(start)?.iter().map(|(origin, _)| *origin));
+        while let Some(state) = open.pop() {
+            if time.fates[state].is_live() && !std::mem::replace(&mut is_reached[state], true) {
+                open.extend(time.solver.matrix().row(state).map(|(to, _)| to).filter(|&to| !is_reached[to]));
+            }
+        }
+        let live = || (0..time.fates.len()).filter(|&state| is_reached[state]);
         let hit = live().count();
         let mut index: Vec<usize> = time.fates.iter().map(|&fate| hit + usize::from(fate != Fate::Target)).collect();
         live().enumerate().for_each(|(rank, state)| index[state] = rank);
@@ -52,9 +60,7 @@ pub(super) fn check_length(length: usize, what: &str) -> Result<()> {
 /// Fails if a law of fractions, listed so far, would grow too long by entry `last`.
 pub(super) fn check_fractions(law: &[Number], last: usize) -> Result<()> {
     match law.last() {
-        Some(Number::Exact(chance)) => {
-            check_growth(chance.denominator().bit_len() as f64, law.len() as f64, last as f64)
-        }
+        Some(Number::Exact(chance)) => check_growth(std::slice::from_ref(&**chance), law.len() as f64, last as f64),
         _ => Ok(()),
     }
 }
@@ -73,7 +79,7 @@ pub(super) fn first_passage<E: Evolve>(time: &PassageTime<E>, start: &Start, hor
         if chances.len() > horizon {
             return Ok(chances);
         }
-        check_growth(E::bits(&law), chances.len() as f64, horizon as f64)?;
+        check_growth(&law, chances.len() as f64, horizon as f64)?;
         time.solver.settings().progress("stepping", chances.len() as f64 / horizon as f64)?;
         law = E::step(&matrix, &law);
     }
@@ -103,7 +109,20 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     };
     let miss =
         super::passage_time::average(&origins, &time.solve_for(Fate::Open, time.indicator(|fate| !fate.can_hit()))?);
-    match compare(time.probability_from(&origins)?, miss) {
+    let chance = time.probability_from(&origins)?;
+    let (ours, error) = (if is_high { &miss } else { &chance }, UNDECIDED.max(2.0 * time.solver.bound()));
+    if !E::EXACT && !threshold.is_zero() {
+        if threshold.to_f64() < 1e-290 {
+            return Err(Error::Limit("a level within 1e-290 of 0 or 1 needs --exact".into()));
+        }
+        let is_near = ((ours.clone() / threshold.clone()).to_f64() - 1.0).abs() <= error;
+        if is_near && (error > UNDECIDED || longest_time(time, &origins).is_none()) {
+            invalid!(
+                "the level equals the chance of ever hitting to within rounding, so only --exact can tell whether it is reached"
+            );
+        }
+    }
+    match compare(chance, miss) {
         Some(std::cmp::Ordering::Greater) => {}
         Some(std::cmp::Ordering::Equal) => {
             return Ok(longest_time(time, &origins).map_or(Number::Infinite, |steps| as_steps(steps.into())));
@@ -138,13 +157,18 @@ fn first_time<E: Evolve>(
     let settings = time.solver.settings();
     let squaring = 20.0 * product_cost(stopped.matrix.size());
     let single_steps = (squaring.min(PATIENCE) / step_cost(&stopped.matrix)) as u64;
-    let mut law = stopped.law.clone();
+    let (mut law, mut spent) = (stopped.law.clone(), 0.0);
     for done in 0..single_steps {
         if is_reached(&law) {
             return Ok(done.into());
         }
         settings.progress("stepping", done as f64 / single_steps as f64)?;
-        check_growth(E::bits(&law), 0.0, 0.0)?;
+        spent += step_cost(&stopped.matrix) * (law.iter().map(E::bits).max().unwrap_or(0) as f64 / 256.0).powi(2);
+        if spent > PATIENCE / 10.0 {
+            return Err(Error::Limit(format!(
+                "the quantile is above {done} steps, where fractions grow too long; leave out --exact"
+            )));
+        }
         law = E::step(&stopped.matrix, &law);
     }
     if is_reached(&law) {

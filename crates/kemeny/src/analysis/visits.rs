@@ -18,7 +18,7 @@ enum Extent {
 pub(super) fn mean<E: Solve>(time: &Arc<PassageTime<E>>) -> Result<Figures> {
     let fates = &time.fates;
     time.chain.require_rows(|state| fates[state] != Fate::Avoided)?;
-    let solver = Solver::new(time.solver.matrix(), |state| fates[state] != Fate::Avoided, time.solver.settings());
+    let solver = Solver::new(time.solver.matrix(), |state| fates[state] != Fate::Avoided, time.chain.settings());
     let mut extents = vec![Extent::Zero; fates.len()];
     for (_, block) in solver.blocks() {
         let has_target = block.component.states().any(|state| fates[state] == Fate::Target);
@@ -31,6 +31,7 @@ pub(super) fn mean<E: Solve>(time: &Arc<PassageTime<E>>) -> Result<Figures> {
     }
     let mut visits = time.indicator(|fate| fate == Fate::Target);
     solver.solve(&mut visits, |state| extents[state] == Extent::Finite)?;
+    time.amplified.note(solver.bound());
     Ok(time.figures(move |origin, _| match extents[origin] {
         Extent::Infinite => Number::Infinite,
         _ => visits[origin].to_number(),
@@ -39,7 +40,7 @@ pub(super) fn mean<E: Solve>(time: &Arc<PassageTime<E>>) -> Result<Figures> {
 
 /// The chance of k visits from a target state is that of k − 1 after one step, and the other states take the mean of
 /// that over where they hit. Each k so costs one solve, and nothing is subtracted.
-pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -> Result<Vec<Number>> {
+pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -> Result<(Vec<Number>, f64)> {
     time_law::check_length(most, "the law of visits")?;
     let (fates, origins) = (&time.fates, time.origins(start)?);
     time.chain.require_rows(|state| fates[state] != Fate::Avoided)?;
@@ -56,5 +57,5 @@ pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -
         law.push(average(&origins, &chances).to_number());
         time_law::check_fractions(&law, most)?;
     }
-    Ok(law)
+    Ok((law, (most + 2) as f64 * time.solver.bound()))
 }

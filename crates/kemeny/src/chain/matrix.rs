@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Edge;
 use crate::Scalar;
+use crate::groups::cut;
 
 /// Fewer entries than this are not worth waking other threads for.
 const PARALLEL_ENTRIES: usize = 1 << 16;
@@ -194,7 +195,59 @@ impl<E: Scalar> Matrix<E> {
     }
 
     pub fn transposed(&self) -> Self {
-        Self::from_edges(self.size(), self.edges().map(Edge::reversed))
+        Self::from_columns(self.size(), |row| self.row(row))
+    }
+
+    /// From each column's rows, in any order and without repeats.
+    pub fn from_columns<'a, C: Iterator<Item = (usize, &'a E)>>(
+        size: usize,
+        column: impl Fn(usize) -> C + Sync,
+    ) -> Self {
+        let mut starts = vec![0; size + 1];
+        let mut counts = vec![0u32; size];
+        (0..size).for_each(|index| column(index).for_each(|(row, _)| counts[row] += 1));
+        (0..size).for_each(|row| starts[row + 1] = starts[row] + std::mem::take(&mut counts[row]) as usize);
+        let (mut columns, mut values) = (vec![0; starts[size]], vec![E::ZERO; starts[size]]);
+        // Each thread reads every column, and keeps the entries of its own band of rows.
+        let band =
+            size.div_ceil(if starts[size] < PARALLEL_ENTRIES { 1 } else { rayon::current_num_threads().min(8) }).max(1);
+        let lengths = || (0..size).step_by(band).map(|first| starts[size.min(first + band)] - starts[first]);
+        let fill = |(rank, (columns, values)): (usize, (&mut [u32], &mut [E]))| {
+            let first = rank * band;
+            let mut next: Vec<usize> =
+                starts[first..size.min(first + band)].iter().map(|start| start - starts[first]).collect();
+            for index in 0..size {
+                column(index).for_each(|(row, value)| {
+                    if let Some(next) = next.get_mut(row.wrapping_sub(first)) {
+                        (columns[*next], values[*next]) = (index as u32, value.clone());
+                        *next += 1;
+                    }
+                });
+            }
+        };
+        let bands: Vec<_> =
+            cut(&mut columns, lengths()).into_iter().zip(cut(&mut values, lengths())).enumerate().collect();
+        if bands.len() == 1 {
+            bands.into_iter().for_each(fill)
+        } else {
+            bands.into_par_iter().for_each(fill)
+        }
+        Self::from_parts(starts, columns, values)
+    }
+
+    /// The same pattern with each entry mapped from its row, column and value, in parallel.
+    pub fn map_entries(&self, map: impl Fn(usize, usize, &E) -> E + Sync) -> Self {
+        const ROWS: usize = 1 << 12;
+        let (size, starts) = (self.size(), &self.pattern.starts);
+        let mut values = vec![E::ZERO; self.values.len()];
+        let lengths = (0..size).step_by(ROWS).map(|first| starts[size.min(first + ROWS)] - starts[first]);
+        cut(&mut values, lengths).into_par_iter().enumerate().for_each(|(run, values)| {
+            let mut slots = values.iter_mut();
+            for row in run * ROWS..size.min((run + 1) * ROWS) {
+                self.row(row).zip(&mut slots).for_each(|((column, value), slot)| *slot = map(row, column, value));
+            }
+        });
+        self.with_values(values)
     }
 
     /// The rows and columns of `states`, in that order.

@@ -14,6 +14,14 @@ pub use wide::Wide;
 /// A rational number of any size.
 pub type Fraction = dashu_ratio::RBig;
 
+/// Fails for a fraction of this many bits if that is more than 100,000 digits.
+pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
+    if bits > 332_200 {
+        return Err(crate::Error::Limit("the fractions would have more than 100,000 digits; leave out --exact".into()));
+    }
+    Ok(())
+}
+
 /// One figure of a result.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Number {

@@ -3,6 +3,8 @@
 use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
+use dashu_base::BitTest;
+
 use super::text::{parse_double, parse_fraction};
 use super::{Fraction, Number, NumberFault, Wide};
 
@@ -43,6 +45,11 @@ pub trait Scalar:
     #[inline]
     fn is_zero(&self) -> bool {
         *self == Self::ZERO
+    }
+
+    /// The length of a fraction in bits, and 0 for a float.
+    fn bits(&self) -> usize {
+        0
     }
 
     /// A computed probability, which rounding may have taken just past 1.
@@ -172,6 +179,10 @@ impl Scalar for Fraction {
 
     fn from_count(count: u64) -> Self {
         count.into()
+    }
+
+    fn bits(&self) -> usize {
+        self.denominator().bit_len().max(self.numerator().bit_len())
     }
 }
 

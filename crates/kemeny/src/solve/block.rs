@@ -34,6 +34,11 @@ impl<'a, E> Block<'a, E> {
         self.len() == self.matrix.size()
     }
 
+    /// Whether the block is the whole of a matrix that has no zero entry.
+    pub fn is_full(self) -> bool {
+        self.is_whole() && self.matrix.pattern().is_full()
+    }
+
     /// The moves to other states of the block, in increasing order of their numbers in the block.
     #[inline]
     pub fn inner(self, from: usize) -> impl Iterator<Item = (usize, &'a E)> + Clone {
@@ -63,6 +68,9 @@ impl<'a, E> Block<'a, E> {
 
     /// The number of entries in the block's rows.
     pub fn entry_count(self) -> usize {
+        if self.is_whole() {
+            return self.matrix.pattern().entry_count();
+        }
         self.component.states().map(|state| self.matrix.pattern().span(state).len()).sum()
     }
 }

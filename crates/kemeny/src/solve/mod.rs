@@ -1,12 +1,14 @@
 //! The one linear problem behind every analysis: x = b + Qx, or its transpose, for a substochastic Q and b ≥ 0.
 //!
 //! [`Solver`] splits it into strongly connected blocks. Each block is eliminated without subtraction, in floating
-//! point or, for fractions, modulo a prime.
+//! point or, for fractions, modulo a prime; or it is iterated to a proved bound.
 
 mod block;
+mod costs;
 mod elimination;
 mod exact;
 mod float;
+mod iteration;
 mod solver;
 
 pub(crate) use block::Block;
@@ -33,12 +35,18 @@ pub(crate) trait Solve: Entry {
     /// Prepares a block that can be left.
     fn factor(block: Block<Self>, settings: &Settings) -> Result<Self::Factors>;
 
-    /// Replaces b by x.
-    fn solve(factors: &Self::Factors, side: Side, x: &mut [Self::Value], settings: &Settings) -> Result<()>;
+    /// Replaces b by x. Returns the bound on the relative error if it iterated, and otherwise 0.
+    fn solve(
+        factors: &Self::Factors,
+        block: Block<Self>,
+        side: Side,
+        x: &mut [Self::Value],
+        settings: &Settings,
+    ) -> Result<f64>;
 
     /// The diagonal of (I − Q)⁻¹: the mean number of visits to each state, from itself.
-    fn inverse_diagonal(factors: &Self::Factors, settings: &Settings) -> Result<Vec<Self::Value>>;
+    fn inverse_diagonal(factors: &Self::Factors, block: Block<Self>, settings: &Settings) -> Result<Vec<Self::Value>>;
 
-    /// A multiple of the stationary law of a block that cannot be left.
-    fn balance(block: Block<Self>, settings: &Settings) -> Result<Vec<Self::Value>>;
+    /// A multiple of the stationary law of a block that cannot be left, and the bound as for [`Self::solve`].
+    fn balance(block: Block<Self>, settings: &Settings) -> Result<(Vec<Self::Value>, f64)>;
 }

@@ -2,14 +2,20 @@
 
 use rayon::prelude::*;
 
+use super::float::may_iterate;
 use super::{Block, Side, Solve};
 use crate::chain::Matrix;
 use crate::lazy::Lazy;
+use crate::number::check_digits;
+use crate::settings::WorstBound;
 use crate::structure::Components;
 use crate::{Result, Scalar, Settings};
 
 /// With fewer states than this, factoring blocks one after another is quicker than waking other threads.
 const PARALLEL_STATES: usize = 512;
+
+/// A block's factors, and the worst bound of its solves so far.
+type Prepared<E> = (<E as Solve>::Factors, WorstBound);
 
 /// The chain restricted to some of its states. Blocks are factored when first needed, and the factors kept.
 ///
@@ -17,15 +23,32 @@ const PARALLEL_STATES: usize = 512;
 pub(crate) struct Solver<E: Solve> {
     matrix: Matrix<E>,
     components: Components,
-    factors: Vec<Lazy<Box<E::Factors>>>,
+    factors: Vec<Lazy<Box<Prepared<E>>>>,
+    /// The blocks that may be iterated.
+    large: Vec<usize>,
+    /// With the tolerance of one block.
     settings: Settings,
 }
 
 impl<E: Solve> Solver<E> {
+    /// Each solve is kept within the tolerance, given exact right-hand sides.
     pub fn new(matrix: &Matrix<E>, included: impl Fn(usize) -> bool, settings: &Settings) -> Self {
         let components = Components::new(matrix.pattern(), included, |_, _| ());
         let factors = (0..components.count()).map(|_| Lazy::default()).collect();
-        Self { matrix: matrix.clone(), components, factors, settings: settings.clone() }
+        let large: Vec<usize> =
+            (0..components.count()).filter(|&index| may_iterate(components.get(index).len(), settings)).collect();
+        Self { matrix: matrix.clone(), components, factors, settings: settings.shared_among(large.len()), large }
+    }
+
+    /// The relative error that iteration may have added in any one solve so far; 0 if nothing was iterated. Since
+    /// nothing is negative, a solution's relative error is at most this and that of its right-hand side.
+    pub fn bound(&self) -> f64 {
+        self.large.iter().fold(0.0, |sum, &index| sum + self.bound_of(index))
+    }
+
+    /// The same for one block.
+    pub fn bound_of(&self, index: usize) -> f64 {
+        self.factors[index].get().map_or(0.0, |prepared| prepared.1.get())
     }
 
     pub fn matrix(&self) -> &Matrix<E> {
@@ -95,8 +118,17 @@ impl<E: Solve> Solver<E> {
     fn solve_block(&self, index: usize, side: Side, x: &mut [E::Value]) -> Result<()> {
         match x {
             _ if x.iter().all(Scalar::is_zero) => {}
-            [only] => *only = only.clone() / self.way_out(index),
-            _ => E::solve(self.factors(index)?, side, x, &self.settings)?,
+            [only] => {
+                *only = only.clone() / self.way_out(index);
+                if E::EXACT {
+                    check_digits(only.bits())?;
+                    self.settings.progress("solving", index as f64 / self.components.count() as f64)?;
+                }
+            }
+            _ => {
+                let (factors, worst) = self.factors(index)?;
+                worst.note(E::solve(factors, self.block(index), side, x, &self.settings)?);
+            }
         }
         Ok(())
     }
@@ -105,7 +137,7 @@ impl<E: Solve> Solver<E> {
     pub fn inverse_trace(&self) -> Result<E::Value> {
         let of_block = |(index, block): (usize, Block<E>)| match block.len() {
             1 => Ok(E::Value::ONE / self.way_out(index)),
-            _ => E::inverse_diagonal(self.factors(index)?, &self.settings).map(Scalar::sum),
+            _ => E::inverse_diagonal(&self.factors(index)?.0, block, &self.settings).map(Scalar::sum),
         };
         Ok(Scalar::sum(self.blocks().map(of_block).collect::<Result<Vec<_>>>()?))
     }
@@ -115,8 +147,10 @@ impl<E: Solve> Solver<E> {
         E::sum(self.block(index).outer(0).map(|(_, probability)| probability.clone())).value()
     }
 
-    fn factors(&self, index: usize) -> Result<&E::Factors> {
-        Ok(self.factors[index].get_or_try(|| E::factor(self.block(index), &self.settings).map(Box::new))?)
+    fn factors(&self, index: usize) -> Result<&Prepared<E>> {
+        Ok(self.factors[index].get_or_try(|| {
+            E::factor(self.block(index), &self.settings).map(|factors| Box::new((factors, WorstBound::default())))
+        })?)
     }
 
     /// Blocks must be solved in order, but can be factored at the same time.

@@ -2,9 +2,11 @@
 
 mod chains;
 mod closed_forms;
+mod iteration;
 mod oracle;
 mod properties;
 mod refusals;
+mod variance;
 mod worked;
 
 use kemeny::{Figures, Number};

@@ -52,7 +52,14 @@ fn a_monitor_cancels() {
             ControlFlow::Break(())
         }
     }
-    let mut settings = Settings::default();
-    settings.monitor.replace(Arc::new(Impatient));
+    let settings = Settings { monitor: Some(Arc::new(Impatient)), ..Settings::default() };
     assert!(matches!(Shape::Grid.twins(2500, 2, 1).0.with_settings(settings).stationary(), Err(Error::Cancelled)));
+}
+
+#[test]
+fn a_quantile_that_rounding_would_decide_needs_fractions() {
+    let rows = "1 0 0 0 0; 1/2 0 1/2 0 0; 0 1/2 0 1/2 0; 0 0 1/2 0 1/2; 0 0 0 0 1";
+    let median = |chain: Chain| chain.hit(&Passage::to([4])).unwrap().quantile(&2.into(), &0.5.into());
+    assert!(median(parsed::<f64>(rows)).unwrap_err().to_string().contains("--exact"));
+    assert_eq!(median(parsed::<Fraction>(rows)).unwrap(), kemeny::Number::Infinite);
 }

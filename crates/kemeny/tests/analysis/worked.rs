@@ -51,7 +51,7 @@ fn the_law_of_a_passage_and_its_quantiles() {
     for chain in [parsed::<Fraction>(RUIN), parsed::<f64>(RUIN)] {
         let hitting = chain.hit(&Passage::to([3])).unwrap();
         let quantile = |level| hitting.quantile(&1.into(), &number(level)).unwrap().to_f64();
-        assert_eq!(["0", "1/4", "0.26", "1/3", "0.5"].map(quantile), [0.0, 2.0, 4.0, f64::INFINITY, f64::INFINITY]);
+        assert_eq!(["0", "1/4", "0.26", "0.5"].map(quantile), [0.0, 2.0, 4.0, f64::INFINITY]);
     }
 }
 

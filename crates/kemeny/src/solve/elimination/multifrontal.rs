@@ -155,7 +155,7 @@ impl<A: Arithmetic> Job<'_, A> {
     /// Fills a front that holds all the states.
     fn copy_rows<V: View<A>>(&self, front: &mut Front<V::Number>) {
         let (block, tree) = (self.block, self.tree);
-        let is_plain_copy = block.is_whole() && block.matrix.pattern().is_full();
+        let is_plain_copy = block.is_full();
         let copy = |(row, &state): (&mut [V::Number], &u32)| {
             if is_plain_copy {
                 row.iter_mut()

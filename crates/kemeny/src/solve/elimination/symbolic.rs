@@ -1,7 +1,7 @@
 //! What an order of elimination costs, found in time proportional to the graph and not to its fill.
 
 use super::Graph;
-use super::tree::inverse;
+use crate::groups::inverse;
 
 /// No state, place or front.
 pub(super) const NONE: u32 = u32::MAX;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::symbolic::{Columns, NONE};
 use super::{ALWAYS_DENSE, Graph, Keep, ordering};
-use crate::groups::Groups;
+use crate::groups::{Groups, inverse};
 use crate::{Result, Settings, memory};
 
 /// Fronts are numbered so that each comes after its children. A *place* is a position in the order of elimination.
@@ -79,8 +79,10 @@ impl Tree {
     pub fn require_memory(&self, keep: Keep) -> Result<()> {
         let sides = if keep == Keep::Both { 2.0 } else { 1.0 };
         let kept: f64 = self.shapes().map(|(pivots, border)| pivots * (pivots + sides * border)).sum();
-        let largest_update = self.shapes().map(|(_, border)| border * border).fold(0.0, f64::max);
-        memory::require(8.0 * (kept + 4.0 * largest_update), || format!("eliminating {} states", self.places.len()))
+        let update = |&child: &u32| (self.border(child as usize).len() as f64).powi(2);
+        let waiting = (0..self.front_count()).map(|front| self.children(front).iter().map(update).sum());
+        let largest_updates = waiting.fold(0.0, f64::max);
+        memory::require(8.0 * (kept + 2.0 * largest_updates), || format!("eliminating {} states", self.places.len()))
     }
 
     /// The number of multiplications in factoring.
@@ -182,11 +184,4 @@ fn borders_and_parents(starts: &[u32], links: &Groups<u32>) -> (Groups<u32>, Vec
         borders.push(border.drain(..));
     }
     (borders, parents)
-}
-
-/// Where each of `size` states stands in `order`, or [`NONE`].
-pub(super) fn inverse(order: &[u32], size: usize) -> Vec<u32> {
-    let mut places = vec![NONE; size];
-    (0..).zip(order).for_each(|(place, &state)| places[state as usize] = place);
-    places
 }

@@ -79,7 +79,7 @@ impl Solve for Fraction {
         Factors::new(block, 0, settings)
     }
 
-    fn solve(factors: &Factors, side: Side, x: &mut [Self], settings: &Settings) -> Result<()> {
+    fn solve(factors: &Factors, _: Block<Self>, side: Side, x: &mut [Self], settings: &Settings) -> Result<f64> {
         let (numerators, denominator) = factors.solve(side, x, settings)?;
         let reduce =
             |(value, numerator): (&mut Self, UBig)| *value = Self::from_parts(numerator.into(), denominator.clone());
@@ -88,10 +88,10 @@ impl Solve for Fraction {
         } else {
             x.par_iter_mut().zip(numerators).for_each(reduce);
         }
-        Ok(())
+        Ok(0.0)
     }
 
-    fn inverse_diagonal(factors: &Factors, settings: &Settings) -> Result<Vec<Self>> {
+    fn inverse_diagonal(factors: &Factors, _: Block<Self>, settings: &Settings) -> Result<Vec<Self>> {
         let size = factors.scales.len();
         let entry = |state: usize| {
             let (mut column, denominator) = factors.solve(Side::Right, &unit(size, state), settings)?;
@@ -102,9 +102,9 @@ impl Solve for Fraction {
 
     /// With one more unit of exit at the first state, and one unit put in there, that state's value is 1 and every
     /// other balance is undisturbed.
-    fn balance(block: Block<Self>, settings: &Settings) -> Result<Vec<Self>> {
+    fn balance(block: Block<Self>, settings: &Settings) -> Result<(Vec<Self>, f64)> {
         let (numerators, _) = Factors::new(block, 1, settings)?.solve(Side::Left, &unit(block.len(), 0), settings)?;
-        Ok(numerators.into_iter().map(Self::from).collect())
+        Ok((numerators.into_iter().map(Self::from).collect(), 0.0))
     }
 }
 

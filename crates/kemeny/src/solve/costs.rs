@@ -1,0 +1,89 @@
+//! Predicting what each method would cost, from one breadth-first search.
+//!
+//! The widest level stands for the separator that elimination must make dense, and the number of levels for the
+//! distance that iteration must carry news over. Costs are nominal seconds, and never measured, so that the choice is
+//! the same on every machine.
+
+use super::Block;
+
+const SECONDS_PER_MULTIPLICATION: f64 = 2.5e-11;
+/// Ordering and assembling, for each state.
+const SECONDS_PER_STATE: f64 = 7e-7;
+/// One pass over one entry.
+const SECONDS_PER_ENTRY: f64 = 1.2e-9;
+/// Elimination that is quicker than this is not worth a look for anything else.
+const NEGLIGIBLE: f64 = 0.01;
+/// No smaller block costs more than that.
+pub(super) const LEAST_ITERATED: usize = 1000;
+/// A search with no more levels than this suggests a chain that mixes fast.
+const SHALLOW: usize = 40;
+/// A level this wide, this early, settles the matter.
+const VAST: usize = 50_000;
+
+pub(super) struct Costs {
+    pub elimination: f64,
+    pass: f64,
+    levels: usize,
+    /// The states level by level, which keeps neighbours close. A chain that mixes fast has no such order.
+    pub order: Option<Vec<u32>>,
+}
+
+impl Costs {
+    pub fn of(block: Block<f64>) -> Self {
+        let (size, entries) = (block.len(), block.entry_count() as f64);
+        let dense = (size as f64).powi(3) / 3.0 * SECONDS_PER_MULTIPLICATION;
+        let pass = (entries + 2.0 * size as f64) * SECONDS_PER_ENTRY;
+        if entries > 0.1 * (size as f64).powi(2) {
+            return Self { elimination: dense, pass, levels: 1, order: None };
+        }
+        // Hubs are eliminated last at little cost, and would hide the shape of the rest.
+        let is_hub = |state: usize| block.matrix.pattern().span(block.state(state)).len() > 10 * size.isqrt();
+        let (mut parents, mut order) = (vec![u32::MAX; size], Vec::with_capacity(size));
+        let (mut done, mut levels, mut widest, mut cycles, mut roots) = (0, 0, 0, 0, 0..size);
+        while done < size && (widest.min(cycles) < VAST || levels > SHALLOW) {
+            if done == order.len() {
+                let root = roots.find(|&state| parents[state] == u32::MAX).expect("a state is still to be seen");
+                parents[root] = root as u32;
+                order.push(root as u32);
+            }
+            let end = order.len();
+            for at in done..end {
+                let from = order[at];
+                for (to, _) in block.inner(from as usize).take(if is_hub(from as usize) { 0 } else { usize::MAX }) {
+                    if parents[to] == u32::MAX {
+                        parents[to] = from;
+                        order.push(to as u32);
+                    } else if parents[from as usize] != to as u32 && !is_hub(to) {
+                        cycles += 1;
+                    }
+                }
+            }
+            (widest, levels, done) = (widest.max(order.len() - end), levels + 1, end);
+        }
+        let separator = widest.min(cycles) as f64;
+        let sparse = 6.0 * separator.powi(3) * SECONDS_PER_MULTIPLICATION + size as f64 * SECONDS_PER_STATE;
+        Self { elimination: sparse.min(dense), pass, levels, order: (levels > SHALLOW).then_some(order) }
+    }
+
+    /// How many passes of plain stepping are worth a try before anything else.
+    pub fn sweeps(&self, is_full: bool) -> usize {
+        let (expected, pass) = if is_full { (10.0, self.pass / 3.0) } else { (30.0, self.pass) };
+        let pays = self.levels <= SHALLOW && self.elimination > NEGLIGIBLE.max(2.0 * expected * pass);
+        if pays { (self.elimination / 2.0 / pass).min(400.0) as usize } else { 0 }
+    }
+
+    fn expected_passes(&self) -> f64 {
+        200.0 + 5.0 * self.levels as f64
+    }
+
+    /// How many passes of a Krylov method are worth a try before eliminating.
+    pub fn passes(&self) -> usize {
+        let pays = self.elimination > NEGLIGIBLE.max(1.2 * self.expected_passes() * self.pass);
+        if pays { (3.0 * self.elimination / self.pass).min(self.most_passes() as f64) as usize } else { 0 }
+    }
+
+    /// Where iteration is given up, whatever the alternative.
+    pub fn most_passes(&self) -> usize {
+        25 * self.expected_passes() as usize
+    }
+}

@@ -1,0 +1,182 @@
+//! The stationary law of a chain that mixes fast, by stepping it.
+//!
+//! Pinning a state would make stepping stall, so the law x is stepped unpinned. Beside it, in the same passes over the
+//! matrix, goes the solution v of Poisson's equation with a source at every state and one sink. Taking a multiple of x
+//! from v makes it vanish at the sink, and that is the w of the proof for the chain pinned there.
+
+use rayon::prelude::*;
+
+use super::system::{add_up, additions, chance_of_moving, rounding};
+use super::{Budget, Proved, System, larger, relative_to_truth};
+use crate::solve::{Block, Side};
+use crate::{Result, Scalar};
+
+/// Enough to tell where the flow is largest.
+const WARM_UP: usize = 2;
+/// Stepping is given up unless the residual shrinks this much in [`WINDOW`] sweeps.
+const LEAST_GAIN: f64 = 0.3;
+const WINDOW: usize = 8;
+/// Below this a flow's terms could underflow unnoticed.
+const LEAST_FLOW: f64 = 1e-200;
+const CHUNK: usize = 1 << 12;
+const DENSE_CHUNK: usize = 64;
+
+/// A state's x and v, which share a cache line.
+type Pair = [f64; 2];
+
+/// The law of a closed block, if it is proved within `tolerance`. Sweeps go on until the bound is within `aim`, or
+/// rounding stops them.
+pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut Budget) -> Result<Option<Proved>> {
+    let (size, flows) = (block.len(), Flows::new(block)?);
+    let (mut now, mut next) = (vec![[1.0, 0.0]; size], vec![[0.0; 2]; size]);
+    let (mut sources, mut sink, mut residuals) = (vec![0.0; size], 0, Vec::new());
+    loop {
+        if residuals.len() == WARM_UP {
+            sources = now.iter().zip(flows.totals()).map(|([x, _], total)| x * total).collect();
+            sink = (0..size).fold(0, |best, state| if sources[state] > sources[best] { state } else { best });
+            sources[sink] -= f64::sum(sources.iter().copied());
+        }
+        let survey = flows.sweep(&now, &mut next, &sources, sink);
+        let bound = survey.bound(now[sink], flows.rounding());
+        let is_stuck =
+            residuals.len().checked_sub(WINDOW).is_some_and(|before| survey.residual > LEAST_GAIN * residuals[before]);
+        let is_spent = is_stuck || !survey.residual.is_finite() || !budget.allows(1, survey.residual)?;
+        if bound <= aim || is_spent || (survey.residual <= flows.rounding() && bound.is_finite()) {
+            return Ok((bound <= tolerance).then(|| Proved { x: now.iter().map(|&[x, _]| x.into()).collect(), bound }));
+        }
+        residuals.push(survey.residual);
+        std::mem::swap(&mut now, &mut next);
+    }
+}
+
+/// What a sweep shows of the iterate that it started from. All is relative to each state's x or flow.
+#[derive(Clone, Copy)]
+struct Survey {
+    residual: f64,
+    /// The negative of the least that v puts into any state but the sink.
+    shortfall: f64,
+    /// The largest v, and the largest size of v.
+    highest: f64,
+    largest: f64,
+}
+
+impl Survey {
+    const EMPTY: Self = Self { residual: 0.0, shortfall: f64::NEG_INFINITY, highest: f64::NEG_INFINITY, largest: 0.0 };
+
+    #[inline(always)]
+    fn merge(self, other: Self) -> Self {
+        Self {
+            residual: larger(self.residual, other.residual),
+            shortfall: larger(self.shortfall, other.shortfall),
+            highest: larger(self.highest, other.highest),
+            largest: larger(self.largest, other.largest),
+        }
+    }
+
+    fn bound(self, [x, v]: Pair, rounding: f64) -> f64 {
+        let (residual, shift) = (self.residual + rounding * (2.0 + self.residual), v / x);
+        let margin = -self.shortfall - shift.abs() * residual - rounding * self.largest * (2.0 + residual);
+        if margin > 0.0 { relative_to_truth(residual * (self.highest - shift) / margin, 2.0) } else { f64::INFINITY }
+    }
+}
+
+enum Flows<'a> {
+    Sparse(System),
+    /// A matrix with no zero entry is read where it lies, row by row.
+    Dense {
+        block: Block<'a, f64>,
+        totals: Vec<f64>,
+    },
+}
+
+impl<'a> Flows<'a> {
+    fn new(block: Block<'a, f64>) -> Result<Self> {
+        if !block.is_full() {
+            return System::new(block, Side::Left, None).map(Self::Sparse);
+        }
+        Ok(Self::Dense {
+            block,
+            totals: (0..block.len()).into_par_iter().map(|from| chance_of_moving(block, from)).collect(),
+        })
+    }
+
+    fn totals(&self) -> &[f64] {
+        match self {
+            Self::Sparse(System { totals, .. }) | Self::Dense { totals, .. } => totals,
+        }
+    }
+
+    fn rounding(&self) -> f64 {
+        match self {
+            Self::Sparse(system) => system.rounding,
+            Self::Dense { block, .. } => rounding(DENSE_CHUNK + block.len() / DENSE_CHUNK + additions(block.len())),
+        }
+    }
+
+    fn sweep(&self, now: &[Pair], next: &mut [Pair], sources: &[f64], sink: usize) -> Survey {
+        let parts = if let Self::Dense { block, .. } = self { dense_inflows(*block, now) } else { Vec::new() };
+        let totals = self.totals();
+        let of_chunk = |(chunk, next): (usize, &mut [Pair])| {
+            let states = chunk * CHUNK..chunk * CHUNK + next.len();
+            match self {
+                Self::Sparse(system) => {
+                    next.iter_mut().zip(states.clone()).for_each(|(next, state)| *next = gather(system, state, now))
+                }
+                Self::Dense { .. } => next.iter_mut().zip(states.clone()).for_each(|(next, state)| {
+                    *next = parts.iter().fold([0.0; 2], |[x, v], part| [x + part[0][state], v + part[1][state]]);
+                }),
+            }
+            next.iter_mut().zip(states).fold(Survey::EMPTY, |survey, (next, state)| {
+                let ([x, v], [x_in, v_in], total) = (now[state], *next, totals[state]);
+                let per_flow = if x * total > LEAST_FLOW { 1.0 / (x * total) } else { f64::NAN };
+                let height = v * total * per_flow;
+                *next = [x_in / total, (v_in + sources[state]) / total];
+                let shortfall = if state == sink { f64::NEG_INFINITY } else { v_in * per_flow - height };
+                survey.merge(Survey {
+                    residual: (x_in * per_flow - 1.0).abs(),
+                    shortfall,
+                    highest: height,
+                    largest: height.abs(),
+                })
+            })
+        };
+        next.par_chunks_mut(CHUNK).enumerate().map(of_chunk).reduce(|| Survey::EMPTY, Survey::merge)
+    }
+}
+
+#[inline(always)]
+fn gather(system: &System, state: usize, now: &[Pair]) -> Pair {
+    let (others, weights) = (system.weights.pattern().row(state), system.weights.values(state));
+    let of_span = |span: std::ops::Range<usize>| {
+        let terms = others[span.clone()].iter().zip(&weights[span]);
+        terms.fold([0.0; 2], |[x, v], (&other, weight)| {
+            [x + weight * now[other as usize][0], v + weight * now[other as usize][1]]
+        })
+    };
+    if additions(others.len()) == others.len() {
+        of_span(0..others.len())
+    } else {
+        [0, 1].map(|lane| add_up(others.len(), |span| of_span(span)[lane]))
+    }
+}
+
+/// What each run of rows sends to every state, of x and of v.
+fn dense_inflows(block: Block<f64>, now: &[Pair]) -> Vec<[Vec<f64>; 2]> {
+    let of_rows = |(chunk, now): (usize, &[Pair])| {
+        let (mut x_in, mut v_in) = (vec![0.0; block.len()], vec![0.0; block.len()]);
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                for (from, &[x, v]) in (chunk * DENSE_CHUNK..).zip(now) {
+                    let own = (x_in[from], v_in[from]);
+                    for ((x_in, v_in), weight) in x_in.iter_mut().zip(&mut v_in).zip(block.matrix.values(from)) {
+                        (*x_in, *v_in) = (*x_in + x * weight, *v_in + v * weight);
+                    }
+                    (x_in[from], v_in[from]) = own;
+                }
+            },
+        );
+        [x_in, v_in]
+    };
+    now.par_chunks(DENSE_CHUNK).enumerate().map(of_rows).collect()
+}
