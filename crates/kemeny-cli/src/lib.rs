@@ -10,6 +10,7 @@ use std::io::{ErrorKind, Write};
 
 use clap::{Parser, Subcommand};
 
+pub use progress::Progress;
 use session::{Common, Session};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;

@@ -11,6 +11,7 @@ use kemeny::Monitor;
 const PATIENCE: Duration = Duration::from_secs(1);
 const STEPS: u64 = 1000;
 
+/// A monitor that draws on stderr.
 pub struct Progress {
     /// Absent where nobody is watching.
     due: Option<Instant>,
@@ -24,6 +25,7 @@ impl Default for Progress {
 }
 
 impl Progress {
+    /// Takes the bar off the screen.
     pub fn clear(&self) {
         if let Some(bar) = self.bar.lock().ok().and_then(|mut bar| bar.take()) {
             bar.finish_and_clear();

@@ -17,7 +17,7 @@ mod source;
 mod table;
 mod values;
 
-pub use chain::{Layout, Reading, Shape, read_chain, write_chain};
+pub use chain::{Layout, Reading, Shape, read_chain, write_chain, write_json};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
 pub use output::write_file;

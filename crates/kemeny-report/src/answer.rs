@@ -43,6 +43,11 @@ impl Answer {
         self.fields.iter().map(|field| field.key)
     }
 
+    /// The names of the values that the command prints.
+    pub fn listed(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.fields.iter().filter(|field| field.kind != Kind::OnRequest).map(|field| field.key)
+    }
+
     /// One value.
     pub fn get(&self, key: &str) -> Result<Value> {
         let field = self.fields.iter().find(|field| field.key == key);
@@ -56,8 +61,7 @@ impl Answer {
 
     /// Computes the values that the command prints.
     pub fn record(&self) -> Result<Value> {
-        let listed = self.fields.iter().filter(|field| field.kind != Kind::OnRequest);
-        listed.map(|field| Ok((field.key, self.get(field.key)?))).collect::<Result<Vec<_>>>().map(Value::record)
+        self.listed().map(|key| Ok((key, self.get(key)?))).collect::<Result<Vec<_>>>().map(Value::record)
     }
 
     /// Computes what a person is shown.
@@ -76,11 +80,7 @@ impl Answer {
 
     /// One value, if the question called for it.
     pub(crate) fn if_asked(&self, key: &str) -> Result<Option<Value>> {
-        self.fields
-            .iter()
-            .any(|field| field.key == key && field.kind != Kind::OnRequest)
-            .then(|| self.get(key))
-            .transpose()
+        self.listed().any(|listed| listed == key).then(|| self.get(key)).transpose()
     }
 }
 

@@ -60,7 +60,8 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
     Ok(Parsed::new(Draft::from_edges(States::labelled(saved.states)?, edges.iter().cloned())?, Some(numerals.digits)))
 }
 
-pub(super) fn write(chain: &Chain, out: &mut dyn Write) -> Result<()> {
+/// Writes a chain in our own format, which [`read_chain`](crate::read_chain) reads back as it was.
+pub fn write_json(chain: &Chain, out: &mut dyn Write) -> Result<()> {
     write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"states\": ")?;
     serde_json::to_writer(&mut *out, &chain.states().labels().collect::<Vec<_>>()).map_err(std::io::Error::from)?;
     write!(out, ",\n  \"transitions\": [")?;

@@ -14,6 +14,7 @@ use std::path::Path;
 use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
 
 pub(crate) use edge_list::edge_columns;
+pub use json::write_json;
 pub use layout::Layout;
 pub use tables::Shape;
 
@@ -131,7 +132,7 @@ pub fn write_chain(chain: &Chain, path: &Path, shape: Option<Shape>) -> Result<V
         "mtx" => market::write(chain, out),
         "npy" => numpy::write_dense(chain, out),
         "npz" => numpy::write_sparse(chain, out),
-        "json" => json::write(chain, out),
+        "json" => write_json(chain, out),
         "dot" | "gv" => dot::write(chain, out),
         _ => Err(Error::new("the name must end in .csv, .tsv, .txt, .xlsx, .json, .mtx, .npy, .npz or .dot")),
     })?;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use crate::chain::Matrix;
 use crate::{Number, Result, Scalar, States};
 
 /// A figure for each state. It is a view of the result that it came from, and cloning is cheap.
@@ -106,6 +107,10 @@ impl Table {
             Figures { support: Some(support), ..Figures::new(&states, figure) }
         };
         Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(figures) }
+    }
+
+    pub(crate) fn of_matrix<T: Scalar>(rows: &States, columns: &States, matrix: Matrix<T>) -> Self {
+        Self::sparse(rows, columns, move |row| (matrix.pattern().row(row).to_vec(), matrix.values(row).to_vec()))
     }
 
     /// The states that have a row.

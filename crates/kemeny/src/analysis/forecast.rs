@@ -1,7 +1,5 @@
 //! Where the chain is after some steps.
 
-use std::sync::Arc;
-
 use super::powers::{self, Evolve, MAX_COST, PATIENCE, check_growth, product_cost, step_cost};
 use super::stationary::Laws;
 use super::{Figures, Start, Table};
@@ -184,11 +182,8 @@ impl Forecast {
             power = Some(power.as_ref().map_or(Ok(matrix.clone()), |power| E::product(power, matrix, settings))?);
             Ok(())
         })?;
-        let power = Arc::new(power.unwrap_or_else(|| Matrix::from_rows((0..size).map(|state| [(state, E::ONE)]))));
-        let states = self.chain().states();
-        Ok(Table::sparse(states, states, move |state| {
-            (power.pattern().row(state).to_vec(), power.values(state).to_vec())
-        }))
+        let power = power.unwrap_or_else(|| Matrix::from_rows((0..size).map(|state| [(state, E::ONE)])));
+        Ok(Table::of_matrix(self.chain().states(), self.chain().states(), power))
     }
 }
 

@@ -67,7 +67,7 @@ pub struct Built {
 /// assert_eq!(chain.stationary()?.distribution()?.get(0).to_string(), "13184/44795");
 /// # Ok::<(), kemeny::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Draft<E> {
     states: States,
     matrix: Matrix<E>,

@@ -2,6 +2,7 @@
 
 mod dead_ends;
 mod draft;
+mod explore;
 mod labels;
 mod matrix;
 mod row_sums;
@@ -115,6 +116,11 @@ impl Chain {
         let targets = self.pattern().row(from).iter().enumerate();
         targets
             .map(move |(at, &to)| (to as usize, either!(&self.matrix, matrix => matrix.values(from)[at].to_number())))
+    }
+
+    /// The matrix of transition probabilities.
+    pub fn table(&self) -> crate::Table {
+        either!(&self.matrix, matrix => crate::Table::of_matrix(&self.states, &self.states, matrix.clone()))
     }
 
     /// The states with no way out. Analyses that need their rows fail; [`Rules::dead_ends`] gives them rows.

@@ -1,0 +1,225 @@
+"""The chain, and the questions that it answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from os import PathLike
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+
+from numpy.typing import ArrayLike
+
+from . import _inputs, _native
+from ._figures import Figures, Table
+from ._results import Absorption, Classes, Forecast, Hitting, Overview, Stationary
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+State = TypeVar("State", bound=Hashable)
+Path = str | PathLike[str]
+# One state, or several.
+States = Hashable | Iterable[Hashable]
+# A number for each state: by label, where states left out get 0, or in order.
+Values = Mapping[Any, Any] | Figures | ArrayLike
+
+
+class Rules(TypedDict, total=False):
+    """What a matrix's numbers mean."""
+
+    normalize: bool
+    transpose: bool
+    undirected: bool
+    dead_ends: Literal["absorb", "restart", "drop"] | None
+    exact: bool
+
+
+class Reading(Rules, total=False):
+    """What a file may leave open."""
+
+    layout: Literal["edges", "both", "top", "left", "bare"]
+    sheet: str
+    decimal: Literal["point", "comma"]
+    distinct_labels: bool
+
+
+class Settings(TypedDict, total=False):
+    """How a question is answered."""
+
+    exact: bool
+    method: Literal["elimination", "iteration", "exact"] | None
+    tolerance: float
+    threads: int
+
+
+def checked(given: Mapping[str, Any], kind: Any, **named: Any) -> dict[str, Any]:
+    """The options of a call. Those given by `**` must be among the keys of `kind`."""
+    for name in given:
+        if name not in kind.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument '{name}'")
+    return {**given, **{name: value for name, value in named.items() if value is not None}} if named else dict(given)
+
+
+class Chain:
+    """A finite Markov chain, in which a row is the state left.
+
+    `matrix` is an array, nested lists, a SciPy sparse array, a pandas or Polars frame (a matrix, or the columns from,
+    to and probability), a dict of dicts, or a networkx graph. `states` labels an array's rows, or orders the labels
+    that the others bring. A matrix that holds a `Fraction` is exact.
+
+    Every analysis also takes `exact`, `method`, `tolerance` and `threads`.
+
+    >>> chain = Chain([[0.75, 0.25], [0.5, 0.5]], states=["dry", "wet"])
+    >>> chain.stationary(exact=True).distribution["dry"]
+    Fraction(2, 3)
+    """
+
+    __slots__ = ("_chain",)
+
+    def __init__(self, matrix: Any, states: Iterable[Hashable] | None = None, **rules: Unpack[Rules]) -> None:
+        options = checked(rules, Rules) if rules else {}
+        if states is not None:
+            options["states"] = states.tolist() if hasattr(states, "tolist") else list(states)
+        self._chain = _inputs.build(matrix, options)
+
+    @classmethod
+    def _of(cls, native: _native.Chain) -> Chain:
+        chain = cls.__new__(cls)
+        chain._chain = native
+        return chain
+
+    @classmethod
+    def explore(
+        cls,
+        start: State,
+        step: Callable[[State], Iterable[tuple[State, Any]] | Mapping[State, Any]],
+        *,
+        limit: int = 5_000_000,
+        **rules: Unpack[Rules],
+    ) -> Chain:
+        """The chain on the states that `start` leads to, of which there may be at most `limit`.
+
+        `step(state)` yields pairs of a next state and its probability.
+        """
+        return cls._of(_native.explore(start, step, checked(rules, Rules, limit=limit)))
+
+    @property
+    def states(self) -> list[Hashable]:
+        """The labels, in order."""
+        return self._chain.states()
+
+    @property
+    def matrix(self) -> Table:
+        """The transition probabilities."""
+        return Table(self._chain.matrix())
+
+    def __len__(self) -> int:
+        return self._chain.counts()[0]
+
+    def __repr__(self) -> str:
+        size, transitions = self._chain.counts()
+        return f"<Chain of {size} states and {transitions} transitions{', exact' * self._chain.is_exact()}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._chain.saved(), self.states, self._chain.is_exact())
+
+    def _ask(self, command: str, settings: Settings, **question: Any) -> _native.Answer:
+        return _native.ask(self._chain, command, checked(settings, Settings, **question))
+
+    def analyze(self, **settings: Unpack[Settings]) -> Overview:
+        """What kind of chain this is, and the figures that matter for that kind."""
+        return Overview(self._ask("analyze", settings))
+
+    def classes(self, **settings: Unpack[Settings]) -> Classes:
+        """The communicating classes, closed or transient, with their periods."""
+        return Classes(self._ask("classes", settings))
+
+    def stationary(
+        self,
+        *,
+        start: Hashable = None,
+        initial: Values | None = None,
+        reward: Values | None = None,
+        cycle: Hashable = None,
+        kemeny: bool = False,
+        **settings: Unpack[Settings],
+    ) -> Stationary:
+        """The long run. A start adds `long_run`, `reward` adds `mean_reward`, and `cycle` adds `visits_per_cycle`."""
+        if start is initial is reward is cycle is None and not (kemeny or settings):
+            return Stationary(_native.ask(self._chain, "stationary", {}))
+        return Stationary(
+            self._ask("stationary", settings, start=start, initial=initial, reward=reward, cycle=cycle, kemeny=kemeny)
+        )
+
+    def forecast(
+        self,
+        steps: int | None = None,
+        *,
+        start: Hashable = None,
+        initial: Values | None = None,
+        path: Sequence[Hashable] | None = None,
+        then: Sequence[Chain] = (),
+        **settings: Unpack[Settings],
+    ) -> Forecast:
+        """The `distribution` after `steps` from a start, the `matrix` without one, or the `probability` of a `path`.
+
+        The chains in `then` apply in turn after this one, over and over.
+        """
+        others = [other._chain for other in then]
+        return Forecast(
+            self._ask("forecast", settings, steps=steps, start=start, initial=initial, path=path, then=others)
+        )
+
+    def hit(
+        self,
+        target: States,
+        *,
+        avoid: States = None,
+        returning: bool = False,
+        reward: Values | None = None,
+        start: Hashable = None,
+        initial: Values | None = None,
+        horizon: int | None = None,
+        quantile: float | Iterable[Any] = (),
+        visits: int | None = None,
+        **settings: Unpack[Settings],
+    ) -> Hitting:
+        """Whether and when the chain reaches `target`, before `avoid`; counted from step 1 if `returning`.
+
+        With a start, `horizon` adds `first_passage`, `quantile` adds `quantiles`, and `visits` adds `visit_law`.
+        """
+        levels = quantile if isinstance(quantile, Iterable) and not isinstance(quantile, str) else [quantile]
+        passage = {"target": target, "avoid": avoid, "returning": returning, "reward": reward}
+        laws = {"horizon": horizon, "quantile": [str(level) for level in levels], "visits": visits}
+        return Hitting(self._ask("hit", settings, start=start, initial=initial, **passage, **laws))
+
+    def absorb(
+        self,
+        *,
+        start: Hashable = None,
+        initial: Values | None = None,
+        reward: Values | None = None,
+        **settings: Unpack[Settings],
+    ) -> Absorption:
+        """Which closed class the chain ends in, and when. A start adds `visits` and `from_start`."""
+        return Absorption(self._ask("absorb", settings, start=start, initial=initial, reward=reward))
+
+    def reversed(self, **settings: Unpack[Settings]) -> Chain:
+        """The stationary chain seen backwards in time."""
+        return self._of(self._chain.reversed(checked(settings, Settings)))
+
+    def canonical(self) -> Chain:
+        """The same chain with the closed classes first, so that its matrix is block triangular."""
+        return self._of(self._chain.canonical({}))
+
+    def convert(self, output: Path, *, shape: Literal["matrix", "edges"] | None = None) -> None:
+        """Writes the chain in the format that the file's extension gives."""
+        self._chain.write(output, {"shape": shape})
+
+
+def read(source: Path, **reading: Unpack[Reading]) -> Chain:
+    """The chain in a file of any format that the command line takes."""
+    return Chain._of(_native.read(source, checked(reading, Reading)))
+
+
+def _restore(saved: bytes, states: list[Hashable], exact: bool) -> Chain:
+    return Chain._of(_native.read(saved, {"states": states, "exact": exact}))

@@ -1,0 +1,194 @@
+"""The values that results hold."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ._errors import UnknownStateError
+
+if TYPE_CHECKING:
+    from . import _native
+
+# A float; a Fraction in exact mode; a Decimal beyond a float's range; None where undefined.
+Figure = Any
+
+
+class Figures(np.lib.mixins.NDArrayOperatorsMixin):
+    """A figure for each state. Index it by label; iteration, arithmetic and NumPy see the figures in order."""
+
+    __slots__ = ("_view",)
+
+    def __init__(self, view: _native.Figures) -> None:
+        self._view = view
+
+    @property
+    def states(self) -> list[Hashable]:
+        """The labels, in order."""
+        return self._view.states()
+
+    def __getitem__(self, state: Hashable) -> Figure:
+        return self._view.at(state)
+
+    def __len__(self) -> int:
+        return self._view.size()
+
+    def __iter__(self) -> Iterator[Figure]:
+        return iter(self._view.array().tolist())
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return self._view.array() if dtype is None else self._view.array().astype(dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        return getattr(ufunc, method)(*(np.asarray(x) if isinstance(x, Figures) else x for x in inputs), **options)
+
+    def items(self) -> Iterator[tuple[Hashable, Figure]]:
+        """Pairs of a label and its figure."""
+        return zip(self.states, self, strict=True)
+
+    def to_dict(self) -> dict[Hashable, Figure]:
+        """The figures by label."""
+        return dict(self.items())
+
+    def to_pandas(self) -> Any:
+        """A `pandas.Series`, indexed by label."""
+        import pandas as pd
+
+        return pd.Series(np.asarray(self), index=pd.Index(self.states, name="state", tupleize_cols=False))
+
+    def __repr__(self) -> str:
+        return f"Figures({self._view.text()})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Figures, (_StoredFigures(self.states, self._view.array(), self._view.text()),)
+
+
+class Table:
+    """A figure for each pair of states. `table[a][b]` and `table[a, b]` index it by label."""
+
+    __slots__ = ("_view",)
+
+    def __init__(self, view: _native.Table) -> None:
+        self._view = view
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """The numbers of rows and columns."""
+        return self._view.shape()
+
+    @property
+    def rows(self) -> list[Hashable]:
+        """The rows' labels."""
+        return self._view.rows()
+
+    @property
+    def columns(self) -> list[Hashable]:
+        """The columns' labels."""
+        return self._view.columns()
+
+    def __getitem__(self, key: Hashable) -> Any:
+        try:
+            return Figures(self._view.row(key))
+        except UnknownStateError:
+            if isinstance(key, tuple) and len(key) == 2:
+                return self._view.row(key[0]).at(key[1])
+            raise
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Figures]:
+        return (self[state] for state in self.rows)
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return self._view.array() if dtype is None else self._view.array().astype(dtype)
+
+    def to_scipy(self) -> Any:
+        """A `scipy.sparse.csr_array` of floats."""
+        from scipy.sparse import csr_array
+
+        return csr_array(self._view.compressed(), shape=self.shape)
+
+    def to_pandas(self) -> Any:
+        """A `pandas.DataFrame`, labelled on both sides."""
+        import pandas as pd
+
+        rows, columns = (pd.Index(labels, tupleize_cols=False) for labels in (self.rows, self.columns))
+        return pd.DataFrame(np.asarray(self), index=rows, columns=columns)
+
+    def __repr__(self) -> str:
+        return f"Table({self._view.text()})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (_StoredTable(self.rows, self.columns, self._view.array(), self._view.text()),)
+
+
+class Record(Mapping[str, Any]):
+    """Values by name, as attributes or keys."""
+
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self._fields = fields
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in self._fields:
+            raise AttributeError(name)
+        return self._fields[name]
+
+    def __getitem__(self, key: object) -> Any:
+        return self._fields[str(key)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fields)
+
+    def __len__(self) -> int:
+        return len(self._fields)
+
+    def to_pandas(self) -> Any:
+        """A frame with a row for each name if the values are records, and otherwise a series."""
+        import pandas as pd
+
+        if all(isinstance(value, Record) for value in self.values()):
+            return pd.DataFrame.from_dict({key: dict(value) for key, value in self.items()}, orient="index")
+        return pd.Series(self._fields)
+
+    def __repr__(self) -> str:
+        return f"Record({', '.join(f'{key}={value!r}' for key, value in self.items())})"
+
+
+def _position(positions: dict[str, int], label: Hashable) -> int:
+    if str(label) not in positions:
+        raise UnknownStateError(f"there is no state '{label}'")
+    return positions[str(label)]
+
+
+class _StoredFigures:
+    """Stands in for the native view once figures have been pickled."""
+
+    def __init__(self, states: list[Hashable], array: NDArray[Any], text: str) -> None:
+        self.states, self.size, self.array, self.text = states.copy, array.__len__, array.copy, text.__str__
+        self._array, self._positions = array, {str(state): rank for rank, state in enumerate(states)}
+
+    def at(self, label: Hashable) -> Figure:
+        figure = self._array.item(_position(self._positions, label))
+        return None if figure != figure else figure
+
+
+class _StoredTable:
+    """The same for a table."""
+
+    def __init__(self, rows: list[Hashable], columns: list[Hashable], array: NDArray[Any], text: str) -> None:
+        self.rows, self.columns, self.array, self.text = rows.copy, columns.copy, array.copy, text.__str__
+        self._array, self._positions = array, {str(state): rank for rank, state in enumerate(rows)}
+
+    def shape(self) -> tuple[int, ...]:
+        return self._array.shape
+
+    def compressed(self) -> NDArray[np.float64]:
+        return self._array.astype(float)
+
+    def row(self, label: Hashable) -> _StoredFigures:
+        row = self._array[_position(self._positions, label)]
+        return _StoredFigures(self.columns(), row, str(row))

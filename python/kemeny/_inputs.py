@@ -1,0 +1,157 @@
+"""Arrays, frames, mappings and graphs, as the arrays that the native module takes."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._errors import InputError
+from ._figures import Figures, Table
+
+Options = dict[str, Any]
+
+_ENDS = [("from", "to"), ("source", "target")]
+_WEIGHTS = ["probability", "prob", "p", "weight", "count", "n"]
+
+
+def build(matrix: Any, options: Options) -> _native.Chain:
+    if type(matrix) is np.ndarray:
+        return _from_array(matrix, options)
+    if isinstance(matrix, Table):
+        exact = isinstance(next(iter(next(iter(matrix)))), Fraction)
+        return build(np.asarray(matrix) if exact else _compressed(matrix), {"states": matrix.rows, **options})
+    if hasattr(matrix, "tocsr"):
+        return _from_sparse(matrix, options)
+    if hasattr(matrix, "is_directed"):
+        return _from_graph(matrix, options)
+    if isinstance(matrix, Mapping):
+        return _from_mapping(matrix, options)
+    if hasattr(matrix, "columns"):
+        return _from_frame(matrix, options)
+    if np.ma.is_masked(matrix):
+        raise InputError("the matrix has masked entries; fill them first")
+    try:
+        array = np.asarray(matrix)
+    except ValueError:
+        raise InputError("the rows of the matrix differ in length") from None
+    return _from_array(array, options)
+
+
+def _compressed(table: Table) -> Any:
+    return np.asarray(table) if len(table) < 1000 else table.to_scipy()
+
+
+def _floats(array: NDArray[Any], options: Options) -> NDArray[np.float64]:
+    if array.dtype != np.float64:
+        if array.dtype.kind not in "biuf":
+            raise InputError(f"entries must be real numbers, not {array.dtype}")
+        options["single"] = array.dtype == np.float32
+    return np.ascontiguousarray(array, np.float64)
+
+
+def _check_square(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise InputError(f"the matrix must be square, and has shape {shape}")
+
+
+def _from_array(array: NDArray[Any], options: Options) -> _native.Chain:
+    _check_square(array.shape)
+    if array.dtype.kind not in "OU":
+        return _native.from_dense(_floats(array, options), options)
+    sources, targets = np.indices(array.shape).reshape(2, -1)
+    return _from_indices(len(array), sources, targets, array.ravel(), options)
+
+
+def _from_sparse(matrix: Any, options: Options) -> _native.Chain:
+    _check_square(matrix.shape)
+    if matrix.format == "coo":
+        # SciPy would add up duplicates in the entries' own type, which may overflow.
+        return _from_indices(matrix.shape[0], matrix.row, matrix.col, matrix.data, options)
+    rows = matrix.tocsr()
+    count = rows.indptr[-1]
+    columns = np.ascontiguousarray(rows.indices[:count])
+    columns = columns.view(np.uint32) if columns.dtype == np.int32 else columns.clip(-1, 2**32 - 1).astype(np.uint32)
+    return _native.from_compressed(rows.indptr.astype(np.uintp), columns, _floats(rows.data[:count], options), options)
+
+
+def _from_indices(size: int, sources: Any, targets: Any, weights: NDArray[Any], options: Options) -> _native.Chain:
+    sources, targets = np.ascontiguousarray(sources, np.uintp), np.ascontiguousarray(targets, np.uintp)
+    entries: Any = weights.tolist() if weights.dtype.kind in "OU" else _floats(weights, options)
+    if isinstance(entries, list) and not options.get("exact") and not any(isinstance(x, Fraction) for x in entries):
+        try:
+            entries = np.array([float(Fraction(x) if isinstance(x, str) else x) for x in entries])
+        except (TypeError, ValueError, ZeroDivisionError) as error:
+            raise InputError(f"an entry is not a number: {error}") from None
+    return _native.from_edges(size, sources, targets, entries, options)
+
+
+def _from_labels(
+    known: Iterable[Hashable], sources: list[Hashable], targets: list[Hashable], weights: Any, options: Options
+) -> _native.Chain:
+    """The option `states` gives the order of the labels, and must hold them all."""
+    given = options.get("states")
+    met = dict.fromkeys([*known, *(label for pair in zip(sources, targets, strict=True) for label in pair)])
+    states = list(met if given is None else given)
+    index = {state: rank for rank, state in enumerate(states)}
+    for label in met:
+        if label is None or label != label:
+            raise InputError("a state's label is missing")
+        if label not in index:
+            raise InputError(f"states= lacks '{label}', which the matrix has")
+    ends = [index[label] for label in sources], [index[label] for label in targets]
+    return _from_indices(len(states), *ends, np.asarray(weights), {**options, "states": states})
+
+
+def _from_triples(known: Iterable[Hashable], triples: list[tuple[Any, Any, Any]], options: Options) -> _native.Chain:
+    sources, targets, weights = ([triple[part] for triple in triples] for part in range(3))
+    return _from_labels(known, sources, targets, np.array(weights, object), options)
+
+
+def _from_mapping(rows: Mapping[Hashable, Any], options: Options) -> _native.Chain:
+    if not all(isinstance(row, Mapping | Figures) for row in rows.values()):
+        raise InputError("a mapping must give, for each state, a mapping from next states to probabilities")
+    return _from_triples(rows, [(a, b, weight) for a, row in rows.items() for b, weight in row.items()], options)
+
+
+def _from_graph(graph: Any, options: Options) -> _native.Chain:
+    edges = list(graph.edges(data=True))
+    name = next((name for name in _WEIGHTS if any(name in data for _, _, data in edges)), None)
+    triples = [(a, b, data.get(name, 1)) for a, b, data in edges]
+    return _from_triples(graph.nodes, triples, options if graph.is_directed() else {**options, "undirected": True})
+
+
+def _from_frame(frame: Any, options: Options) -> _native.Chain:
+    columns = list(frame.columns)
+    if len(set(columns)) < len(columns):
+        raise InputError("two columns of the frame have the same name")
+    named = {str(name).strip().lower(): name for name in columns}
+    index = frame.index.tolist() if hasattr(frame, "index") else []
+    for ends in _ENDS:
+        if all(end in named and named[end] not in index for end in ends):
+            others = [name for name in _WEIGHTS if name in named] or [name for name in named if name not in ends]
+            if others and others[0] not in _WEIGHTS:
+                raise InputError(f"call the column of weights probability, weight or count; the frame has {others}")
+            weights = frame[named[others[0]]].to_numpy() if others else np.ones(len(frame))
+            return _from_labels([], frame[named[ends[0]]].to_list(), frame[named[ends[1]]].to_list(), weights, options)
+    is_labelled = index and not (type(frame.index).__name__ == "RangeIndex" and frame.index.start == 0)
+    if not is_labelled and (len(columns) == len(frame) + 1 or isinstance(frame[columns[0]].to_list()[0], str)):
+        index, columns, is_labelled = frame[columns[0]].to_list(), columns[1:], True
+    entries = frame[columns].to_numpy()
+    by_text = {str(label): label for label in index}
+    if not is_labelled and set(map(str, columns)) != set(by_text):
+        return _from_array(entries, {"states": columns, **options})
+    if len(by_text) < len(index):
+        raise InputError("two rows of the frame have the same label")
+    columns = [by_text.get(str(name), name) for name in columns]
+    if columns == index and "states" not in options:
+        return _from_array(entries, {**options, "states": index})
+    if not set(columns) & set(index):
+        raise InputError("no row has a column's label; if they are in the same order, pass frame.to_numpy()")
+    rows, places = np.nonzero(entries != 0)
+    sources, targets = [index[row] for row in rows], [columns[place] for place in places]
+    return _from_labels([*index, *columns], sources, targets, entries[rows, places], options)

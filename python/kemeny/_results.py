@@ -1,0 +1,128 @@
+"""The results of the commands. Their attributes are the JSON keys that the manual lists."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Any
+
+from numpy.typing import NDArray
+
+from ._errors import KemenyError
+from ._figures import Figure, Figures, Record, Table
+
+if TYPE_CHECKING:
+    from . import _native
+
+
+class Result:
+    """Named values, each computed when first read. Printing it gives the command's summary."""
+
+    def __init__(self, answer: _native.Answer) -> None:
+        self._answer = answer
+
+    def __getattr__(self, name: str) -> Any:
+        if name[0] == "_" or not self._answer.has(name):
+            known = "" if name[0] == "_" else f"; it has {', '.join(self._answer.keys())}"
+            raise AttributeError(f"this {type(self).__name__} has no '{name}'{known}")
+        value = self._answer.get(name)
+        # The bound grows as more figures are computed.
+        if name != "accuracy":
+            self.__dict__[name] = value
+        return value
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._answer.keys()})
+
+    def to_json(self) -> str:
+        """What the command prints with `--json`."""
+        return self._answer.json()
+
+    def __repr__(self) -> str:
+        try:
+            return self._answer.text().rstrip()
+        except KemenyError as error:
+            return f"<{type(self).__name__}: {error}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_answer": _StoredAnswer(self._answer)}
+
+
+class _StoredAnswer:
+    """Stands in for the native answer once a result has been pickled."""
+
+    def __init__(self, answer: _native.Answer) -> None:
+        names = answer.listed()
+        values = {name: answer.get(name) for name in names}
+        if values.get("unique"):
+            values["distribution"] = answer.get("distribution")
+        self.get, self.has, self.keys, self.listed = values.get, values.__contains__, list(values).copy, names.copy
+        self.text, self.json = answer.text().__str__, answer.json().__str__
+
+
+class Classes(Result):
+    """The communicating classes, from `Chain.classes`."""
+
+    irreducible: bool
+    ergodic: bool
+    classes: list[Record]
+    absorbing: list[Hashable]
+    canonical_order: list[Hashable]
+
+
+class Stationary(Result):
+    """The long run, from `Chain.stationary`. `distribution` raises where there are several: see `distributions`."""
+
+    distribution: Figures
+    distributions: list[Figures]
+    unique: bool
+    return_time: Figures
+    reversible: bool
+    entropy_rate: Figure
+    long_run: Figures
+    mean_reward: Figure
+    kemeny_constant: Figure
+    accuracy: Record
+
+
+class Forecast(Result):
+    """Where the chain is after some steps, from `Chain.forecast`."""
+
+    distribution: Figures
+    matrix: Table
+    probability: Figure
+    accuracy: Record
+
+
+class Hitting(Result):
+    """Whether and when a set is reached, from `Chain.hit`."""
+
+    probability: Figures
+    mean: Figures
+    variance: Figures
+    conditional_mean: Figures
+    reward: Figures
+    from_start: Record
+    first_passage: NDArray[Any]
+    quantiles: Record
+    mean_visits: Figures
+    visit_law: NDArray[Any]
+    accuracy: Record
+
+
+class Absorption(Result):
+    """Which closed class the chain ends in, and when, from `Chain.absorb`."""
+
+    probability: Table
+    mean: Figures
+    variance: Figures
+    reward: Figures
+    visits: Figures
+    from_start: Record
+    accuracy: Record
+
+
+class Overview(Classes, Stationary, Absorption):
+    """The figures that suit a chain of its kind, from `Chain.analyze`."""
+
+    states: int
+    transitions: int

@@ -1,0 +1,181 @@
+//! Chains from arrays, rules and files.
+
+use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
+
+use kemeny::{Draft, Edge, Entry, Fraction, Precision, Rules, States};
+use kemeny_io::{Reading, Source};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+use rayon::prelude::*;
+
+use crate::chain::Chain;
+use crate::error::{Fault, Result, invalid};
+use crate::job::Job;
+use crate::labels::Objects;
+use crate::options::{Options, number};
+
+/// Fewer entries than this are handled on the calling thread.
+const FEW_ENTRIES: usize = 4096;
+
+fn finish<E: Entry>(
+    size: usize,
+    entries: usize,
+    options: &Options,
+    draft: impl FnOnce(States) -> kemeny::Result<Draft<E>> + Send,
+) -> Result<Chain> {
+    let (py, rules) = (options.py(), options.rules()?);
+    let (states, objects) = Objects::label(options.object("states")?.as_ref(), size)?;
+    let job = if entries.max(size) < FEW_ENTRIES { Job::Inline } else { Job::new(options)? };
+    let precision = if options.flag("single")? { Precision::Single } else { Precision::Double };
+    let draft = job.run(py, || draft(states))?.with_precision(precision);
+    Chain::build(py, &job, objects, move |is_exact| {
+        Ok(draft.clone().build(&Rules { exact: rules.exact || is_exact, ..rules })?)
+    })
+}
+
+/// A copy that is shared among threads if it is long, since first touching memory is most of its cost.
+pub fn copied<T: Copy + Send + Sync, U: Send>(values: &[T], convert: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
+    match values.len() < FEW_ENTRIES {
+        true => values.iter().copied().map(convert).collect(),
+        false => values.par_iter().copied().map(convert).collect(),
+    }
+}
+
+fn slice<'a, T: numpy::Element>(array: &'a PyReadonlyArray1<T>) -> Result<&'a [T]> {
+    array.as_slice().or_else(|error| invalid(error.to_string()))
+}
+
+#[pyfunction]
+pub fn from_dense(matrix: PyReadonlyArray2<f64>, options: Options) -> Result<Chain> {
+    let (rows, columns) = (matrix.shape()[0], matrix.shape()[1]);
+    let (Ok(entries), true) = (matrix.as_slice(), rows == columns && matrix.is_c_contiguous()) else {
+        return invalid(format!("the matrix must be square, and has {rows} rows and {columns} columns"));
+    };
+    finish(rows, entries.len(), &options, |states| Draft::from_dense(states, copied(entries, |entry| entry)))
+}
+
+#[pyfunction]
+pub fn from_compressed(
+    starts: PyReadonlyArray1<usize>,
+    columns: PyReadonlyArray1<u32>,
+    values: PyReadonlyArray1<f64>,
+    options: Options,
+) -> Result<Chain> {
+    let (starts, columns, values) = (slice(&starts)?, slice(&columns)?, slice(&values)?);
+    finish(starts.len().saturating_sub(1), values.len(), &options, |states| {
+        Draft::from_compressed_rows(states, starts.to_vec(), copied(columns, |to| to), copied(values, |value| value))
+    })
+}
+
+/// `weights` is an array of floats, or else a list of numbers of any kind.
+#[pyfunction]
+pub fn from_edges(
+    size: usize,
+    sources: PyReadonlyArray1<usize>,
+    targets: PyReadonlyArray1<usize>,
+    weights: Bound<PyAny>,
+    options: Options,
+) -> Result<Chain> {
+    fn with<E: Entry>(size: usize, ends: [&[usize]; 2], weights: Vec<E>, options: &Options) -> Result<Chain> {
+        let edges =
+            ends[0].iter().zip(ends[1]).zip(&weights).map(|((&from, &to), weight)| Edge::new(from, to, weight.clone()));
+        finish(size, weights.len(), options, |states| Draft::from_edges(states, edges))
+    }
+    let ends = [slice(&sources)?, slice(&targets)?];
+    match weights.cast::<PyArray1<f64>>() {
+        Ok(floats) => with(size, ends, floats.to_owned_array().to_vec(), &options),
+        Err(_) => with(
+            size,
+            ends,
+            weights.try_iter()?.map(|item| weight::<Fraction>(&item?)).collect::<Result<_>>()?,
+            &options,
+        ),
+    }
+}
+
+fn weight<E: Entry>(value: &Bound<PyAny>) -> Result<E> {
+    E::from_number(&number(value)?).map_or_else(|| invalid(format!("a probability cannot be {value:?}")), Ok)
+}
+
+/// A state of the user's, with its hash.
+#[derive(Clone)]
+struct Key<'py>(Bound<'py, PyAny>, isize);
+
+impl<'py> Key<'py> {
+    fn new(state: Bound<'py, PyAny>) -> Result<Self> {
+        let hash = state.hash().or_else(|_| invalid(format!("a state must be hashable, and {state:?} is not")))?;
+        Ok(Self(state, hash))
+    }
+}
+
+impl PartialEq for Key<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.1 == other.1 && self.0.eq(&other.0).unwrap_or(false)
+    }
+}
+
+impl Eq for Key<'_> {}
+
+impl Hash for Key<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.1.hash(hasher);
+    }
+}
+
+impl std::fmt::Display for Key<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+#[pyfunction]
+pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: Options<'py>) -> Result<Chain> {
+    fn with<'py, E: Entry>(start: Key<'py>, step: Bound<'py, PyAny>, options: &Options<'py>) -> Result<Chain> {
+        let (py, rules) = (options.py(), options.rules()?);
+        let step = |state: &Key<'py>| {
+            let moves = step.call1((&state.0,))?;
+            let moves = if moves.hasattr("items")? { moves.call_method0("items")? } else { moves };
+            Ok::<_, Fault>(moves.try_iter()?.map(|item| {
+                let item = item?;
+                let Ok([next, chance]) = item.extract::<[Bound<PyAny>; 2]>() else {
+                    return invalid(format!("step must give pairs of a state and a probability, not {item:?}"));
+                };
+                Ok((Key::new(next)?, weight::<E>(&chance)?))
+            }))
+        };
+        let (draft, found) = Draft::explore([start], options.need("limit")?, step)?;
+        let labels = PyList::new(py, found.into_iter().map(|key| key.0))?;
+        let (_, objects) = Objects::label(Some(&labels), labels.len())?;
+        Chain::build(py, &Job::new(options)?, objects, move |is_exact| {
+            Ok(draft.clone().build(&Rules { exact: is_exact, ..rules })?)
+        })
+    }
+    if options.flag("exact")? {
+        with::<Fraction>(Key::new(start)?, step, &options)
+    } else {
+        with::<f64>(Key::new(start)?, step, &options)
+    }
+}
+
+/// From a file's name, or from the bytes of a saved chain.
+#[pyfunction]
+pub fn read(source: Bound<PyAny>, options: Options) -> Result<Chain> {
+    let reading = Reading {
+        rules: options.rules()?,
+        keep_fractions: false,
+        layout: options.parsed("layout")?,
+        table: options.table()?,
+    };
+    let source = match source.extract::<&[u8]>() {
+        Ok(bytes) => Source::from_bytes("the saved chain", bytes),
+        Err(_) => Source::open(source.extract::<PathBuf>()?)?,
+    };
+    let labels = options.object("states")?;
+    let (_, objects) = Objects::label(labels.as_ref(), labels.as_ref().map_or(Ok(0), |labels| labels.len())?)?;
+    Chain::build(options.py(), &Job::new(&options)?, objects, move |is_exact| {
+        let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
+        kemeny_io::read_chain(&source, &Reading { rules, ..reading.clone() })
+    })
+}

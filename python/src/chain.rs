@@ -1,0 +1,110 @@
+//! A chain, with what Python needs to know of it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use kemeny::Built;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use crate::error::{Result, warn};
+use crate::figures::Table;
+use crate::job::Job;
+use crate::labels::Objects;
+use crate::options::Options;
+
+type Recipe = Arc<dyn Fn(bool) -> kemeny_io::Result<Built> + Send + Sync>;
+
+#[pyclass(frozen, module = "kemeny._native")]
+pub struct Chain {
+    pub chain: kemeny::Chain,
+    pub objects: Objects,
+    /// Builds the chain from the numbers as they were given, in fractions if told to.
+    recipe: Recipe,
+    exact: OnceLock<kemeny::Chain>,
+}
+
+impl Chain {
+    pub fn build(
+        py: Python,
+        job: &Job,
+        objects: Objects,
+        recipe: impl Fn(bool) -> kemeny_io::Result<Built> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let Built { chain, notices } = job.run(py, || recipe(false))?;
+        warn(py, &notices)?;
+        Ok(Self { chain, objects, recipe: Arc::new(recipe), exact: OnceLock::new() })
+    }
+
+    /// The chain under a call's `exact`, `method` and `tolerance`.
+    pub fn prepared(&self, options: &Options, job: &Job) -> Result<kemeny::Chain> {
+        let is_exact = options.get("method")?.is_some_and(|method: String| method == "exact");
+        let method = if is_exact { None } else { options.parsed("method")? };
+        let mut chain = &self.chain;
+        if (is_exact || options.flag("exact")?) && !chain.is_exact() {
+            chain = match self.exact.get() {
+                Some(exact) => exact,
+                None => {
+                    let built = job.run(options.py(), || (self.recipe)(true))?;
+                    self.exact.get_or_init(|| built.chain)
+                }
+            };
+        }
+        Ok(chain.with_settings(job.settings().with(method, options.get("tolerance")?)?))
+    }
+
+    /// Another chain on the same labels.
+    pub fn derive(
+        &self,
+        options: &Options,
+        change: impl Fn(&kemeny::Chain) -> kemeny::Result<kemeny::Chain> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let job = Job::new(options)?;
+        let (chain, recipe) = (self.prepared(options, &job)?, self.recipe.clone());
+        Self::build(options.py(), &job, self.objects.clone(), move |is_exact| {
+            let chain = if is_exact { change(&recipe(true)?.chain) } else { change(&chain) }?;
+            Ok(Built { chain, notices: Vec::new() })
+        })
+    }
+}
+
+#[pymethods]
+impl Chain {
+    fn counts(&self) -> (usize, usize) {
+        (self.chain.size(), self.chain.transition_count())
+    }
+
+    fn is_exact(&self) -> bool {
+        self.chain.is_exact()
+    }
+
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.objects.all(py, self.chain.states())
+    }
+
+    fn matrix(&self) -> Table {
+        Table { table: self.chain.table(), objects: self.objects.clone() }
+    }
+
+    fn reversed(&self, options: Options) -> Result<Self> {
+        self.derive(&options, kemeny::Chain::reversed)
+    }
+
+    fn canonical(&self, options: Options) -> Result<Self> {
+        self.derive(&options, |chain| chain.reordered(&chain.classes()?.canonical_order()))
+    }
+
+    fn write(&self, path: PathBuf, options: Options) -> Result<()> {
+        let shape = options.parsed("shape")?;
+        warn(
+            options.py(),
+            &Job::new(&options)?.run(options.py(), || kemeny_io::write_chain(&self.chain, &path, shape))?,
+        )
+    }
+
+    fn saved(&self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        kemeny_io::write_json(&self.chain, &mut bytes)?;
+        Ok(bytes)
+    }
+}

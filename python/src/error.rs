@@ -1,0 +1,62 @@
+//! Our errors as Python's exceptions, and our notices as its warnings.
+
+use pyo3::prelude::*;
+
+/// Any error, on its way to Python.
+pub struct Fault(PyErr);
+
+pub type Result<T> = std::result::Result<T, Fault>;
+
+fn exception(cause: &kemeny::Error, message: String) -> Fault {
+    let class = match cause {
+        kemeny::Error::UnknownState { .. } => "UnknownStateError",
+        kemeny::Error::DeadEnds { .. } => "DeadEndError",
+        kemeny::Error::Memory { .. } | kemeny::Error::Limit(_) => "LimitError",
+        _ => "InputError",
+    };
+    Python::attach(|py| {
+        let made = py.import("kemeny._errors").and_then(|errors| errors.getattr(class)?.call_method1("of", (message,)));
+        Fault(made.map_or_else(|failure| failure, PyErr::from_value))
+    })
+}
+
+pub fn invalid<T>(message: impl Into<String>) -> Result<T> {
+    Err(kemeny::Error::Invalid(message.into()).into())
+}
+
+pub fn warn(py: Python, notices: &[String]) -> Result<()> {
+    for notice in notices {
+        py.import("kemeny._errors")?.call_method1("notify", (notice,))?;
+    }
+    Ok(())
+}
+
+impl From<kemeny::Error> for Fault {
+    fn from(error: kemeny::Error) -> Self {
+        exception(&error, error.to_string())
+    }
+}
+
+impl From<kemeny_io::Error> for Fault {
+    fn from(error: kemeny_io::Error) -> Self {
+        exception(&error.cause, error.to_string())
+    }
+}
+
+impl From<std::io::Error> for Fault {
+    fn from(error: std::io::Error) -> Self {
+        kemeny_io::Error::from(error).into()
+    }
+}
+
+impl From<PyErr> for Fault {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Fault> for PyErr {
+    fn from(fault: Fault) -> Self {
+        fault.0
+    }
+}

@@ -1,0 +1,116 @@
+//! Figures by state, and by pair of states.
+
+use kemeny::{Fraction, Number};
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use crate::answer::figure;
+use crate::error::Result;
+use crate::labels::{Objects, find};
+
+#[pyclass(frozen, module = "kemeny._native")]
+pub struct Figures {
+    pub figures: kemeny::Figures,
+    pub objects: Objects,
+}
+
+#[pymethods]
+impl Figures {
+    fn size(&self) -> usize {
+        self.figures.len()
+    }
+
+    fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.objects.all(py, self.figures.states())
+    }
+
+    fn at<'py>(&self, label: Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        Ok(figure(label.py(), &self.figures.get(find(self.figures.states(), &label)?))?)
+    }
+
+    fn array<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        array(py, self.figures.len(), || self.figures.entries())
+    }
+
+    fn text(&self) -> String {
+        kemeny_report::Value::from(self.figures.clone()).to_string()
+    }
+}
+
+#[pyclass(frozen, module = "kemeny._native")]
+pub struct Table {
+    pub table: kemeny::Table,
+    pub objects: Objects,
+}
+
+type Indices<'py> = Bound<'py, PyArray1<i64>>;
+
+#[pymethods]
+impl Table {
+    fn shape(&self) -> (usize, usize) {
+        (self.table.rows().len(), self.table.columns().len())
+    }
+
+    fn rows<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.objects.all(py, self.table.rows())
+    }
+
+    fn columns<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        self.objects.all(py, self.table.columns())
+    }
+
+    fn row(&self, label: Bound<PyAny>) -> Result<Figures> {
+        Ok(Figures { figures: self.table.row(find(self.table.rows(), &label)?), objects: self.objects.clone() })
+    }
+
+    fn array<'py>(&self, py: Python<'py>) -> Result<Bound<'py, PyAny>> {
+        let (rows, columns) = self.shape();
+        let job = || format!("a dense table of {rows} by {columns} (to_scipy keeps it sparse)");
+        kemeny::memory::require(8.0 * rows as f64 * columns as f64, job)?;
+        let entries =
+            || (0..rows).flat_map(|row| self.entries(row).map(move |(column, value)| (row * columns + column, value)));
+        Ok(array(py, rows * columns, entries)?.call_method1("reshape", (rows, columns))?)
+    }
+
+    /// Values, columns and the starts of rows.
+    fn compressed<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray1<f64>>, Indices<'py>, Indices<'py>) {
+        let (mut values, mut columns, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for row in 0..self.shape().0 {
+            for (column, value) in self.table.row(row).entries().filter(|(_, value)| !value.is_zero()) {
+                values.push(value.to_f64());
+                columns.push(column as i64);
+            }
+            starts.push(values.len() as i64);
+        }
+        (PyArray1::from_vec(py, values), PyArray1::from_vec(py, columns), PyArray1::from_vec(py, starts))
+    }
+
+    fn text(&self) -> String {
+        kemeny_report::Value::from(self.table.clone()).to_string()
+    }
+}
+
+impl Table {
+    fn entries(&self, row: usize) -> impl Iterator<Item = (usize, Number)> + use<> {
+        self.table.row(row).entries().collect::<Vec<_>>().into_iter()
+    }
+}
+
+/// An array that is zero but for these entries. It holds floats, unless a figure is a fraction or too large for one.
+pub fn array<'py, I: Iterator<Item = (usize, Number)>>(
+    py: Python<'py>,
+    len: usize,
+    entries: impl Fn() -> I,
+) -> PyResult<Bound<'py, PyAny>> {
+    let mut floats = vec![0.0; len];
+    let misfit = entries().find(|(at, number)| {
+        floats[*at] = number.to_f64();
+        matches!(number, Number::Exact(_)) || (floats[*at].is_infinite() && *number != Number::Infinite)
+    });
+    let Some((_, misfit)) = misfit else { return Ok(PyArray1::from_vec(py, floats).into_any()) };
+    let zero = figure(py, &if matches!(misfit, Number::Exact(_)) { Fraction::ZERO.into() } else { 0.0.into() })?;
+    let mut objects: Vec<Py<PyAny>> = (0..len).map(|_| zero.clone().unbind()).collect();
+    entries().try_for_each(|(at, number)| figure(py, &number).map(|object| objects[at] = object.unbind()))?;
+    Ok(PyArray1::from_vec(py, objects).into_any())
+}

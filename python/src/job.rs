@@ -1,0 +1,93 @@
+//! Running work without the interpreter's lock, while the calling thread watches for Ctrl-C and shows progress.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use kemeny::{Monitor, Settings};
+use kemeny_cli::Progress;
+use pyo3::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::error::{Fault, Result, invalid};
+use crate::options::Options;
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// How the work of one call is run, including what its result computes later.
+#[derive(Clone)]
+pub enum Job {
+    /// So short that handing it to another thread would cost more.
+    Inline,
+    Watched {
+        threads: usize,
+        watch: Arc<Watch>,
+    },
+}
+
+#[derive(Default)]
+pub struct Watch {
+    is_cancelled: AtomicBool,
+    bar: Progress,
+}
+
+impl Monitor for Watch {
+    fn progress(&self, stage: &'static str, done: f64) -> ControlFlow<()> {
+        if self.is_cancelled.load(Ordering::Relaxed) { ControlFlow::Break(()) } else { self.bar.progress(stage, done) }
+    }
+}
+
+impl Job {
+    pub fn new(options: &Options) -> Result<Self> {
+        match options.get("threads")? {
+            Some(threads @ (0 | 1025..)) => invalid(format!("--threads is from 1 to 1024, not {threads}")),
+            threads => Ok(Self::Watched { threads: threads.unwrap_or(0), watch: Arc::default() }),
+        }
+    }
+
+    pub fn settings(&self) -> Settings {
+        let monitor = if let Self::Watched { watch, .. } = self { Some(watch.clone() as _) } else { None };
+        Settings { monitor, ..Settings::default() }
+    }
+
+    pub fn run<T: Send, E: Send + Into<Fault>>(
+        &self,
+        py: Python,
+        work: impl FnOnce() -> std::result::Result<T, E> + Send,
+    ) -> Result<T> {
+        let Self::Watched { threads, watch } = self else { return work().map_err(Into::into) };
+        let (pool, mut outcome, mut signal) = (pool(*threads)?, None, Ok(()));
+        py.detach(|| {
+            pool.in_place_scope(|scope| {
+                let ((running, ended), outcome) = (channel::<()>(), &mut outcome);
+                scope.spawn(move |_| {
+                    *outcome = Some(work());
+                    drop(running);
+                });
+                while signal.is_ok() && ended.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout) {
+                    signal = Python::attach(|py| py.check_signals());
+                }
+                watch.is_cancelled.fetch_or(signal.is_err(), Ordering::Relaxed);
+            });
+        });
+        watch.is_cancelled.store(false, Ordering::Relaxed);
+        watch.bar.clear();
+        signal?;
+        outcome.expect("the scope waits for the work").map_err(Into::into)
+    }
+}
+
+/// Pools are keyed by process too, since their threads do not survive a fork.
+fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
+    type Key = (u32, usize);
+    static POOLS: Mutex<Vec<(Key, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
+    let (mut pools, key) = (POOLS.lock().expect("nothing panics under this lock"), (std::process::id(), threads));
+    if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == key) {
+        return Ok(pool.clone());
+    }
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build().or_else(|error| invalid(error.to_string()))?;
+    pools.push((key, Arc::new(pool)));
+    Ok(pools[pools.len() - 1].1.clone())
+}

@@ -1,0 +1,103 @@
+//! States as Python objects. The core knows each by its text.
+
+use std::sync::Arc;
+
+use kemeny::{Number, Start, States};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList, PyMapping, PyString};
+
+use crate::error::{Result, invalid};
+use crate::options::{Options, number};
+
+/// The objects that the user gave as labels, by their text. Any other label is an `int` or a `str`.
+#[derive(Clone, Default)]
+pub struct Objects(Option<Arc<Py<PyDict>>>);
+
+impl Objects {
+    /// States labelled by these objects, or else 0 to `count` − 1.
+    pub fn label(labels: Option<&Bound<PyAny>>, count: usize) -> Result<(States, Self)> {
+        let Some(labels) = labels else { return Ok((States::numbered(count), Self::default())) };
+        let (objects, mut texts) = (PyDict::new(labels.py()), Vec::with_capacity(count));
+        for label in labels.try_iter()? {
+            let label = label?;
+            texts.push(text(&label)?);
+            objects.set_item(&texts[texts.len() - 1], label)?;
+        }
+        if texts.len() != count {
+            return invalid(format!("there are {count} states, but {} labels", texts.len()));
+        }
+        Ok((States::labelled(texts)?, Self(Some(Arc::new(objects.unbind())))))
+    }
+
+    pub fn get<'py>(&self, py: Python<'py>, states: &States, state: usize) -> PyResult<Bound<'py, PyAny>> {
+        if let Some(objects) = &self.0
+            && let Some(object) = objects.bind(py).get_item(&*states.label(state))?
+        {
+            return Ok(object);
+        }
+        match states.number(state) {
+            Some(number) => number.into_bound_py_any(py),
+            None => states.label(state).into_bound_py_any(py),
+        }
+    }
+
+    pub fn all<'py>(&self, py: Python<'py>, states: &States) -> PyResult<Bound<'py, PyList>> {
+        PyList::new(py, (0..states.len()).map(|state| self.get(py, states, state)).collect::<PyResult<Vec<_>>>()?)
+    }
+}
+
+pub fn text(label: &Bound<PyAny>) -> Result<String> {
+    Ok(label.str()?.to_cow()?.into_owned())
+}
+
+pub fn find(states: &States, label: &Bound<PyAny>) -> Result<usize> {
+    Ok(states.find(&text(label)?)?)
+}
+
+/// One state or several. A tuple is one state if there is such a state.
+pub fn find_set(states: &States, labels: &Bound<PyAny>) -> Result<Vec<usize>> {
+    let is_one = labels.is_instance_of::<PyString>()
+        || (!labels.is_instance_of::<PyList>() && states.position(&text(labels)?).is_some());
+    match labels.try_iter() {
+        Ok(labels) if !is_one => labels.map(|label| find(states, &label?)).collect(),
+        _ => Ok(vec![find(states, labels)?]),
+    }
+}
+
+/// A number for each state, from a mapping by label or a sequence in order.
+pub fn values(states: &States, values: &Bound<PyAny>) -> Result<Vec<Option<Number>>> {
+    if values.cast::<PyMapping>().is_err() && !values.hasattr("items")? {
+        return values.try_iter()?.map(|value| number(&value?).map(Some)).collect();
+    }
+    let mut numbers = vec![None; states.len()];
+    for item in values.call_method0("items")?.try_iter()? {
+        let (label, value): (Bound<PyAny>, Bound<PyAny>) = item?.extract()?;
+        numbers[find(states, &label)?] = Some(number(&value)?);
+    }
+    Ok(numbers)
+}
+
+impl Options<'_> {
+    pub fn state(&self, name: &str, states: &States) -> Result<Option<usize>> {
+        self.map(name, |label| find(states, &label))
+    }
+
+    pub fn set(&self, name: &str, states: &States) -> Result<Vec<usize>> {
+        Ok(self.map(name, |labels| find_set(states, &labels))?.unwrap_or_default())
+    }
+
+    /// States that a mapping leaves out get 0.
+    pub fn values(&self, name: &str, states: &States) -> Result<Option<Vec<Number>>> {
+        self.map(name, |given| {
+            Ok(values(states, &given)?.into_iter().map(|value| value.unwrap_or(0.0.into())).collect())
+        })
+    }
+
+    pub fn start(&self, states: &States) -> Result<Option<Start>> {
+        match (self.state("start", states)?, self.values("initial", states)?) {
+            (Some(_), Some(_)) => invalid("give --start or --initial, not both"),
+            (state, law) => Ok(state.map(Start::State).or(law.map(Start::Law))),
+        }
+    }
+}

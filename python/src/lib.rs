@@ -1,0 +1,38 @@
+//! The native half of the Python package. It converts arguments and results; `kemeny/*.py` gives them names and types.
+
+mod analysis;
+mod answer;
+mod build;
+mod chain;
+mod error;
+mod figures;
+mod job;
+mod labels;
+mod options;
+
+use pyo3::prelude::*;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Runs a command line, and returns its exit code.
+#[pyfunction]
+fn run_command(py: Python, words: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| kemeny_cli::run(words))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        analysis::ask,
+        answer::Answer,
+        build::{explore, from_compressed, from_dense, from_edges, read},
+        chain::Chain,
+        figures::{Figures, Table},
+        run_command,
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}

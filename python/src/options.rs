@@ -1,0 +1,80 @@
+//! Keyword arguments.
+
+use std::fmt::Display;
+use std::str::FromStr;
+
+use kemeny::{Number, Rules};
+use kemeny_io::TableOptions;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyFloat};
+
+use crate::error::{Result, invalid};
+
+/// A call's arguments by name. One that is `None` counts as left out.
+#[derive(FromPyObject)]
+pub struct Options<'py>(Bound<'py, PyDict>);
+
+impl<'py> Options<'py> {
+    pub fn py(&self) -> Python<'py> {
+        self.0.py()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|(_, value)| value.is_none() || value.extract().is_ok_and(|flag: bool| !flag))
+    }
+
+    pub fn object(&self, name: &str) -> Result<Option<Bound<'py, PyAny>>> {
+        Ok(if self.0.is_empty() { None } else { self.0.get_item(name)?.filter(|value| !value.is_none()) })
+    }
+
+    pub fn map<T>(&self, name: &str, convert: impl FnOnce(Bound<'py, PyAny>) -> Result<T>) -> Result<Option<T>> {
+        self.object(name)?.map(convert).transpose()
+    }
+
+    /// A whole number may be written as a float, such as `1e6`.
+    pub fn get<T: FromPyObjectOwned<'py>>(&self, name: &str) -> Result<Option<T>> {
+        self.map(name, |value| {
+            let is_whole = value.extract().is_ok_and(|number: f64| number.fract() == 0.0);
+            let as_whole = || value.call_method0("__int__").ok().filter(|_| is_whole)?.extract().ok();
+            value.extract().ok().or_else(as_whole).map_or_else(|| invalid(format!("{name} cannot be {value:?}")), Ok)
+        })
+    }
+
+    pub fn need<T: FromPyObjectOwned<'py>>(&self, name: &str) -> Result<T> {
+        self.get(name)?.map_or_else(|| invalid(format!("{name} is needed")), Ok)
+    }
+
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        Ok(self.get(name)?.unwrap_or(false))
+    }
+
+    pub fn parsed<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>> {
+        self.map(name, |value| value.str()?.to_cow()?.parse().or_else(|error: T::Err| invalid(error.to_string())))
+    }
+
+    pub fn rules(&self) -> Result<Rules> {
+        Ok(Rules {
+            normalize: self.flag("normalize")?,
+            transpose: self.flag("transpose")?,
+            undirected: self.flag("undirected")?,
+            dead_ends: self.parsed("dead_ends")?,
+            exact: self.flag("exact")?,
+        })
+    }
+
+    pub fn table(&self) -> Result<TableOptions> {
+        let distinct_labels = self.flag("distinct_labels")?;
+        Ok(TableOptions { sheet: self.get("sheet")?, decimal: self.parsed("decimal")?, distinct_labels })
+    }
+}
+
+/// A float as it is, and anything else exactly as it prints.
+pub fn number(value: &Bound<PyAny>) -> Result<Number> {
+    if let Ok(float) = value.cast::<PyFloat>() {
+        return Ok(float.value().into());
+    }
+    if let Ok(flag) = value.extract::<bool>() {
+        return Ok(f64::from(u8::from(flag)).into());
+    }
+    value.str()?.to_cow()?.parse().or_else(|fault| invalid(format!("{value:?} {fault}")))
+}

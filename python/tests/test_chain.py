@@ -1,0 +1,158 @@
+import doctest
+import importlib
+import json
+import multiprocessing
+import pickle
+import pkgutil
+import signal
+import subprocess
+import sys
+import time
+from decimal import Decimal
+from fractions import Fraction
+
+import kemeny as km
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from scipy import sparse
+
+P = np.array([[0.7, 0.3, 0], [0.1, 0.6, 0.3], [0.2, 0, 0.8]])
+LAW = np.array([8, 6, 9]) / 23
+EDGES = [("abc"[i], "abc"[j], P[i, j]) for i, j in zip(*P.nonzero(), strict=True)]
+
+
+def unsorted_with_duplicates():
+    data, columns = [0.3, 0.35, 0.35, 0, 0.3, 0.1, 0.6, 0.8, 0.2], [1, 0, 0, 2, 2, 0, 1, 2, 0]
+    return sparse.csr_array((data, np.array(columns, np.int64), np.array([0, 4, 7, 9], np.int64)))
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        P,
+        P.tolist(),
+        P.astype(np.float32),
+        np.asfortranarray(P),
+        np.repeat(P, 2, axis=1)[:, ::2],
+        (100 * P).round().astype(np.int16),
+        P.astype(">f8"),
+        P.astype(str),
+        sparse.csc_matrix(P),
+        sparse.coo_array(P.astype(np.float32)),
+        unsorted_with_duplicates(),
+    ],
+)
+def test_every_array_gives_the_same_law_and_is_left_alone(matrix):
+    before = pickle.dumps(matrix)
+    assert np.allclose(km.Chain(matrix).stationary().distribution, LAW, rtol=1e-14, atol=0)
+    assert pickle.dumps(matrix) == before
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        pd.DataFrame(P, index=list("abc"), columns=list("abc")),
+        pd.DataFrame(P, index=list("abc"), columns=list("abc"))[list("cab")],
+        pd.DataFrame(P, columns=list("abc")),
+        pd.DataFrame(EDGES, columns=["From", "To", "Probability"]),
+        pl.DataFrame({"state": list("abc"), "b": P[:, 1], "a": P[:, 0], "c": P[:, 2]}),
+        pl.DataFrame(EDGES, schema=["from", "to", "weight"], orient="row"),
+        {a: {b: p for source, b, p in EDGES if source == a} for a in "abc"},
+        nx.DiGraph((a, b, {"weight": p}) for a, b, p in EDGES),
+        km.Chain(P, list("abc")).matrix,
+    ],
+)
+def test_labels_come_with_their_input(matrix):
+    assert km.Chain(matrix).stationary().distribution.to_dict() == pytest.approx(dict(zip("abc", LAW, strict=True)))
+
+
+def test_fractions_go_in_and_come_out():
+    assert km.Chain([[1, 2], [1, 0]], normalize=True).stationary(exact=True).distribution[0] == Fraction(3, 5)
+    chain = km.Chain([[Fraction(1, 3), Fraction(2, 3)], [1, 0]])
+    assert list(chain.hit(1).mean) == [Fraction(3, 2), 0]
+    assert chain.forecast(10_000, start=0).distribution[0].denominator == 3**10_000
+
+
+def test_results_have_the_keys_of_the_commands():
+    chain = km.Chain(P, list("abc"))
+    hitting = chain.hit("c", start="a", horizon=2, quantile=0.05)
+    assert (hitting.first_passage.tolist(), hitting.quantiles[0.05]) == (pytest.approx([0, 0, 0.09]), 2)
+    assert hitting.accuracy.method == json.loads(hitting.to_json())["accuracy"]["method"] == "elimination"
+    assert chain.forecast(2).matrix["a", "c"] == pytest.approx(0.09)
+    assert chain.stationary(reward={"b": 23}).mean_reward == pytest.approx(6)
+    assert chain.stationary().return_time.to_pandas()["b"] == pytest.approx(23 / 6)
+    assert chain.classes().classes[0].states == list("abc")
+    assert "ergodic" in repr(chain.analyze())
+
+
+def test_a_figure_beyond_a_float_is_a_decimal():
+    mean = km.Chain([[1, 1e-200, 0], [1, 0, 1e-200], [0, 0, 1]]).hit(2).mean
+    assert abs(np.asarray(mean)[0] / Decimal("1e400") - 1) < 1e-14
+
+
+def test_errors_are_ours_and_name_keywords():
+    with pytest.raises(km.InputError, match="normalize=True"):
+        km.Chain([[1, 2], [3, 4]])
+    with pytest.raises(km.DeadEndError, match="dead_ends='absorb'"):
+        km.Chain({"a": {"b": 1}}).stationary()
+    with pytest.raises(km.UnknownStateError, match="did you mean 'a'"):
+        km.Chain(P, list("abc")).hit("A")
+    with pytest.raises(km.KemenyError, match="distributions"):
+        _ = km.Chain(np.eye(2)).stationary().distribution
+    with pytest.raises(TypeError, match="normalise"):
+        km.Chain(P, normalise=True)
+    with pytest.warns(km.Notice, match="rescaled"):
+        km.Chain(np.full((3, 3), 0.33))
+
+
+def test_explore_keeps_its_states_and_its_limit():
+    def step(state):
+        yield ((state[0] + 1) % 3, "x"), 1
+
+    assert km.Chain.explore((0, "x"), step).hit((2, "x")).mean.to_dict() == {(0, "x"): 2, (1, "x"): 1, (2, "x"): 0}
+    with pytest.raises(km.LimitError, match="more than 100 states"):
+        km.Chain.explore(0, lambda n: [(n + 1, 1)], limit=100)
+
+
+def test_chains_and_results_are_pickled():
+    chain = pickle.loads(pickle.dumps(km.Chain(P, [(0, 1), "2", 3])))
+    assert chain.states == [(0, 1), "2", 3]
+    assert pickle.loads(pickle.dumps(chain.stationary())).distribution[0, 1] == pytest.approx(LAW[0])
+    assert pickle.loads(pickle.dumps(chain.forecast(1))).matrix[3, 3] == 0.8
+
+
+def uniform_share(size):
+    return km.Chain(np.ones((size, size)), normalize=True).stationary().distribution[0]
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_work_goes_on_after_a_fork():
+    uniform_share(300)
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        assert pool.apply_async(uniform_share, [400]).get(60) == pytest.approx(1 / 400)
+
+
+def test_ctrl_c_stops_long_work():
+    script = (
+        "import kemeny as km, numpy as np\n"
+        "chain = km.Chain(np.random.rand(400, 400), normalize=True, exact=True)\n"
+        "print(flush=True); chain.stationary()"
+    )
+    child = subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    child.stdout.readline()
+    time.sleep(0.3)
+    child.send_signal(signal.SIGINT)
+    assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
+
+
+def test_the_command_comes_with_the_package():
+    line = [sys.executable, "-m", "kemeny", "classes", "-", "--json"]
+    assert json.loads(subprocess.run(line, input=b"0 1\n1 0", capture_output=True).stdout)["irreducible"]
+
+
+def test_docstring_examples():
+    for module in pkgutil.iter_modules(km.__path__, "kemeny."):
+        assert doctest.testmod(importlib.import_module(module.name)).failed == 0
