@@ -37,7 +37,8 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return self._view.size()
 
     def __iter__(self) -> Iterator[Figure]:
-        return iter(self._view.array().tolist())
+        figures: list[Figure] = self._view.array().tolist()
+        return iter(figures)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self._view.array() if dtype is None else self._view.array().astype(dtype)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ _WEIGHTS = ["probability", "prob", "p", "weight", "count", "n"]
 
 def build(matrix: Any, options: Options) -> _native.Chain:
     if type(matrix) is np.ndarray:
-        return _from_array(matrix, options)
+        return _native.from_dense(matrix, options) or _from_array(matrix, options)
     if isinstance(matrix, Table):
         exact = isinstance(next(iter(next(iter(matrix)))), Fraction)
         return build(np.asarray(matrix) if exact else _compressed(matrix), {"states": matrix.rows, **options})
@@ -51,7 +51,7 @@ def _floats(array: NDArray[Any], options: Options) -> NDArray[np.float64]:
         if array.dtype.kind not in "biuf":
             raise InputError(f"entries must be real numbers, not {array.dtype}")
         options["single"] = array.dtype == np.float32
-    return np.ascontiguousarray(array, np.float64)
+    return np.require(array, np.float64, "CA")
 
 
 def _check_square(shape: tuple[int, ...]) -> None:
@@ -62,7 +62,7 @@ def _check_square(shape: tuple[int, ...]) -> None:
 def _from_array(array: NDArray[Any], options: Options) -> _native.Chain:
     _check_square(array.shape)
     if array.dtype.kind not in "OU":
-        return _native.from_dense(_floats(array, options), options)
+        return cast(_native.Chain, _native.from_dense(_floats(array, options), options))
     sources, targets = np.indices(array.shape).reshape(2, -1)
     return _from_indices(len(array), sources, targets, array.ravel(), options)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any
 
@@ -14,11 +15,25 @@ if TYPE_CHECKING:
     from . import _native
 
 
+class _Field:
+    """Reads a declared value without the failed look-up that comes before `__getattr__`."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: Result | None, owner: type) -> Any:
+        return self if result is None else result.__getattr__(self._name)
+
+
 class Result:
     """Named values, each computed when first read. Printing it gives the command's summary."""
 
     def __init__(self, answer: _native.Answer) -> None:
         self._answer = answer
+
+    def __init_subclass__(cls) -> None:
+        for name in inspect.get_annotations(cls):
+            setattr(cls, name, _Field(name))
 
     def __getattr__(self, name: str) -> Any:
         if name[0] == "_" or not self._answer.has(name):

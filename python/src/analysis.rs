@@ -18,7 +18,8 @@ type Work = Box<dyn FnOnce(&kemeny::Chain) -> kemeny::Result<kemeny_report::Answ
 
 #[pyfunction]
 pub fn ask(chain: &Chain, command: &str, options: Options) -> Result<Answer> {
-    let is_plain = ["analyze", "classes", "stationary", "absorb"].contains(&command) && options.is_empty();
+    let is_plain = ["analyze", "classes", "stationary", "absorb", "hit"].contains(&command)
+        && options.has_only(&["target", "avoid", "start"]);
     let is_brief = is_plain && chain.chain.size() <= FEW_STATES && !chain.chain.is_exact();
     let job = if is_brief { Job::Inline } else { Job::new(&options)? };
     let (prepared, work) = (chain.prepared(&options, &job)?, work(chain.chain.states(), command, &options, &job)?);

@@ -47,13 +47,15 @@ fn slice<'a, T: numpy::Element>(array: &'a PyReadonlyArray1<T>) -> Result<&'a [T
     array.as_slice().or_else(|error| invalid(error.to_string()))
 }
 
+/// Nothing, unless the array is a square of floats that lie row by row.
 #[pyfunction]
-pub fn from_dense(matrix: PyReadonlyArray2<f64>, options: Options) -> Result<Chain> {
-    let (rows, columns) = (matrix.shape()[0], matrix.shape()[1]);
-    let (Ok(entries), true) = (matrix.as_slice(), rows == columns && matrix.is_c_contiguous()) else {
-        return invalid(format!("the matrix must be square, and has {rows} rows and {columns} columns"));
+pub fn from_dense(matrix: Bound<PyAny>, options: Options) -> Result<Option<Chain>> {
+    let Ok(matrix) = matrix.extract::<PyReadonlyArray2<f64>>() else { return Ok(None) };
+    let size = matrix.shape()[0];
+    let (Ok(entries), true) = (matrix.as_slice(), size == matrix.shape()[1] && matrix.is_c_contiguous()) else {
+        return Ok(None);
     };
-    finish(rows, entries.len(), &options, |states| Draft::from_dense(states, copied(entries, |entry| entry)))
+    finish(size, entries.len(), &options, |states| Draft::from_dense(states, copied(entries, |entry| entry))).map(Some)
 }
 
 #[pyfunction]

@@ -19,8 +19,10 @@ impl<'py> Options<'py> {
         self.0.py()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.iter().all(|(_, value)| value.is_none() || value.extract().is_ok_and(|flag: bool| !flag))
+    /// Whether every other option is left out, false or empty.
+    pub fn has_only(&self, names: &[&str]) -> bool {
+        let is_named = |name: Bound<PyAny>| name.extract().is_ok_and(|name: &str| names.contains(&name));
+        self.0.iter().all(|(name, value)| is_named(name) || value.is_truthy().is_ok_and(|is_set| !is_set))
     }
 
     pub fn object(&self, name: &str) -> Result<Option<Bound<'py, PyAny>>> {
@@ -53,6 +55,9 @@ impl<'py> Options<'py> {
     }
 
     pub fn rules(&self) -> Result<Rules> {
+        if self.0.is_empty() {
+            return Ok(Rules::default());
+        }
         Ok(Rules {
             normalize: self.flag("normalize")?,
             transpose: self.flag("transpose")?,

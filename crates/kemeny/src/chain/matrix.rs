@@ -35,6 +35,11 @@ impl Pattern {
         self.is_full
     }
 
+    /// Every row's columns in turn, unless the matrix is full.
+    pub fn columns(&self) -> &[u32] {
+        &self.columns
+    }
+
     #[inline]
     pub fn span(&self, row: usize) -> Range<usize> {
         self.starts[row]..self.starts[row + 1]

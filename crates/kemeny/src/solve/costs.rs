@@ -39,7 +39,9 @@ impl Costs {
         // Hubs are eliminated last at little cost, and would hide the shape of the rest.
         let is_hub = |state: usize| block.matrix.pattern().span(block.state(state)).len() > 10 * size.isqrt();
         let (mut parents, mut order) = (vec![u32::MAX; size], Vec::with_capacity(size));
-        let (mut done, mut levels, mut widest, mut cycles, mut roots) = (0, 0, 0, 0, 0..size);
+        // A tree, even with loops and a hub, has at most five entries a state.
+        let mut cycles = block.entry_count().saturating_sub(5 * size);
+        let (mut done, mut levels, mut widest, mut roots) = (0, 0, 0, 0..size);
         while done < size && (widest.min(cycles) < VAST || levels > SHALLOW) {
             if done == order.len() {
                 let root = roots.find(|&state| parents[state] == u32::MAX).expect("a state is still to be seen");
@@ -61,7 +63,7 @@ impl Costs {
             (widest, levels, done) = (widest.max(order.len() - end), levels + 1, end);
         }
         let separator = widest.min(cycles) as f64;
-        let sparse = 6.0 * separator.powi(3) * SECONDS_PER_MULTIPLICATION + size as f64 * SECONDS_PER_STATE;
+        let sparse = 15.0 * separator.powi(3) * SECONDS_PER_MULTIPLICATION + size as f64 * SECONDS_PER_STATE;
         Self { elimination: sparse.min(dense), pass, levels, order: (levels > SHALLOW).then_some(order) }
     }
 

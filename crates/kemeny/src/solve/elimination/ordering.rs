@@ -25,3 +25,11 @@ pub(super) fn minimum_degree(graph: &Graph) -> Result<Vec<u32>> {
         .map_err(|_| too_large())?;
     Ok(order)
 }
+
+/// Nested dissection, which is slower to find and fills in far less on three-dimensional shapes.
+pub(super) fn nested_dissection(graph: &Graph) -> Option<Vec<u32>> {
+    let starts: Vec<i32> = graph.lists().starts().iter().map(|&start| start as i32).collect();
+    let neighbours: Vec<i32> = graph.lists().items().iter().map(|&state| state as i32).collect();
+    let order = feral_metis::metis_order(&feral_metis::CscPattern::new(graph.len(), &starts, &neighbours)?).ok()?;
+    Some(order.into_iter().map(|state| state as u32).collect())
+}

@@ -40,6 +40,11 @@ impl Columns {
         self.counts.iter().map(|&count| f64::from(count)).sum()
     }
 
+    /// The multiplications of factoring.
+    pub fn work(&self) -> f64 {
+        self.counts.iter().map(|&count| f64::from(count).powi(2)).sum()
+    }
+
     /// The method of Gilbert, Ng and Peyton (1994). The places that touch a later place form a subtree below it. Giving
     /// +1 to that subtree's leaves and −1 where their paths meet makes each count a sum over descendants.
     fn count_fill(&self, graph: &Graph, first_descendants: &[u32]) -> Vec<u32> {

@@ -7,6 +7,9 @@ use super::{ALWAYS_DENSE, Graph, Keep, ordering};
 use crate::groups::{Groups, inverse};
 use crate::{Result, Settings, memory};
 
+/// From this many multiplications for each link, nested dissection saves more than it costs.
+const DISSECTION_WORK: f64 = 1e5;
+
 /// Fronts are numbered so that each comes after its children. A *place* is a position in the order of elimination.
 pub(super) struct Tree {
     /// The block's states, by place. Leaves that were peeled off are not among them.
@@ -49,7 +52,12 @@ impl Tree {
         }
         settings.progress("ordering", 0.0)?;
         let graph = graph.among(&core);
-        let columns = Columns::new(&graph, &ordering::minimum_degree(&graph)?);
+        let mut columns = Columns::new(&graph, &ordering::minimum_degree(&graph)?);
+        if columns.work() > DISSECTION_WORK * graph.lists().items().len() as f64 {
+            settings.progress("ordering", 0.2)?;
+            let dissected = ordering::nested_dissection(&graph).map(|order| Columns::new(&graph, &order));
+            columns = dissected.filter(|dissected| dissected.work() < columns.work()).unwrap_or(columns);
+        }
         settings.progress("ordering", 1.0)?;
         memory::require(8.0 * columns.entry_count(), || format!("eliminating {block_size} states"))?;
 

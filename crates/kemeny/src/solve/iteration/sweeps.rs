@@ -18,7 +18,8 @@ const LEAST_GAIN: f64 = 0.3;
 const WINDOW: usize = 8;
 /// Below this a flow's terms could underflow unnoticed.
 const LEAST_FLOW: f64 = 1e-200;
-const CHUNK: usize = 1 << 12;
+const CHUNK: usize = 1 << 10;
+const BANDS: usize = 16;
 const DENSE_CHUNK: usize = 64;
 
 /// A state's x and v, which share a cache line.
@@ -30,22 +31,39 @@ pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut 
     let (size, flows) = (block.len(), Flows::new(block)?);
     let (mut now, mut next) = (vec![[1.0, 0.0]; size], vec![[0.0; 2]; size]);
     let (mut sources, mut sink, mut residuals) = (vec![0.0; size], 0, Vec::new());
+    // Using each band's new values at once converges sooner, but only a sweep of one iterate proves anything.
+    let mut bands = if block.is_full() { 1 } else { BANDS };
     loop {
         if residuals.len() == WARM_UP {
             sources = now.iter().zip(flows.totals()).map(|([x, _], total)| x * total).collect();
             sink = (0..size).fold(0, |best, state| if sources[state] > sources[best] { state } else { best });
             sources[sink] -= f64::sum(sources.iter().copied());
         }
-        let survey = flows.sweep(&now, &mut next, &sources, sink);
+        let (mut survey, width) = (Survey::EMPTY, size.div_ceil(bands));
+        for first in (0..size).step_by(width) {
+            let band = first..size.min(first + width);
+            survey = survey.merge(flows.sweep(&now, first, &mut next[band.clone()], &sources, sink));
+            if bands > 1 {
+                now[band.clone()]
+                    .par_chunks_mut(CHUNK)
+                    .zip(next[band].par_chunks(CHUNK))
+                    .for_each(|(now, next)| now.copy_from_slice(next));
+            }
+        }
         let bound = survey.bound(now[sink], flows.rounding());
         let is_stuck =
             residuals.len().checked_sub(WINDOW).is_some_and(|before| survey.residual > LEAST_GAIN * residuals[before]);
         let is_spent = is_stuck || !survey.residual.is_finite() || !budget.allows(1, survey.residual)?;
-        if bound <= aim || is_spent || (survey.residual <= flows.rounding() && bound.is_finite()) {
+        let is_done = bound <= aim || is_spent || (survey.residual <= flows.rounding() && bound.is_finite());
+        if is_done && bands == 1 {
             return Ok((bound <= tolerance).then(|| Proved { x: now.iter().map(|&[x, _]| x.into()).collect(), bound }));
         }
         residuals.push(survey.residual);
-        std::mem::swap(&mut now, &mut next);
+        if bands == 1 {
+            std::mem::swap(&mut now, &mut next);
+        } else if is_done || bound <= 4.0 * aim {
+            bands = 1;
+        }
     }
 }
 
@@ -113,15 +131,14 @@ impl<'a> Flows<'a> {
         }
     }
 
-    fn sweep(&self, now: &[Pair], next: &mut [Pair], sources: &[f64], sink: usize) -> Survey {
+    /// Steps the states from `first` on, as many as `next` holds.
+    fn sweep(&self, now: &[Pair], first: usize, next: &mut [Pair], sources: &[f64], sink: usize) -> Survey {
         let parts = if let Self::Dense { block, .. } = self { dense_inflows(*block, now) } else { Vec::new() };
         let totals = self.totals();
         let of_chunk = |(chunk, next): (usize, &mut [Pair])| {
-            let states = chunk * CHUNK..chunk * CHUNK + next.len();
+            let states = first + chunk * CHUNK..first + chunk * CHUNK + next.len();
             match self {
-                Self::Sparse(system) => {
-                    next.iter_mut().zip(states.clone()).for_each(|(next, state)| *next = gather(system, state, now))
-                }
+                Self::Sparse(system) => gather(system, states.start, now, next),
                 Self::Dense { .. } => next.iter_mut().zip(states.clone()).for_each(|(next, state)| {
                     *next = parts.iter().fold([0.0; 2], |[x, v], part| [x + part[0][state], v + part[1][state]]);
                 }),
@@ -144,19 +161,20 @@ impl<'a> Flows<'a> {
     }
 }
 
-#[inline(always)]
-fn gather(system: &System, state: usize, now: &[Pair]) -> Pair {
-    let (others, weights) = (system.weights.pattern().row(state), system.weights.values(state));
-    let of_span = |span: std::ops::Range<usize>| {
-        let terms = others[span.clone()].iter().zip(&weights[span]);
-        terms.fold([0.0; 2], |[x, v], (&other, weight)| {
-            [x + weight * now[other as usize][0], v + weight * now[other as usize][1]]
-        })
-    };
-    if additions(others.len()) == others.len() {
-        of_span(0..others.len())
-    } else {
-        [0, 1].map(|lane| add_up(others.len(), |span| of_span(span)[lane]))
+/// The terms are fetched in one loop without branches, which keeps many cache misses in flight.
+fn gather(system: &System, first: usize, now: &[Pair], next: &mut [Pair]) {
+    let pattern = system.weights.pattern();
+    let all = pattern.span(first).start..pattern.span(first + next.len() - 1).end;
+    let entries = pattern.columns()[all.clone()].iter().zip(&system.weights.all_values()[all.clone()]);
+    let terms: Vec<Pair> = entries.map(|(&other, weight)| now[other as usize].map(|value| weight * value)).collect();
+    for (next, state) in next.iter_mut().zip(first..) {
+        let terms = &terms[pattern.span(state).start - all.start..][..pattern.span(state).len()];
+        let of_span =
+            |span: std::ops::Range<usize>| terms[span].iter().fold([0.0; 2], |[x, v], term| [x + term[0], v + term[1]]);
+        *next = match additions(terms.len()) == terms.len() {
+            true => of_span(0..terms.len()),
+            false => [0, 1].map(|lane| add_up(terms.len(), |span| of_span(span)[lane])),
+        };
     }
 }
 
