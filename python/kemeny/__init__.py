@@ -3,15 +3,18 @@
 from ._chain import Chain, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
+from ._fit import Counts, Fit, fit
 from ._native import VERSION as __version__
-from ._results import Absorption, Classes, Forecast, Hitting, Overview, Result, Stationary
+from ._results import Absorption, Classes, Forecast, Hitting, Overview, Result, Score, Simulation, Stationary
 
 __all__ = [
     "Absorption",
     "Chain",
     "Classes",
+    "Counts",
     "DeadEndError",
     "Figures",
+    "Fit",
     "Forecast",
     "Hitting",
     "InputError",
@@ -21,9 +24,12 @@ __all__ = [
     "Overview",
     "Record",
     "Result",
+    "Score",
+    "Simulation",
     "Stationary",
     "Table",
     "UnknownStateError",
     "__version__",
+    "fit",
     "read",
 ]

@@ -3,60 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from numpy.typing import ArrayLike
-
-from . import _inputs, _native
-from ._figures import Figures, Table
-from ._results import Absorption, Classes, Forecast, Hitting, Overview, Stationary
+from . import _data, _inputs, _native
+from ._errors import InputError
+from ._figures import Table
+from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
+from ._results import Absorption, Classes, Forecast, Hitting, Overview, Score, Simulation, Stationary
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 State = TypeVar("State", bound=Hashable)
-Path = str | PathLike[str]
-# One state, or several.
-States = Hashable | Iterable[Hashable]
-# A number for each state: by label, where states left out get 0, or in order.
-Values = Mapping[Any, Any] | Figures | ArrayLike
-
-
-class Rules(TypedDict, total=False):
-    """What a matrix's numbers mean."""
-
-    normalize: bool
-    transpose: bool
-    undirected: bool
-    dead_ends: Literal["absorb", "restart", "drop"] | None
-    exact: bool
-
-
-class Reading(Rules, total=False):
-    """What a file may leave open."""
-
-    layout: Literal["edges", "both", "top", "left", "bare"]
-    sheet: str
-    decimal: Literal["point", "comma"]
-    distinct_labels: bool
-
-
-class Settings(TypedDict, total=False):
-    """How a question is answered."""
-
-    exact: bool
-    method: Literal["elimination", "iteration", "exact"] | None
-    tolerance: float
-    threads: int
-
-
-def checked(given: Mapping[str, Any], kind: Any, **named: Any) -> dict[str, Any]:
-    """The options of a call. Those given by `**` must be among the keys of `kind`."""
-    for name in given:
-        if name not in kind.__optional_keys__:
-            raise TypeError(f"unexpected keyword argument '{name}'")
-    return {**given, **{name: value for name, value in named.items() if value is not None}} if named else dict(given)
 
 
 class Chain:
@@ -202,6 +160,37 @@ class Chain:
     ) -> Absorption:
         """Which closed class the chain ends in, and when. A start adds `visits` and `from_start`."""
         return Absorption(self._ask("absorb", settings, start=start, initial=initial, reward=reward))
+
+    def simulate(
+        self,
+        steps: int,
+        *,
+        start: Hashable = None,
+        initial: Values | None = None,
+        paths: int = 1,
+        until: States = None,
+        rule: Callable[[list[Hashable]], bool] | None = None,
+        then: Sequence[Chain] = (),
+        summary: bool = False,
+        reward: Values | None = None,
+        output: Path | None = None,
+        **settings: Unpack[Settings],
+    ) -> Any:
+        """Paths, as state indices of shape (paths, steps + 1). One that reaches a state in `until` stays there.
+
+        With `summary`, the result is a `Simulation` of estimates instead. With `rule`, it is a list of labels for each
+        path, which ends once `rule(past)` holds. With `output`, the paths are written there as CSV.
+        """
+        if (rule is not None) + summary + (output is not None) > 1:
+            raise InputError("give only one of rule=, summary= and output=")
+        question = {"start": start, "initial": initial, "until": until, "rule": rule, "reward": reward}
+        work = {"steps": steps, "paths": paths, "summary": summary, "output": output, "then": [c._chain for c in then]}
+        found = _native.simulate(self._chain, checked(settings, Settings, **question, **work))
+        return Simulation(found) if summary else found
+
+    def score(self, data: Any, **options: Unpack[DataOptions]) -> Score:
+        """The log-likelihood of sequences under this chain, together and one by one. `data` is as for `fit`."""
+        return Score(_data.count(data, checked(options, DataOptions, group_each=True)).score(self._chain, {}))
 
     def reversed(self, **settings: Unpack[Settings]) -> Chain:
         """The stationary chain seen backwards in time."""

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ._errors import UnknownStateError
-
-if TYPE_CHECKING:
-    from . import _native
+from . import _native
+from ._errors import InputError, UnknownStateError
 
 # A float; a Fraction in exact mode; a Decimal beyond a float's range; None where undefined.
 Figure = Any
@@ -40,10 +38,18 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         figures: list[Figure] = self._view.array().tolist()
         return iter(figures)
 
+    def __reversed__(self) -> Iterator[Figure]:
+        return reversed(list(self))
+
+    def __contains__(self, state: Hashable) -> bool:
+        return state in self.states
+
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self._view.array() if dtype is None else self._view.array().astype(dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
+        if any(isinstance(other, Figures) and other is not self and other.states != self.states for other in inputs):
+            raise InputError("the figures are for different states, or another order; align them with to_pandas()")
         return getattr(ufunc, method)(*(np.asarray(x) if isinstance(x, Figures) else x for x in inputs), **options)
 
     def items(self) -> Iterator[tuple[Hashable, Figure]]:
@@ -64,7 +70,7 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return f"Figures({self._view.text()})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Figures, (_StoredFigures(self.states, self._view.array(), self._view.text()),)
+        return _restored_figures, (self.states, self._view.entries())
 
 
 class Table:
@@ -124,7 +130,7 @@ class Table:
         return f"Table({self._view.text()})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Table, (_StoredTable(self.rows, self.columns, self._view.array(), self._view.text()),)
+        return _restored_table, (self.rows, self.columns, [self._view.row(state).entries() for state in self.rows])
 
 
 class Record(Mapping[str, Any]):
@@ -159,37 +165,9 @@ class Record(Mapping[str, Any]):
         return f"Record({', '.join(f'{key}={value!r}' for key, value in self.items())})"
 
 
-def _position(positions: dict[str, int], label: Hashable) -> int:
-    if str(label) not in positions:
-        raise UnknownStateError(f"there is no state '{label}'")
-    return positions[str(label)]
+def _restored_table(rows: list[Hashable], columns: list[Hashable], entries: list[Any]) -> Table:
+    return Table(_native.restore(rows, columns, entries))
 
 
-class _StoredFigures:
-    """Stands in for the native view once figures have been pickled."""
-
-    def __init__(self, states: list[Hashable], array: NDArray[Any], text: str) -> None:
-        self.states, self.size, self.array, self.text = states.copy, array.__len__, array.copy, text.__str__
-        self._array, self._positions = array, {str(state): rank for rank, state in enumerate(states)}
-
-    def at(self, label: Hashable) -> Figure:
-        figure = self._array.item(_position(self._positions, label))
-        return None if figure != figure else figure
-
-
-class _StoredTable:
-    """The same for a table."""
-
-    def __init__(self, rows: list[Hashable], columns: list[Hashable], array: NDArray[Any], text: str) -> None:
-        self.rows, self.columns, self.array, self.text = rows.copy, columns.copy, array.copy, text.__str__
-        self._array, self._positions = array, {str(state): rank for rank, state in enumerate(rows)}
-
-    def shape(self) -> tuple[int, ...]:
-        return self._array.shape
-
-    def compressed(self) -> NDArray[np.float64]:
-        return self._array.astype(float)
-
-    def row(self, label: Hashable) -> _StoredFigures:
-        row = self._array[_position(self._positions, label)]
-        return _StoredFigures(self.columns(), row, str(row))
+def _restored_figures(states: list[Hashable], entries: list[Any]) -> Figures:
+    return Figures(_native.restore([""], states, [entries]).row(""))

@@ -10,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._errors import InputError
+from ._errors import InputError, notify
 from ._figures import Figures, Table
 
 Options = dict[str, Any]
 
 _ENDS = [("from", "to"), ("source", "target")]
-_WEIGHTS = ["probability", "prob", "p", "weight", "count", "n"]
+_WEIGHTS = ["probability", "weight", "count"]
 
 
 def build(matrix: Any, options: Options) -> _native.Chain:
@@ -24,7 +24,9 @@ def build(matrix: Any, options: Options) -> _native.Chain:
         return _native.from_dense(matrix, options) or _from_array(matrix, options)
     if isinstance(matrix, Table):
         exact = isinstance(next(iter(next(iter(matrix)))), Fraction)
-        return build(np.asarray(matrix) if exact else _compressed(matrix), {"states": matrix.rows, **options})
+        if matrix.rows != matrix.columns:
+            raise InputError("the table's rows and columns are not the same states")
+        return _from_labelled(np.asarray(matrix) if exact else _compressed(matrix), matrix.rows, options)
     if hasattr(matrix, "tocsr"):
         return _from_sparse(matrix, options)
     if hasattr(matrix, "is_directed"):
@@ -42,6 +44,16 @@ def build(matrix: Any, options: Options) -> _native.Chain:
     return _from_array(array, options)
 
 
+def _from_labelled(matrix: Any, labels: list[Hashable], options: Options) -> _native.Chain:
+    """The option `states` reorders the labels if it holds the same ones, and otherwise replaces them."""
+    states = options.get("states", labels)
+    places = {str(label): place for place, label in enumerate(labels)}
+    if states != labels and len(states) == len(labels) == matrix.shape[0] and set(map(str, states)) == set(places):
+        order = [places[str(state)] for state in states]
+        matrix = matrix[order][:, order]
+    return build(matrix, {**options, "states": states})
+
+
 def _compressed(table: Table) -> Any:
     return np.asarray(table) if len(table) < 1000 else table.to_scipy()
 
@@ -50,8 +62,13 @@ def _floats(array: NDArray[Any], options: Options) -> NDArray[np.float64]:
     if array.dtype != np.float64:
         if array.dtype.kind not in "biuf":
             raise InputError(f"entries must be real numbers, not {array.dtype}")
-        options["single"] = array.dtype == np.float32
-    return np.require(array, np.float64, "CA")
+        options["single"] = array.dtype.kind == "f" and array.dtype.itemsize == 4
+    return np.require(array, np.float64, ["C", "A"])
+
+
+def _needs_objects(array: NDArray[Any]) -> bool:
+    """Whether floats would not hold the entries."""
+    return array.dtype.kind in "OU" or (array.dtype.kind in "iu" and array.max(initial=0) > 2**53)
 
 
 def _check_square(shape: tuple[int, ...]) -> None:
@@ -61,7 +78,7 @@ def _check_square(shape: tuple[int, ...]) -> None:
 
 def _from_array(array: NDArray[Any], options: Options) -> _native.Chain:
     _check_square(array.shape)
-    if array.dtype.kind not in "OU":
+    if not _needs_objects(array):
         return cast(_native.Chain, _native.from_dense(_floats(array, options), options))
     sources, targets = np.indices(array.shape).reshape(2, -1)
     return _from_indices(len(array), sources, targets, array.ravel(), options)
@@ -81,12 +98,9 @@ def _from_sparse(matrix: Any, options: Options) -> _native.Chain:
 
 def _from_indices(size: int, sources: Any, targets: Any, weights: NDArray[Any], options: Options) -> _native.Chain:
     sources, targets = np.ascontiguousarray(sources, np.uintp), np.ascontiguousarray(targets, np.uintp)
-    entries: Any = weights.tolist() if weights.dtype.kind in "OU" else _floats(weights, options)
-    if isinstance(entries, list) and not options.get("exact") and not any(isinstance(x, Fraction) for x in entries):
-        try:
-            entries = np.array([float(Fraction(x) if isinstance(x, str) else x) for x in entries])
-        except (TypeError, ValueError, ZeroDivisionError) as error:
-            raise InputError(f"an entry is not a number: {error}") from None
+    entries: Any = weights.tolist() if _needs_objects(weights) else _floats(weights, options)
+    if isinstance(entries, list) and any(isinstance(entry, Fraction) for entry in entries):
+        options = {**options, "exact": True}
     return _native.from_edges(size, sources, targets, entries, options)
 
 
@@ -94,15 +108,17 @@ def _from_labels(
     known: Iterable[Hashable], sources: list[Hashable], targets: list[Hashable], weights: Any, options: Options
 ) -> _native.Chain:
     """The option `states` gives the order of the labels, and must hold them all."""
-    given = options.get("states")
     met = dict.fromkeys([*known, *(label for pair in zip(sources, targets, strict=True) for label in pair)])
-    states = list(met if given is None else given)
-    index = {state: rank for rank, state in enumerate(states)}
+    by_text: dict[str, Hashable] = {}
     for label in met:
-        if label is None or label != label:
+        if not isinstance(label, str) and str(label) in ("None", "nan", "<NA>", "NaT"):
             raise InputError("a state's label is missing")
-        if label not in index:
-            raise InputError(f"states= lacks '{label}', which the matrix has")
+        by_text.setdefault(str(label), label)
+    states = options.get("states", list(by_text.values()))
+    places = {str(state): rank for rank, state in enumerate(states)}
+    if lacking := by_text.keys() - places.keys():
+        raise InputError(f"states= lacks '{min(lacking)}', which the matrix has")
+    index = {label: places[str(label)] for label in met}
     ends = [index[label] for label in sources], [index[label] for label in targets]
     return _from_indices(len(states), *ends, np.asarray(weights), {**options, "states": states})
 
@@ -120,13 +136,17 @@ def _from_mapping(rows: Mapping[Hashable, Any], options: Options) -> _native.Cha
 
 def _from_graph(graph: Any, options: Options) -> _native.Chain:
     edges = list(graph.edges(data=True))
-    name = next((name for name in _WEIGHTS if any(name in data for _, _, data in edges)), None)
+    name = next((name for name in _WEIGHTS if any(name in data for _, _, data in edges)), "weight")
+    if name != "weight" and not all(name in data for _, _, data in edges):
+        raise InputError(f"some edges have a {name} and some do not")
     triples = [(a, b, data.get(name, 1)) for a, b, data in edges]
     return _from_triples(graph.nodes, triples, options if graph.is_directed() else {**options, "undirected": True})
 
 
 def _from_frame(frame: Any, options: Options) -> _native.Chain:
     columns = list(frame.columns)
+    if not columns or not len(frame):
+        raise InputError("the frame is empty")
     if len(set(columns)) < len(columns):
         raise InputError("two columns of the frame have the same name")
     named = {str(name).strip().lower(): name for name in columns}
@@ -139,19 +159,28 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
             weights = frame[named[others[0]]].to_numpy() if others else np.ones(len(frame))
             return _from_labels([], frame[named[ends[0]]].to_list(), frame[named[ends[1]]].to_list(), weights, options)
     is_labelled = index and not (type(frame.index).__name__ == "RangeIndex" and frame.index.start == 0)
-    if not is_labelled and (len(columns) == len(frame) + 1 or isinstance(frame[columns[0]].to_list()[0], str)):
-        index, columns, is_labelled = frame[columns[0]].to_list(), columns[1:], True
+    first = frame[columns[0]].to_list()
+    if not is_labelled and (isinstance(first[0], str) or set(map(str, first)) == set(map(str, columns[1:]))):
+        index, columns, is_labelled = first, columns[1:], True
     entries = frame[columns].to_numpy()
+    if is_labelled and index[-1] == columns[-1] and len(index) > 2 and _has_margins(entries):
+        notify(f"passed over the totals '{index[-1]}'")
+        index, columns, entries = index[:-1], columns[:-1], entries[:-1, :-1]
     by_text = {str(label): label for label in index}
     if not is_labelled and set(map(str, columns)) != set(by_text):
-        return _from_array(entries, {"states": columns, **options})
+        return _from_labelled(entries, columns, options)
     if len(by_text) < len(index):
         raise InputError("two rows of the frame have the same label")
     columns = [by_text.get(str(name), name) for name in columns]
-    if columns == index and "states" not in options:
-        return _from_array(entries, {**options, "states": index})
+    if columns == index:
+        return _from_labelled(entries, index, options)
     if not set(columns) & set(index):
         raise InputError("no row has a column's label; if they are in the same order, pass frame.to_numpy()")
     rows, places = np.nonzero(entries != 0)
     sources, targets = [index[row] for row in rows], [columns[place] for place in places]
     return _from_labels([*index, *columns], sources, targets, entries[rows, places], options)
+
+
+def _has_margins(entries: NDArray[Any]) -> bool:
+    sides = (entries, entries.T)
+    return entries.dtype.kind in "iuf" and all(np.allclose(side[:-1].sum(axis=0), side[-1], atol=0) for side in sides)

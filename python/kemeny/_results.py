@@ -141,3 +141,22 @@ class Overview(Classes, Stationary, Absorption):
 
     states: int
     transitions: int
+
+
+class Simulation(Result):
+    """Estimates from paths, from `Chain.simulate` with `summary=True`."""
+
+    occupation: Record
+    mean_reward: Record | None
+    stopped: Record | None
+    stopping_time: Record | None
+    seed: int
+
+
+class Score(Result):
+    """How likely some sequences are, from `Chain.score`."""
+
+    transitions: Figure
+    impossible: Figure
+    log_likelihood: float
+    sequences: Record

@@ -73,6 +73,7 @@ fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bo
         Value::Bool(holds) => holds.into_bound_py_any(py),
         Value::Count(count) => count.into_bound_py_any(py),
         Value::Number(number) => figure(py, &number),
+        Value::Text(text) if text == "-inf" => f64::NEG_INFINITY.into_bound_py_any(py),
         Value::Text(text) => text.into_bound_py_any(py),
         Value::State(states, state) => objects.get(py, &states, state),
         Value::Figures(figures) => class(0, "Figures")?.call1((Figures { figures, objects: objects.clone() },)),
@@ -81,6 +82,14 @@ fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bo
         Value::List(list) => {
             Ok(PyList::new(py, list.iter().map(|item| convert(py, item, objects)).collect::<PyResult<Vec<_>>>()?)?
                 .into_any())
+        }
+        Value::ByState(states, list) => {
+            let record = PyDict::new(py);
+            states
+                .labels()
+                .zip(list.iter())
+                .try_for_each(|(key, value)| record.set_item(key, convert(py, value, objects)?))?;
+            class(2, "Record")?.call1((record,))
         }
         Value::Record(fields) => {
             let record = PyDict::new(py);

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use crate::chain::Chain;
 use crate::error::{Fault, Result, invalid};
 use crate::job::Job;
-use crate::labels::Objects;
+use crate::labels::{Objects, text};
 use crate::options::{Options, number};
 
 /// Fewer entries than this are handled on the calling thread.
@@ -30,7 +30,7 @@ fn finish<E: Entry>(
     let job = if entries.max(size) < FEW_ENTRIES { Job::Inline } else { Job::new(options)? };
     let precision = if options.flag("single")? { Precision::Single } else { Precision::Double };
     let draft = job.run(py, || draft(states))?.with_precision(precision);
-    Chain::build(py, &job, objects, move |is_exact| {
+    Chain::build(py, &job, objects, move |is_exact, _| {
         Ok(draft.clone().build(&Rules { exact: rules.exact || is_exact, ..rules })?)
     })
 }
@@ -88,17 +88,22 @@ pub fn from_edges(
     let ends = [slice(&sources)?, slice(&targets)?];
     match weights.cast::<PyArray1<f64>>() {
         Ok(floats) => with(size, ends, floats.to_owned_array().to_vec(), &options),
-        Err(_) => with(
-            size,
-            ends,
-            weights.try_iter()?.map(|item| weight::<Fraction>(&item?)).collect::<Result<_>>()?,
-            &options,
-        ),
+        Err(_) if options.flag("exact")? => with(size, ends, all::<Fraction>(&weights)?, &options),
+        Err(_) => with(size, ends, all::<f64>(&weights)?, &options),
     }
 }
 
+fn all<E: Entry>(weights: &Bound<PyAny>) -> Result<Vec<E>> {
+    weights.try_iter()?.map(|item| weight(&item?)).collect()
+}
+
 fn weight<E: Entry>(value: &Bound<PyAny>) -> Result<E> {
-    E::from_number(&number(value)?).map_or_else(|| invalid(format!("a probability cannot be {value:?}")), Ok)
+    let number = number(value)?;
+    match E::from_number(&number).filter(|weight| weight.is_zero() == number.is_zero()) {
+        Some(weight) => Ok(weight),
+        None if number.to_wide().is_some() => invalid("an entry is outside the range of floating point; use --exact"),
+        None => invalid(format!("an entry cannot be {value:?}")),
+    }
 }
 
 /// A state of the user's, with its hash.
@@ -128,7 +133,7 @@ impl Hash for Key<'_> {
 
 impl std::fmt::Display for Key<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.0.fmt(f)
+        f.write_str(&text(&self.0).unwrap_or_default())
     }
 }
 
@@ -150,7 +155,7 @@ pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: 
         let (draft, found) = Draft::explore([start], options.need("limit")?, step)?;
         let labels = PyList::new(py, found.into_iter().map(|key| key.0))?;
         let (_, objects) = Objects::label(Some(&labels), labels.len())?;
-        Chain::build(py, &Job::new(options)?, objects, move |is_exact| {
+        Chain::build(py, &Job::new(options)?, objects, move |is_exact, _| {
             Ok(draft.clone().build(&Rules { exact: is_exact, ..rules })?)
         })
     }
@@ -176,7 +181,7 @@ pub fn read(source: Bound<PyAny>, options: Options) -> Result<Chain> {
     };
     let labels = options.object("states")?;
     let (_, objects) = Objects::label(labels.as_ref(), labels.as_ref().map_or(Ok(0), |labels| labels.len())?)?;
-    Chain::build(options.py(), &Job::new(&options)?, objects, move |is_exact| {
+    Chain::build(options.py(), &Job::new(&options)?, objects, move |is_exact, _| {
         let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
         kemeny_io::read_chain(&source, &Reading { rules, ..reading.clone() })
     })

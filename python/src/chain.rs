@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use kemeny::Built;
+use kemeny::{Built, Settings};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -13,7 +13,7 @@ use crate::job::Job;
 use crate::labels::Objects;
 use crate::options::Options;
 
-type Recipe = Arc<dyn Fn(bool) -> kemeny_io::Result<Built> + Send + Sync>;
+type Recipe = Arc<dyn Fn(bool, &Settings) -> kemeny_io::Result<Built> + Send + Sync>;
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Chain {
@@ -29,9 +29,9 @@ impl Chain {
         py: Python,
         job: &Job,
         objects: Objects,
-        recipe: impl Fn(bool) -> kemeny_io::Result<Built> + Send + Sync + 'static,
+        recipe: impl Fn(bool, &Settings) -> kemeny_io::Result<Built> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let Built { chain, notices } = job.run(py, || recipe(false))?;
+        let Built { chain, notices } = job.run(py, || recipe(false, &job.settings()))?;
         warn(py, &notices)?;
         Ok(Self { chain, objects, recipe: Arc::new(recipe), exact: OnceLock::new() })
     }
@@ -45,7 +45,7 @@ impl Chain {
             chain = match self.exact.get() {
                 Some(exact) => exact,
                 None => {
-                    let built = job.run(options.py(), || (self.recipe)(true))?;
+                    let built = job.run(options.py(), || (self.recipe)(true, &job.settings()))?;
                     self.exact.get_or_init(|| built.chain)
                 }
             };
@@ -61,8 +61,12 @@ impl Chain {
     ) -> Result<Self> {
         let job = Job::new(options)?;
         let (chain, recipe) = (self.prepared(options, &job)?, self.recipe.clone());
-        Self::build(options.py(), &job, self.objects.clone(), move |is_exact| {
-            let chain = if is_exact { change(&recipe(true)?.chain) } else { change(&chain) }?;
+        Self::build(options.py(), &job, self.objects.clone(), move |is_exact, settings| {
+            let chain = if is_exact {
+                change(&recipe(true, settings)?.chain.with_settings(settings.clone()))
+            } else {
+                change(&chain)
+            }?;
             Ok(Built { chain, notices: Vec::new() })
         })
     }

@@ -1,13 +1,16 @@
 //! Figures by state, and by pair of states.
 
+use std::sync::Arc;
+
 use kemeny::{Fraction, Number};
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyDict, PyList};
 
 use crate::answer::figure;
-use crate::error::Result;
-use crate::labels::{Objects, find};
+use crate::error::{Fault, Result};
+use crate::labels::{Objects, find, text};
+use crate::options::number;
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Figures {
@@ -31,6 +34,11 @@ impl Figures {
 
     fn array<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         array(py, self.figures.len(), || self.figures.entries())
+    }
+
+    /// The states that may not be zero, by index, with their figures.
+    fn entries<'py>(&self, py: Python<'py>) -> PyResult<Vec<(usize, Bound<'py, PyAny>)>> {
+        self.figures.entries().map(|(state, number)| Ok((state, figure(py, &number)?))).collect()
     }
 
     fn text(&self) -> String {
@@ -89,6 +97,35 @@ impl Table {
     fn text(&self) -> String {
         kemeny_report::Value::from(self.table.clone()).to_string()
     }
+}
+
+/// A table from the entries of its rows, as they were pickled.
+#[pyfunction]
+pub fn restore(rows: Bound<PyList>, columns: Bound<PyList>, entries: Vec<Vec<(usize, Bound<PyAny>)>>) -> Result<Table> {
+    let restored = |(column, value): &(usize, Bound<PyAny>)| {
+        let number = if value.is_none() { Number::Undefined } else { number(value)? };
+        Ok((
+            *column,
+            if value.hasattr("denominator")? { number } else { number.to_wide().map_or(number, Number::Float) },
+        ))
+    };
+    let entries: Vec<Arc<[(usize, Number)]>> =
+        entries.iter().map(|row| row.iter().map(restored).collect()).collect::<Result<_>>()?;
+    let is_exact = entries.iter().flat_map(|row| row.iter()).any(|(_, number)| matches!(number, Number::Exact(_)));
+    let (objects, states) = (PyDict::new(rows.py()), |labels: &Bound<PyList>| {
+        Objects::label(Some(labels), labels.len()).map(|(states, _)| states)
+    });
+    rows.iter().chain(&columns).try_for_each(|label| Ok::<_, Fault>(objects.set_item(text(&label)?, label)?))?;
+    let (rows, columns) = (states(&rows)?, states(&columns)?);
+    let table = kemeny::Table::new(&rows, &columns.clone(), move |row| {
+        let (row, zero) = (entries[row].clone(), if is_exact { Number::from(Fraction::ZERO) } else { 0.0.into() });
+        let support: Vec<u32> = row.iter().map(|entry| entry.0 as u32).collect();
+        kemeny::Figures::new(&columns, move |column| {
+            row.binary_search_by_key(&column, |entry| entry.0).map_or(zero.clone(), |at| row[at].1.clone())
+        })
+        .within(&support)
+    });
+    Ok(Table { table, objects: Objects::of(objects) })
 }
 
 impl Table {

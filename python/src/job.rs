@@ -31,6 +31,8 @@ pub enum Job {
 pub struct Watch {
     is_cancelled: AtomicBool,
     bar: Progress,
+    /// Runs take turns, so that cancelling one cancels no other.
+    turn: Mutex<()>,
 }
 
 impl Monitor for Watch {
@@ -60,6 +62,7 @@ impl Job {
         let Self::Watched { threads, watch } = self else { return work().map_err(Into::into) };
         let (pool, mut outcome, mut signal) = (pool(*threads)?, None, Ok(()));
         py.detach(|| {
+            let _turn = watch.turn.lock();
             pool.in_place_scope(|scope| {
                 let ((running, ended), outcome) = (channel::<()>(), &mut outcome);
                 scope.spawn(move |_| {
@@ -71,8 +74,8 @@ impl Job {
                 }
                 watch.is_cancelled.fetch_or(signal.is_err(), Ordering::Relaxed);
             });
+            watch.is_cancelled.store(false, Ordering::Relaxed);
         });
-        watch.is_cancelled.store(false, Ordering::Relaxed);
         watch.bar.clear();
         signal?;
         outcome.expect("the scope waits for the work").map_err(Into::into)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kemeny::{Number, Start, States};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList, PyMapping, PyString};
+use pyo3::types::{PyDict, PyFloat, PyList, PyMapping, PyString, PyTuple};
 
 use crate::error::{Result, invalid};
 use crate::options::{Options, number};
@@ -27,7 +27,11 @@ impl Objects {
         if texts.len() != count {
             return invalid(format!("there are {count} states, but {} labels", texts.len()));
         }
-        Ok((States::labelled(texts)?, Self(Some(Arc::new(objects.unbind())))))
+        Ok((States::labelled(texts)?, Self::of(objects)))
+    }
+
+    pub fn of(objects: Bound<PyDict>) -> Self {
+        Self(Some(Arc::new(objects.unbind())))
     }
 
     pub fn get<'py>(&self, py: Python<'py>, states: &States, state: usize) -> PyResult<Bound<'py, PyAny>> {
@@ -47,7 +51,16 @@ impl Objects {
     }
 }
 
+/// Equal numbers have the same text, whatever their types, within tuples too.
 pub fn text(label: &Bound<PyAny>) -> Result<String> {
+    if let Ok(parts) = label.cast::<PyTuple>() {
+        let part =
+            |part: Bound<PyAny>| Ok(if part.is_instance_of::<PyString>() { format!("'{part}'") } else { text(&part)? });
+        return Ok(format!("({})", parts.iter().map(part).collect::<Result<Vec<_>>>()?.join(", ")));
+    }
+    if let Some(whole) = label.cast::<PyFloat>().ok().map(|float| float.value()).filter(|value| value.fract() == 0.0) {
+        return Ok((whole + 0.0).to_string());
+    }
     Ok(label.str()?.to_cow()?.into_owned())
 }
 

@@ -4,11 +4,13 @@ mod analysis;
 mod answer;
 mod build;
 mod chain;
+mod data;
 mod error;
 mod figures;
 mod job;
 mod labels;
 mod options;
+mod simulate;
 
 use pyo3::prelude::*;
 
@@ -29,8 +31,10 @@ mod _native {
         answer::Answer,
         build::{explore, from_compressed, from_dense, from_edges, read},
         chain::Chain,
-        figures::{Figures, Table},
+        data::{Counts, Fitted, count_sequences, count_tables},
+        figures::{Figures, Table, restore},
         run_command,
+        simulate::simulate,
     };
 
     #[pymodule_export]

@@ -54,6 +54,10 @@ impl<'py> Options<'py> {
         self.map(name, |value| value.str()?.to_cow()?.parse().or_else(|error: T::Err| invalid(error.to_string())))
     }
 
+    pub fn seed(&self) -> Result<u64> {
+        Ok(self.get("seed")?.unwrap_or_else(kemeny::random::draw_seed))
+    }
+
     pub fn rules(&self) -> Result<Rules> {
         if self.0.is_empty() {
             return Ok(Rules::default());

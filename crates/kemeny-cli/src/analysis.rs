@@ -3,12 +3,38 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kemeny::Passage;
+use kemeny::{Chain, Passage};
 use kemeny_io::{Reading, Shape};
-use kemeny_report::answers::{self, AbsorbQuestion, ForecastQuestion, HitQuestion, StationaryQuestion};
+use kemeny_report::Answer;
+use kemeny_report::answers::{self, AbsorbQuestion, ForecastQuestion, HitQuestion, StationaryQuestion, Uncertainty};
 
 use crate::input::{CHAIN_HELP, ChainOptions, StartOptions, count, find_all, read_chain, split_list};
 use crate::{Result, Session};
+
+#[derive(Args)]
+struct Intervals {
+    /// For a fitted chain, the level of the intervals [default: 0.95]
+    #[arg(long)]
+    level: Option<f64>,
+    /// For a fitted chain, the posterior draws behind them, or 0 for none [default: 999 if the chain is small]
+    #[arg(long, value_name = "N", value_parser = count::<usize>)]
+    draws: Option<usize>,
+}
+
+impl Intervals {
+    fn print(
+        &self,
+        chain: &Chain,
+        session: &Session,
+        ask: impl Fn(&Chain) -> kemeny::Result<Answer> + Send + Sync + 'static,
+    ) -> Result<()> {
+        session.print(&answers::with_intervals(
+            chain,
+            Uncertainty { level: self.level, draws: self.draws, seed: session.seed },
+            ask,
+        )?)
+    }
+}
 
 /// Say what kind of chain this is, and give the figures that matter for that kind
 #[derive(Args)]
@@ -60,6 +86,8 @@ pub struct Stationary {
     #[arg(long)]
     kemeny: bool,
     #[command(flatten)]
+    intervals: Intervals,
+    #[command(flatten)]
     options: ChainOptions,
 }
 
@@ -72,7 +100,7 @@ impl Stationary {
             cycle: self.cycle.map(|label| chain.states().find(&label)).transpose()?,
             kemeny: self.kemeny,
         };
-        session.print(&answers::stationary(&chain, question)?)
+        self.intervals.print(&chain, session, move |chain| answers::stationary(chain, question.clone()))
     }
 }
 
@@ -91,6 +119,8 @@ pub struct Forecast {
     #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
     path: Option<String>,
     #[command(flatten)]
+    intervals: Intervals,
+    #[command(flatten)]
     options: ChainOptions,
 }
 
@@ -102,7 +132,12 @@ impl Forecast {
             steps: self.steps,
             path: self.path.map(|path| find_all(&chains[0], &split_list(&path)?)).transpose()?,
         };
-        session.print(&answers::forecast(&chains, question)?)
+        match &chains[..] {
+            [chain] => self
+                .intervals
+                .print(chain, session, move |chain| answers::forecast(std::slice::from_ref(chain), question.clone())),
+            _ => session.print(&answers::forecast(&chains, question)?),
+        }
     }
 }
 
@@ -136,6 +171,8 @@ pub struct Hit {
     #[arg(long, value_name = "K", value_parser = count::<usize>, num_args = 0..=1, default_missing_value = "10")]
     visits: Option<usize>,
     #[command(flatten)]
+    intervals: Intervals,
+    #[command(flatten)]
     options: ChainOptions,
 }
 
@@ -154,7 +191,7 @@ impl Hit {
             quantiles: self.quantile,
             visits: self.visits,
         };
-        session.print(&answers::hit(&chain, question)?)
+        self.intervals.print(&chain, session, move |chain| answers::hit(chain, question.clone()))
     }
 }
 
@@ -170,6 +207,8 @@ pub struct Absorb {
     #[arg(long, value_name = "FILE")]
     reward: Option<PathBuf>,
     #[command(flatten)]
+    intervals: Intervals,
+    #[command(flatten)]
     options: ChainOptions,
 }
 
@@ -180,7 +219,7 @@ impl Absorb {
             start: self.start.resolve(&chain, &self.options)?,
             rewards: self.options.values(self.reward.as_deref(), &chain)?,
         };
-        session.print(&answers::absorb(&chain, question)?)
+        self.intervals.print(&chain, session, move |chain| answers::absorb(chain, question.clone()))
     }
 }
 

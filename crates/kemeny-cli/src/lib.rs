@@ -1,9 +1,11 @@
 //! The `kemeny` command: arguments in, text, JSON or CSV out. It is a library so that the Python package can ship it.
 
 mod analysis;
+mod data;
 mod input;
 mod progress;
 mod session;
+mod simulate;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -26,8 +28,26 @@ struct Arguments {
     common: Common,
 }
 
-#[derive(Subcommand)]
-enum Command {
+macro_rules! commands {
+    ($($(#[$attribute:meta])* $name:ident($arguments:ty),)*) => {
+        #[derive(Subcommand)]
+        enum Command {
+            $($(#[$attribute])* $name(Box<$arguments>),)*
+        }
+
+        impl Command {
+            fn run(self, session: &Session) -> Result<()> {
+                match self {
+                    $(Self::$name(command) => command.run(session),)*
+                }
+            }
+        }
+    };
+}
+
+commands! {
+    Fit(data::Fit),
+    Score(data::Score),
     #[command(visible_alias = "analyse")]
     Analyze(analysis::Analyze),
     Classes(analysis::Classes),
@@ -35,21 +55,8 @@ enum Command {
     Forecast(analysis::Forecast),
     Hit(analysis::Hit),
     Absorb(analysis::Absorb),
+    Simulate(simulate::Simulate),
     Convert(analysis::Convert),
-}
-
-impl Command {
-    fn run(self, session: &Session) -> Result<()> {
-        match self {
-            Self::Analyze(command) => command.run(session),
-            Self::Classes(command) => command.run(session),
-            Self::Stationary(command) => command.run(session),
-            Self::Forecast(command) => command.run(session),
-            Self::Hit(command) => command.run(session),
-            Self::Absorb(command) => command.run(session),
-            Self::Convert(command) => command.run(session),
-        }
-    }
 }
 
 /// Runs a command line, program name first. Returns 0, 1 for a failure, or 2 for a line that cannot be parsed.

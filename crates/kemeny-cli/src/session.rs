@@ -1,6 +1,7 @@
 //! What every command shares: its options, and the way that it prints.
 
 use std::io::{BufWriter, StdoutLock, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use clap::Args;
@@ -37,12 +38,13 @@ pub struct Common {
     threads: Option<u16>,
     /// The seed of anything random [default: drawn, and reported]
     #[arg(long, global = true, value_name = "N")]
-    pub seed: Option<u64>,
+    seed: Option<u64>,
 }
 
 pub struct Session {
     pub common: Common,
     pub settings: Settings,
+    pub seed: u64,
     progress: Arc<Progress>,
 }
 
@@ -56,7 +58,7 @@ impl Session {
         let method = common.method.as_deref().map(str::parse).transpose()?;
         let settings =
             Settings { monitor: Some(progress.clone()), ..Settings::default() }.with(method, common.tolerance)?;
-        Ok(Self { common, settings, progress })
+        Ok(Self { seed: common.seed.unwrap_or_else(kemeny::random::draw_seed), common, settings, progress })
     }
 
     pub fn notify(&self, about: &str, notices: &[String]) {
@@ -79,6 +81,19 @@ impl Session {
         }
         let extent = if self.common.all { Extent::Whole } else { Extent::Cut("--all, --csv or --json gives the rest") };
         self.write(|out| render::write_text(&page, extent, out))
+    }
+
+    /// Streams random rows to a file or to stdout. The rows have no place for the seed, so a notice has it.
+    pub fn stream(&self, path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+        if self.common.json && path.is_none() {
+            return Err("paths are CSV; --json goes with --summary or --output".into());
+        }
+        if self.common.seed.is_none() {
+            self.notify("the seed", &[self.seed.to_string()]);
+        }
+        let Some(path) = path else { return self.write(|out| write(out)) };
+        kemeny_io::write_file(path, |out| Ok(write(out)?))?;
+        self.confirm(&[("seed", self.seed as usize)], &format!("Wrote {}.", path.display()))
     }
 
     /// Confirms work whose result is a file.

@@ -40,3 +40,15 @@ pub(crate) fn is_total(cell: &str) -> bool {
         ["total", "totals", "sum", "all", "grandtotal", "rowtotal", "columntotal", "rowsum", "columnsum", "σ"];
     cell.len() < 20 && NAMES.contains(&name(cell).as_str())
 }
+
+/// Short labels are no words, since those of genotypes and ratings differ in letter case alone.
+pub(crate) fn is_word(label: &str) -> bool {
+    label.chars().filter(|letter| letter.is_alphabetic()).count() > 2
+}
+
+pub(crate) fn slip(slip: &str, name: &str) -> crate::Error {
+    let [slip, name] = [slip, name].map(crate::error::quoted);
+    crate::Error::new(format!(
+        "{slip} looks like a slip for {name}; spell them alike, or use --distinct-labels if they are two states"
+    ))
+}

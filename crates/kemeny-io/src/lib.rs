@@ -10,17 +10,21 @@
 //! ```
 
 mod chain;
+mod data;
 mod error;
 mod label;
 mod output;
+mod paths;
 mod source;
 mod table;
 mod values;
 
 pub use chain::{Layout, Reading, Shape, read_chain, write_chain, write_json};
+pub use data::{Coder, Counted, Data, DataOptions, count_data};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
-pub use output::write_file;
+pub use output::{extension, write_file};
+pub use paths::write_paths;
 pub use source::Source;
 pub use table::{DecimalMark, TableOptions};
 pub use values::read_values;

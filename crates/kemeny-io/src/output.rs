@@ -46,7 +46,7 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
 }
 
 /// The extension that says what a file holds, in lower case and without any `.gz`.
-pub(crate) fn extension(path: &Path) -> String {
+pub fn extension(path: &Path) -> String {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     name.trim_end_matches(".gz").rsplit_once('.').map_or("", |(_, extension)| extension).to_owned()
 }

@@ -24,8 +24,15 @@ pub struct Source {
 
 #[derive(Debug, Clone)]
 enum Origin {
-    File(PathBuf),
+    /// With its length and time when it was opened.
+    File(PathBuf, Stamp),
     Memory(Arc<[u8]>),
+}
+
+type Stamp = (u64, Option<std::time::SystemTime>);
+
+fn stamp(path: &Path) -> Result<Stamp> {
+    Ok(path.metadata().map(|about| (about.len(), about.modified().ok()))?)
 }
 
 impl Source {
@@ -35,7 +42,7 @@ impl Source {
         let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
         let origin = || match path {
             _ if path == "-" => Ok(Origin::Memory(read_all(std::io::stdin())?.into())),
-            _ if path.metadata()?.is_file() => Ok(Origin::File(path.into())),
+            _ if path.metadata()?.is_file() => Ok(Origin::File(std::path::absolute(path)?, stamp(path)?)),
             _ => Ok(Origin::Memory(read_all(File::open(path)?)?.into())),
         };
         Ok(Self { origin: origin().map_err(|error: Error| error.in_file(&name))?, name })
@@ -53,10 +60,18 @@ impl Source {
 
     fn reader(&self) -> Result<Box<dyn Read + Send>> {
         let mut raw: Box<dyn BufRead + Send> = match &self.origin {
-            Origin::File(path) => Box::new(BufReader::new(File::open(path)?)),
+            Origin::File(path, opened) if stamp(path)? != *opened => {
+                return Err(Error::new("the file has changed since it was opened"));
+            }
+            Origin::File(path, _) => Box::new(BufReader::new(File::open(path)?)),
             Origin::Memory(bytes) => Box::new(Cursor::new(bytes.clone())),
         };
         Ok(if raw.fill_buf()?.starts_with(b"\x1f\x8b") { Box::new(MultiGzDecoder::new(raw)) } else { raw })
+    }
+
+    /// The file, if the contents are in one.
+    pub(crate) fn file(&self) -> Result<Option<File>> {
+        Ok(if let Origin::File(path, _) = &self.origin { Some(File::open(path)?) } else { None })
     }
 
     pub(crate) fn head(&self) -> Result<Vec<u8>> {

@@ -78,6 +78,23 @@ impl Answer {
         Ok(page)
     }
 
+    /// The same answer with one more value, and whatever `show` then adds to its page.
+    pub(crate) fn with(
+        mut self,
+        key: &'static str,
+        is_asked: bool,
+        compute: impl Fn() -> Result<Value> + Send + Sync + 'static,
+        show: impl Fn(&Self, &mut Page) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let kind = if is_asked { Kind::Listed } else { Kind::OnRequest };
+        self.fields.push(Field { key, kind, compute: Box::new(compute), value: OnceLock::new() });
+        let layout = self.layout;
+        Self {
+            layout: Box::new(move |answer| layout(answer).and_then(|mut page| show(answer, &mut page).map(|()| page))),
+            ..self
+        }
+    }
+
     /// One value, if the question called for it.
     pub(crate) fn if_asked(&self, key: &str) -> Result<Option<Value>> {
         self.listed().any(|listed| listed == key).then(|| self.get(key)).transpose()

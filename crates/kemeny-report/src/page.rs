@@ -1,6 +1,6 @@
 //! An answer laid out for a person, apart from any medium.
 
-use kemeny::{Figures, States, Table};
+use kemeny::{States, Table};
 
 use crate::Value;
 
@@ -34,7 +34,7 @@ impl Page {
     /// Adds a sentence to the paragraph under way.
     pub(crate) fn say(&mut self, sentence: impl AsRef<str>) {
         match self.parts.last_mut() {
-            Some(Part::Paragraph(text)) => text.extend([" ", sentence.as_ref()]),
+            Some(Part::Paragraph(text)) => text.extend([if text.is_empty() { "" } else { " " }, sentence.as_ref()]),
             _ => self.begin(sentence),
         }
     }
@@ -64,7 +64,7 @@ pub struct Grid {
     indices: Indices,
     columns: Vec<Value>,
     /// When the table is cut, the rows that are kept are those where this is largest.
-    rank: Option<Figures>,
+    rank: Option<Value>,
 }
 
 enum Indices {
@@ -97,6 +97,14 @@ impl Grid {
         self
     }
 
+    /// Adds a column for each of these fields, from a value that has a record for each row.
+    pub(crate) fn fields(self, records: &Value, names: &[&'static str]) -> Self {
+        names.iter().fold(self, |grid, &name| {
+            let records = records.clone();
+            grid.column(&name.replace('_', " "), Value::list(usize::MAX, move |row| records.part(row).field(name)))
+        })
+    }
+
     pub(crate) fn column_if(self, heading: &str, values: Option<impl Into<Value>>) -> Self {
         values.into_iter().fold(self, |grid, values| grid.column(heading, values))
     }
@@ -114,7 +122,7 @@ impl Grid {
     }
 
     pub(crate) fn ranked_by(self, values: impl Into<Value>) -> Self {
-        Self { rank: if let Value::Figures(figures) = values.into() { Some(figures) } else { None }, ..self }
+        Self { rank: Some(values.into()), ..self }
     }
 
     /// The columns' headings.
@@ -156,7 +164,7 @@ impl Grid {
             return (0..count.min(self.height())).collect();
         };
         // Rows that are equal but for rounding keep their order.
-        let size = |row: usize| rank.get(self.index(row)).to_f64().max(0.0).to_bits().saturating_add(1 << 19) >> 20;
+        let size = |row: usize| rank.part(self.index(row)).to_f64().max(0.0).to_bits().saturating_add(1 << 19) >> 20;
         let mut rows: Vec<_> = (0..self.height()).map(|row| (std::cmp::Reverse(size(row)), row)).collect();
         let kept = rows.select_nth_unstable(count).0;
         kept.sort_unstable();

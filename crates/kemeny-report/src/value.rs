@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use kemeny::{Accuracy, Figures, Number, Outcome, States, Table};
+use kemeny::{Accuracy, Estimate, Figures, Number, Outcome, States, Table};
 
 /// One value. Cloning is cheap, and large ones are views of the core's results.
 #[derive(Clone)]
@@ -27,6 +27,8 @@ pub enum Value {
     Series(Arc<[Number]>),
     /// Values in order.
     List(List),
+    /// A value of any kind for each state.
+    ByState(States, List),
     /// Values by name.
     Record(Arc<[(Cow<'static, str>, Value)]>),
 }
@@ -53,6 +55,35 @@ impl Value {
         Self::List(List { len, item: Arc::new(move |index| item(index).into()) })
     }
 
+    pub(crate) fn by_state<T: Into<Self>>(states: &States, item: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
+        Self::ByState(states.clone(), List { len: states.len(), item: Arc::new(move |state| item(state).into()) })
+    }
+
+    pub(crate) fn all<T: Into<Self> + Clone + Send + Sync + 'static>(items: Vec<T>) -> Self {
+        Self::list(items.len(), move |rank| items[rank].clone())
+    }
+
+    /// A count in all its digits, if it is whole and a double has them.
+    pub(crate) fn count(count: f64) -> Self {
+        if count.fract() == 0.0 && (0.0..1e15).contains(&count) { Self::Count(count as u64) } else { count.into() }
+    }
+
+    /// A record's field.
+    pub(crate) fn field(&self, name: &str) -> Self {
+        let Self::Record(fields) = self else { return Self::NULL };
+        fields.iter().find(|(key, _)| key == name).map_or(Self::NULL, |(_, value)| value.clone())
+    }
+
+    /// The nearest double to a number or an estimate, and otherwise NaN.
+    pub(crate) fn to_f64(&self) -> f64 {
+        match self {
+            Self::Count(count) => *count as f64,
+            Self::Number(number) => number.to_f64(),
+            Self::Record(_) => self.field("mean").to_f64(),
+            _ => f64::NAN,
+        }
+    }
+
     pub(crate) fn states(states: &States, members: Vec<usize>) -> Self {
         let states = states.clone();
         Self::list(members.len(), move |rank| Self::State(states.clone(), members[rank]))
@@ -68,7 +99,7 @@ impl Value {
             Self::Figures(figures) => figures.get(index).into(),
             Self::Table(table) => table.row(index).into(),
             Self::Series(numbers) => numbers[index].clone().into(),
-            Self::List(list) => (list.item)(index),
+            Self::List(list) | Self::ByState(_, list) => (list.item)(index),
             Self::Record(fields) => fields[index].1.clone(),
             single => single.clone(),
         }
@@ -99,6 +130,14 @@ impl fmt::Display for Value {
             }
             Self::Series(numbers) => several(numbers.len(), &|at| self.part(at).to_string()),
             Self::List(list) => several(list.len, &|at| self.part(at).to_string()),
+            Self::ByState(states, _) => several(states.len(), &|at| format!("{}: {}", states.label(at), self.part(at))),
+            Self::Record(fields) if fields.get(1).is_some_and(|(key, _)| key == "standard_error") => {
+                match fields[1].1.to_f64() {
+                    0.0 => fields[0].1.fmt(f),
+                    error if error.is_nan() => write!(f, "{} (too few draws for a standard error)", fields[0].1),
+                    error => write!(f, "{} ± {}", fields[0].1, kemeny::Wide::from(error).rounded(2)),
+                }
+            }
             Self::Record(fields) => several(fields.len(), &|at| format!("{}: {}", fields[at].0, fields[at].1)),
         }
     }
@@ -125,6 +164,7 @@ values_from! {
     figures: Figures => Self::Figures(figures),
     table: Table => Self::Table(table),
     numbers: Vec<Number> => Self::Series(numbers.into()),
+    estimate: Estimate => Self::record([("mean", estimate.mean.into()), ("standard_error", estimate.standard_error.into())]),
     outcome: Outcome => Self::record([
         ("probability", outcome.probability.into()),
         ("mean", outcome.mean.into()),

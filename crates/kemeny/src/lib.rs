@@ -19,12 +19,16 @@
 mod analysis;
 mod chain;
 mod error;
+pub mod fit;
 mod groups;
 mod lazy;
 pub mod memory;
 mod number;
+pub mod random;
 mod settings;
+mod simulate;
 mod solve;
+mod statistics;
 mod structure;
 
 pub use analysis::{Absorption, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table};
@@ -32,4 +36,6 @@ pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Labels, Precision, Rules, S
 pub use error::{Error, Result};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
+pub use simulate::{Simulator, Summary};
+pub use statistics::Estimate;
 pub use structure::{Class, Classes};

@@ -71,7 +71,8 @@ impl Settings {
         Self { method: Some(Method::Elimination), ..self.clone() }
     }
 
-    pub(crate) fn progress(&self, stage: &'static str, done: f64) -> Result<()> {
+    /// Reports to the monitor, and fails if that cancels.
+    pub fn progress(&self, stage: &'static str, done: f64) -> Result<()> {
         match self.monitor.as_ref().map(|monitor| monitor.progress(stage, done)) {
             Some(ControlFlow::Break(())) => Err(Error::Cancelled),
             _ => Ok(()),

@@ -41,7 +41,7 @@ const LIKELY_ENDS: [(&str, &str); 15] = [
 const ASIDES: [&str; 11] =
     ["id", "edgeid", "index", "unnamed0", "key", "year", "month", "date", "time", "timestamp", "step"];
 /// In order of preference.
-const WEIGHTS: [&str; 11] =
+pub(crate) const WEIGHTS: [&str; 11] =
     ["probability", "prob", "p", "weight", "count", "counts", "n", "frequency", "freq", "value", "percent"];
 
 /// The columns of the states left and entered, if this is the header of an edge list.
@@ -196,22 +196,15 @@ fn respell<E>(cells: Labels, edges: &mut [Edge<E>], lines: &mut Vec<usize>) -> L
 }
 
 /// A label that is only ever left or only ever entered, and is another but for its letter case, is likely mistyped.
-/// Short labels are exempt, since those of genotypes and ratings differ in just that way.
 fn refuse_slips<E>(labels: &Labels, edges: &[Edge<E>], lines: &[usize]) -> Result<()> {
     let mut is_entered = vec![false; labels.len()];
     edges.iter().for_each(|edge| is_entered[edge.to as usize] = true);
-    let is_suspect = |&state: &usize| {
-        (lines[state] == 0 || !is_entered[state])
-            && labels.get(state).chars().filter(|letter| letter.is_alphabetic()).count() > 2
-    };
+    let is_suspect = |&state: &usize| (lines[state] == 0 || !is_entered[state]) && label::is_word(labels.get(state));
     let suspects: HashMap<String, usize> =
         (0..labels.len()).filter(is_suspect).map(|state| (label::folded(labels.get(state)), state)).collect();
     for (state, name) in labels.iter().enumerate().take(if suspects.is_empty() { 0 } else { usize::MAX }) {
         if let Some(&suspect) = suspects.get(&label::folded(name)).filter(|&&suspect| suspect != state) {
-            let (slip, name) = (quoted(labels.get(suspect)), quoted(name));
-            return Err(Error::new(format!(
-                "{slip} looks like a slip for {name}; spell them alike, or use --distinct-labels if they are two states"
-            )));
+            return Err(label::slip(labels.get(suspect), name));
         }
     }
     Ok(())

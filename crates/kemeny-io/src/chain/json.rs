@@ -28,6 +28,7 @@ struct Saved<'a> {
     /// Indices of states, and a number or a fraction in a string.
     #[serde(borrow)]
     transitions: Vec<(usize, usize, &'a RawValue)>,
+    row_totals: Option<Vec<f64>>,
 }
 
 pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
@@ -57,13 +58,18 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
         ))),
     };
     let edges: Vec<Edge<E>> = saved.transitions.iter().map(edge).collect::<Result<_>>()?;
-    Ok(Parsed::new(Draft::from_edges(States::labelled(saved.states)?, edges.iter().cloned())?, Some(numerals.digits)))
+    let draft = Draft::from_edges(States::labelled(saved.states)?, edges.iter().cloned())?;
+    let draft = if let Some(totals) = saved.row_totals { draft.with_row_totals(totals.into())? } else { draft };
+    Ok(Parsed::new(draft, Some(numerals.digits)))
 }
 
 /// Writes a chain in our own format, which [`read_chain`](crate::read_chain) reads back as it was.
 pub fn write_json(chain: &Chain, out: &mut dyn Write) -> Result<()> {
     write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"states\": ")?;
     serde_json::to_writer(&mut *out, &chain.states().labels().collect::<Vec<_>>()).map_err(std::io::Error::from)?;
+    if let Some(totals) = chain.row_totals() {
+        write!(out, ",\n  \"row_totals\": {}", serde_json::json!(totals))?;
+    }
     write!(out, ",\n  \"transitions\": [")?;
     let mut comma = "";
     for from in 0..chain.size() {

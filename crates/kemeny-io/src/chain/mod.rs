@@ -13,7 +13,7 @@ use std::path::Path;
 
 use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
 
-pub(crate) use edge_list::edge_columns;
+pub(crate) use edge_list::{WEIGHTS, edge_columns};
 pub use json::write_json;
 pub use layout::Layout;
 pub use tables::Shape;
@@ -85,6 +85,15 @@ fn read(source: &Source, reading: &Reading) -> Result<Built> {
         }
     }
     parse_text::<Fraction>(source, &head, reading)?.build(&reading.rules)
+}
+
+/// A file's numbers as they are, and any notices.
+pub(crate) fn read_draft(source: &Source, reading: &Reading) -> Result<(Draft<f64>, Vec<String>)> {
+    let head = source.head()?;
+    match numpy::read(source, &head)? {
+        Some(draft) => Ok((draft, Vec::new())),
+        None => parse_text(source, &head, reading).map(|parsed| (parsed.draft, parsed.notices)),
+    }
 }
 
 fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Result<Parsed<E>> {

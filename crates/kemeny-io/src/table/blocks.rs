@@ -12,7 +12,7 @@ const BLOCK_BYTES: usize = 1 << 19;
 const MAX_ROW_BYTES: usize = 1 << 30;
 
 /// Whole rows.
-pub(super) struct Block {
+pub(crate) struct Block {
     pub bytes: Vec<u8>,
     first_line: usize,
 }
@@ -23,7 +23,7 @@ impl Block {
     }
 }
 
-pub(super) struct Blocks {
+pub(crate) struct Blocks {
     /// Gone once it has ended or failed.
     reader: Option<Box<dyn Read + Send>>,
     separator: u8,

@@ -10,9 +10,9 @@ use std::io::Read;
 
 use rayon::prelude::*;
 
-use blocks::{Block, Blocks};
+pub(crate) use blocks::{Block, Blocks};
 pub use numerals::DecimalMark;
-pub(crate) use numerals::{Numerals, is_blank, looks_numeric};
+pub(crate) use numerals::{Numerals, is_blank, lone_number, looks_numeric};
 pub(crate) use rows::{Row, Rows};
 pub(crate) use sheet::is_workbook;
 
@@ -35,7 +35,7 @@ pub struct TableOptions {
 
 pub(crate) struct Table {
     source: Source,
-    separator: u8,
+    pub separator: u8,
 }
 
 impl Table {
@@ -55,7 +55,7 @@ impl Table {
         Self { source: source.clone(), separator }
     }
 
-    fn blocks(&self) -> Result<Blocks> {
+    pub fn blocks(&self) -> Result<Blocks> {
         Ok(Blocks::new(self.source.text_reader()?, self.separator))
     }
 

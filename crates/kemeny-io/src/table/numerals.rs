@@ -65,6 +65,27 @@ pub(crate) fn looks_numeric(cell: &str) -> bool {
     }
 }
 
+/// A finite number that is read without the rest of its column, so that `1,234` needs the mark to be given.
+#[inline]
+pub(crate) fn lone_number(cell: &str, mark: Option<DecimalMark>) -> Result<f64> {
+    let plain = |text: &str| f64::parse(text).ok();
+    let under = |mark: DecimalMark| plain(&mark.respell(cell)?);
+    let readings = match mark {
+        Some(DecimalMark::Comma) => (under(DecimalMark::Comma), None),
+        _ if let Some(number) = plain(cell) => return Ok(number),
+        Some(DecimalMark::Point) => (under(DecimalMark::Point), None),
+        None => (under(DecimalMark::Point), under(DecimalMark::Comma)),
+    };
+    match readings {
+        (Some(one), Some(other)) if one != other => {
+            Err(Error::new(format!("'{cell}' may have decimals or thousands; use --decimal point or --decimal comma")))
+        }
+        (one, other) => {
+            one.or(other).ok_or_else(|| Error::new(format!("{} is not a number", crate::error::quoted(cell))))
+        }
+    }
+}
+
 /// Whether a cell is empty, or has the dash or dot that printed tables put for nothing.
 #[inline]
 pub(crate) fn is_blank(cell: &str) -> bool {

@@ -47,6 +47,24 @@ impl Rows {
         Self { text, ..rows }
     }
 
+    /// From a function that appends the cell at a row and column.
+    pub fn from_cells(
+        first_line: usize,
+        (height, width): (usize, usize),
+        mut cell: impl FnMut(usize, usize, &mut String),
+    ) -> Self {
+        let (mut rows, mut text) = (Self { separator: b',', ..Self::default() }, String::new());
+        for row in 0..height {
+            for column in 0..width {
+                let start = text.len();
+                cell(row, column, &mut text);
+                rows.push_cell(&text, start, text.len());
+            }
+            rows.rows.push((first_line + row, rows.cells.len()));
+        }
+        Self { text, ..rows }
+    }
+
     fn unquote(&mut self, quoted: &str, first_line: usize) {
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).terminator(csv::Terminator::Any(b'\n'));

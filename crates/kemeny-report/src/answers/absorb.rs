@@ -10,7 +10,7 @@ use crate::{Answer, Grid, Page, Value};
 const MAX_UNASKED: usize = 10_000_000;
 
 /// What is wanted besides the end and its time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct AbsorbQuestion {
     /// For the visits and the figures from there.
     pub start: Option<Start>,

@@ -7,7 +7,7 @@ use crate::answer::Builder;
 use crate::{Answer, Grid, Page, Value};
 
 /// Either a number of steps, or a path.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ForecastQuestion {
     /// Without one, the answer is the whole matrix of that many steps.
     pub start: Option<Start>,

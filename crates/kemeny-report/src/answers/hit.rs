@@ -7,7 +7,7 @@ use crate::answer::Builder;
 use crate::{Answer, Grid, Page, Value};
 
 /// A passage, and what is wanted besides its chance and time.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct HitQuestion {
     /// What is to be reached.
     pub passage: Passage,

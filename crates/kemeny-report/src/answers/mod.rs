@@ -2,16 +2,24 @@
 
 mod absorb;
 mod classes;
+mod fit;
 mod forecast;
 mod hit;
+mod intervals;
 mod overview;
+mod score;
+mod simulate;
 mod stationary;
 
 pub use absorb::{AbsorbQuestion, absorb};
 pub use classes::classes;
+pub use fit::fit;
 pub use forecast::{ForecastQuestion, forecast};
 pub use hit::{HitQuestion, hit};
+pub use intervals::{Uncertainty, with_intervals};
 pub use overview::analyze;
+pub use score::score;
+pub use simulate::simulation;
 pub use stationary::{StationaryQuestion, stationary};
 
 use kemeny::{Start, States};

@@ -9,7 +9,7 @@ use crate::answer::Builder;
 use crate::{Answer, Grid, Page, Value};
 
 /// What is wanted besides the stationary laws.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct StationaryQuestion {
     /// For the long-run shares from there.
     pub start: Option<Start>,

@@ -22,6 +22,11 @@ pub fn write_json<W: Write>(value: &Value, out: &mut W) -> Result<()> {
         }),
         Value::Series(numbers) => bracketed(*b"[]", numbers.iter(), out, number),
         Value::List(list) => bracketed(*b"[]", list.iter(), out, |item, out| write_json(&item, out)),
+        Value::ByState(states, list) => bracketed(*b"{}", list.iter().enumerate(), out, |(state, value), out| {
+            label(states, state, out)?;
+            out.write_all(b":")?;
+            write_json(&value, out)
+        }),
         Value::Record(fields) => bracketed(*b"{}", fields.iter(), out, |(key, value), out| {
             string(key, out)?;
             out.write_all(b":")?;

@@ -16,7 +16,8 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub(crate) fn new(states: &States, figure: impl Fn(usize) -> Number + Send + Sync + 'static) -> Self {
+    /// From a function of the state.
+    pub fn new(states: &States, figure: impl Fn(usize) -> Number + Send + Sync + 'static) -> Self {
         Self { states: states.clone(), support: None, figure: Arc::new(figure) }
     }
 
@@ -26,7 +27,7 @@ impl Figures {
     }
 
     /// Marks every figure outside `support` as zero, which they must be already.
-    pub(crate) fn within(self, support: &[u32]) -> Self {
+    pub fn within(self, support: &[u32]) -> Self {
         Self { support: (support.len() < self.len()).then(|| support.into()), ..self }
     }
 
@@ -90,6 +91,11 @@ pub struct Table {
 }
 
 impl Table {
+    /// From a function of the row.
+    pub fn new(rows: &States, columns: &States, row: impl Fn(usize) -> Figures + Send + Sync + 'static) -> Self {
+        Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(row) }
+    }
+
     /// From each row's increasing columns and their values. The other figures are zero.
     pub(crate) fn sparse<T: Scalar>(
         rows: &States,
@@ -106,7 +112,7 @@ impl Table {
             };
             Figures { support: Some(support), ..Figures::new(&states, figure) }
         };
-        Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(figures) }
+        Self::new(rows, columns, figures)
     }
 
     pub(crate) fn of_matrix<T: Scalar>(rows: &States, columns: &States, matrix: Matrix<T>) -> Self {

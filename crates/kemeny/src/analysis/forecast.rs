@@ -25,7 +25,7 @@ const SETTLED: f64 = 1e-9;
 /// ```
 pub struct Forecast {
     /// All with the first one's order of states.
-    chains: Vec<Chain>,
+    pub(crate) chains: Vec<Chain>,
     matrices: Mode<Vec<Matrix<f64>>, Vec<Matrix<Fraction>>>,
 }
 
@@ -107,7 +107,7 @@ impl Forecast {
     }
 
     /// Fails if the chain can be in a dead end with a step still to take.
-    fn require_rows(&self, mut frontier: Vec<usize>, steps: u64) -> Result<()> {
+    pub(crate) fn require_rows(&self, mut frontier: Vec<usize>, steps: u64) -> Result<()> {
         if self.chains.iter().all(|chain| chain.dead_ends().next().is_none()) {
             return Ok(());
         }

@@ -32,7 +32,7 @@ fn after_one_step<E: Entry>(matrix: &Matrix<E>, state: usize, values: &[E::Value
 }
 
 /// One finite number for each state, in the arithmetic at hand. `what` names them in an error.
-fn per_state<T: Scalar>(states: &States, numbers: &[Number], what: &str) -> Result<Vec<T>> {
+pub(crate) fn per_state<T: Scalar>(states: &States, numbers: &[Number], what: &str) -> Result<Vec<T>> {
     if numbers.len() != states.len() {
         invalid!("the chain has {} states, but the {what} has {} values", states.len(), numbers.len());
     }

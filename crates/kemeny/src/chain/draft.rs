@@ -1,6 +1,7 @@
 //! From the numbers that a user has to a valid chain.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use super::row_sums::{self, Precision};
 use super::{AnyMatrix, Chain, DeadEnds, Matrix, Mode, States};
@@ -72,6 +73,7 @@ pub struct Draft<E> {
     states: States,
     matrix: Matrix<E>,
     precision: Precision,
+    row_totals: Option<Arc<[f64]>>,
 }
 
 impl<E: Entry> Draft<E> {
@@ -88,7 +90,7 @@ impl<E: Entry> Draft<E> {
         if let Some(row) = faults.iter().position(|&count| count > 0) {
             matrix.row(row).try_for_each(|(to, weight)| check_edge(&states, &Edge::new(row, to, weight.clone())))?;
         }
-        Ok(Self { states, matrix, precision: Precision::Double })
+        Ok(Self { states, matrix, precision: Precision::Double, row_totals: None })
     }
 
     /// From edges in any order, which are read more than once. Repeated edges add up.
@@ -99,7 +101,12 @@ impl<E: Entry> Draft<E> {
             check_edge(&states, &edge)
         })?;
         check_size::<E>(states.len(), count)?;
-        Ok(Self { matrix: Matrix::from_edges(states.len(), edges), states, precision: Precision::Double })
+        Ok(Self {
+            matrix: Matrix::from_edges(states.len(), edges),
+            states,
+            precision: Precision::Double,
+            row_totals: None,
+        })
     }
 
     /// From compressed sparse rows: row `i` has the columns and values from `starts[i]` up to `starts[i + 1]`, in any
@@ -117,7 +124,12 @@ impl<E: Entry> Draft<E> {
             let from = starts.partition_point(|&start| start <= at) - 1;
             check_edge(&states, &Edge::new(from, columns[at] as usize, values[at].clone()))?;
         }
-        Ok(Self { states, matrix: Matrix::from_unsorted_parts(starts, columns, values), precision: Precision::Double })
+        Ok(Self {
+            states,
+            matrix: Matrix::from_unsorted_parts(starts, columns, values),
+            precision: Precision::Double,
+            row_totals: None,
+        })
     }
 
     /// Says how finely the entries were given, which decides how far from 1 a row may sum.
@@ -125,9 +137,30 @@ impl<E: Entry> Draft<E> {
         Self { precision, ..self }
     }
 
+    /// Says how many observed transitions each row was estimated from.
+    pub fn with_row_totals(self, totals: Arc<[f64]>) -> Result<Self> {
+        if totals.len() != self.states.len() || !totals.iter().all(is_weight) {
+            invalid!("there must be a total of 0 or more for each of the {} states", self.states.len());
+        }
+        Ok(Self { row_totals: Some(totals), ..self })
+    }
+
+    /// The states.
+    pub fn states(&self) -> &States {
+        &self.states
+    }
+
+    /// The entries, times their rows' totals if there are any.
+    pub fn counts(&self) -> impl Iterator<Item = Edge<f64>> + Clone {
+        self.matrix.edges().map(|Edge { from, to, weight }| {
+            let count = weight.to_f64() * self.row_totals.as_ref().map_or(1.0, |totals| totals[from as usize]);
+            Edge { from, to, weight: if (count - count.round()).abs() < 1e-14 * count { count.round() } else { count } }
+        })
+    }
+
     /// Applies the rules and checks each row's sum.
     pub fn build(self, rules: &Rules) -> Result<Built> {
-        let Self { mut states, mut matrix, precision } = self;
+        let Self { mut states, mut matrix, precision, mut row_totals } = self;
         if precision == Precision::Single {
             let shortest =
                 |value: &E| E::parse(zmij::Buffer::new().format(value.to_f64() as f32)).unwrap_or(value.clone());
@@ -136,7 +169,7 @@ impl<E: Entry> Draft<E> {
         if rules.exact && !E::EXACT {
             memory::require(64.0 * matrix.all_values().len() as f64, || "holding the chain in fractions".into())?;
             let matrix = matrix.map_values(|value| Fraction::from_number(&value.to_number()).unwrap_or_default());
-            return Draft { states, matrix, precision }.build(rules);
+            return Draft { states, matrix, precision, row_totals }.build(rules);
         }
         let mut notices = Vec::new();
         if rules.undirected {
@@ -151,9 +184,20 @@ impl<E: Entry> Draft<E> {
             notices.extend(row_sums::settle(&mut matrix, &states, precision, rules)?);
         }
         if let Some(policy) = rules.dead_ends {
+            let (before, rows) = (states.clone(), matrix.clone());
             notices.extend(policy.apply(&mut matrix, &mut states)?);
+            if let Some(totals) = row_totals.as_mut().filter(|_| states.len() < before.len()) {
+                let is_kept = |state: usize| states.position(&before.label(state)).is_some();
+                let kept_share =
+                    |from| f64::sum(rows.row(from).filter(|(to, _)| is_kept(*to)).map(|(_, chance)| chance.to_f64()));
+                *totals = (0..before.len())
+                    .filter(|&from| is_kept(from))
+                    .map(|from| totals[from] * kept_share(from))
+                    .collect();
+            }
         }
-        Ok(Built { chain: Chain::new(states, any_matrix(&matrix)?), notices })
+        row_totals.take_if(|_| rules.undirected || rules.transpose);
+        Ok(Built { chain: Chain { row_totals, ..Chain::new(states, any_matrix(&matrix)?) }, notices })
     }
 }
 

@@ -17,16 +17,22 @@ pub struct Labels {
     ends: Vec<usize>,
     /// One more than the index of each small number, or 0.
     direct: Vec<u32>,
+    hashes_all: bool,
     hashed: HashTable<u32>,
     hasher: foldhash::fast::RandomState,
 }
 
 impl Labels {
+    /// For a short life, which an array of all small numbers would not repay.
+    pub fn transient() -> Self {
+        Self { hashes_all: true, ..Self::default() }
+    }
+
     /// The label's index, which is new if the label is.
     #[inline]
     pub fn index(&mut self, label: &str) -> u32 {
         let next = self.ends.len() as u32;
-        match States::plain_number(label) {
+        match if self.hashes_all { None } else { States::plain_number(label) } {
             Some(number @ ..DIRECT) => {
                 if self.direct.len() <= number as usize {
                     self.direct.resize((number as usize + 1).next_power_of_two(), 0);

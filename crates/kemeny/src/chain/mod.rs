@@ -62,11 +62,12 @@ pub struct Chain {
     pub(crate) matrix: AnyMatrix,
     structure: Arc<OnceLock<Arc<Structure>>>,
     pub(crate) settings: Settings,
+    row_totals: Option<Arc<[f64]>>,
 }
 
 impl Chain {
     pub(crate) fn new(states: States, matrix: AnyMatrix) -> Self {
-        Self { states, matrix, structure: Arc::default(), settings: Settings::default() }
+        Self { states, matrix, structure: Arc::default(), settings: Settings::default(), row_totals: None }
     }
 
     /// A chain on states 0, 1, … from rows that sum to 1. [`Draft`] takes labels, edges, weights and fractions.
@@ -155,7 +156,25 @@ impl Chain {
             invalid!("an order must name each of the {} states once", self.size());
         }
         let matrix = map_mode!(&self.matrix, matrix => matrix.select(order));
-        Ok(Self::new(self.states.select(order), matrix).with_settings(self.settings.clone()))
+        let row_totals = self.row_totals.as_ref().map(|totals| order.iter().map(|&state| totals[state]).collect());
+        Ok(Self { row_totals, settings: self.settings.clone(), ..Self::new(self.states.select(order), matrix) })
+    }
+
+    /// The same chain, but staying for ever in any of these states once it is there.
+    pub fn stopped_at(&self, stops: &[usize]) -> Result<Self> {
+        fn stopped<E: Scalar>(matrix: &Matrix<E>, is_stop: &[bool]) -> Matrix<E> {
+            let moves =
+                |from: usize| matrix.row(from).filter(move |_| !is_stop[from]).map(|(to, chance)| (to, chance.clone()));
+            Matrix::from_rows((0..matrix.size()).map(|from| moves(from).chain(is_stop[from].then_some((from, E::ONE)))))
+        }
+        let is_stop = self.states.mask(stops)?;
+        let matrix = map_mode!(&self.matrix, matrix => if stops.is_empty() { matrix.clone() } else { stopped(matrix, &is_stop) });
+        Ok(Self::new(self.states.clone(), matrix).with_settings(self.settings.clone()))
+    }
+
+    /// For a fitted chain, how many observed transitions each row was estimated from.
+    pub fn row_totals(&self) -> Option<&[f64]> {
+        self.row_totals.as_deref()
     }
 
     pub(crate) fn pattern(&self) -> &Pattern {

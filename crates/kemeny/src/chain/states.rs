@@ -167,6 +167,13 @@ impl States {
         Ok(())
     }
 
+    /// For each state, whether it is among these.
+    pub(crate) fn mask(&self, states: &[usize]) -> Result<Vec<bool>> {
+        let mut mask = vec![false; self.len()];
+        states.iter().try_for_each(|&state| self.check(state).map(|()| mask[state] = true))?;
+        Ok(mask)
+    }
+
     pub(crate) fn select(&self, states: &[usize]) -> Self {
         Self(match &self.0 {
             Kind::Consecutive { first, .. } => {

@@ -113,6 +113,7 @@ impl Solve for f64 {
         let attempt = prepared
             .iteration
             .as_ref()
+            .filter(|_| prepared.factors.get().is_none())
             .map_or(Ok(Attempt::NotMade), |iteration| iteration.solve(block, side, x, false, settings))?;
         attempt.or_eliminate(block.len(), settings, || {
             prepared.factors(block, settings)?.solve(side, x);

@@ -107,7 +107,9 @@ impl<E: Solve> Solver<E> {
             columns.iter_mut().for_each(|value| *value = value.clone() / way_out.clone());
             return Ok(());
         }
-        self.factors(index)?;
+        // The first column makes any factors, which the threads would otherwise each make.
+        let (first, columns) = columns.split_at_mut(size);
+        self.solve_block(index, side, first)?;
         if columns.len() < PARALLEL_STATES {
             return columns.chunks_mut(size).try_for_each(|x| self.solve_block(index, side, x));
         }

@@ -1,0 +1,223 @@
+//! The commands that read observed sequences.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+use kemeny::DeadEnds;
+use kemeny::fit::{Counts, FitOptions, Plan, Step};
+use kemeny_io::{Data, DataOptions, Reading, Source};
+use kemeny_report::answers;
+
+use crate::input::{TableArguments, read_chain, split_list};
+use crate::{Result, Session};
+
+#[derive(Args)]
+#[command(next_help_heading = "Reading the data")]
+struct DataArguments {
+    /// CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin
+    #[arg(value_name = "DATA", required = true, help_heading = None)]
+    files: Vec<PathBuf>,
+    /// A row is an event, whose state is in this column [default: state, or a lone column]
+    #[arg(long, value_name = "COLUMN")]
+    state: Option<String>,
+    /// The column that tells sequences apart [default: id]
+    #[arg(long, value_name = "COLUMN")]
+    id: Option<String>,
+    /// The column that orders events [default: time, or else the file's order]
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// The column of groups to compare [default: group]
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+    /// The column that says how often a row counts
+    #[arg(long, value_name = "COLUMN")]
+    weight: Option<String>,
+    /// A row is a sequence
+    #[arg(long)]
+    wide: bool,
+    /// The columns of that sequence
+    #[arg(long, value_name = "FIRST:LAST")]
+    columns: Option<String>,
+    /// A line is a sequence, split at commas if the file has any and otherwise at white space
+    #[arg(long)]
+    lines: bool,
+    /// A line is a sequence of letters
+    #[arg(long)]
+    letters: bool,
+    /// A row is a journey such as a > b > c, in this column
+    #[arg(long, value_name = "COLUMN")]
+    path: Option<String>,
+    /// The column of how many such journeys converted
+    #[arg(long, value_name = "COLUMN")]
+    converted: Option<String>,
+    /// The column of how many did not
+    #[arg(long, value_name = "COLUMN")]
+    lost: Option<String>,
+    /// The file is a matrix or edge list of counts
+    #[arg(long)]
+    counts: bool,
+    /// In those counts, columns are the state left
+    #[arg(long, requires = "counts")]
+    transpose: bool,
+    /// Bin numbers at these values; one on a cut goes up
+    #[arg(long, value_name = "X,Y", value_delimiter = ',', allow_hyphen_values = true)]
+    cut: Vec<f64>,
+    /// The names of the bins
+    #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
+    labels: Option<String>,
+    /// The cells that, like an empty one, break a sequence [default: NA,NaN]
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    missing: Option<Vec<String>>,
+    /// The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does
+    #[arg(long, value_name = "GAP")]
+    step: Option<Step>,
+    /// The spelling of the times, such as '%d/%m/%Y'
+    #[arg(long, value_name = "FORMAT")]
+    date_format: Option<String>,
+    /// How many past states the next one depends on
+    #[arg(long, value_name = "K", default_value_t = 1)]
+    order: usize,
+    /// How many observations make one step
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    lag: usize,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+impl DataArguments {
+    fn count(self, plan: Plan, group_each: bool, session: &Session) -> Result<Counts> {
+        let Self {
+            files,
+            state,
+            id,
+            time,
+            group,
+            weight,
+            wide,
+            columns,
+            lines,
+            letters,
+            path,
+            converted,
+            lost,
+            counts,
+            transpose,
+            cut,
+            labels,
+            missing,
+            step,
+            date_format,
+            order,
+            lag,
+            table,
+        } = self;
+        let labels = labels.map_or(Ok(Vec::new()), |labels| split_list(&labels))?;
+        let missing = missing.map(|lists| split_list(&lists.join(","))).transpose()?;
+        let (plan, table) = (Plan { order, lag, ..plan }, table.options());
+        let options = DataOptions {
+            state,
+            id,
+            time,
+            group,
+            weight,
+            wide,
+            columns,
+            lines,
+            letters,
+            path,
+            converted,
+            lost,
+            counts,
+            transpose,
+            cut,
+            labels,
+            missing,
+            step,
+            date_format,
+            group_each,
+            plan,
+            table,
+        };
+        let sources: Vec<Source> = files.iter().map(Source::open).collect::<kemeny_io::Result<_>>()?;
+        let counted = kemeny_io::count_data(
+            &sources.iter().cloned().map(Data::File).collect::<Vec<_>>(),
+            &options,
+            &session.settings,
+        )?;
+        session.notify(if let [only] = &sources[..] { only.name() } else { "the data" }, &counted.notices);
+        Ok(counted.counts)
+    }
+}
+
+/// Estimate a chain from data, with intervals and tests
+#[derive(Args)]
+#[command(after_help = "Example:\n  kemeny fit examples/subscribers.csv --output subscribers.json")]
+pub struct Fit {
+    /// The level of the intervals
+    #[arg(long, default_value_t = 0.95)]
+    level: f64,
+    /// A count to add to every cell, as a symmetric Dirichlet prior
+    #[arg(long, value_name = "COUNT", default_value_t = 0.0)]
+    prior: f64,
+    /// The highest order that AIC and BIC compare [default: one above --order]
+    #[arg(long, value_name = "K")]
+    max_order: Option<usize>,
+    /// Also estimate the step into each time
+    #[arg(long)]
+    by_time: bool,
+    /// What happens in a state that was never left: absorb, restart or drop
+    #[arg(long, value_name = "RULE")]
+    dead_ends: Option<DeadEnds>,
+    /// Save the chain; .json keeps its counts, from which other commands give intervals
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    data: DataArguments,
+}
+
+impl Fit {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let Self { level, prior, dead_ends, by_time, .. } = self;
+        let counts = self.data.count(
+            Plan { max_order: self.max_order.unwrap_or(0), by_time, ..Plan::default() },
+            false,
+            session,
+        )?;
+        let options = FitOptions {
+            level,
+            prior,
+            dead_ends,
+            exact: session.common.exact,
+            seed: session.seed,
+            settings: session.settings.clone(),
+        };
+        let fit = Arc::new(counts.fit(&options)?);
+        if let Some(path) = &self.output {
+            let built =
+                if kemeny_io::extension(path) == "json" { fit.chain_to_save() } else { fit.chain(options.exact) }?;
+            session.notify(
+                &path.display().to_string(),
+                &[built.notices, kemeny_io::write_chain(&built.chain, path, None)?].concat(),
+            );
+        }
+        session.print(&answers::fit(fit)?)
+    }
+}
+
+/// Find how likely each sequence is under a chain
+#[derive(Args)]
+#[command(after_help = "Example:\n  kemeny score examples/subscribers.json examples/subscribers.csv")]
+pub struct Score {
+    /// The chain
+    chain: PathBuf,
+    #[command(flatten)]
+    data: DataArguments,
+}
+
+impl Score {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let chain = read_chain(&self.chain, &Reading::default(), session)?;
+        session.print(&answers::score(&chain, &self.data.count(Plan::default(), true, session)?)?)
+    }
+}

@@ -1,0 +1,138 @@
+//! From cells to states: missing values, bins and spellings.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use foldhash::HashMap;
+use kemeny::Labels;
+use kemeny::fit::{Counts, Plan};
+
+use super::DataOptions;
+use crate::error::quoted;
+use crate::table::lone_number;
+use crate::{Error, Result, TableOptions, label};
+
+const MISSING: [&str; 4] = ["NA", "NaN", "nan", "<NA>"];
+
+/// Says which state a cell stands for.
+pub struct Coder {
+    missing: Vec<String>,
+    cuts: Vec<f64>,
+    bins: Vec<String>,
+    table: TableOptions,
+    missed: AtomicU64,
+}
+
+impl Coder {
+    /// From the options `missing`, `cut` and `labels`.
+    pub fn new(options: &DataOptions) -> Result<Self> {
+        let (cuts, mut bins) = (options.cut.clone(), options.labels.clone());
+        if !cuts.is_sorted_by(|a, b| a < b) || !cuts.iter().all(|cut| cut.is_finite()) {
+            return Err(Error::new("the cuts must be finite and increase"));
+        }
+        if let ([first, ..], [.., last], true) = (&cuts[..], &cuts[..], bins.is_empty()) {
+            let between = cuts.windows(2).map(|pair| format!("{} to <{}", pair[0], pair[1]));
+            bins.extend([format!("<{first}")].into_iter().chain(between).chain([format!(">={last}")]));
+        }
+        if bins.len() != cuts.len() + usize::from(!cuts.is_empty()) {
+            return Err(Error::new(format!(
+                "--labels needs one more name than --cut has numbers, and has {} for {}",
+                bins.len(),
+                cuts.len()
+            )));
+        }
+        let missing = options.missing.clone().unwrap_or(MISSING.map(String::from).into());
+        Ok(Self { missing, cuts, bins, table: options.table.clone(), missed: AtomicU64::new(0) })
+    }
+
+    /// Empty counts, which know the order of the bins.
+    pub fn counts(&self, plan: Plan) -> Result<Counts> {
+        let mut counts = Counts::new(plan)?;
+        self.bins.iter().for_each(|bin| _ = counts.state(&label::of_cell(bin)));
+        self.missed.store(0, Ordering::Relaxed);
+        Ok(counts)
+    }
+
+    /// Whether every whole number is its own state.
+    pub fn keeps_numbers(&self) -> bool {
+        self.cuts.is_empty() && self.missing.iter().all(|name| name.parse::<i64>().is_err())
+    }
+
+    pub(super) fn is_missing(&self, cell: &str) -> bool {
+        cell.is_empty() || self.missing.iter().any(|name| name == cell || *name == label::of_cell(cell))
+    }
+
+    /// The cell's bin, or the cell if there are none.
+    #[inline]
+    fn bin<'a>(&'a self, cell: &'a str) -> Result<&'a str> {
+        match self.cuts.is_empty() {
+            true => Ok(cell),
+            false if self.is_missing(cell) => Ok(""),
+            false => lone_number(cell, self.table.decimal)
+                .map(|value| &*self.bins[self.cuts.partition_point(|&cut| cut <= value)]),
+        }
+    }
+
+    /// The state of one cell, unless it is missing.
+    pub fn state(&self, cell: &str, counts: &mut Counts) -> Result<Option<u32>> {
+        Ok(self.binned_state(self.bin(cell)?, counts))
+    }
+
+    fn binned_state(&self, cell: &str, counts: &mut Counts) -> Option<u32> {
+        let is_missing = if self.cuts.is_empty() { self.is_missing(cell) } else { cell.is_empty() };
+        (!is_missing).then(|| counts.state(&label::of_cell(cell)))
+    }
+
+    /// Notes the missing states among these.
+    pub fn note(&self, states: &[Option<u32>]) {
+        self.missed.fetch_add(states.iter().filter(|state| state.is_none()).count() as u64, Ordering::Relaxed);
+    }
+
+    /// Refuses labels that are likely one state typed in two ways, and gives the notice of missing states.
+    pub fn finish(&self, counts: &Counts) -> Result<Option<String>> {
+        let mut known = HashMap::default();
+        for name in counts.labels().iter().filter(|name| !self.table.distinct_labels && label::is_word(name)) {
+            if let Some(other) = known.insert(label::folded(name), name) {
+                return Err(label::slip(name, other));
+            }
+        }
+        let missed = self.missed.load(Ordering::Relaxed);
+        Ok((missed > 0).then(|| format!("missing states, each of which breaks its sequence: {missed}")))
+    }
+}
+
+/// The cells of one piece of a table, which are numbered on any thread and become states later.
+pub(super) struct Cells {
+    labels: Labels,
+    codes: Vec<u32>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self { labels: Labels::transient(), codes: Vec::new() }
+    }
+}
+
+impl Cells {
+    #[inline]
+    pub fn push(&mut self, coder: &Coder, cell: &str) -> Result<()> {
+        self.codes.push(self.labels.index(coder.bin(cell)?));
+        Ok(())
+    }
+
+    pub fn len(&self) -> usize {
+        self.codes.len()
+    }
+
+    pub fn states(&self, coder: &Coder, counts: &mut Counts) -> Vec<Option<u32>> {
+        let by_code: Vec<Option<u32>> = self.labels.iter().map(|cell| coder.binned_state(cell, counts)).collect();
+        let states: Vec<Option<u32>> = self.codes.iter().map(|&code| by_code[code as usize]).collect();
+        coder.note(&states);
+        states
+    }
+}
+
+#[inline]
+pub(super) fn weight(cell: &str, table: &TableOptions) -> Result<f64> {
+    let weight = lone_number(cell, table.decimal)?;
+    if weight < 0.0 { Err(Error::new(format!("the weight {} is negative", quoted(cell)))) } else { Ok(weight) }
+}

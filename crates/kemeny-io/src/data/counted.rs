@@ -1,0 +1,80 @@
+//! Transitions that have been counted already.
+
+use kemeny::Settings;
+use kemeny::fit::Counts;
+
+use super::header::Header;
+use super::stream::Stream;
+use super::{Data, DataOptions, coder};
+use crate::chain::{WEIGHTS, edge_columns, read_draft};
+use crate::table::Rows;
+use crate::{Error, Reading, Result, label};
+
+/// Returns any notices, as one.
+pub(super) fn read(data: &Data, options: &DataOptions, counts: &mut Counts) -> Result<Option<String>> {
+    let stream = Stream::open(data, &options.table);
+    let header = stream.as_ref().ok().and_then(|stream| {
+        stream.head.iter().take(50).find_map(|row| Some((Header::of(&row), edge_columns(&row)?, stream.is_named)))
+    });
+    match (header, data) {
+        (Some((header, ends, is_named)), _) if is_named || header.choose(&options.group, Some("group"))?.is_some() => {
+            read_edges(stream?, &header, ends, options, counts).map(|()| None)
+        }
+        (_, Data::File(source)) if options.group.is_none() => {
+            let (draft, notices) = read_draft(source, &Reading { table: options.table.clone(), ..Reading::default() })?;
+            add_matrix(&draft, options.transpose, counts)?;
+            Ok((!notices.is_empty()).then(|| notices.join("; ")))
+        }
+        _ => Err(stream.err().unwrap_or_else(|| Error::new("these counts need the columns from, to and count"))),
+    }
+}
+
+fn add_matrix(draft: &kemeny::Draft<f64>, transpose: bool, counts: &mut Counts) -> Result<()> {
+    let mut totals = vec![0.0; draft.states().len()];
+    let edges = draft.counts().map(|edge| if transpose { edge.reversed() } else { edge });
+    edges.clone().for_each(|edge| totals[edge.from as usize] += edge.weight);
+    if edges.clone().any(|edge| edge.weight.fract() != 0.0)
+        && totals.iter().all(|total| *total == 0.0 || (total - 1.0).abs() < 0.02)
+    {
+        return Err(Error::new(
+            "the rows sum to 1, so these are probabilities and not counts; `kemeny analyze` takes them",
+        ));
+    }
+    let states: Vec<u32> = draft.states().labels().map(|name| counts.state(&name)).collect();
+    Ok(edges.into_iter().try_for_each(|edge| {
+        counts.add_transition(states[edge.from as usize], states[edge.to as usize], edge.weight, None)
+    })?)
+}
+
+fn read_edges(
+    stream: Stream,
+    header: &Header,
+    (from, to): (usize, usize),
+    options: &DataOptions,
+    counts: &mut Counts,
+) -> Result<()> {
+    let group = header.choose(&options.group, Some("group"))?;
+    let weight = header
+        .choose(&options.weight, ["count"].into_iter().chain(WEIGHTS).find(|name| header.position(name).is_some()))?;
+    let consume = |rows: &Rows, ()| {
+        for row in rows.iter() {
+            let mut add = || {
+                if !header.is_data(&row, from)? {
+                    return Ok(());
+                }
+                if row.get(from).is_empty() || row.get(to).is_empty() {
+                    return Err(Error::new("a state is missing"));
+                }
+                let [from, to] = [from, to].map(|column| counts.state(&label::of_cell(row.get(column))));
+                let (count, group) = (
+                    weight.map_or(Ok(1.0), |column| coder::weight(row.get(column), &options.table))?,
+                    group.map(|column| counts.group(row.get(column))),
+                );
+                Ok(counts.add_transition(from, to, count, group)?)
+            };
+            add().map_err(|error| error.on_line(row.line))?;
+        }
+        Ok(true)
+    };
+    stream.run(&|_| true, &Settings::default(), |_| Ok(()), consume).map(drop)
+}

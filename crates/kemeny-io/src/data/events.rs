@@ -1,0 +1,223 @@
+//! A row for each event.
+//!
+//! A log is counted in one pass on the hope that it is in order, that no gap breaks it, and that its first times show
+//! their spelling. Where a hope fails, it is read again with what was learnt.
+
+use kemeny::fit::{Event, EventLog, Spacing};
+use kemeny::{Labels, Settings};
+
+use super::coder::{self, Cells};
+use super::header::Header;
+use super::stream::Stream;
+use super::times::Times;
+use super::{Coder, Data, DataOptions};
+use crate::error::quoted;
+use crate::table::{Rows, looks_numeric};
+use crate::{Error, Result};
+
+struct Columns {
+    header: Header,
+    state: usize,
+    id: Option<usize>,
+    time: Option<usize>,
+    group: Option<usize>,
+    weight: Option<usize>,
+    /// In a lone column, an empty line is a missing state unless all rows are this far apart.
+    line_step: Option<usize>,
+}
+
+impl Columns {
+    fn find(stream: &Stream, options: &DataOptions, notices: &mut Vec<String>) -> Result<Self> {
+        let head = &stream.head;
+        let given = [&options.id, &options.time, &options.group, &options.weight];
+        let names: Vec<&str> = given
+            .into_iter()
+            .flatten()
+            .map(String::as_str)
+            .chain([options.state.as_deref().unwrap_or("state")])
+            .collect();
+        let mut header = Header::with(head, &names).unwrap_or_else(|| Header::first_full(head));
+        let is_lone = head.iter().all(|row| row.line < header.line || row.extent() <= 1);
+        let state = match header.choose(&options.state, Some("state"))? {
+            Some(column) => column,
+            None if is_lone => 0,
+            None if header.names.len() == 2 && header.names[0].is_empty() => 1,
+            None => {
+                return Err(header.fault(
+                    "say which column holds the states with --state, or use --wide if each row is a sequence".into(),
+                ));
+            }
+        };
+        if is_lone && !stream.is_named && header.position(names[names.len() - 1]).is_none() {
+            let name = &header.names[0];
+            if looks_numeric(name) || head.iter().any(|row| row.line > header.line && row.get(0) == name) {
+                header = Header::default();
+            } else {
+                notices.push(format!("took {} on line {} as the column's name", quoted(name), header.line));
+            }
+        }
+        let lines: Vec<usize> = head.iter().map(|row| row.line).take(1000).collect();
+        let other = |given, usual| Ok::<_, Error>(header.choose(given, usual)?.filter(|&column| column != state));
+        Ok(Self {
+            state,
+            id: other(&options.id, Some("id"))?,
+            time: other(&options.time, Some("time"))?,
+            group: other(&options.group, Some("group"))?,
+            weight: other(&options.weight, None)?,
+            line_step: lines.windows(2).map(|pair| pair[1] - pair[0]).min().filter(|_| is_lone),
+            header,
+        })
+    }
+}
+
+/// A piece's events, by their rows.
+struct Parsed<'a> {
+    cells: Cells,
+    ids: Labels,
+    /// Each event's line, index among `ids`, time and weight.
+    events: Vec<(usize, u32, i64, f64)>,
+    times: Times<'a>,
+}
+
+struct Reader<'a> {
+    options: &'a DataOptions,
+    coder: &'a Coder,
+    settings: &'a Settings,
+    times: Times<'a>,
+    must_sort: bool,
+}
+
+/// Parts a sequence's group from its id.
+const PARTING: &str = "\0";
+
+pub(super) fn read(
+    data: &[Data],
+    options: &DataOptions,
+    coder: &Coder,
+    settings: &Settings,
+    notices: &mut Vec<String>,
+) -> Result<EventLog> {
+    let mut reader = Reader { options, coder, settings, times: Times::new(options), must_sort: false };
+    let mut find = |data: &Data| Columns::find(&Stream::open(data, &options.table)?, options, notices);
+    let files = data
+        .iter()
+        .map(|data| Ok((data, find(data).map_err(|error| error.in_file(data.name()))?)))
+        .collect::<Result<Vec<_>>>()?;
+    let has_times = files.iter().any(|(_, columns)| columns.time.is_some());
+    if let Some((data, columns)) =
+        files.iter().find(|(_, columns)| columns.time.is_none() && (has_times || options.step.is_some()))
+    {
+        return Err(columns.header.fault("say which column holds the times with --time".into()).in_file(data.name()));
+    }
+    let mut found = None;
+    loop {
+        let clock = reader.times.clock();
+        // The clock may yet change, so a step that does not suit it is refused only after the pass.
+        let stated = options.step.map_or(Ok(None), |step| Spacing::new(step, clock));
+        let mut log = EventLog::new(
+            coder.counts(options.plan)?,
+            has_times.then_some(clock),
+            found.or(stated.clone().unwrap_or(None)),
+            reader.must_sort,
+        );
+        if !reader.pass(&files, &mut log)? {
+            continue;
+        }
+        let in_files = |error: Error| if let [only] = data { error.in_file(only.name()) } else { error };
+        reader.times.settle().map_err(in_files)?;
+        let spacing = found.or(stated?);
+        log.finish()?;
+        if options.step.is_none() && found.is_none() {
+            found = log.gaps.settle().map_err(|error| in_files(error.into()))?;
+            if found.is_some() {
+                continue;
+            }
+        }
+        notices.extend(spacing.filter(|_| log.breaks > 0).map(|step| {
+            format!(
+                "gaps other than the step of {step}, each of which breaks its sequence: {}; with --step any none would",
+                log.breaks
+            )
+        }));
+        return Ok(log);
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// Returns false if it learnt something that calls for another pass.
+    fn pass(&mut self, files: &[(&Data, Columns)], log: &mut EventLog) -> Result<bool> {
+        let mut ids = Labels::default();
+        for (rank, (data, columns)) in files.iter().enumerate() {
+            let own_name = if files.len() > 1 { format!("{} ({})", data.name(), rank + 1) } else { String::new() };
+            let (options, coder, assumed, mut last_line) = (self.options, self.coder, self.times.clone(), usize::MAX);
+            let used = [Some(columns.state), columns.id, columns.time, columns.group, columns.weight];
+            let parse = |rows: &Rows| parse(rows, columns, &own_name, coder, options, assumed.clone());
+            let consume = |_: &Rows, Parsed { cells, ids: names, events, times }: Parsed<'a>| {
+                self.times.learn(times)?;
+                if !self.times.reads_as(&assumed) {
+                    return Ok(false);
+                }
+                let mut sequences = Vec::with_capacity(names.len());
+                for name in names.iter() {
+                    sequences.push(ids.index(name));
+                    if (columns.group.is_some() || options.group_each) && ids.len() > log.groups.len() {
+                        log.groups.push(log.counts.group(name.split(PARTING).next().unwrap_or(name)));
+                    }
+                }
+                for ((line, id, time, weight), state) in events.into_iter().zip(cells.states(coder, &mut log.counts)) {
+                    let event = Event { sequence: sequences[id as usize], state, time, weight };
+                    if columns
+                        .line_step
+                        .is_some_and(|step| line > std::mem::replace(&mut last_line, line).saturating_add(step))
+                    {
+                        coder.note(&[None]);
+                        log.add(Event { state: None, ..event })?;
+                    }
+                    if !log.add(event)? {
+                        self.must_sort = true;
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
+            };
+            let run = Stream::open(data, &options.table)
+                .and_then(|stream| stream.run(&|column| used.contains(&Some(column)), self.settings, parse, consume));
+            if !run.map_err(|error| error.in_file(data.name()))? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn parse<'a>(
+    rows: &Rows,
+    columns: &Columns,
+    own_name: &str,
+    coder: &Coder,
+    options: &DataOptions,
+    times: Times<'a>,
+) -> Result<Parsed<'a>> {
+    let (mut parsed, mut name) =
+        (Parsed { cells: Cells::default(), ids: Labels::transient(), events: Vec::new(), times }, String::new());
+    for row in rows.iter() {
+        let mut read = || {
+            let (state, time) = (row.get(columns.state), columns.time.map(|column| row.get(column)));
+            if !columns.header.is_data(&row, columns.state)? || (time == Some("") && coder.is_missing(state)) {
+                return Ok(());
+            }
+            let mut id = columns.id.map_or(own_name, |column| row.get(column));
+            if let Some(column) = columns.group {
+                name.clear();
+                name.extend([row.get(column), PARTING, id]);
+                id = &name;
+            }
+            let time = time.map_or(Ok(0), |cell| parsed.times.read(cell, row.line))?;
+            let weight = columns.weight.map_or(Ok(1.0), |column| coder::weight(row.get(column), &options.table))?;
+            parsed.events.push((row.line, parsed.ids.index(id), time, weight));
+            parsed.cells.push(coder, state)
+        };
+        read().map_err(|error: Error| error.on_line(row.line))?;
+    }
+    Ok(parsed)
+}

@@ -1,0 +1,106 @@
+//! Observed sequences, in each of their layouts, as counts.
+
+mod coder;
+mod counted;
+mod dates;
+mod events;
+mod header;
+mod sequences;
+mod stream;
+mod times;
+
+use kemeny::Settings;
+use kemeny::fit::{Counts, Gaps, Plan, Step};
+
+pub use coder::Coder;
+pub use stream::Data;
+
+use crate::{Error, Result, TableOptions};
+
+/// How data is laid out, and what is to be counted in it. Columns are given by name.
+#[derive(Debug, Clone, Default)]
+pub struct DataOptions {
+    /// For a row an event: the state.
+    pub state: Option<String>,
+    /// What tells the sequences apart.
+    pub id: Option<String>,
+    /// What orders the events.
+    pub time: Option<String>,
+    /// What sorts the sequences into groups.
+    pub group: Option<String>,
+    /// How often a row counts.
+    pub weight: Option<String>,
+    /// A row is a sequence.
+    pub wide: bool,
+    /// The columns of that sequence, as `FIRST:LAST`.
+    pub columns: Option<String>,
+    /// A line is a sequence of tokens.
+    pub lines: bool,
+    /// A line is a sequence of letters.
+    pub letters: bool,
+    /// A row is a journey, in this column.
+    pub path: Option<String>,
+    /// How many such journeys converted.
+    pub converted: Option<String>,
+    /// How many did not.
+    pub lost: Option<String>,
+    /// The file holds counts of transitions.
+    pub counts: bool,
+    /// In those, columns are the state left.
+    pub transpose: bool,
+    /// Numbers are binned at these. A value on a cut goes up.
+    pub cut: Vec<f64>,
+    /// The bins' names.
+    pub labels: Vec<String>,
+    /// The cells that stand for no state, besides the empty one.
+    pub missing: Option<Vec<String>>,
+    /// The gap in time that makes a step. Without one, the gaps decide.
+    pub step: Option<Step>,
+    /// A `strptime` format of the times.
+    pub date_format: Option<String>,
+    /// Without a column of groups, make each sequence a group.
+    pub group_each: bool,
+    /// What is counted.
+    pub plan: Plan,
+    /// For text and workbooks.
+    pub table: TableOptions,
+}
+
+/// Counts, and what the user should know about how they were read.
+pub struct Counted {
+    /// The counts.
+    pub counts: Counts,
+    /// One sentence for each thing that was assumed or passed over.
+    pub notices: Vec<String>,
+    /// The gaps in time, for a log.
+    pub gaps: Option<Gaps>,
+}
+
+/// Counts the transitions in some files or frames. They make one log if they have ids and times.
+pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
+    let is_wide = options.wide || options.columns.is_some();
+    let is_log = options.state.is_some() || options.time.is_some();
+    let layouts = [is_log, is_wide, options.lines, options.letters, options.path.is_some(), options.counts];
+    if layouts.iter().filter(|&&is_given| is_given).count() > 1 {
+        return Err(Error::new("choose one layout: --state, --wide, --lines, --letters, --path or --counts"));
+    }
+    if options.path.is_none() && (options.converted.is_some() || options.lost.is_some()) {
+        return Err(Error::new("--converted and --lost need --path"));
+    }
+    let coder = Coder::new(options)?;
+    let (mut counts, mut notices, mut gaps) = (coder.counts(options.plan)?, Vec::new(), None);
+    if layouts[1..].contains(&true) {
+        for data in data {
+            let counted = match options.counts {
+                true => counted::read(data, options, &mut counts),
+                false => sequences::read(data, options, &coder, &mut counts, settings),
+            };
+            notices.extend(counted.map_err(|error| error.in_file(data.name()))?);
+        }
+    } else {
+        let log = events::read(data, options, &coder, settings, &mut notices)?;
+        (counts, gaps) = (log.counts, Some(log.gaps));
+    }
+    notices.extend(coder.finish(&counts)?);
+    Ok(Counted { counts, notices, gaps })
+}

@@ -1,0 +1,219 @@
+//! A row or a line for each sequence: panels, text and journeys.
+
+use std::io::{BufRead, BufReader};
+
+use foldhash::HashSet;
+use kemeny::Settings;
+use kemeny::fit::{CONVERTED, Counts, LOST, START};
+
+use super::coder::{self, Cells};
+use super::header::Header;
+use super::stream::Stream;
+use super::{Coder, Data, DataOptions};
+use crate::error::quoted;
+use crate::table::{Row, Rows, Table};
+use crate::{Error, Result, Source};
+
+/// Sequences whose cells lie one after another.
+#[derive(Default)]
+struct Piece {
+    cells: Cells,
+    /// Each sequence's end among the cells, its weight and its group.
+    sequences: Vec<(usize, f64, Option<String>)>,
+}
+
+impl Piece {
+    fn push<'a>(
+        &mut self,
+        coder: &Coder,
+        mut cells: impl Iterator<Item = &'a str>,
+        weight: f64,
+        group: Option<String>,
+    ) -> Result<()> {
+        cells.try_for_each(|cell| self.cells.push(coder, cell))?;
+        self.sequences.push((self.cells.len(), weight, group));
+        Ok(())
+    }
+
+    fn count(self, coder: &Coder, counts: &mut Counts) -> Result<()> {
+        let (states, mut first) = (self.cells.states(coder, counts), 0);
+        for (end, weight, group) in self.sequences {
+            let group = group.map(|name| counts.group(&name));
+            counts.add_sequence(&states[std::mem::replace(&mut first, end)..end], weight, group)?;
+        }
+        Ok(())
+    }
+}
+
+/// Returns any notice.
+pub(super) fn read(
+    data: &Data,
+    options: &DataOptions,
+    coder: &Coder,
+    counts: &mut Counts,
+    settings: &Settings,
+) -> Result<Option<String>> {
+    let stream = match data {
+        Data::File(source)
+            if options.letters
+                || (options.lines && !lines(source)?.any(|line| line.is_ok_and(|line| line.contains(',')))) =>
+        {
+            return read_text(source, options, coder, counts, settings).map(|()| None);
+        }
+        Data::File(source) if options.lines => Stream::of_text(&Table::with_separator(source, b','))?,
+        _ if options.lines || options.letters => {
+            return Err(Error::new("--lines and --letters are for text; use --wide"));
+        }
+        _ => Stream::open(data, &options.table)?,
+    };
+    let (layout, notice) = Layout::find(&stream, options)?;
+    let parse = |rows: &Rows| {
+        let mut piece = Piece::default();
+        rows.iter().try_for_each(|row| {
+            layout.parse(&row, options, coder, &mut piece).map_err(|error| error.on_line(row.line))
+        })?;
+        Ok(piece)
+    };
+    stream.run(&|_| true, settings, parse, |_, piece| piece.count(coder, counts).map(|()| true))?;
+    Ok(notice)
+}
+
+fn lines(source: &Source) -> Result<std::io::Lines<impl BufRead + use<>>> {
+    Ok(BufReader::new(source.text_reader()?).lines())
+}
+
+fn read_text(
+    source: &Source,
+    options: &DataOptions,
+    coder: &Coder,
+    counts: &mut Counts,
+    settings: &Settings,
+) -> Result<()> {
+    for (number, line) in (1..).zip(lines(source)?) {
+        settings.progress("reading", 0.0)?;
+        let (line, mut piece) = (line?, Piece::default());
+        for text in line.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
+            let group = options.group_each.then(|| format!("line {number}"));
+            let pushed = match options.letters {
+                true => piece.push(coder, text.split_inclusive(|_| true), 1.0, group),
+                false => piece.push(coder, text.split_whitespace(), 1.0, group),
+            };
+            pushed.map_err(|error| error.on_line(number))?;
+        }
+        piece.count(coder, counts)?;
+    }
+    Ok(())
+}
+
+#[derive(Default)]
+struct Layout {
+    header: Header,
+    /// The columns of the states, unless all are.
+    states: Option<Vec<usize>>,
+    path: Option<usize>,
+    ends: Option<[usize; 2]>,
+    id: Option<usize>,
+    group: Option<usize>,
+    weight: Option<usize>,
+}
+
+impl Layout {
+    fn find(stream: &Stream, options: &DataOptions) -> Result<(Self, Option<String>)> {
+        if options.lines {
+            return Ok((Self::default(), None));
+        }
+        let range = options
+            .columns
+            .as_deref()
+            .map(|range| range.split_once(':').ok_or_else(|| Error::new("--columns is FIRST:LAST")))
+            .transpose()?;
+        let given = [&options.id, &options.group, &options.weight, &options.path, &options.converted, &options.lost];
+        let names: Vec<&str> =
+            given.into_iter().flatten().map(String::as_str).chain(range.into_iter().flat_map(<[_; 2]>::from)).collect();
+        let named = Header::with(&stream.head, if names.is_empty() { &["id"] } else { &names });
+        let is_named = named.is_some() || stream.is_named || !names.is_empty();
+        let header = named.unwrap_or_else(|| Header::first_full(&stream.head));
+        let body: Vec<Row> = stream.head.iter().filter(|row| row.line > header.line).take(1000).collect();
+        let cells_from = |first: usize| body.iter().flat_map(|row| row.cells().skip(first)).collect::<HashSet<_>>();
+        if !is_named {
+            let (below, distinct) = (cells_from(0), header.names.iter().collect::<HashSet<_>>().len());
+            if distinct < header.names.len()
+                || 2 * header.names.iter().filter(|name| below.contains(name.as_str())).count() > distinct
+                || body.is_empty()
+            {
+                return Ok((
+                    Self { header: Header { line: header.line - 1, names: Vec::new() }, ..Self::default() },
+                    None,
+                ));
+            }
+        }
+        let notice =
+            (!is_named).then(|| format!("took line {} as the header; --lines reads a file that has none", header.line));
+        let (id, group, weight) = (
+            header.choose(&options.id, Some("id"))?,
+            header.choose(&options.group, Some("group"))?,
+            header.choose(&options.weight, None)?,
+        );
+        let ends = match (header.choose(&options.converted, None)?, header.choose(&options.lost, None)?) {
+            (Some(converted), Some(lost)) => Some([converted, lost]),
+            (None, None) => None,
+            _ => return Err(Error::new("--converted and --lost go together")),
+        };
+        let (path, span) = (
+            header.choose(&options.path, None)?,
+            match range {
+                Some((first, last)) => header.find(first)?..header.find(last)? + 1,
+                None => usize::from(header.names[0].is_empty())..header.names.len(),
+            },
+        );
+        let states: Vec<usize> = span.filter(|&column| ![id, group, weight].contains(&Some(column))).collect();
+        if path.is_none() && range.is_none() && body.len() > 1 {
+            let values = |column: usize| body.iter().map(move |row| row.get(column)).filter(|cell| !cell.is_empty());
+            for &column in states.iter().take(8).chain(states.last()) {
+                let (own, others): (HashSet<&str>, HashSet<&str>) = (
+                    values(column).collect(),
+                    states.iter().filter(|&&other| other != column).flat_map(|&other| values(other)).collect(),
+                );
+                let shared = own.intersection(&others).count();
+                if options.cut.is_empty()
+                    && states.len() > 2
+                    && own.len() > 1
+                    && (shared == 0 || own.len() > 2 * others.len())
+                {
+                    return Err(header.fault(format!("the column {} does not hold the others' states; name it with --id, or give --columns FIRST:LAST", quoted(&header.names[column]))));
+                }
+            }
+        }
+        Ok((Self { header, states: Some(states), path, ends, id, group, weight }, notice))
+    }
+
+    fn parse(&self, row: &Row, options: &DataOptions, coder: &Coder, piece: &mut Piece) -> Result<()> {
+        let key = self.path.or(self.states.as_ref().and_then(|columns| columns.first().copied())).unwrap_or(0);
+        if !self.header.is_data(row, key)? {
+            return Ok(());
+        }
+        let number = |column: usize| coder::weight(row.get(column), &options.table);
+        let weight = self.weight.map_or(Ok(1.0), number)?;
+        let own_name = || self.id.map_or_else(|| format!("line {}", row.line), |column| row.get(column).into());
+        let group = self.group.map(|column| row.get(column).into()).or_else(|| options.group_each.then(own_name));
+        match (self.path.map(|column| row.get(column).split('>').map(str::trim)), self.ends, &self.states) {
+            (Some(steps), Some(columns), _) => {
+                columns.into_iter().zip([CONVERTED, LOST]).try_for_each(|(column, end)| {
+                    let count = if row.get(column).is_empty() { 0.0 } else { number(column)? };
+                    piece.push(
+                        coder,
+                        [START].into_iter().chain(steps.clone().filter(|step| !step.is_empty())).chain([end]),
+                        weight * count,
+                        group.clone(),
+                    )
+                })
+            }
+            (Some(steps), None, _) => piece.push(coder, steps, weight, group),
+            (_, _, Some(columns)) => {
+                let length = columns.iter().rposition(|&column| !row.get(column).is_empty()).map_or(0, |last| last + 1);
+                piece.push(coder, columns[..length].iter().map(|&column| row.get(column)), weight, group)
+            }
+            _ => piece.push(coder, row.cells().take(row.extent()), weight, group),
+        }
+    }
+}

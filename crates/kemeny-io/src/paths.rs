@@ -1,0 +1,37 @@
+//! Simulated paths as CSV.
+
+use std::io::{Result, Write};
+
+use kemeny::Simulator;
+
+use crate::spreadsheet_text;
+
+/// Streams the rows `path,step,state`.
+pub fn write_paths(simulator: &Simulator, paths: u64, out: &mut dyn Write) -> Result<()> {
+    let ending = |label: &str| {
+        let mut writer = csv::Writer::from_writer(vec![b',']);
+        writer.write_record([spreadsheet_text(label).as_bytes()])?;
+        writer.into_inner().map_err(|error| error.into_error())
+    };
+    let (mut endings, mut rows) = (vec![Vec::new(); simulator.states().len()], b"path,step,state\n".to_vec());
+    for path in 0..paths {
+        let opening = format!("{path},");
+        for (step, state) in simulator.path(path).enumerate() {
+            if endings[state].is_empty() {
+                endings[state] = ending(&simulator.states().label(state))?;
+            }
+            [opening.as_bytes(), itoa::Buffer::new().format(step).as_bytes(), &endings[state]]
+                .iter()
+                .for_each(|part| rows.extend_from_slice(part));
+            if rows.len() > 1 << 16 {
+                out.write_all(&rows)?;
+                rows.clear();
+                simulator
+                    .settings()
+                    .progress("simulating", path as f64 / paths as f64)
+                    .map_err(std::io::Error::other)?;
+            }
+        }
+    }
+    out.write_all(&rows)
+}

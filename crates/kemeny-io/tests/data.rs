@@ -1,0 +1,95 @@
+//! Data as people save it.
+
+use kemeny::Settings;
+use kemeny::fit::{FitOptions, Plan};
+use kemeny_io::{Data, DataOptions, Source, count_data};
+
+fn counted(text: &str, options: &DataOptions) -> String {
+    let counted = count_data(&[Data::File(Source::from_bytes("f", text))], options, &Settings::default());
+    let fit = match counted.and_then(|counted| Ok(counted.counts.fit(&FitOptions::default())?)) {
+        Ok(fit) => fit,
+        Err(error) => return error.to_string(),
+    };
+    let cell = |row, (column, count): (usize, kemeny::Number)| {
+        format!("{}>{} {}", fit.histories().label(row), fit.states().label(column), count.to_f64())
+    };
+    let row = |row| fit.counts().row(row).entries().map(|entry| cell(row, entry)).collect::<Vec<_>>();
+    let mut cells: Vec<String> = (0..fit.histories().len()).flat_map(row).collect();
+    cells.sort();
+    cells.join(", ")
+}
+
+/// The states b, c and a at these times.
+fn in_time(times: [&str; 3]) -> String {
+    counted(
+        &format!("time;state\n{};b\n{};c\n{};a\n", times[1], times[2], times[0]),
+        &DataOptions { step: "any".parse().ok(), ..DataOptions::default() },
+    )
+}
+
+#[test]
+fn every_spelling_of_time_gives_its_order() {
+    for times in [
+        ["9", "10", "100"],
+        ["-1.5", "0,25", "1e1"],
+        ["2023-12-31", "2024-01-01T00:00:00.000000001Z", "2024-01-01 01:00:00.000000002+01:00"],
+        ["13/01/2024", "02/02/2024", "01/03/2024"],
+        ["1/13/24 9:00 AM", "1/13/24 12:30 PM", "1/13/24 1:00 pm"],
+        ["31 Dec 2023", "Jan 2nd, 2024", "Thu, 01-Feb-24"],
+        ["2023Q4", "2024Q1", "Q2 2024"],
+        ["2023-12", "2024-01", "Feb 2024"],
+        ["20231231", "20240101", "20240102"],
+        ["9:05", "10:00", "10:00:01"],
+    ] {
+        assert_eq!(in_time(times), "a>b 1, b>c 1", "{times:?}");
+    }
+    assert!(in_time(["01/02/2024", "02/02/2024", "03/02/2024"]).contains("--date-format '%d/%m/%Y'"));
+    assert!(in_time(["24-01-05", "24-02-03", "24-03-01"]).contains("--date-format"));
+    assert!(in_time(["13/01/2024", "01/14/2024", "2024-02-01"]).contains("line"));
+}
+
+#[test]
+fn gaps_are_measured_in_calendar_units() {
+    let month_ends =
+        ["01-31", "02-29", "03-31", "04-30", "05-31", "06-30", "07-31", "08-31", "09-30", "10-31", "12-31"];
+    let rows: String = month_ends.iter().map(|day| format!("2024-{day},a\n")).collect();
+    assert_eq!(counted(&format!("time,state\n{rows}"), &DataOptions::default()), "a>a 9");
+    let days: String =
+        (20..=31).filter(|day| *day != 22).map(|day| format!("2024-03-{day}T00:00+0{}:00,a\n", 1 + day / 31)).collect();
+    assert_eq!(counted(&format!("time,state\n{days}"), &DataOptions::default()), "a>a 9");
+}
+
+#[test]
+fn no_transition_crosses_a_sequence_or_a_missing_state() {
+    let plain = DataOptions::default();
+    assert_eq!(counted("Title\n\nID,State\n1,a\nNA,b\n1,b\nNA,b\n1,NA\n1,a\nSource: ours\n", &plain), "a>b 1, b>b 1");
+    assert_eq!(counted("sky\na\nb\n\na\na\n", &plain), "a>a 1, a>b 1");
+    let wide = DataOptions { wide: true, ..plain.clone() };
+    assert_eq!(counted("id,t1,t2,t3\nx,a,b,\ny,b,,a\n", &wide), "a>b 1");
+    assert_eq!(counted("a,b,a\nb,b,a\n", &wide), "a>b 1, b>a 2, b>b 1");
+    assert!(counted("who,t1,t2\nx,a,b\ny,b,a\n", &wide).contains("--id"));
+    assert!(counted("state\nRain\nrain\n", &plain).contains("slip"));
+}
+
+#[test]
+fn orders_and_lags() {
+    let letters = |order, lag| {
+        counted(
+            "abcab\n",
+            &DataOptions { letters: true, plan: Plan { order, lag, ..Plan::default() }, ..DataOptions::default() },
+        )
+    };
+    assert_eq!(letters(2, 1), "a > b>c 1, b > c>a 1, c > a>b 1");
+    assert_eq!(letters(1, 2), "a>c 1, b>a 1, c>b 1");
+}
+
+#[test]
+fn a_long_log_gives_the_same_counts_in_any_order() {
+    let row = |event: usize| format!("u{},{},{}\n", event % 1000, event / 1000, ["a", "b", "c"][event / 1000 % 3]);
+    let count = |rows: String| counted(&format!("id,time,state\n{rows}"), &DataOptions::default());
+    let expected = "a>b 100000, b>c 100000, c>a 99000";
+    assert_eq!(
+        [count((0..300_000).map(row).collect()), count((0..300_000).map(|at| row(at * 7919 % 300_000)).collect())],
+        [expected; 2]
+    );
+}

@@ -1,0 +1,125 @@
+//! Intervals for the figures of a fitted chain.
+
+use kemeny::fit::Posterior;
+use kemeny::{Chain, Error, Figures, Number, Result, Table};
+
+use crate::{Answer, Grid, Page, Value};
+
+/// Intervals come unasked for a chain with up to this many transitions.
+const UNASKED_TRANSITIONS: usize = 2000;
+const DRAWS: usize = 999;
+/// The keys that get intervals. The first that an answer has is shown on its page.
+const KEYS: [&str; 12] = [
+    "distribution",
+    "long_run",
+    "mean",
+    "probability",
+    "variance",
+    "conditional_mean",
+    "return_time",
+    "mean_reward",
+    "reward",
+    "visits",
+    "first_passage",
+    "matrix",
+];
+
+/// How the intervals of a fitted chain are found.
+#[derive(Clone, Copy)]
+pub struct Uncertainty {
+    /// The default is 0.95.
+    pub level: Option<f64>,
+    /// 0 for no intervals.
+    pub draws: Option<usize>,
+    /// That of the draws.
+    pub seed: u64,
+}
+
+/// The answer of `ask`, with `intervals` for its figures if the chain was fitted.
+pub fn with_intervals(
+    chain: &Chain,
+    uncertainty: Uncertainty,
+    ask: impl Fn(&Chain) -> Result<Answer> + Send + Sync + 'static,
+) -> Result<Answer> {
+    let (answer, Uncertainty { level, draws, seed }) = (ask(chain)?, uncertainty);
+    let is_asked = level.is_some() || draws.is_some();
+    if draws == Some(0) || (chain.row_totals().is_none() && !is_asked) {
+        return Ok(answer);
+    }
+    if chain.row_totals().is_none() {
+        return Err(Error::Invalid("intervals need a chain that `fit` saved as .json".into()));
+    }
+    let is_unique = answer.name() == "Stationary" && matches!(answer.get("unique")?, Value::Bool(true));
+    let keys: Vec<&str> = KEYS
+        .into_iter()
+        .filter(|&key| answer.listed().any(|own| own == key) || (is_unique && key == "distribution"))
+        .collect();
+    let (chain, posterior, shown) =
+        (chain.clone(), Posterior { level: level.unwrap_or(0.95), draws: draws.unwrap_or(DRAWS), seed }, keys.clone());
+    let is_listed = is_asked || chain.transition_count() <= UNASKED_TRANSITIONS;
+    let compute = move || {
+        let values = |chain: &Chain| {
+            ask(chain).and_then(|answer| keys.iter().map(|key| answer.get(key)).collect::<Result<Vec<_>>>())
+        };
+        let ends = posterior.intervals(&chain, |drawn| Ok(values(drawn)?.iter().flat_map(numbers).collect()))?;
+        let [mut lower, mut upper] = ends.map(Vec::into_iter);
+        let shapes = keys.iter().zip(values(&posterior.draw(&chain, 0)?)?);
+        let intervals = shapes.map(|(&key, shape)| {
+            (key, Value::record([("lower", shaped(&shape, &mut lower)), ("upper", shaped(&shape, &mut upper))]))
+        });
+        Ok(Value::record(
+            [("level", posterior.level.into()), ("draws", posterior.draws.into()), ("seed", seed.into())]
+                .into_iter()
+                .chain(intervals),
+        ))
+    };
+    Ok(answer.with("intervals", is_listed, compute, move |answer, page| show(answer, page, &shown, posterior)))
+}
+
+fn numbers(value: &Value) -> Vec<Number> {
+    match value {
+        Value::Number(number) => vec![number.clone()],
+        Value::Series(numbers) => numbers.to_vec(),
+        Value::Figures(figures) => (0..figures.len()).map(|state| figures.get(state)).collect(),
+        Value::Table(table) => (0..table.rows().len()).flat_map(|row| numbers(&value.part(row))).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// The inverse of [`numbers`].
+fn shaped(shape: &Value, all: &mut impl Iterator<Item = Number>) -> Value {
+    let own: std::sync::Arc<[Number]> = all.take(numbers(shape).len()).collect();
+    match shape {
+        Value::Figures(figures) => Figures::new(figures.states(), move |state| own[state].clone()).into(),
+        Value::Table(table) => {
+            let columns = table.columns().clone();
+            let row = move |row: usize| {
+                let (own, first) = (own.clone(), row * columns.len());
+                Figures::new(&columns, move |column| own[first + column].clone())
+            };
+            Table::new(table.rows(), table.columns(), row).into()
+        }
+        Value::Series(_) => Value::Series(own),
+        _ => own.first().cloned().into(),
+    }
+}
+
+fn show(answer: &Answer, page: &mut Page, keys: &[&str], Posterior { level, draws, seed }: Posterior) -> Result<()> {
+    let (Some(intervals), Some(&key)) = (answer.if_asked("intervals")?, keys.first()) else { return Ok(()) };
+    let (value, ends) = (answer.get(key)?, intervals.field(key));
+    let grid = match &value {
+        Value::Figures(figures) => Grid::by_state("state", figures.states()),
+        Value::Number(_) => Grid::new(1),
+        _ => return Ok(()),
+    };
+    page.begin(format!(
+        "The chain was fitted to data. {}% intervals, from {draws} posterior draws with seed {seed}:",
+        Value::from(100.0 * level)
+    ));
+    page.show(
+        grid.column(&key.replace('_', " "), value)
+            .column("lower", ends.field("lower"))
+            .column("upper", ends.field("upper")),
+    );
+    Ok(())
+}

@@ -1,0 +1,42 @@
+//! `simulate --summary`
+
+use kemeny::{Number, Result, Simulator};
+
+use super::counted;
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+/// Estimates from simulated paths.
+pub fn simulation(simulator: &Simulator, paths: u64, rewards: Option<&[Number]>) -> Result<Answer> {
+    let (summary, states, seed) = (simulator.summary(paths, rewards)?, simulator.states().clone(), simulator.seed());
+    let shares = summary.occupation.clone();
+    let occupation = Value::by_state(&states, move |state| shares[state]);
+    let mut answer = Builder::new(summary);
+    answer.add("occupation", move |_| Ok(occupation.clone()));
+    answer.offer("mean_reward", rewards.is_some(), |summary| Ok(summary.mean_reward));
+    answer.add("stopped", |summary| Ok(summary.stopped));
+    answer.add("stopping_time", |summary| Ok(summary.stopping_time));
+    answer.add("seed", move |_| Ok(seed));
+    Ok(answer.finish("Simulation", move |summary, answer| {
+        let (mut page, occupation) = (Page::default(), answer.get("occupation")?);
+        page.say(format!(
+            "The share of steps in each state, over {} with seed {seed}:",
+            counted(paths as usize, "path")
+        ));
+        page.show(
+            Grid::by_state("state", &states).fields(&occupation, &["mean", "standard_error"]).ranked_by(occupation),
+        );
+        if summary.occupation.iter().any(|share| share.standard_error.is_nan()) {
+            page.say("A standard error is left out where the run is too short to show it; take more steps or paths.");
+        }
+        if let Some(reward) = summary.mean_reward {
+            page.say(format!("The mean reward is {} a step.", Value::from(reward)));
+        }
+        match (summary.stopping_time, summary.stopped) {
+            (Some(time), _) => page.say(format!("All paths stopped, after {} steps on average.", Value::from(time))),
+            (_, Some(share)) => page.say(format!("The share of paths that stopped is {}.", Value::from(share))),
+            _ => {}
+        }
+        Ok(page)
+    }))
+}

@@ -1,0 +1,75 @@
+//! What each channel of a customer's journey is worth.
+
+use super::Fit;
+use crate::error::invalid;
+use crate::{Error, Figures, Fraction, Number, Passage, Result, Scalar, Wide};
+
+/// The state before every journey.
+pub const START: &str = "(start)";
+/// The end of a journey that converts.
+pub const CONVERTED: &str = "(converted)";
+/// The end of one that does not.
+pub const LOST: &str = "(lost)";
+
+/// Each channel takes a solve.
+const MAX_CHANNELS: usize = 5000;
+
+/// From [`Fit::attribution`].
+pub struct Attribution {
+    /// The chance that a journey converts.
+    pub conversion: Number,
+    /// For each channel, the share of conversions that would be lost if reaching it ended the journey.
+    pub removal_effect: Figures,
+    /// The conversions seen, shared out in proportion to those effects.
+    pub attributed: Figures,
+}
+
+impl Fit {
+    /// Whether the sequences are journeys from [`START`] to [`CONVERTED`] or [`LOST`].
+    pub fn has_journeys(&self) -> bool {
+        self.states().position(START).is_some()
+    }
+
+    pub(super) fn is_journey_end(&self, row: usize) -> bool {
+        self.has_journeys() && [CONVERTED, LOST].iter().any(|end| self.histories().label(row).ends_with(end))
+    }
+
+    /// The removal effects of the channels, for journeys fitted at order 1.
+    pub fn attribution(&self) -> Result<Attribution> {
+        if self.options.exact { self.attribute::<Fraction>() } else { self.attribute::<Wide>() }
+    }
+
+    /// The conversions lost are those that pass through the channel, which takes no subtraction.
+    fn attribute<T: Scalar>(&self) -> Result<Attribution> {
+        let states = self.states();
+        let (Some(start), Some(goal), 1) = (states.position(START), states.position(CONVERTED), self.order()) else {
+            invalid!("removal effects need journeys of which some convert, fitted at order 1");
+        };
+        let channels: Vec<usize> =
+            (0..states.len()).filter(|&state| state != start && !self.is_journey_end(state)).collect();
+        if channels.len() > MAX_CHANNELS {
+            return Err(Error::Limit(format!(
+                "removal effects are found for at most {MAX_CHANNELS} channels, not {}",
+                channels.len()
+            )));
+        }
+        let chain = self.chain(T::EXACT)?.chain;
+        let chain = chain.with_settings(chain.settings().eliminating());
+        let chances = |target: usize| chain.hit(&Passage::to([target]))?.probability();
+        let (converts, value) = (chances(goal)?, |number: Number| T::from_number(&number).unwrap_or(T::ZERO));
+        let effect = |&channel: &usize| {
+            Ok(value(chances(channel)?.get(start)) * value(converts.get(channel)) / value(converts.get(start)))
+        };
+        let effects: Vec<T> = channels.iter().map(effect).collect::<Result<_>>()?;
+        let conversions = f64::sum(self.counts.edges().filter(|edge| edge.to as usize == goal).map(|edge| edge.weight));
+        let total = T::sum(effects.iter().cloned());
+        let unit = if total.is_zero() { T::ZERO } else { value(conversions.into()) / total };
+        let (names, attributed) =
+            (states.select(&channels), effects.iter().map(|effect| effect.clone() * unit.clone()).collect::<Vec<T>>());
+        Ok(Attribution {
+            conversion: converts.get(start),
+            removal_effect: Figures::of_values(&names, effects),
+            attributed: Figures::of_values(&names, attributed),
+        })
+    }
+}

@@ -1,0 +1,235 @@
+//! Gaps in time, and which of them break a sequence.
+
+use dashu_base::Gcd;
+use jiff::civil::Date;
+
+use crate::error::invalid;
+use crate::{Error, Result};
+
+/// Gaps between real times are told apart to this share of a unit.
+const REAL_TICKS: f64 = 1e6;
+const DAY_SECONDS: i64 = 86_400;
+
+/// What the times of events stand for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Clock {
+    /// Whole numbers.
+    Whole,
+    /// Doubles, by [`Clock::real`].
+    Real,
+    /// Moments since 1970, at so many ticks a second.
+    Dates(i64),
+}
+
+/// What a gap is measured in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Unit {
+    Months,
+    /// Give or take the hour of summer time.
+    Days,
+    Ticks,
+}
+
+const UNITS: [Unit; 3] = [Unit::Months, Unit::Days, Unit::Ticks];
+
+impl Clock {
+    /// A double as a time that sorts as it does.
+    pub fn real(time: f64) -> i64 {
+        flip((time + 0.0).to_bits() as i64)
+    }
+
+    /// A time on an even scale.
+    #[inline]
+    pub(super) fn position(self, time: i64) -> i64 {
+        if self == Self::Real { (f64::from_bits(flip(time) as u64) * REAL_TICKS).round() as i64 } else { time }
+    }
+
+    /// A position as a person reads it.
+    pub(super) fn show(self, position: i64) -> String {
+        match self {
+            Self::Whole => position.to_string(),
+            Self::Real => (position as f64 / REAL_TICKS).to_string(),
+            Self::Dates(ticks) => {
+                jiff::Timestamp::from_nanosecond(i128::from(position) * 1_000_000_000 / i128::from(ticks))
+                    .map_or(position.to_string(), |moment| moment.to_string().replace("T00:00:00Z", ""))
+            }
+        }
+    }
+
+    /// The gap between two positions, if it is a whole number of the unit.
+    #[inline]
+    fn gap(self, unit: Unit, earlier: i64, later: i64) -> Option<u64> {
+        let (ticks, Self::Dates(second)) = (later.abs_diff(earlier), self) else {
+            return (unit == Unit::Ticks).then(|| later.abs_diff(earlier));
+        };
+        if unit == Unit::Ticks {
+            return Some(ticks);
+        }
+        let (day, hour) = ((DAY_SECONDS * second) as u64, 3600 * second as u64);
+        let days =
+            Some((ticks + hour) / day).filter(|&days| days > 0 && [0, hour].contains(&ticks.abs_diff(days * day)))?;
+        if unit == Unit::Days {
+            return Some(days);
+        }
+        // Midnight elsewhere is the day before or after here, so the nearest day counts too.
+        [0, day as i64 / 2].into_iter().find_map(|shift| {
+            let date = |time: i64| {
+                Date::constant(1970, 1, 1)
+                    .checked_add(jiff::Span::new().try_days(time.checked_add(shift)?.div_euclid(day as i64)).ok()?)
+                    .ok()
+            };
+            let (from, to) = (date(earlier)?, date(later)?);
+            let is_end = |date: Date, other: Date| date.day() == date.days_in_month() && other.day() > date.day();
+            let months = 12 * i64::from(to.year() - from.year()) + i64::from(to.month() - from.month());
+            (months > 0 && (from.day() == to.day() || is_end(from, to) || is_end(to, from))).then_some(months as u64)
+        })
+    }
+}
+
+fn flip(bits: i64) -> i64 {
+    bits ^ ((bits >> 63) as u64 >> 1) as i64
+}
+
+/// The gap that makes one step, as the user states it: `1d`, `1month`, `5` or `any`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Step {
+    /// No gap breaks a sequence.
+    Any,
+    /// For times that are plain numbers.
+    Number(f64),
+    /// For dates.
+    Seconds(f64),
+    /// For dates, in calendar months.
+    Months(u64),
+}
+
+impl std::str::FromStr for Step {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let text = text.trim().to_lowercase();
+        let (count, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let count = if count.is_empty() { Ok(1.0) } else { count.trim().parse::<f64>() }.unwrap_or(0.0);
+        let months = |each: f64| {
+            Some(count * each).filter(|months| months.fract() == 0.0).map(|months| Self::Months(months as u64))
+        };
+        let step = match unit.strip_suffix('s').filter(|unit| unit.len() > 1).unwrap_or(unit) {
+            "any" => Some(Self::Any),
+            "" => Some(Self::Number(count)),
+            "ms" => Some(Self::Seconds(count / 1000.0)),
+            "s" | "sec" | "second" => Some(Self::Seconds(count)),
+            "min" | "minute" => Some(Self::Seconds(count * 60.0)),
+            "h" | "hour" => Some(Self::Seconds(count * 3600.0)),
+            "d" | "day" => Some(Self::Seconds(count * 86_400.0)),
+            "w" | "week" => Some(Self::Seconds(count * 604_800.0)),
+            "mo" | "month" => months(1.0),
+            "q" | "quarter" => months(3.0),
+            "y" | "year" => months(12.0),
+            _ => None,
+        };
+        step.filter(|_| count > 0.0)
+            .map_or_else(|| invalid!("a step is like 1d, 15min, 1month, 5 or any, not '{text}'"), Ok)
+    }
+}
+
+/// A step on a clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Spacing {
+    clock: Clock,
+    unit: Unit,
+    size: u64,
+    /// Whether events at the same time follow each other.
+    allows_ties: bool,
+}
+
+impl Spacing {
+    /// Nothing for [`Step::Any`].
+    pub fn new(step: Step, clock: Clock) -> Result<Option<Self>> {
+        let (unit, size) = match (step, clock) {
+            (Step::Any, _) => return Ok(None),
+            (Step::Number(size), Clock::Whole) => (Unit::Ticks, size),
+            (Step::Number(size), Clock::Real) => (Unit::Ticks, size * REAL_TICKS),
+            (Step::Months(size), Clock::Dates(_)) => (Unit::Months, size as f64),
+            (Step::Seconds(size), Clock::Dates(_)) if size % 86_400.0 == 0.0 => (Unit::Days, size / 86_400.0),
+            (Step::Seconds(size), Clock::Dates(ticks)) => (Unit::Ticks, size * ticks as f64),
+            (_, Clock::Dates(_)) => invalid!("the times are dates, so --step needs a unit, as in 1d or 1month"),
+            _ => invalid!("the times are plain numbers, so --step takes no unit"),
+        };
+        Ok(Some(Self { clock, unit, size: size.round() as u64, allows_ties: false }))
+    }
+
+    #[inline]
+    pub(super) fn joins(&self, earlier: i64, later: i64) -> bool {
+        let slack = u64::from(self.clock == Clock::Real);
+        (self.allows_ties && earlier == later)
+            || self.clock.gap(self.unit, earlier, later).is_some_and(|gap| gap.abs_diff(self.size) <= slack)
+    }
+}
+
+impl std::fmt::Display for Spacing {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match (self.unit, self.clock) {
+            (Unit::Months, _) => write!(f, "{}month", self.size),
+            (Unit::Days, _) => write!(f, "{}d", self.size),
+            (_, Clock::Dates(ticks)) => write!(f, "{}s", self.size as f64 / ticks as f64),
+            (_, clock) => f.write_str(&clock.show(self.size as i64)),
+        }
+    }
+}
+
+/// What the positive gaps of a log show. The commonest gap matters only if it divides all others, and so is the least.
+#[derive(Debug, Clone, Copy)]
+pub struct Gaps {
+    clock: Clock,
+    count: u64,
+    /// By unit, while every gap is a whole number of it: the gaps' common divisor, and how many equal it.
+    divisors: [Option<(u64, u64)>; 3],
+}
+
+impl Gaps {
+    pub(super) fn new(clock: Clock) -> Self {
+        Self { clock, count: 0, divisors: [Some((0, 0)); 3] }
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, earlier: i64, later: i64) {
+        self.count += 1;
+        for (slot, unit) in self.divisors.iter_mut().zip(UNITS) {
+            *slot = slot.and_then(|known| Some(join(known, (self.clock.gap(unit, earlier, later)?, 1))));
+        }
+    }
+
+    /// The gaps of two parts of one log.
+    pub fn merge(self, other: Self) -> Self {
+        let divisors = std::array::from_fn(|unit| Some(join(self.divisors[unit]?, other.divisors[unit]?)));
+        Self { count: self.count + other.count, divisors, ..self }
+    }
+
+    /// The step of a regular series that has longer gaps too. It is an error if the series is only partly regular.
+    pub fn settle(&self) -> Result<Option<Spacing>> {
+        let Some((unit, (size, equal))) =
+            UNITS.into_iter().zip(self.divisors).find_map(|(unit, found)| Some((unit, found?)))
+        else {
+            return Ok(None);
+        };
+        let spacing = Spacing { clock: self.clock, unit, size, allows_ties: true };
+        if equal == self.count || 2 * equal < self.count {
+            return Ok(None);
+        }
+        if 10 * equal < 9 * self.count {
+            invalid!(
+                "{equal} of the {} gaps in time are {spacing}, and the others are longer. Use --step {spacing} if a longer \
+                 gap breaks a sequence, or --step any if none does",
+                self.count
+            );
+        }
+        Ok(Some(spacing))
+    }
+}
+
+#[inline]
+fn join(first: (u64, u64), second: (u64, u64)) -> (u64, u64) {
+    let divisor = if second.0.is_multiple_of(first.0) { first.0 } else { first.0.gcd(second.0) };
+    let equal = |(gap, count): (u64, u64)| if gap == divisor { count } else { 0 };
+    (divisor, equal(first) + equal(second))
+}

@@ -1,0 +1,69 @@
+//! Carrying the uncertainty of a fitted chain into the figures derived from it.
+
+use rand_distr::{Distribution, Gamma};
+use rayon::prelude::*;
+
+use crate::chain::{Mode, either};
+use crate::error::invalid;
+use crate::random::stream;
+use crate::statistics::check_level;
+use crate::{Chain, Number, Result, Scalar, memory};
+
+/// How intervals are found: each row of the chain is drawn from the Dirichlet law of its counts. Transitions that
+/// were never seen stay impossible, so every draw has the same classes.
+#[derive(Debug, Clone, Copy)]
+pub struct Posterior {
+    /// The share of the draws that an interval holds.
+    pub level: f64,
+    /// How many chains are drawn.
+    pub draws: usize,
+    /// Their seed.
+    pub seed: u64,
+}
+
+impl Posterior {
+    /// The chain of one draw. Rows without counts stay as they are.
+    pub fn draw(&self, chain: &Chain, draw: usize) -> Result<Chain> {
+        let Some(totals) = chain.row_totals() else { invalid!("intervals need a fitted chain, saved as .json") };
+        let (random, mut values) = (&mut stream(self.seed, draw as u64), Vec::with_capacity(chain.transition_count()));
+        for (state, total) in totals.iter().enumerate() {
+            let weight =
+                |chance: f64| Gamma::new(chance * total, 1.0).map_or(chance, |law| law.sample(random).max(1e-290));
+            let row: Vec<f64> = chain.transitions(state).map(|(_, chance)| chance.to_f64()).map(weight).collect();
+            let sum = f64::sum(row.iter().copied());
+            values.extend(row.iter().map(|weight| weight / sum));
+        }
+        let matrix = Mode::Float(either!(&chain.matrix, matrix => matrix.with_values(values)));
+        Ok(Chain::new(chain.states().clone(), matrix).with_settings(chain.settings().clone()))
+    }
+
+    /// The lower and upper end of an interval for each number that `figures` takes from a chain.
+    pub fn intervals(
+        &self,
+        chain: &Chain,
+        figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
+    ) -> Result<[Vec<Number>; 2]> {
+        check_level(self.level)?;
+        let tail = (1.0 - self.level) / 2.0 * (self.draws + 1) as f64;
+        if tail < 1.0 - 1e-9 {
+            invalid!("{} draws are too few for a level of {}; raise --draws", self.draws, self.level);
+        }
+        let count = figures(&self.draw(chain, 0)?)?.len();
+        memory::require(24.0 * (count as f64 + 4.0) * self.draws as f64, || {
+            format!("{} draws of {count} figures", self.draws)
+        })?;
+        let of_draw = |draw: usize| {
+            chain.settings().progress("drawing chains", draw as f64 / self.draws as f64)?;
+            figures(&self.draw(chain, draw)?)
+        };
+        let draws: Vec<Vec<Number>> = (0..self.draws).into_par_iter().map(of_draw).collect::<Result<_>>()?;
+        let rank = (tail + 1e-9) as usize;
+        let ends = |at: usize| {
+            let mut values: Vec<&Number> = draws.iter().map(|draw| &draw[at]).collect();
+            let key = |number: &Number| (number.to_wide().is_none(), number.to_wide());
+            values.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
+            (values[rank - 1].clone(), values[self.draws - rank].clone())
+        };
+        Ok(<[_; 2]>::from((0..count).into_par_iter().map(ends).unzip::<_, _, Vec<_>, Vec<_>>()))
+    }
+}

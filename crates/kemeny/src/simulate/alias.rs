@@ -1,0 +1,87 @@
+//! Drawing from any row of a matrix in constant time (Walker's alias method).
+
+use rayon::prelude::*;
+
+use crate::groups::cut;
+use crate::random::{split, threshold};
+
+/// One of a row's equally likely slots, which is shared between two outcomes.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    threshold: u64,
+    outcomes: [u32; 2],
+}
+
+/// One 64-bit word decides a draw, so a probability is off by at most about 1e-19 and its own rounding.
+pub(crate) struct Alias {
+    starts: Vec<usize>,
+    slots: Vec<Slot>,
+}
+
+impl Alias {
+    /// `row` gives outcomes and their weights. An empty row draws its own number.
+    pub fn new<R: ExactSizeIterator<Item = (usize, f64)>>(rows: usize, row: impl Fn(usize) -> R + Sync) -> Self {
+        let lengths = || (0..rows).map(|index| row(index).len().max(1));
+        let mut starts = vec![0];
+        lengths().for_each(|length| starts.push(starts[starts.len() - 1] + length));
+        let mut slots = vec![Slot::default(); starts[rows]];
+        let least = if slots.len() < 1 << 14 { rows.max(1) } else { 1 };
+        cut(&mut slots, lengths()).into_par_iter().with_min_len(least).enumerate().for_each(|(index, slots)| {
+            slots[0].outcomes = [index as u32; 2];
+            fill(slots, row(index));
+        });
+        Self { starts, slots }
+    }
+
+    #[inline(always)]
+    pub fn draw(&self, row: u32, word: u64) -> u32 {
+        let (first, end) = (self.starts[row as usize], self.starts[row as usize + 1]);
+        let (slot, fraction) = split(word, end - first);
+        let slot = self.slots[first + slot];
+        std::hint::select_unpredictable(fraction < slot.threshold, slot.outcomes[0], slot.outcomes[1])
+    }
+}
+
+/// A small outcome's slot is set from its own weight alone, so it keeps its digits.
+fn fill(slots: &mut [Slot], row: impl Iterator<Item = (usize, f64)>) {
+    let mut shares: Vec<f64> = slots
+        .iter_mut()
+        .zip(row)
+        .map(|(slot, (outcome, weight))| {
+            slot.outcomes = [outcome as u32; 2];
+            weight
+        })
+        .collect();
+    let scale = shares.len() as f64 / shares.iter().sum::<f64>();
+    shares.iter_mut().for_each(|share| *share *= scale);
+    let (mut small, mut large): (Vec<usize>, Vec<usize>) = (0..shares.len()).partition(|&at| shares[at] < 1.0);
+    while let (Some(lacking), Some(&giving)) = (small.pop(), large.last()) {
+        slots[lacking] = Slot {
+            threshold: threshold(shares[lacking]),
+            outcomes: [slots[lacking].outcomes[0], slots[giving].outcomes[0]],
+        };
+        shares[giving] = (shares[giving] - 1.0) + shares[lacking];
+        if shares[giving] < 1.0 {
+            small.extend(large.pop());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rare_outcome_keeps_its_probability() {
+        let weights = [0.3, 1e-12, 0.7 - 1e-12];
+        let alias = Alias::new(1, |_| weights.into_iter().enumerate());
+        let mut words = [0u128; 3];
+        for slot in &alias.slots {
+            words[slot.outcomes[0] as usize] += u128::from(slot.threshold);
+            words[slot.outcomes[1] as usize] += (1 << 64) - u128::from(slot.threshold);
+        }
+        for (words, weight) in words.into_iter().zip(weights) {
+            assert!((words as f64 / 3.0 / 64f64.exp2() / weight - 1.0).abs() < 1e-7);
+        }
+    }
+}

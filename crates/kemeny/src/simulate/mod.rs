@@ -1,0 +1,130 @@
+//! Paths of a chain, and estimates from them.
+
+mod alias;
+mod summary;
+
+use rand::Rng;
+use rayon::prelude::*;
+
+pub(crate) use alias::Alias;
+pub use summary::Summary;
+
+use crate::random::{Random, stream};
+use crate::{Chain, Forecast, Result, Settings, Start, States, memory};
+
+/// This many paths take their steps side by side, so that their cache misses overlap.
+const LANES: usize = 16;
+/// Progress is reported after this many steps of a path.
+const STRETCH: usize = 1 << 16;
+
+/// Draws paths of at most so many steps. Path i is the same however many are drawn, and on however many threads.
+///
+/// ```
+/// use kemeny::{Chain, Simulator};
+///
+/// let coin = Chain::from_rows(&[[0.5, 0.5], [0.5, 0.5]])?;
+/// let simulator = Simulator::new(&[coin], &0.into(), 1000, &[], 7)?;
+/// assert!(simulator.path_until(0, |past| past.ends_with(&[1, 1, 1])).len() > 3);
+/// # Ok::<(), kemeny::Error>(())
+/// ```
+pub struct Simulator {
+    /// One for each chain, in turn.
+    tables: Vec<Alias>,
+    start: Alias,
+    is_stop: Vec<bool>,
+    steps: u64,
+    seed: u64,
+    chain: Chain,
+}
+
+impl Simulator {
+    /// The chains apply in turn. A path ends at its first state among `until`.
+    pub fn new(chains: &[Chain], start: &Start, steps: u64, until: &[usize], seed: u64) -> Result<Self> {
+        let aligned = Forecast::new(chains)?.chains;
+        let stopped = Forecast::new(&aligned.iter().map(|chain| chain.stopped_at(until)).collect::<Result<Vec<_>>>()?)?;
+        let (chain, weights) = (stopped.chain().clone(), start.weights::<f64>(aligned[0].states())?);
+        stopped.require_rows(weights.iter().map(|(state, _)| *state).collect(), steps)?;
+        let entries: usize = chains.iter().map(Chain::transition_count).sum();
+        memory::require(16.0 * entries as f64, || "the tables for simulating".into())?;
+        let table = |chain: &Chain| {
+            crate::chain::either!(&chain.matrix, matrix => Alias::new(chain.size(), |from| {
+                matrix.pattern().row(from).iter().zip(matrix.values(from)).map(|(&to, chance)| (to as usize, crate::Scalar::to_f64(chance)))
+            }))
+        };
+        let (tables, start) = (stopped.chains.iter().map(table).collect(), Alias::new(1, |_| weights.iter().copied()));
+        Ok(Self { tables, start, is_stop: chain.states().mask(until)?, steps, seed, chain })
+    }
+
+    /// The states that paths go through.
+    pub fn states(&self) -> &States {
+        self.chain.states()
+    }
+
+    /// The seed of all paths.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Those of the chain.
+    pub fn settings(&self) -> &Settings {
+        self.chain.settings()
+    }
+
+    fn begin(&self, path: u64) -> (Random, u32) {
+        let mut random = stream(self.seed, path);
+        let state = self.start.draw(0, random.next_u64());
+        (random, state)
+    }
+
+    /// The states of one path, from step 0.
+    #[inline]
+    pub fn path(&self, path: u64) -> impl Iterator<Item = usize> + '_ {
+        let ((mut random, first), mut tables, mut left) = (self.begin(path), self.tables.iter().cycle(), self.steps);
+        let next = move |&state: &u32| {
+            left = left.checked_sub(1).filter(|_| !self.is_stop[state as usize])?;
+            Some(tables.next()?.draw(state, random.next_u64()))
+        };
+        std::iter::successors(Some(first), next).map(|state| state as usize)
+    }
+
+    /// One path, which also ends once `rule` holds of its past.
+    pub fn path_until(&self, path: u64, mut rule: impl FnMut(&[usize]) -> bool) -> Vec<usize> {
+        let mut past = Vec::new();
+        self.path(path).find(|&state| {
+            past.push(state);
+            rule(&past)
+        });
+        past
+    }
+
+    /// Fills rows of `steps` + 1 states with the paths from number `first` on. A path that stops stays where it is.
+    pub fn fill(&self, first: u64, rows: &mut [u32]) -> Result<()> {
+        let length = self.steps as usize + 1;
+        let lanes = if rows.len() / length >= 4 * LANES { LANES } else { 1 };
+        let count = rows.len().div_ceil(length * lanes);
+        rows.par_chunks_mut(length * lanes).enumerate().try_for_each(|(group, rows)| {
+            let (first, done) = (first + (group * lanes) as u64, (count > 1).then_some(group as f64 / count as f64));
+            if rows.len() == length * LANES {
+                return self.fill_side_by_side::<LANES>(first, rows, done);
+            }
+            (first..)
+                .zip(rows.chunks_mut(length))
+                .try_for_each(|(path, row)| self.fill_side_by_side::<1>(path, row, done))
+        })
+    }
+
+    fn fill_side_by_side<const N: usize>(&self, first: u64, rows: &mut [u32], done: Option<f64>) -> Result<()> {
+        let (length, mut tables) = (rows.len() / N, self.tables.iter().cycle());
+        let mut paths: [(Random, u32); N] = std::array::from_fn(|lane| self.begin(first + lane as u64));
+        for stretch in (0..length).step_by(STRETCH) {
+            self.settings().progress("simulating", done.unwrap_or(stretch as f64 / length as f64))?;
+            for (step, table) in (stretch..length.min(stretch + STRETCH)).zip(&mut tables) {
+                for (lane, (random, state)) in paths.iter_mut().enumerate() {
+                    rows[lane * length + step] = *state;
+                    *state = table.draw(*state, random.next_u64());
+                }
+            }
+        }
+        Ok(())
+    }
+}

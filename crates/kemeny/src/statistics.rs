@@ -1,0 +1,98 @@
+//! Estimates, and the distributions that intervals and tests need.
+
+use crate::Result;
+use crate::error::invalid;
+
+/// A figure found by chance.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Estimate {
+    /// The figure.
+    pub mean: f64,
+    /// NaN where the draws are too few to tell.
+    pub standard_error: f64,
+}
+
+impl Estimate {
+    /// A figure that is known.
+    pub fn exact(mean: f64) -> Self {
+        Self { mean, standard_error: 0.0 }
+    }
+}
+
+/// The count, mean and spread of independent values.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Moments {
+    pub count: f64,
+    pub mean: f64,
+    /// The sum of squared deviations.
+    pub squares: f64,
+}
+
+impl Moments {
+    pub fn of(values: &[f64]) -> Self {
+        let (count, first) = (values.len() as f64, values.first().copied().unwrap_or(0.0));
+        let mean = first + sum_of(values, |value| value - first) / count.max(1.0);
+        Self { count, mean, squares: sum_of(values, |value| (value - mean) * (value - mean)) }
+    }
+
+    pub fn add(&mut self, value: f64) {
+        *self = self.merge(Self { count: 1.0, mean: value, squares: 0.0 });
+    }
+
+    pub fn merge(self, other: Self) -> Self {
+        let (count, gap) = (self.count + other.count, other.mean - self.mean);
+        let share = if count > 0.0 { other.count / count } else { 0.0 };
+        Self {
+            count,
+            mean: self.mean + gap * share,
+            squares: self.squares + other.squares + gap * gap * self.count * share,
+        }
+    }
+
+    pub fn variance(self) -> f64 {
+        self.squares / (self.count - 1.0)
+    }
+
+    pub fn estimate(self) -> Estimate {
+        Estimate { mean: self.mean, standard_error: (self.variance() / self.count).sqrt() }
+    }
+}
+
+/// A sum in eight lanes, which the processor adds at once.
+#[inline(always)]
+fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let (runs, rest) = values.as_chunks::<8>();
+    let lanes = runs.iter().fold([0.0; 8], |sums, run| std::array::from_fn(|lane| sums[lane] + term(run[lane])));
+    lanes.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
+}
+
+/// How many correlated values are worth one independent one, by Geyer's (1992) initial monotone sequence.
+pub(crate) fn correlation_time(length: usize, correlation: impl Fn(usize) -> f64) -> f64 {
+    let (mut total, mut last) = (-1.0, f64::INFINITY);
+    for lag in (0..length.saturating_sub(3)).step_by(2) {
+        let even = if lag == 0 { 1.0 } else { correlation(lag) };
+        let pair = even + correlation(lag + 1);
+        if pair <= 0.0 || pair.is_nan() {
+            return total + if pair.is_nan() { pair } else { even.max(0.0) };
+        }
+        last = last.min(pair);
+        total += 2.0 * last;
+    }
+    total
+}
+
+pub(crate) fn check_level(level: f64) -> Result<()> {
+    if !(level > 0.0 && level < 1.0) {
+        invalid!("the level of an interval is between 0 and 1, such as 0.95, not {level}");
+    }
+    Ok(())
+}
+
+/// The standard normal value with this chance below it.
+pub(crate) fn normal_quantile(chance: f64) -> f64 {
+    cdflib::special::dinvnr(chance, 1.0 - chance)
+}
+
+pub(crate) fn chi_squared_tail(value: f64, df: f64) -> f64 {
+    cdflib::special::try_gamma_inc(df / 2.0, value.max(0.0) / 2.0).map_or(f64::NAN, |(_, tail)| tail)
+}

@@ -1,0 +1,202 @@
+//! Observed sequences, counted and fitted.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kemeny::fit::{self, FitOptions, Plan};
+use kemeny_io::{Coder, Data, DataOptions, Source};
+use kemeny_report::answers;
+use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use pyo3_arrow::PyTable;
+
+use crate::answer::Answer;
+use crate::chain::Chain;
+use crate::error::{Result, invalid, warn};
+use crate::job::Job;
+use crate::labels::{Objects, text};
+use crate::options::Options;
+
+#[pyclass(frozen, module = "kemeny._native")]
+pub struct Counts {
+    counts: fit::Counts,
+    objects: Py<PyDict>,
+}
+
+fn data_options(options: &Options) -> Result<DataOptions> {
+    let (name, flag) = (|name| options.map(name, |value| text(&value)), |name| options.flag(name));
+    let texts = |name| options.map(name, |values| values.try_iter()?.map(|value| text(&value?)).collect());
+    Ok(DataOptions {
+        state: name("state")?,
+        id: name("id")?,
+        time: name("time")?,
+        group: name("group")?,
+        weight: name("weight")?,
+        wide: flag("wide")?,
+        columns: name("columns")?,
+        lines: flag("lines")?,
+        letters: flag("letters")?,
+        path: name("path")?,
+        converted: name("converted")?,
+        lost: name("lost")?,
+        counts: flag("counts")?,
+        transpose: flag("transpose")?,
+        cut: options.get("cut")?.unwrap_or_default(),
+        labels: texts("labels")?.unwrap_or_default(),
+        missing: texts("missing")?,
+        step: options.parsed("step")?,
+        date_format: name("date_format")?,
+        group_each: flag("group_each")?,
+        plan: Plan {
+            order: options.get("order")?.unwrap_or(1),
+            max_order: options.get("max_order")?.unwrap_or(0),
+            lag: options.get("lag")?.unwrap_or(1),
+            by_time: flag("by_time")?,
+        },
+        table: options.table()?,
+    })
+}
+
+/// Each table is a file's name, the bytes of a file, or anything that gives an Arrow stream.
+#[pyfunction]
+pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Options) -> Result<Counts> {
+    let open = |table: &Bound<PyAny>| {
+        Ok(match (table.extract::<&[u8]>(), table.extract::<PathBuf>()) {
+            (Ok(bytes), _) => Data::File(Source::from_bytes("the frame", bytes)),
+            (_, Ok(path)) => Data::File(Source::open(path)?),
+            _ => Data::Frame(table.extract::<PyTable>()?.into_inner().0.into()),
+        })
+    };
+    let (py, job, reading) = (options.py(), Job::new(&options)?, data_options(&options)?);
+    let data: Vec<Data> = tables.iter().map(open).collect::<Result<_>>()?;
+    let counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
+    warn(py, &counted.notices)?;
+    Ok(Counts { counts: counted.counts, objects: PyDict::new(py).unbind() })
+}
+
+/// Adds the rows of a contiguous array, if it holds this type.
+fn add_array<T: numpy::Element + Copy + Into<i64>>(
+    array: &Bound<PyAny>,
+    job: &Job,
+    counts: &mut fit::Counts,
+) -> Result<bool> {
+    let (flat, rows) = (
+        array.extract::<PyReadonlyArray1<T>>().ok(),
+        array.extract::<PyReadonlyArray2<T>>().ok().filter(|rows| rows.is_c_contiguous()),
+    );
+    let (values, length) = match (flat.as_ref().map(|flat| flat.as_slice()), &rows) {
+        (Some(Ok(values)), _) => (values, values.len()),
+        (_, Some(rows)) if let Ok(values) = rows.as_slice() => (values, rows.shape()[1]),
+        _ => return Ok(false),
+    };
+    let settings = job.settings();
+    let job = if values.len() < 1 << 14 { &Job::Inline } else { job };
+    job.run(array.py(), || values.chunks(length.max(1)).try_for_each(|row| counts.add_integers(row, &settings)))?;
+    Ok(true)
+}
+
+/// Each sequence is any iterable of states, or a two-dimensional array of whole numbers with a sequence in each row.
+#[pyfunction]
+pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Counts> {
+    let (py, job, mut reading) = (options.py(), Job::new(&options)?, data_options(&options)?);
+    reading.table.distinct_labels = true;
+    let (coder, known, objects) = (Coder::new(&reading)?, PyDict::new(py), PyDict::new(py));
+    let mut counts = coder.counts(reading.plan)?;
+    let (weights, groups): (Option<Vec<f64>>, Option<Vec<Bound<PyAny>>>) =
+        (options.get("weights")?, options.get("groups")?);
+    let is_plain = coder.keeps_numbers() && weights.is_none() && groups.is_none();
+    for (rank, sequence) in sequences.try_iter()?.enumerate() {
+        let sequence = sequence?;
+        py.check_signals()?;
+        if is_plain
+            && (add_array::<i64>(&sequence, &job, &mut counts)? || add_array::<i32>(&sequence, &job, &mut counts)?)
+        {
+            continue;
+        }
+        let state = |item: PyResult<Bound<PyAny>>| -> Result<Option<u32>> {
+            let item = item?;
+            if let Some(state) =
+                known.get_item(&item).or_else(|_| invalid(format!("a state must be hashable, and {item:?} is not")))?
+            {
+                return Ok(state.extract()?);
+            }
+            let label = if item.is_none() { String::new() } else { text(&item)? };
+            let state = coder.state(&label, &mut counts)?;
+            if reading.cut.is_empty() && state.is_some() {
+                known.set_item(&item, state)?;
+                objects.set_item(label, item)?;
+            }
+            Ok(state)
+        };
+        let items = if sequence.hasattr("tolist")? { sequence.call_method0("tolist")? } else { sequence };
+        let states: Vec<Option<u32>> = items.try_iter()?.map(state).collect::<Result<_>>()?;
+        let weight = weights.as_ref().map_or(1.0, |weights| weights[rank]);
+        if !(0.0..f64::INFINITY).contains(&weight) {
+            return invalid(format!("the weight of sequence {rank} is {weight}"));
+        }
+        let group = groups.as_ref().map(|groups| text(&groups[rank])).transpose()?.map(|name| counts.group(&name));
+        coder.note(&states);
+        counts.add_sequence(&states, weight, group)?;
+    }
+    warn(py, coder.finish(&counts)?.as_slice())?;
+    Ok(Counts { counts, objects: objects.unbind() })
+}
+
+#[pymethods]
+impl Counts {
+    fn joined(&self, py: Python, other: &Self) -> Result<Self> {
+        let (mut counts, objects) = (self.counts.clone(), self.objects.bind(py).copy()?);
+        counts.merge(&other.counts)?;
+        objects.update(other.objects.bind(py).as_mapping())?;
+        Ok(Self { counts, objects: objects.unbind() })
+    }
+
+    /// The answer, and the chain.
+    fn fit(&self, options: Options) -> Result<(Answer, Fitted)> {
+        let (py, job) = (options.py(), Job::new(&options)?);
+        let fitting = FitOptions {
+            level: options.get("level")?.unwrap_or(0.95),
+            prior: options.get("prior")?.unwrap_or(0.0),
+            dead_ends: options.parsed("dead_ends")?,
+            exact: options.flag("exact")?,
+            seed: options.seed()?,
+            settings: job.settings(),
+        };
+        let (fit, objects) =
+            (Arc::new(job.run(py, || self.counts.clone().fit(&fitting))?), Objects::of(self.objects.bind(py).clone()));
+        Ok((Answer::new(py, job, objects.clone(), || answers::fit(fit.clone()))?, Fitted { fit, objects }))
+    }
+
+    fn score(&self, chain: &Chain, options: Options) -> Result<Answer> {
+        Answer::new(options.py(), Job::new(&options)?, chain.objects.clone(), || {
+            answers::score(&chain.chain, &self.counts)
+        })
+    }
+
+    fn saved(&self, py: Python) -> (String, Py<PyDict>) {
+        (serde_json::json!(self.counts).to_string(), self.objects.clone_ref(py))
+    }
+
+    #[staticmethod]
+    fn restore(saved: &str, objects: Py<PyDict>) -> Result<Self> {
+        Ok(Self { counts: serde_json::from_str(saved).or_else(|error| invalid(error.to_string()))?, objects })
+    }
+}
+
+#[pyclass(frozen, module = "kemeny._native")]
+pub struct Fitted {
+    fit: Arc<fit::Fit>,
+    objects: Objects,
+}
+
+#[pymethods]
+impl Fitted {
+    fn chain(&self, options: Options) -> Result<Chain> {
+        let (fit, is_saved) = (self.fit.clone(), options.flag("saved")?);
+        let recipe = move |is_exact, _: &_| {
+            Ok(if is_saved { fit.chain_to_save() } else { fit.chain(is_exact || fit.options().exact) }?)
+        };
+        Chain::build(options.py(), &Job::new(&options)?, self.objects.clone(), recipe)
+    }
+}
