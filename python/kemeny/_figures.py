@@ -39,7 +39,8 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return iter(figures)
 
     def __reversed__(self) -> Iterator[Figure]:
-        return reversed(list(self))
+        figures: list[Figure] = list(self)
+        return reversed(figures)
 
     def __contains__(self, state: Hashable) -> bool:
         return state in self.states

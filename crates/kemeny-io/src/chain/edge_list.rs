@@ -156,9 +156,13 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, options: &TableOp
     for (rows, (weights, part_digits, part_notices)) in pieces.iter().zip(parts) {
         digits = digits.merge(part_digits);
         notices.extend(part_notices.into_iter().take(5usize.saturating_sub(notices.len())));
-        for (row, weight) in rows.iter().zip(weights).filter_map(|(row, weight)| Some((row, weight?))) {
-            let (from, to) = (cells.index(row.get(plan.from)), cells.index(row.get(plan.to)));
-            lines.resize(cells.len(), 0);
+        let kept = rows.iter().zip(&weights).filter(|(_, weight)| weight.is_some());
+        let ends =
+            cells.index_all(&kept.flat_map(|(row, _)| [row.get(plan.from), row.get(plan.to)]).collect::<Vec<_>>());
+        lines.resize(cells.len(), 0);
+        for ((row, weight), &[from, to]) in
+            rows.iter().zip(weights).filter_map(|(row, weight)| Some((row, weight?))).zip(ends.as_chunks().0)
+        {
             if lines[from as usize] == 0 {
                 lines[from as usize] = row.line;
             }

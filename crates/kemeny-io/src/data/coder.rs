@@ -101,15 +101,10 @@ impl Coder {
 }
 
 /// The cells of one piece of a table, which are numbered on any thread and become states later.
+#[derive(Default)]
 pub(super) struct Cells {
     labels: Labels,
     codes: Vec<u32>,
-}
-
-impl Default for Cells {
-    fn default() -> Self {
-        Self { labels: Labels::transient(), codes: Vec::new() }
-    }
 }
 
 impl Cells {

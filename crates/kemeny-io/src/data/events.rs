@@ -73,9 +73,10 @@ impl Columns {
 /// A piece's events, by their rows.
 struct Parsed<'a> {
     cells: Cells,
-    ids: Labels,
-    /// Each event's line, index among `ids`, time and weight.
-    events: Vec<(usize, u32, i64, f64)>,
+    /// The names of the events' sequences, one after another.
+    names: String,
+    /// Each event's line, end among `names`, time and weight.
+    events: Vec<(usize, usize, i64, f64)>,
     times: Times<'a>,
 }
 
@@ -152,33 +153,33 @@ impl<'a> Reader<'a> {
             let (options, coder, assumed, mut last_line) = (self.options, self.coder, self.times.clone(), usize::MAX);
             let used = [Some(columns.state), columns.id, columns.time, columns.group, columns.weight];
             let parse = |rows: &Rows| parse(rows, columns, &own_name, coder, options, assumed.clone());
-            let consume = |_: &Rows, Parsed { cells, ids: names, events, times }: Parsed<'a>| {
+            let consume = |_: &Rows, Parsed { cells, names, events, times }: Parsed<'a>| {
                 self.times.learn(times)?;
                 if !self.times.reads_as(&assumed) {
                     return Ok(false);
                 }
-                let mut sequences = Vec::with_capacity(names.len());
-                for name in names.iter() {
-                    sequences.push(ids.index(name));
-                    if (columns.group.is_some() || options.group_each) && ids.len() > log.groups.len() {
-                        log.groups.push(log.counts.group(name.split(PARTING).next().unwrap_or(name)));
-                    }
+                let mut start = 0;
+                let names: Vec<&str> =
+                    events.iter().map(|event| &names[std::mem::replace(&mut start, event.1)..event.1]).collect();
+                let sequences = ids.index_all(&names);
+                while (columns.group.is_some() || options.group_each) && log.groups.len() < ids.len() {
+                    log.groups.push(log.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));
                 }
-                for ((line, id, time, weight), state) in events.into_iter().zip(cells.states(coder, &mut log.counts)) {
-                    let event = Event { sequence: sequences[id as usize], state, time, weight };
+                let mut batch = Vec::with_capacity(events.len());
+                for (((line, _, time, weight), state), sequence) in
+                    events.into_iter().zip(cells.states(coder, &mut log.counts)).zip(sequences)
+                {
                     if columns
                         .line_step
                         .is_some_and(|step| line > std::mem::replace(&mut last_line, line).saturating_add(step))
                     {
                         coder.note(&[None]);
-                        log.add(Event { state: None, ..event })?;
+                        batch.push(Event { sequence, state: None, time, weight });
                     }
-                    if !log.add(event)? {
-                        self.must_sort = true;
-                        return Ok(false);
-                    }
+                    batch.push(Event { sequence, state, time, weight });
                 }
-                Ok(true)
+                self.must_sort |= !log.add(&batch)?;
+                Ok(self.must_sort == log.sorts())
             };
             let run = Stream::open(data, &options.table)
                 .and_then(|stream| stream.run(&|column| used.contains(&Some(column)), self.settings, parse, consume));
@@ -198,23 +199,21 @@ fn parse<'a>(
     options: &DataOptions,
     times: Times<'a>,
 ) -> Result<Parsed<'a>> {
-    let (mut parsed, mut name) =
-        (Parsed { cells: Cells::default(), ids: Labels::transient(), events: Vec::new(), times }, String::new());
+    let mut parsed =
+        Parsed { cells: Cells::default(), names: String::new(), events: Vec::with_capacity(rows.count()), times };
     for row in rows.iter() {
         let mut read = || {
             let (state, time) = (row.get(columns.state), columns.time.map(|column| row.get(column)));
             if !columns.header.is_data(&row, columns.state)? || (time == Some("") && coder.is_missing(state)) {
                 return Ok(());
             }
-            let mut id = columns.id.map_or(own_name, |column| row.get(column));
             if let Some(column) = columns.group {
-                name.clear();
-                name.extend([row.get(column), PARTING, id]);
-                id = &name;
+                parsed.names.extend([row.get(column), PARTING]);
             }
+            parsed.names.push_str(columns.id.map_or(own_name, |column| row.get(column)));
             let time = time.map_or(Ok(0), |cell| parsed.times.read(cell, row.line))?;
             let weight = columns.weight.map_or(Ok(1.0), |column| coder::weight(row.get(column), &options.table))?;
-            parsed.events.push((row.line, parsed.ids.index(id), time, weight));
+            parsed.events.push((row.line, parsed.names.len(), time, weight));
             parsed.cells.push(coder, state)
         };
         read().map_err(|error: Error| error.on_line(row.line))?;

@@ -80,7 +80,7 @@ impl Header {
             return Err(Error::new(message));
         }
         let is_header = width > 1
-            && row.get(key) == self.names[key]
+            && row.get(key).as_bytes().last() == self.names[key].as_bytes().last()
             && row.cells().zip(&self.names).all(|(cell, name)| cell == name);
         let is_note = || row.filled().count() == 1 && row.get(0).contains(' ') || label::is_total(row.get(0));
         Ok(row.line > self.line && !is_header && !(width > 1 && row.get(key.max(1)).is_empty() && is_note()))

@@ -14,7 +14,7 @@ use crate::{Error, Result, Source, TableOptions};
 
 const BATCH_ROWS: usize = 1 << 14;
 /// How many pieces are parsed at a time.
-const IN_FLIGHT: usize = 16;
+const IN_FLIGHT: usize = 8;
 
 /// Where a table of data is.
 #[derive(Clone)]

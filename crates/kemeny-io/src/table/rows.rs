@@ -109,6 +109,10 @@ impl Rows {
         }
     }
 
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
     pub fn separator(&self) -> u8 {
         self.separator
     }

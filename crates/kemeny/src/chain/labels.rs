@@ -2,58 +2,99 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::HashTable;
-
 use super::States;
 use crate::Result;
 
-/// Whole numbers below this are looked up in an array, which is quicker than hashing them.
-const DIRECT: u64 = 1 << 24;
+/// A label's bytes and length if it is short, and otherwise its hash. Zero marks an empty slot.
+type Key = [u32; 3];
+const SHORT: usize = 11;
+/// So many look-ups are begun together, so that their cache misses overlap.
+const BATCH: usize = 64;
 
-/// Gives each distinct label the next index. All labels share one string.
-#[derive(Debug, Default, Clone)]
+/// Gives each distinct label the next index. All labels share one string, and a short one is found in one cache line.
+#[derive(Debug, Clone)]
 pub struct Labels {
     text: String,
     ends: Vec<usize>,
-    /// One more than the index of each small number, or 0.
-    direct: Vec<u32>,
-    hashes_all: bool,
-    hashed: HashTable<u32>,
+    /// Open addressing, at most five eighths full.
+    slots: Vec<(Key, u32)>,
     hasher: foldhash::fast::RandomState,
 }
 
+impl Default for Labels {
+    fn default() -> Self {
+        Self { text: String::new(), ends: Vec::new(), slots: vec![Default::default(); 16], hasher: Default::default() }
+    }
+}
+
 impl Labels {
-    /// For a short life, which an array of all small numbers would not repay.
-    pub fn transient() -> Self {
-        Self { hashes_all: true, ..Self::default() }
+    #[inline]
+    fn key(&self, label: &str) -> Key {
+        let bytes = label.as_bytes();
+        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|byte| bytes[at + byte]));
+        let length = (bytes.len() as u32 + 1) << 24;
+        match bytes.len() {
+            0 => [0, 0, length],
+            count @ 1..4 => [u32::from_le_bytes([bytes[0], bytes[count / 2], bytes[count - 1], 0]), 0, length],
+            count @ 4..=8 => [word(0), word(count - 4), length],
+            count @ 9..=SHORT => [word(0), word(4), word(count - 4) >> 8 | length],
+            _ => {
+                let hash = self.hasher.hash_one(label);
+                [hash as u32, (hash >> 32) as u32, u32::MAX]
+            }
+        }
+    }
+
+    #[inline]
+    fn home(&self, [first, second, third]: Key) -> usize {
+        let hash = self.hasher.hash_one((u64::from(first) << 32 | u64::from(second), third));
+        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & (self.slots.len() - 1)
     }
 
     /// The label's index, which is new if the label is.
     #[inline]
     pub fn index(&mut self, label: &str) -> u32 {
-        let next = self.ends.len() as u32;
-        match if self.hashes_all { None } else { States::plain_number(label) } {
-            Some(number @ ..DIRECT) => {
-                if self.direct.len() <= number as usize {
-                    self.direct.resize((number as usize + 1).next_power_of_two(), 0);
+        self.find(self.key(label), label)
+    }
+
+    /// The index of each label, which is quicker than one by one where there are many.
+    pub fn index_all(&mut self, labels: &[&str]) -> Vec<u32> {
+        let (mut indices, mut keys) = (Vec::with_capacity(labels.len()), Vec::with_capacity(BATCH));
+        for batch in labels.chunks(BATCH) {
+            keys.extend(batch.iter().map(|label| self.key(label)));
+            std::hint::black_box(keys.iter().fold(0, |mix, &key| mix ^ self.slots[self.home(key)].1));
+            indices.extend(keys.drain(..).zip(batch).map(|(key, label)| self.find(key, label)));
+        }
+        indices
+    }
+
+    #[inline]
+    fn find(&mut self, key: Key, label: &str) -> u32 {
+        let mut at = self.home(key);
+        loop {
+            match self.slots[at] {
+                (own, index) if own == key && (label.len() <= SHORT || self.get(index as usize) == label) => {
+                    return index;
                 }
-                match &mut self.direct[number as usize] {
-                    slot @ 0 => *slot = next + 1,
-                    known => return *known - 1,
-                }
-            }
-            _ => {
-                let (get, hash) =
-                    (|index: u32| slice(&self.text, &self.ends, index as usize), self.hasher.hash_one(label));
-                if let Some(&known) = self.hashed.find(hash, |&index| get(index) == label) {
-                    return known;
-                }
-                self.hashed.insert_unique(hash, next, |&index| self.hasher.hash_one(get(index)));
+                ([_, _, 0], _) => return self.insert(at, key, label),
+                _ => at = (at + 1) & (self.slots.len() - 1),
             }
         }
+    }
+
+    fn insert(&mut self, at: usize, key: Key, label: &str) -> u32 {
+        self.slots[at] = (key, self.len() as u32);
         self.text.push_str(label);
         self.ends.push(self.text.len());
-        next
+        if 8 * self.len() > 5 * self.slots.len() {
+            let larger = vec![Default::default(); 2 * self.slots.len()];
+            for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.0[2] != 0) {
+                let home = self.home(slot.0);
+                let free = (home..self.slots.len()).chain(0..home).find(|&at| self.slots[at].0[2] == 0);
+                self.slots[free.expect("the table is far from full")] = slot;
+            }
+        }
+        self.len() as u32 - 1
     }
 
     /// How many distinct labels have been met.
@@ -69,7 +110,7 @@ impl Labels {
     /// The label with this index.
     #[inline]
     pub fn get(&self, index: usize) -> &str {
-        slice(&self.text, &self.ends, index)
+        &self.text[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
     /// The labels in order.
@@ -84,9 +125,4 @@ impl Labels {
             None => States::labelled(self.iter()),
         }
     }
-}
-
-#[inline]
-fn slice<'a>(text: &'a str, ends: &[usize], index: usize) -> &'a str {
-    &text[index.checked_sub(1).map_or(0, |before| ends[before])..ends[index]]
 }

@@ -10,7 +10,7 @@ use crate::{Labels, Result, memory};
 /// The most for an order or a lag.
 const MAX_ORDER: usize = 100;
 /// Times are kept apart until there are this many counts by time. They are then pooled into no fewer than 8 periods.
-const TIME_CELLS: usize = 1 << 16;
+const TIME_CELLS: usize = 1 << 14;
 const PERIODS: u64 = 16;
 
 /// What is counted.

@@ -8,6 +8,7 @@ use super::{Clock, Counts, Gaps, Spacing};
 use crate::{Result, memory};
 
 const MISSING: u32 = u32::MAX;
+const NEVER: i64 = i64::MIN;
 
 /// One row of a log.
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +43,7 @@ pub struct EventLog {
     clock: Option<Clock>,
     spacing: Option<Spacing>,
     /// By sequence.
-    last_times: Vec<Option<i64>>,
+    last_times: Vec<i64>,
     contexts: Vec<u32>,
     /// The events, and their weights unless all are 1.
     held: Option<(Vec<Held>, Vec<f64>)>,
@@ -56,18 +57,42 @@ impl EventLog {
         Self { counts, groups, gaps, breaks: 0, clock, spacing, last_times, contexts, held }
     }
 
-    /// Returns false for an event that is earlier than its sequence's last, unless the log sorts.
-    #[inline]
-    pub fn add(&mut self, event: Event) -> Result<bool> {
-        let Some((held, weights)) = &mut self.held else { return self.count(event) };
-        if held.len() == held.capacity() {
+    /// Whether events may come in any order.
+    pub fn sorts(&self) -> bool {
+        self.held.is_some()
+    }
+
+    /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
+    pub fn add(&mut self, events: &[Event]) -> Result<bool> {
+        let Some((held, weights)) = &mut self.held else {
+            for batch in events.chunks(64) {
+                // Reading ahead lets the cache misses overlap.
+                let recent = |sequence: usize| {
+                    Some(self.last_times.get(sequence)? ^ i64::from(self.contexts[sequence * self.counts.plan.lag]))
+                };
+                std::hint::black_box(
+                    batch.iter().fold(0, |mix, event| mix ^ recent(event.sequence as usize).unwrap_or(0)),
+                );
+                for &event in batch {
+                    if !self.count(event)? {
+                        return Ok(false);
+                    }
+                }
+            }
+            return Ok(true);
+        };
+        if held.len() + events.len() > held.capacity() {
             memory::require(32.0 * held.len() as f64, || "sorting the events by time".into())?;
         }
-        if event.weight != 1.0 || !weights.is_empty() {
+        if !weights.is_empty() || events.iter().any(|event| event.weight != 1.0) {
             weights.resize(held.len(), 1.0);
-            weights.push(event.weight);
+            weights.extend(events.iter().map(|event| event.weight));
         }
-        held.push(Held { time: event.time, sequence: event.sequence, state: event.state.unwrap_or(MISSING) });
+        held.extend(events.iter().map(|event| Held {
+            time: event.time,
+            sequence: event.sequence,
+            state: event.state.unwrap_or(MISSING),
+        }));
         Ok(true)
     }
 
@@ -75,13 +100,16 @@ impl EventLog {
     fn count(&mut self, event: Event) -> Result<bool> {
         let (sequence, lag) = (event.sequence as usize, self.counts.plan.lag);
         if sequence >= self.last_times.len() {
-            self.last_times.resize(sequence + 1, None);
+            self.last_times.resize(sequence + 1, NEVER);
             self.contexts.resize((sequence + 1) * lag, EMPTY);
         }
-        let (contexts, last) = (&mut self.contexts[sequence * lag..][..lag], self.last_times[sequence]);
+        let (contexts, last) = (
+            &mut self.contexts[sequence * lag..][..lag],
+            Some(self.last_times[sequence]).filter(|&last| last != NEVER),
+        );
         let time = if self.clock.is_some() { event.time } else { last.map_or(0, |last| last + 1) };
         let position = |time| self.clock.map_or(time, |clock| clock.position(time));
-        self.last_times[sequence] = Some(time);
+        self.last_times[sequence] = time;
         if let Some(last) = last.filter(|_| self.clock.is_some()) {
             if time < last {
                 return Ok(false);

@@ -20,7 +20,10 @@ impl Counts {
         if sequence.len() >= LONG && self.plan == (Plan { max_order: 2, ..Plan::default() }) {
             // A sample nearly always shows the range, which saves a pass.
             for stride in [sequence.len() / 4096, 1] {
-                let values = sequence.par_iter().step_by(stride).map(|&value| (value.into(), value.into()));
+                let values = (0..sequence.len() / stride)
+                    .into_par_iter()
+                    .map(|at| sequence[at * stride].into())
+                    .map(|value| (value, value));
                 let (least, most) = values.reduce(|| (i64::MAX, i64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
                 if most.saturating_sub(least) < MOST_VALUES
                     && self.add_few(sequence, least, (most - least) as usize + 1)?
@@ -72,14 +75,28 @@ impl Counts {
     }
 }
 
+/// Cells are found a run at a time in a loop that is vectorised, and counted in a second.
 fn triples<T: Copy + Into<i64>>(values: &[T], least: i64, range: usize) -> Option<Vec<u32>> {
-    let offset = |value: T| Some(value.into().wrapping_sub(least) as usize).filter(|&offset| offset < range);
-    let (mut table, mut last) = (vec![0; range.pow(3)], offset(values[1])?);
-    let mut pair = offset(values[0])? * range + last;
-    for &value in &values[2..] {
-        let next = offset(value)?;
-        table[pair * range + next] += 1;
-        (pair, last) = (last * range + next, next);
+    const RUN: usize = 256;
+    let (mut table, mut cells) = (vec![0; range.pow(3)], [0u32; RUN]);
+    for first in (2..values.len()).step_by(RUN) {
+        let run = &values[first - 2..values.len().min(first + RUN)];
+        let largest = pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || {
+                let offset = |value: T| value.into().wrapping_sub(least) as u64;
+                for (cell, ((&a, &b), &c)) in cells.iter_mut().zip(run.iter().zip(&run[1..]).zip(&run[2..])) {
+                    *cell = [b, c].into_iter().fold(offset(a) as u32, |cell, next| {
+                        cell.wrapping_mul(range as u32).wrapping_add(offset(next) as u32)
+                    });
+                }
+                run.iter().fold(0, |most, &value| offset(value).max(most))
+            },
+        );
+        if largest >= range as u64 {
+            return None;
+        }
+        cells[..run.len() - 2].iter().for_each(|&cell| table[cell as usize] += 1);
     }
     Some(table)
 }
