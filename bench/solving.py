@@ -58,7 +58,25 @@ def hitting(matrix, name, solve):
     return Job(name, 2, lambda: np.asarray(km.Chain(matrix).hit([0]).mean), peer)
 
 
+def mixing(matrix):
+    def peer():
+        system, right = matrix.T - np.eye(len(matrix)), np.zeros(len(matrix))
+        system[-1] = right[-1] = 1
+        law, powers = np.linalg.solve(system, right), [matrix]
+        while np.abs(powers[-1] - law).sum(axis=1).max() > 0.5:
+            powers.append(powers[-1] @ powers[-1])
+        now, steps = powers[-2], 2 ** (len(powers) - 2)
+        for bit in reversed(range(len(powers) - 2)):
+            if np.abs((later := now @ powers[bit]) - law).sum(axis=1).max() > 0.5:
+                now, steps = later, steps + 2**bit
+        return steps + 1
+
+    return Job("NumPy, squaring and bisection", 2, lambda: km.Chain(matrix).mixing().mixing_time, peer)
+
+
 JOBS = {
+    "Mixing time, lazy lattice, 1,440 states": lambda: mixing((chains.lattice(36, 40).toarray() + np.eye(1440)) / 2),
+    "Mixing time, dense and slow, 1,440 states": lambda: mixing(0.002 * chains.dense(1440) + 0.998 * np.eye(1440)),
     "Stationary law, dense, 12 states": lambda: dense_law(12),
     "Stationary law, dense, 3,000 states": lambda: dense_law(3000),
     "Stationary law, tandem, 1000 x 1000": lambda: sparse_law(chains.tandem(1000)),

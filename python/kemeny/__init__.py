@@ -1,6 +1,7 @@
 """Markov chains: every number is right, or it says why it cannot be."""
 
-from ._chain import Chain, read
+from ._chain import Chain, distance, models, read
+from ._results import Coupling, Martingale, Mixing
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
 from ._fit import Counts, Fit, fit

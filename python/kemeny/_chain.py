@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
 from . import _data, _inputs, _native
 from ._errors import InputError
 from ._figures import Table
 from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
-from ._results import Absorption, Classes, Forecast, Hitting, Overview, Score, Simulation, Stationary
+from ._results import Absorption, Classes, Coupling, Martingale, Mixing, Result, Forecast, Hitting, Overview, Score, Simulation, Stationary
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -161,6 +161,42 @@ class Chain:
         """Which closed class the chain ends in, and when. A start adds `visits` and `from_start`."""
         return Absorption(self._ask("absorb", settings, start=start, initial=initial, reward=reward))
 
+    def mixing(
+        self,
+        epsilon: Any = 0.25,
+        *,
+        at: int | None = None,
+        start: Hashable = None,
+        initial: Values | None = None,
+        curve: bool = False,
+        **settings: Unpack[Settings],
+    ) -> Mixing:
+        """How soon the chain is within `epsilon` of its limit, from a start or the worst one. `at` adds `distance`."""
+        return Mixing(self._ask("mixing", settings, epsilon=epsilon, at=at, start=start, initial=initial, curve=curve))
+
+    def couple(
+        self,
+        start: Hashable,
+        other: Hashable,
+        *,
+        at: int | None = None,
+        horizon: int | None = None,
+        **settings: Unpack[Settings],
+    ) -> Coupling:
+        """When two independent copies first meet. `at` adds `apart`, and `horizon` adds `meeting_law`."""
+        return Coupling(self._ask("couple", settings, start=start, other=other, at=at, horizon=horizon))
+
+    def martingale(self, values: Values | None = None, *, stop: States = None, **settings: Unpack[Settings]) -> Martingale:
+        """Whether `values`, or else the labels, make a fair game, and their mean at `stop`.
+
+        Values for only some states are a boundary, and `stopped_value` is their harmonic function.
+        """
+        return Martingale(self._ask("martingale", settings, values=values, stop=stop))
+
+    def conditioned(self, target: States, *, avoid: States = None, **settings: Unpack[Settings]) -> Chain:
+        """The chain given that it reaches `target` before `avoid` (Doob's transform)."""
+        return self._of(self._chain.conditioned(checked(settings, Settings, target=target, avoid=avoid)))
+
     def simulate(
         self,
         steps: int,
@@ -206,8 +242,47 @@ class Chain:
 
 
 def read(source: Path, **reading: Unpack[Reading]) -> Chain:
-    """The chain in a file of any format that the command line takes."""
-    return Chain._of(_native.read(source, checked(reading, Reading)))
+    """The chain in a file of any format that the command line takes, or `model:NAME` with its parameters in `set`."""
+    options = checked(reading, Reading)
+    if str(source).startswith("model:") and _native.deck_mixing(str(source), options):
+        return _Deck(str(source), options)
+    return Chain._of(_native.read(source, options))
+
+
+class _Deck(Chain):
+    """A shuffle, whose orders are listed only when a question needs them."""
+
+    def __init__(self, name: str, options: dict[str, Any]) -> None:
+        self._name, self._options = name, options
+
+    def __getattr__(self, name: str) -> _native.Chain:
+        if name != "_chain":
+            raise AttributeError(name)
+        self._chain = _native.read(self._name, self._options)
+        return self._chain
+
+    def __repr__(self) -> str:
+        return f"<Chain {self._name} of {self._options['set']['cards']} cards>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Deck, (self._name, self._options)
+
+    def _ask(self, command: str, settings: Settings, **question: Any) -> _native.Answer:
+        is_closed_form = command == "mixing" and question["start"] is question["initial"] is None
+        answer = is_closed_form and _native.deck_mixing(self._name, {**self._options, **settings, **question})
+        return answer or super()._ask(command, settings, **question)
+
+
+def models() -> Result:
+    """The named chains that `read` takes."""
+    return Result(_native.ask_alone("models", {}))
+
+
+def distance(first: Values, second: Values, *, exact: bool = False) -> Any:
+    """The total variation distance between two laws, given by label or in order."""
+    laws = [dict(law.items() if hasattr(law, "items") else enumerate(cast(Any, law))) for law in (first, second)]
+    options = {"states": list(laws[0] | laws[1]), "first": laws[0], "second": laws[1], "exact": exact}
+    return _native.ask_alone("distance", options).get("distance")
 
 
 def _restore(saved: bytes, states: list[Hashable], exact: bool) -> Chain:

@@ -39,6 +39,7 @@ class TableOptions(TypedDict, total=False):
 class Reading(Rules, TableOptions, total=False):
     """How a chain is read."""
 
+    set: dict[str, Any]
     layout: Literal["edges", "both", "top", "left", "bare"]
 
 

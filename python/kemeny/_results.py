@@ -160,3 +160,35 @@ class Score(Result):
     impossible: Figure
     log_likelihood: float
     sequences: Record
+
+
+class Mixing(Result):
+    """How soon the chain forgets its start, from `Chain.mixing`."""
+
+    mixing_time: Figure
+    worst_start: Hashable
+    mixing_time_bounds: Record | None
+    relaxation_time: Figure
+    spectral_gap: Figure
+    eigenvalues: Record | None
+    doeblin_steps: Figure
+    positive_power: Figure
+    distance: Figure
+    curve: Record
+
+
+class Coupling(Result):
+    """When two copies meet, from `Chain.couple`."""
+
+    mean: Figure
+    apart: Figure
+    meeting_law: list[Figure]
+
+
+class Martingale(Result):
+    """Whether values make a fair game, from `Chain.martingale`."""
+
+    kind: str | None
+    drift: Figures | None
+    stopped_value: Figures
+    stop_probability: Figures

@@ -1,15 +1,18 @@
 //! The questions that a chain answers.
 
 use kemeny::Passage;
-use kemeny_report::answers::{self, AbsorbQuestion, ForecastQuestion, HitQuestion, StationaryQuestion, Uncertainty};
+use kemeny_report::answers::{
+    self, AbsorbQuestion, CoupleQuestion, ForecastQuestion, HitQuestion, MixingQuestion, StationaryQuestion,
+    Uncertainty,
+};
 use pyo3::prelude::*;
 
 use crate::answer::Answer;
 use crate::chain::Chain;
 use crate::error::{Result, invalid};
 use crate::job::Job;
-use crate::labels::find;
-use crate::options::Options;
+use crate::labels::{Objects, find, values};
+use crate::options::{Options, number};
 
 /// A chain this small is solved in microseconds, on one thread.
 const FEW_STATES: usize = 40;
@@ -66,6 +69,24 @@ fn work(states: &kemeny::States, command: &str, options: &Options, job: &Job) ->
         "absorb" => Box::new(move |chain| {
             answers::absorb(chain, AbsorbQuestion { start: start.clone(), rewards: rewards.clone() })
         }),
+        "mixing" => {
+            let question = MixingQuestion { start, ..mixing_question(options)? };
+            Box::new(move |chain| answers::mixing(chain, question.clone()))
+        }
+        "couple" => {
+            let starts = [find(states, &options.need("start")?)?, find(states, &options.need("other")?)?];
+            let question = CoupleQuestion {
+                starts,
+                at: options.get("at")?,
+                horizon: options.get("horizon")?,
+                seed: options.seed()?,
+            };
+            Box::new(move |chain| answers::couple(chain, question))
+        }
+        "martingale" => {
+            let (given, stop) = (options.map("values", |given| values(states, &given))?, options.set("stop", states)?);
+            Box::new(move |chain| answers::martingale(chain, given.clone(), stop.clone()))
+        }
         _ => return invalid(format!("there is no command '{command}'")),
     })
 }
@@ -74,4 +95,37 @@ fn work(states: &kemeny::States, command: &str, options: &Options, job: &Job) ->
 pub fn later_chains(options: &Options, job: &Job) -> Result<Vec<kemeny::Chain>> {
     let others: Vec<Bound<Chain>> = options.get("then")?.unwrap_or_default();
     others.iter().map(|other| other.get().prepared(options, job)).collect()
+}
+
+fn mixing_question(options: &Options) -> Result<MixingQuestion> {
+    Ok(MixingQuestion {
+        epsilon: options.map("epsilon", |level| number(&level))?,
+        at: options.get("at")?,
+        start: None,
+        curve: options.flag("curve")?,
+    })
+}
+
+/// The mixing of a named shuffle, or nothing for any other chain.
+#[pyfunction]
+pub fn deck_mixing(name: std::path::PathBuf, options: Options) -> Result<Option<Answer>> {
+    let (question, deck) = (mixing_question(&options)?, kemeny_io::Origin::open(&name)?.deck(&options.reading()?)?);
+    deck.map(|deck| {
+        Answer::new(options.py(), Job::new(&options)?, Objects::default(), || answers::deck_mixing(deck, question))
+    })
+    .transpose()
+}
+
+/// The commands that take no chain.
+#[pyfunction]
+pub fn ask_alone(command: &str, options: Options) -> Result<Answer> {
+    let (py, job) = (options.py(), Job::new(&options)?);
+    if command == "models" {
+        return Answer::new(py, job, Objects::default(), || kemeny::Result::Ok(answers::models()));
+    }
+    let labels: Bound<PyAny> = options.need("states")?;
+    let (states, objects) = Objects::label(Some(&labels), labels.len()?)?;
+    let [first, second] = ["first", "second"].map(|name| options.values(name, &states).map(Option::unwrap_or_default));
+    let (laws, exact) = ([first?, second?], options.flag("exact")?);
+    Answer::new(py, job, objects, || answers::distance(&states, laws, exact))
 }

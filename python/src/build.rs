@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use kemeny::{Draft, Edge, Entry, Fraction, Precision, Rules, States};
-use kemeny_io::{Reading, Source};
+use kemeny_io::{Origin, Reading, Source};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -169,20 +169,15 @@ pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: 
 /// From a file's name, or from the bytes of a saved chain.
 #[pyfunction]
 pub fn read(source: Bound<PyAny>, options: Options) -> Result<Chain> {
-    let reading = Reading {
-        rules: options.rules()?,
-        keep_fractions: false,
-        layout: options.parsed("layout")?,
-        table: options.table()?,
-    };
-    let source = match source.extract::<&[u8]>() {
-        Ok(bytes) => Source::from_bytes("the saved chain", bytes),
-        Err(_) => Source::open(source.extract::<PathBuf>()?)?,
+    let reading = options.reading()?;
+    let origin = match source.extract::<&[u8]>() {
+        Ok(bytes) => Origin::File(Source::from_bytes("the saved chain", bytes)),
+        Err(_) => Origin::open(&source.extract::<PathBuf>()?)?,
     };
     let labels = options.object("states")?;
     let (_, objects) = Objects::label(labels.as_ref(), labels.as_ref().map_or(Ok(0), |labels| labels.len())?)?;
-    Chain::build(options.py(), &Job::new(&options)?, objects, move |is_exact, _| {
+    Chain::build(options.py(), &Job::new(&options)?, objects, move |is_exact, settings| {
         let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
-        kemeny_io::read_chain(&source, &Reading { rules, ..reading.clone() })
+        origin.read(&Reading { rules, ..reading.clone() }, settings)
     })
 }

@@ -94,6 +94,12 @@ impl Chain {
         self.derive(&options, kemeny::Chain::reversed)
     }
 
+    fn conditioned(&self, options: Options) -> Result<Self> {
+        let states = self.chain.states();
+        let passage = kemeny::Passage::to(options.set("target", states)?).avoiding(options.set("avoid", states)?);
+        self.derive(&options, move |chain| chain.conditioned(&passage))
+    }
+
     fn canonical(&self, options: Options) -> Result<Self> {
         self.derive(&options, |chain| chain.reordered(&chain.classes()?.canonical_order()))
     }

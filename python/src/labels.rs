@@ -73,8 +73,10 @@ pub fn find_set(states: &States, labels: &Bound<PyAny>) -> Result<Vec<usize>> {
     let is_one = labels.is_instance_of::<PyString>()
         || (!labels.is_instance_of::<PyList>() && states.position(&text(labels)?).is_some());
     match labels.try_iter() {
-        Ok(labels) if !is_one => labels.map(|label| find(states, &label?)).collect(),
-        _ => Ok(vec![find(states, labels)?]),
+        Ok(labels) if !is_one => {
+            Ok(labels.map(|label| Ok(states.find_set(&text(&label?)?)?)).collect::<Result<Vec<_>>>()?.concat())
+        }
+        _ => Ok(states.find_set(&text(labels)?)?),
     }
 }
 

@@ -27,7 +27,7 @@ fn run_command(py: Python, words: Vec<std::ffi::OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        analysis::ask,
+        analysis::{ask, ask_alone, deck_mixing},
         answer::Answer,
         build::{explore, from_compressed, from_dense, from_edges, read},
         chain::Chain,

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 
 use kemeny::{Number, Rules};
-use kemeny_io::TableOptions;
+use kemeny_io::{Reading, TableOptions};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyFloat};
 
@@ -68,6 +68,25 @@ impl<'py> Options<'py> {
             undirected: self.flag("undirected")?,
             dead_ends: self.parsed("dead_ends")?,
             exact: self.flag("exact")?,
+        })
+    }
+
+    pub fn constants(&self) -> Result<Vec<(String, String)>> {
+        let given: Vec<(String, Bound<PyAny>)> = self
+            .map("set", |set| Ok(set.cast_into::<PyDict>().map_err(PyErr::from)?.items().extract()?))?
+            .unwrap_or_default();
+        let text =
+            |value: &Bound<PyAny>| value.extract().map_or_else(|_| value.to_string(), |flag: bool| flag.to_string());
+        Ok(given.iter().map(|(name, value)| (name.clone(), text(value))).collect())
+    }
+
+    pub fn reading(&self) -> Result<Reading> {
+        Ok(Reading {
+            rules: self.rules()?,
+            keep_fractions: false,
+            layout: self.parsed("layout")?,
+            set: self.constants()?,
+            table: self.table()?,
         })
     }
 

@@ -156,3 +156,14 @@ def test_the_command_comes_with_the_package():
 def test_docstring_examples():
     for module in pkgutil.iter_modules(km.__path__, "kemeny."):
         assert doctest.testmod(importlib.import_module(module.name)).failed == 0
+
+
+def test_mixing_coupling_and_martingales():
+    assert km.read("model:riffle", set={"cards": 52}).mixing().mixing_time == 8
+    assert len(km.read("model:riffle", set={"cards": 3})) == 6
+    weather = km.read("model:weather")
+    assert weather.couple("dry", "wet").mean == pytest.approx(2.315315315315315)
+    assert weather.mixing(0.1, exact=True).worst_start == "dry"
+    game = km.read("model:gambler", set={"goal": 4})
+    assert list(game.martingale({0: 0, 4: 1}).stopped_value) == [0, 0.25, 0.5, 0.75, 1]
+    assert km.distance({"a": 1}, {"a": 0.25, "b": 0.75}) == 0.75

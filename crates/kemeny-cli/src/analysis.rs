@@ -130,7 +130,13 @@ impl Forecast {
         let question = ForecastQuestion {
             start: self.start.resolve(&chains[0], &self.options)?,
             steps: self.steps,
-            path: self.path.map(|path| find_all(&chains[0], &split_list(&path)?)).transpose()?,
+            path: self
+                .path
+                .as_deref()
+                .map(split_list)
+                .transpose()?
+                .map(|path| path.iter().map(|label| chains[0].states().find(label)).collect())
+                .transpose()?,
         };
         match &chains[..] {
             [chain] => self
@@ -238,6 +244,9 @@ pub struct Convert {
     /// Write the chain run backwards in time
     #[arg(long)]
     reverse: bool,
+    /// Write the chain given that it reaches this state (Doob's transform); may be repeated
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    given: Vec<String>,
     /// Put the closed classes first, so that the matrix is block triangular
     #[arg(long)]
     canonical: bool,
@@ -247,8 +256,12 @@ pub struct Convert {
 
 impl Convert {
     pub fn run(self, session: &Session) -> Result<()> {
-        let reading = Reading { keep_fractions: !self.reverse, ..self.options.reading(session) };
+        let reading =
+            Reading { keep_fractions: !self.reverse && self.given.is_empty(), ..self.options.reading(session) };
         let mut chain = read_chain(&self.chain, &reading, session)?;
+        if !self.given.is_empty() {
+            chain = chain.conditioned(&Passage::to(find_all(&chain, &self.given)?))?;
+        }
         if self.reverse {
             chain = chain.reversed()?;
         }

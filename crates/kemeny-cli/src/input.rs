@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use kemeny::{Chain, DeadEnds, Number, Rules, Start};
-use kemeny_io::{DecimalMark, Layout, Reading, Source, TableOptions};
+use kemeny_io::{DecimalMark, Layout, Origin, Reading, Source, TableOptions};
 
 use crate::{Result, Session};
 
-pub const CHAIN_HELP: &str =
-    "A matrix or edge list (CSV, TSV, text, xlsx), a .mtx, .npy, .npz or .json file, or - for stdin";
+pub const CHAIN_HELP: &str = "A matrix or edge list (CSV, TSV, text, xlsx), a .mtx, .npy, .npz, .json or .prism file, model:NAME, or - for stdin";
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading the chain")]
 pub struct ChainOptions {
+    #[command(flatten)]
+    set: Constants,
     /// Entries are weights or counts: divide each row by its sum
     #[arg(long, alias = "normalise")]
     normalize: bool,
@@ -31,6 +32,33 @@ pub struct ChainOptions {
     layout: Option<Layout>,
     #[command(flatten)]
     table: TableArguments,
+}
+
+#[derive(Args)]
+pub struct Constants {
+    /// A model's parameters, or a PRISM file's constants
+    #[arg(long, visible_alias = "const", value_name = "A=1,B=2", value_parser = assignments)]
+    set: Vec<Vec<(String, String)>>,
+}
+
+impl Constants {
+    pub fn all(&self) -> Vec<(String, String)> {
+        self.set.concat()
+    }
+}
+
+/// A comma with no name after it belongs to a formula.
+fn assignments(list: &str) -> std::result::Result<Vec<(String, String)>, String> {
+    let mut pairs: Vec<(String, String)> = Vec::new();
+    for item in list.split(',') {
+        let is_open = pairs.last().is_some_and(|(_, value)| value.matches('(').count() > value.matches(')').count());
+        match (item.split_once('='), pairs.last_mut()) {
+            (_, Some((_, value))) if is_open => value.extend([",", item]),
+            (Some((name, value)), _) => pairs.push((name.trim().into(), value.trim().into())),
+            _ => return Err(format!("'{item}' is not NAME=VALUE")),
+        }
+    }
+    Ok(pairs)
 }
 
 #[derive(Args)]
@@ -56,27 +84,34 @@ impl ChainOptions {
     pub fn reading(&self, session: &Session) -> Reading {
         let Self { normalize, transpose, undirected, dead_ends, layout, .. } = *self;
         let rules = Rules { normalize, transpose, undirected, dead_ends, exact: session.common.exact };
-        Reading { rules, keep_fractions: false, layout, table: self.table.options() }
+        Reading { rules, keep_fractions: false, layout, set: self.set.all(), table: self.table.options() }
     }
 
     pub fn read(&self, path: &Path, session: &Session) -> Result<Chain> {
         read_chain(path, &self.reading(session), session)
     }
 
-    /// A number for each state from a file, if one is named. States that it leaves out get 0.
-    pub fn values(&self, path: Option<&Path>, chain: &Chain) -> Result<Option<Vec<Number>>> {
-        let Some(path) = path else { return Ok(None) };
+    /// A number for each state that a file lists, if one is named.
+    pub fn listed(&self, path: Option<&Path>, chain: &Chain) -> Result<Option<Vec<Option<Number>>>> {
         let options = TableOptions { sheet: None, ..self.table.options() };
-        let values = kemeny_io::read_values(&Source::open(path)?, chain.states(), &options)?;
-        Ok(Some(values.into_iter().map(|value| value.unwrap_or(0.0.into())).collect()))
+        Ok(path.map(|path| kemeny_io::read_values(&Source::open(path)?, chain.states(), &options)).transpose()?)
+    }
+
+    /// The same, with 0 for the states that it leaves out.
+    pub fn values(&self, path: Option<&Path>, chain: &Chain) -> Result<Option<Vec<Number>>> {
+        Ok(self.listed(path, chain)?.map(or_zero))
     }
 }
 
+pub fn or_zero(values: Vec<Option<Number>>) -> Vec<Number> {
+    values.into_iter().map(|value| value.unwrap_or(0.0.into())).collect()
+}
+
 pub fn read_chain(path: &Path, reading: &Reading, session: &Session) -> Result<Chain> {
-    let source = Source::open(path)?;
-    let built = kemeny_io::read_chain(&source, reading)?;
-    session.notify(source.name(), &built.notices);
-    Ok(built.chain.with_settings(session.settings.clone()))
+    let origin = Origin::open(path)?;
+    let built = origin.read(reading, &session.settings)?;
+    session.notify(origin.name(), &built.notices);
+    Ok(built.chain)
 }
 
 #[derive(Args)]
@@ -90,6 +125,10 @@ pub struct StartOptions {
 }
 
 impl StartOptions {
+    pub fn is_given(&self) -> bool {
+        self.start.is_some() || self.initial.is_some()
+    }
+
     pub fn resolve(&self, chain: &Chain, options: &ChainOptions) -> Result<Option<Start>> {
         match &self.start {
             Some(label) => Ok(Some(chain.states().find(label)?.into())),
@@ -99,7 +138,7 @@ impl StartOptions {
 }
 
 pub fn find_all(chain: &Chain, labels: &[String]) -> Result<Vec<usize>> {
-    Ok(labels.iter().map(|label| chain.states().find(label)).collect::<kemeny::Result<_>>()?)
+    Ok(labels.iter().map(|label| chain.states().find_set(label)).collect::<kemeny::Result<Vec<_>>>()?.concat())
 }
 
 /// The items of `a,b,"c,d"`.

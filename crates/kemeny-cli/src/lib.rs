@@ -3,6 +3,7 @@
 mod analysis;
 mod data;
 mod input;
+mod mixing;
 mod progress;
 mod session;
 mod simulate;
@@ -55,6 +56,11 @@ commands! {
     Forecast(analysis::Forecast),
     Hit(analysis::Hit),
     Absorb(analysis::Absorb),
+    Mixing(mixing::Mixing),
+    Couple(mixing::Couple),
+    Martingale(mixing::Martingale),
+    Distance(mixing::Distance),
+    Models(mixing::Models),
     Simulate(simulate::Simulate),
     Convert(analysis::Convert),
 }

@@ -20,7 +20,7 @@ pub struct Common {
     json: bool,
     /// Print the main table as CSV
     #[arg(long, global = true, conflicts_with = "json")]
-    csv: bool,
+    pub csv: bool,
     /// Do not cut long tables
     #[arg(long, global = true)]
     all: bool,

@@ -11,6 +11,33 @@ pub fn read_values(source: &Source, states: &States, options: &TableOptions) -> 
     read(source, states, options).map_err(|error| error.in_file(source.name()))
 }
 
+/// The states that such files list, in the order met.
+pub fn read_labels(sources: &[Source], options: &TableOptions) -> Result<States> {
+    let mut labels = kemeny::Labels::default();
+    for source in sources {
+        let mut add = || {
+            let pieces = Table::open(source, options)?.load()?;
+            let rows: Vec<Row> = pieces.iter().flat_map(Rows::iter).collect();
+            let (above, body) = split(&rows)?;
+            let (column, _) = columns(above.last(), body, |cell| !cell.is_empty() && !looks_numeric(cell))?;
+            let names = body.iter().filter(|row| row.filled().count() > 1).map(|row| row.get(column));
+            names.filter(|name| !label::is_total(name)).for_each(|name| _ = labels.index(&label::of_cell(name)));
+            Ok(())
+        };
+        add().map_err(|error: Error| error.in_file(source.name()))?;
+    }
+    Ok(labels.to_states()?)
+}
+
+/// The rows above the numbers, and the rest.
+fn split<'a, 'b>(rows: &'a [Row<'b>]) -> Result<(&'a [Row<'b>], &'a [Row<'b>])> {
+    let Some(first) = rows.iter().position(|row| row.filled().count() > 1 && row.cells().any(looks_numeric)) else {
+        return Err(Error::new("this needs two columns, state and number"));
+    };
+    // A table of one unnamed column is headed by the name 0.
+    Ok(rows.split_at(first + usize::from(rows[first].cells().eq(["", "0"]))))
+}
+
 fn read(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<Option<Number>>> {
     let pieces = Table::open(source, options)?.load()?;
     let rows: Vec<Row> = pieces.iter().flat_map(Rows::iter).collect();
@@ -18,12 +45,7 @@ fn read(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<
         let as_number = || states.position(&cell.parse::<f64>().ok().filter(|_| cell.contains('e'))?.to_string());
         states.position(cell).or_else(|| states.position(&label::of_cell(cell))).or_else(as_number)
     };
-    let Some(first) = rows.iter().position(|row| row.filled().count() > 1 && row.cells().any(looks_numeric)) else {
-        return Err(Error::new("this needs two columns, state and number"));
-    };
-    // A table of one unnamed column is headed by the name 0.
-    let first = first + usize::from(rows[first].cells().eq(["", "0"]));
-    let (above, body) = rows.split_at(first);
+    let (above, body) = split(&rows)?;
     let (state_column, number_column) = columns(above.last(), body, |cell| find(cell).is_some())?;
     let first_line = body.first().map_or(0, |row| row.line);
     let mut numerals =

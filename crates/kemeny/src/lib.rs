@@ -23,7 +23,10 @@ pub mod fit;
 mod groups;
 mod lazy;
 pub mod memory;
+mod mixing;
+pub mod models;
 mod number;
+pub mod processes;
 pub mod random;
 mod settings;
 mod simulate;
@@ -31,9 +34,12 @@ mod solve;
 mod statistics;
 mod structure;
 
-pub use analysis::{Absorption, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table};
+pub use analysis::{
+    Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,
+};
 pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Labels, Precision, Rules, States};
 pub use error::{Error, Result};
+pub use mixing::{Coupling, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
 pub use simulate::{Simulator, Summary};

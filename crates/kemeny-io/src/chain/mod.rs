@@ -31,6 +31,8 @@ pub struct Reading {
     pub keep_fractions: bool,
     /// Needed only where a table could be read in two ways.
     pub layout: Option<Layout>,
+    /// A model's parameters or constants.
+    pub set: Vec<(String, String)>,
     /// For text and workbooks.
     pub table: TableOptions,
 }

@@ -2,7 +2,7 @@
 
 use kemeny::{Chain, Error, Hitting, Number, Passage, Result, Start};
 
-use super::described;
+use super::{described, whole};
 use crate::answer::Builder;
 use crate::{Answer, Grid, Page, Value};
 
@@ -63,14 +63,6 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
     // Before any figure there is no method to tell of.
     answer.accuracy(|hitting| hitting.probability().and(hitting.mean()).map(|_| hitting.accuracy()));
     Ok(answer.finish("Hitting", move |hitting, answer| page(hitting, start.as_ref(), answer)))
-}
-
-/// A number of steps in all its digits, where a double has them.
-fn whole(steps: Number) -> Value {
-    match steps {
-        Number::Float(steps) if steps.to_f64() < 1e12 => Value::Count(steps.to_f64() as u64),
-        other => other.into(),
-    }
 }
 
 fn page(hitting: &Hitting, start: Option<&Start>, answer: &Answer) -> Result<Page> {

@@ -2,10 +2,14 @@
 
 mod absorb;
 mod classes;
+mod couple;
 mod fit;
 mod forecast;
 mod hit;
 mod intervals;
+mod martingale;
+mod mixing;
+mod models;
 mod overview;
 mod score;
 mod simulate;
@@ -13,21 +17,35 @@ mod stationary;
 
 pub use absorb::{AbsorbQuestion, absorb};
 pub use classes::classes;
+pub use couple::{CoupleQuestion, couple};
 pub use fit::fit;
 pub use forecast::{ForecastQuestion, forecast};
 pub use hit::{HitQuestion, hit};
 pub use intervals::{Uncertainty, with_intervals};
+pub use martingale::martingale;
+pub use mixing::{MixingQuestion, deck_mixing, distance, mixing};
+pub use models::models;
 pub use overview::analyze;
 pub use score::score;
 pub use simulate::simulation;
 pub use stationary::{StationaryQuestion, stationary};
 
-use kemeny::{Start, States};
+use kemeny::{Number, Start, States};
+
+use crate::Value;
 
 /// `1 state`, `2 states`.
 fn counted(count: usize, noun: &str) -> String {
     let ending = if noun.ends_with('s') { "es" } else { "s" };
     format!("{count} {noun}{}", if count == 1 { "" } else { ending })
+}
+
+/// A number of steps in all its digits, where rounding has left them all right.
+fn whole(steps: Number) -> Value {
+    match steps {
+        Number::Float(steps) if steps.to_f64() < 1e12 => Value::Count(steps.to_f64() as u64),
+        other => other.into(),
+    }
 }
 
 /// A start as the object of a sentence.

@@ -211,24 +211,15 @@ impl<E: Solve> PassageTime<E> {
         Ok(self.figures(move |origin, _| ratio(&partial[origin], &probability[origin])))
     }
 
-    /// Gains and losses are totalled apart, so that the one subtraction comes last.
     pub fn reward(self: &Arc<Self>, rewards: &[Number]) -> Result<Figures> {
         let rewards: Vec<E::Value> = per_state(self.chain.states(), rewards, "reward")?;
-        let zero = || E::Value::ZERO;
-        let total = |part: &dyn Fn(&E::Value) -> E::Value| {
-            let earned = rewards.iter().chain(self.copied.iter().map(|&state| &rewards[state]));
-            let x = earned
-                .zip(&self.fates)
-                .map(|(reward, &fate)| if fate == Fate::Certain { part(reward) } else { zero() });
-            self.solve_for(Fate::Certain, x.collect())
-        };
-        let gains = total(&|reward| if *reward > zero() { reward.clone() } else { zero() })?;
-        if rewards.iter().all(|reward| *reward >= zero()) {
-            return Ok(self.where_certain(Arc::new(gains), Number::Infinite));
-        }
-        let losses = total(&|reward| if *reward < zero() { zero() - reward.clone() } else { zero() })?;
-        let net = gains.into_iter().zip(losses).map(|(gain, loss)| gain - loss).collect();
-        Ok(self.where_certain(Arc::new(net), Number::Undefined))
+        let earned = rewards.iter().chain(self.copied.iter().map(|&state| &rewards[state]));
+        let b = earned
+            .zip(&self.fates)
+            .map(|(reward, &fate)| if fate == Fate::Certain { reward.clone() } else { Scalar::ZERO });
+        let total = self.solver.solve_signed(b.collect(), |state| self.fates[state] == Fate::Certain)?;
+        let has_losses = rewards.iter().any(|reward| *reward < Scalar::ZERO);
+        Ok(self.where_certain(Arc::new(total), if has_losses { Number::Undefined } else { Number::Infinite }))
     }
 
     /// The chance of a hit from these origins: exactly 1 where the graph says so.

@@ -9,11 +9,11 @@ use crate::solve::{Solve, add_product, common_denominator};
 use crate::{Fraction, Result, Scalar, Settings, memory};
 
 /// No job takes more than this many multiply-adds, as counted by [`step_cost`] and [`product_cost`].
-pub(super) const MAX_COST: f64 = 1e12;
+pub(crate) const MAX_COST: f64 = 1e12;
 /// Stepping towards an end that may be out of reach is given up at this cost.
-pub(super) const PATIENCE: f64 = 1e10;
+pub(crate) const PATIENCE: f64 = 1e10;
 
-pub(super) trait Evolve: Solve {
+pub(crate) trait Evolve: Solve {
     /// The distribution one step later.
     fn step(matrix: &Matrix<Self>, law: &[Self]) -> Vec<Self>;
 
@@ -21,18 +21,18 @@ pub(super) trait Evolve: Solve {
     fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>>;
 }
 
-pub(super) fn step_cost<E>(matrix: &Matrix<E>) -> f64 {
+pub(crate) fn step_cost<E>(matrix: &Matrix<E>) -> f64 {
     (matrix.pattern().entry_count() + matrix.size() + 50) as f64
 }
 
 /// Dense kernels do some forty multiply-adds in the time that a sparse step does one.
-pub(super) fn product_cost(size: usize) -> f64 {
+pub(crate) fn product_cost(size: usize) -> f64 {
     let size = size as f64;
     size * size * (size / 40.0 + 4.0) + 300.0
 }
 
 /// Fails if the fractions after `total` steps would be too long, going by their growth over the first `done`.
-pub(super) fn check_growth<E: Scalar>(values: &[E], done: f64, total: f64) -> Result<()> {
+pub(crate) fn check_growth<E: Scalar>(values: &[E], done: f64, total: f64) -> Result<()> {
     let bits = if E::EXACT { values.iter().map(E::bits).max().unwrap_or(0) as f64 } else { 0.0 };
     let is_steady = done >= 64.0 && bits > 0.5 * done;
     check_digits(bits.max(if is_steady { bits * total / done / 4.0 } else { 0.0 }) as usize)
@@ -105,7 +105,7 @@ impl Evolve for Fraction {
 }
 
 /// The square of a matrix, of which about `left` more squarings will follow.
-pub(super) fn square<E: Evolve>(matrix: &Matrix<E>, done: u32, left: u32, settings: &Settings) -> Result<Matrix<E>> {
+pub(crate) fn square<E: Evolve>(matrix: &Matrix<E>, done: u32, left: u32, settings: &Settings) -> Result<Matrix<E>> {
     let square = E::product(matrix, matrix, settings)?;
     check_growth(square.all_values(), f64::from(done + 1).exp2(), f64::from(done + 1 + left).exp2())?;
     Ok(square)

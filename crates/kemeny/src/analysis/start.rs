@@ -37,7 +37,7 @@ impl Start {
         }
         let total = T::sum(weights.iter().map(|(_, weight)| weight.clone()));
         if !crate::chain::is_distribution(weights.iter().map(|(_, weight)| weight.to_f64())) {
-            invalid!("the initial distribution sums to {}, not 1", crate::chain::shown_sum(&total));
+            invalid!("the distribution sums to {}, not 1", crate::chain::shown_sum(&total));
         }
         Ok(weights.into_iter().map(|(state, weight)| (state, weight / total.clone())).collect())
     }

@@ -144,8 +144,7 @@ fn spread<T: Scalar>(law: impl Iterator<Item = (usize, T)> + Clone, values: &[T]
     let centre = T::sum(law.clone().map(|(state, chance)| offset(state) * chance));
     let deviation = |state: usize| offset(state) - centre.clone();
     let error = |(state, chance): (usize, T)| {
-        let (slip, deviation) = (values[state].clone() * rounding(), deviation(state));
-        let size = if deviation < T::ZERO { T::ZERO - deviation } else { deviation };
+        let (slip, size) = (values[state].clone() * rounding(), deviation(state).size());
         (size.clone() + size + slip.clone()) * slip * chance
     };
     let errors = law.clone().filter(|(state, _)| *state != likeliest).map(error);

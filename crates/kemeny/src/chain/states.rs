@@ -145,6 +145,11 @@ impl States {
         self.position(label).ok_or_else(|| Error::UnknownState { label: label.into(), nearest: self.nearest(label) })
     }
 
+    /// The states that a label or a description names.
+    pub fn find_set(&self, text: &str) -> Result<Vec<usize>> {
+        self.find(text).map(|state| vec![state])
+    }
+
     fn nearest(&self, label: &str) -> Option<String> {
         let state = match Self::plain_number(label) {
             Some(number) if !matches!(self.0, Kind::Names(_)) => {

@@ -47,6 +47,12 @@ pub trait Scalar:
         *self == Self::ZERO
     }
 
+    /// The absolute value.
+    #[inline]
+    fn size(&self) -> Self {
+        if *self < Self::ZERO { Self::ZERO - self.clone() } else { self.clone() }
+    }
+
     /// The length of a fraction in bits, and 0 for a float.
     fn bits(&self) -> usize {
         0

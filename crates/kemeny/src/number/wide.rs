@@ -81,6 +81,12 @@ impl Wide {
         }
     }
 
+    /// The square root of a value that is not negative.
+    pub(crate) fn sqrt(self) -> Self {
+        let odd = if self.band & 1 == 1 { HIGH } else { 1.0 };
+        Self::in_band(self.mantissa.sqrt() * odd, self.band >> 1)
+    }
+
     /// The value as `digits` × 10^`exponent`, with `digits` from 1 to 10 in size.
     pub fn scientific(self) -> (f64, i64) {
         if self.is_zero() {

@@ -84,6 +84,19 @@ impl<E: Solve> Solver<E> {
         Ok(())
     }
 
+    /// The same for b of both signs. Gains and losses are totalled apart, so that the one subtraction comes last.
+    pub fn solve_signed(&self, b: Vec<E::Value>, wanted: impl Fn(usize) -> bool + Sync) -> Result<Vec<E::Value>> {
+        let parts = b
+            .into_iter()
+            .map(|value| if value < Scalar::ZERO { (Scalar::ZERO, value.size()) } else { (value, Scalar::ZERO) });
+        let (mut gains, mut losses): (Vec<E::Value>, Vec<E::Value>) = parts.unzip();
+        self.solve(&mut gains, &wanted)?;
+        if losses.iter().any(|loss| !loss.is_zero()) {
+            self.solve(&mut losses, &wanted)?;
+        }
+        Ok(gains.into_iter().zip(losses).map(|(gain, loss)| gain - loss).collect())
+    }
+
     /// Solves x = b + xP, where `x` holds b. Every block that b leads to must have a way out. The states left out
     /// gain what flows into them.
     pub fn solve_transposed(&self, x: &mut [E::Value]) -> Result<()> {

@@ -3,6 +3,7 @@
 mod chains;
 mod closed_forms;
 mod iteration;
+mod mixing;
 mod oracle;
 mod properties;
 mod refusals;

@@ -1,0 +1,61 @@
+//! Whatever a user may give as a chain.
+
+use std::path::Path;
+
+use kemeny::models::Deck;
+use kemeny::{Built, Settings};
+
+use crate::models::Model;
+use crate::{Error, Reading, Result, Source, read_chain};
+
+/// A file, or a named model.
+#[derive(Debug, Clone)]
+pub enum Origin {
+    /// In any format.
+    File(Source),
+    /// As in `model:gambler`.
+    Model(String),
+}
+
+impl Origin {
+    /// From a file's name, `-` or `model:NAME`.
+    pub fn open(path: &Path) -> Result<Self> {
+        match path.to_str().filter(|name| name.starts_with("model:")) {
+            Some(name) => Ok(Self::Model(name.into())),
+            None => Source::open(path).map(Self::File),
+        }
+    }
+
+    /// The name that messages use.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::File(source) => source.name(),
+            Self::Model(name) => name,
+        }
+    }
+
+    fn model<'a>(&self, reading: &'a Reading) -> Result<Model<'a>> {
+        Model::new(self.name().trim_start_matches("model:"), &reading.set)
+    }
+
+    /// The chain, under these settings.
+    pub fn read(&self, reading: &Reading, settings: &Settings) -> Result<Built> {
+        let built = match self {
+            Self::Model(_) => self
+                .model(reading)
+                .and_then(|model| model.chain(reading.rules.exact))
+                .map(|chain| Built { chain, notices: Vec::new() }),
+            Self::File(_) if !reading.set.is_empty() => Err(Error::new("--set is for a model, and this is a matrix")),
+            Self::File(source) => read_chain(source, reading),
+        };
+        built
+            .map(|built| Built { chain: built.chain.with_settings(settings.clone()), ..built })
+            .map_err(|error| error.in_file(self.name()))
+    }
+
+    /// The deck, if this is a shuffle. Its mixing has closed forms, however many cards there are.
+    pub fn deck(&self, reading: &Reading) -> Result<Option<Deck>> {
+        let Self::Model(name) = self else { return Ok(None) };
+        self.model(reading).and_then(|model| model.deck(reading.rules.exact)).map_err(|error| error.in_file(name))
+    }
+}

@@ -1,0 +1,55 @@
+//! `martingale`
+
+use kemeny::{Chain, Error, Fairness, Number, Passage, Result};
+
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+/// Whether values make a fair game, and their mean at a stop. They default to the labels. Values for only some states
+/// are a boundary, and give the harmonic function.
+pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: Vec<usize>) -> Result<Answer> {
+    let values =
+        values.map_or_else(|| chain.label_values().map(|values| values.into_iter().map(Some).collect()), Ok)?;
+    let whole: Option<Vec<Number>> = values.iter().cloned().collect();
+    if whole.is_none() && stop.is_empty() {
+        stop.extend((0..values.len()).filter(|&state| values[state].is_some()));
+    }
+    if let Some(&state) = stop.iter().find(|&&state| values.get(state).is_some_and(Option::is_none)) {
+        return Err(Error::Invalid(format!("there is no value for {}", chain.states().describe(&[state]))));
+    }
+    let drift = whole.map(|values| chain.drift(&values)).transpose()?;
+    let (kind, has_drift, states) = (drift.as_ref().map(|drift| drift.kind), drift.is_some(), chain.states().clone());
+    let mut answer = Builder::new((!stop.is_empty()).then(|| chain.hit(&Passage::to(stop))).transpose()?);
+    answer.add("kind", move |_| Ok(kind.map(|kind| format!("{kind:?}").to_lowercase())));
+    answer.add("drift", move |_| Ok(drift.as_ref().map(|drift| drift.drift.clone())));
+    if answer.subject().is_some() {
+        let values: Vec<Number> = values.into_iter().map(|value| value.unwrap_or(0.0.into())).collect();
+        answer.add("stopped_value", move |hitting| {
+            hitting.as_ref().map(|hitting| hitting.value_at_hit(&values)).transpose()
+        });
+        answer.add("stop_probability", |hitting| hitting.as_ref().map(|hitting| hitting.probability()).transpose());
+        answer.accuracy(|hitting| Ok(hitting.as_ref().map_or(kemeny::Accuracy::Exact, |hitting| hitting.accuracy())));
+    }
+    Ok(answer.finish("Martingale", move |_, answer| {
+        let mut page = Page::default();
+        page.say(match kind {
+            Some(Fairness::Martingale) => "The values are a martingale: from every state their mean change is 0.",
+            Some(Fairness::Submartingale) => "The values are a submartingale: from no state is their mean change negative.",
+            Some(Fairness::Supermartingale) => "The values are a supermartingale: from no state is their mean change positive.",
+            Some(Fairness::Neither) => "The values are no martingale: they tend up from some states and down from others.",
+            None => "The harmonic function with these boundary values is their mean at the stop:",
+        });
+        let stopped = answer.if_asked("stopped_value")?;
+        let may_go_on = matches!(&stopped, Some(Value::Figures(values)) if values.entries().any(|(_, value)| value == Number::Undefined));
+        page.show(
+            Grid::by_state("state", &states)
+                .column_if("drift", has_drift.then(|| answer.get("drift")).transpose()?)
+                .column_if("value at the stop", stopped)
+                .column_if("chance of stopping", may_go_on.then(|| answer.get("stop_probability")).transpose()?),
+        );
+        if may_go_on {
+            page.say("Where the chain may never stop, there is no value at the stop.");
+        }
+        Ok(page)
+    }))
+}

@@ -1,0 +1,49 @@
+//! Eigenvalues of dense matrices. They take minutes to compile, which this crate keeps out of the core's builds.
+//!
+//! All run on one thread, since faer's rounding depends on the number. They give nothing if they do not converge.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::{Mat, MatRef, Par};
+
+/// The real and imaginary parts of the eigenvalues of a matrix of `size` rows.
+pub fn general(size: usize, entries: &[f64]) -> Option<Vec<(f64, f64)>> {
+    let (mut real, mut imaginary, no) = (Diag::zeros(size), Diag::zeros(size), ComputeEigenvectors::No);
+    let mut scratch = MemBuffer::new(evd::evd_scratch::<f64>(size, no, no, Par::Seq, Default::default()));
+    let matrix = MatRef::from_column_major_slice(entries, size, size);
+    evd::evd_real(
+        matrix,
+        real.as_mut(),
+        imaginary.as_mut(),
+        None,
+        None,
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .ok()?;
+    Some((0..size).map(|rank| (real[rank], imaginary[rank])).collect())
+}
+
+/// The increasing eigenvalues of a symmetric matrix, each with its vector's last entry if asked for, and otherwise 0.
+pub fn symmetric(size: usize, entries: &[f64], with_last_entries: bool) -> Option<Vec<(f64, f64)>> {
+    let (mut values, mut vectors) = (Diag::zeros(size), with_last_entries.then(|| Mat::zeros(size, size)));
+    let wanted = if with_last_entries { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
+    let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default()));
+    let matrix = MatRef::from_column_major_slice(entries, size, size);
+    evd::self_adjoint_evd(
+        matrix,
+        values.as_mut(),
+        vectors.as_mut().map(Mat::as_mut),
+        Par::Seq,
+        MemStack::new(&mut scratch),
+        Default::default(),
+    )
+    .ok()?;
+    Some(
+        (0..size)
+            .map(|rank| (values[rank], vectors.as_ref().map_or(0.0, |vectors| vectors[(size - 1, rank)])))
+            .collect(),
+    )
+}

@@ -1,0 +1,116 @@
+//! Whether a function of the chain is a fair game, its value at a stop, and the chain given that it hits.
+
+use std::sync::Arc;
+
+use super::passage_time::{Fate, PassageTime};
+use super::{Figures, Hitting, Passage, per_state};
+use crate::chain::{Matrix, either, map_mode};
+use crate::error::invalid;
+use crate::solve::Solve;
+use crate::{Chain, Entry, Error, Number, Result, Scalar, States};
+
+/// In floating point, a drift this small beside the sizes of its terms is none.
+const NO_DRIFT: f64 = 1e-12;
+
+/// Which way a function of the chain tends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fairness {
+    /// Neither way, in any state.
+    Martingale,
+    /// Never down.
+    Submartingale,
+    /// Never up.
+    Supermartingale,
+    /// Up in some states and down in others.
+    Neither,
+}
+
+/// From [`Chain::drift`].
+pub struct Drift {
+    /// Which way.
+    pub kind: Fairness,
+    /// The mean change in one step, from each state.
+    pub drift: Figures,
+}
+
+impl Chain {
+    /// The states' labels as numbers.
+    pub fn label_values(&self) -> Result<Vec<Number>> {
+        let value = |label: &str| {
+            label.parse().or_else(|_| invalid!("the label '{label}' is no number, so the states need --values"))
+        };
+        self.states().labels().map(|label| value(&label)).collect()
+    }
+
+    /// Whether `values` make a martingale.
+    pub fn drift(&self, values: &[Number]) -> Result<Drift> {
+        self.require_no_dead_ends()?;
+        either!(&self.matrix, matrix => drift(matrix, self.states(), values))
+    }
+
+    /// The chain given that it makes a passage (Doob's transform), on the states that can. It stays in the target.
+    pub fn conditioned(&self, passage: &Passage) -> Result<Self> {
+        let chances = self.hit(&Passage { returning: false, ..passage.clone() })?;
+        let chances = if chances.probability().is_ok() && chances.accuracy().bound() == 0.0 {
+            chances
+        } else {
+            self.with_settings(self.settings.eliminating()).hit(passage)?
+        }
+        .probability()?;
+        let kept: Vec<usize> = (0..self.size()).filter(|&state| !chances.get(state).is_zero()).collect();
+        let matrix = map_mode!(&self.stopped_at(&passage.target)?.matrix, matrix => tilted(&matrix.select(&kept), &kept, &chances)?);
+        Ok(Self::new(self.states().select(&kept), matrix).with_settings(self.settings.clone()))
+    }
+}
+
+fn tilted<E: Entry>(matrix: &Matrix<E>, states: &[usize], chances: &Figures) -> Result<Matrix<E>> {
+    let chance = |at: u32| E::Value::from_number(&chances.get(states[at as usize])).unwrap_or(Scalar::ONE);
+    let entries = matrix.edges().map(|edge| {
+        E::from_number(&(edge.weight.value() * chance(edge.to) / chance(edge.from)).at_most_one().to_number())
+            .filter(|entry| !entry.is_zero())
+    });
+    let lost =
+        || Error::Limit("a chance of the conditioned chain is below the range of floating point; use --exact".into());
+    Ok(matrix.with_values(entries.collect::<Option<_>>().ok_or_else(lost)?))
+}
+
+fn drift<E: Entry>(matrix: &Matrix<E>, states: &States, values: &[Number]) -> Result<Drift> {
+    let values: Vec<E::Value> = per_state(states, values, "value")?;
+    let of_state = |from: usize| {
+        let drift = E::Value::sum(
+            matrix.row(from).map(|(to, chance)| chance.value() * (values[to].clone() - values[from].clone())),
+        );
+        let moves = matrix.row(from).filter(|(to, _)| *to != from);
+        let sizes = E::Value::sum(moves.map(|(to, chance)| chance.value() * (values[to].size() + values[from].size())));
+        if E::EXACT || drift.is_zero() || (drift.size() / sizes).to_f64() > NO_DRIFT { drift } else { Scalar::ZERO }
+    };
+    let drifts: Vec<E::Value> = (0..matrix.size()).map(of_state).collect();
+    let kind =
+        match (drifts.iter().any(|drift| *drift > Scalar::ZERO), drifts.iter().any(|drift| *drift < Scalar::ZERO)) {
+            (false, false) => Fairness::Martingale,
+            (true, false) => Fairness::Submartingale,
+            (false, true) => Fairness::Supermartingale,
+            (true, true) => Fairness::Neither,
+        };
+    Ok(Drift { kind, drift: Figures::of_values(states, drifts) })
+}
+
+impl Hitting {
+    /// The mean of `values` at the hit, by starting state: the harmonic function with those values on the target. It
+    /// is undefined where the target may be missed.
+    pub fn value_at_hit(&self, values: &[Number]) -> Result<Figures> {
+        fn at_hit<E: Solve>(time: &Arc<PassageTime<E>>, values: &[Number]) -> Result<Figures> {
+            let values: Vec<E::Value> = per_state(time.chain.states(), values, "value")?;
+            let given = time
+                .fates
+                .iter()
+                .enumerate()
+                .map(|(state, &fate)| if fate == Fate::Target { values[state].clone() } else { Scalar::ZERO });
+            Ok(time.where_certain(
+                Arc::new(time.solver.solve_signed(given.collect(), |state| time.fates[state] == Fate::Certain)?),
+                Number::Undefined,
+            ))
+        }
+        either!(&self.time, time => at_hit(time, values))
+    }
+}

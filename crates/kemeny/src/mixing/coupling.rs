@@ -1,0 +1,152 @@
+//! When two independent copies of a chain first meet.
+
+use rayon::prelude::*;
+
+use crate::chain::{Matrix, either};
+use crate::statistics::Moments;
+use crate::{Accuracy, Chain, Draft, Entry, Error, Estimate, Number, Passage, Result, Rules, Scalar, Simulator, Wide};
+
+/// The chain of pairs is solved up to this many transitions and states of the chain itself.
+const SOLVED: (usize, usize) = (3000, 400);
+const PAIRS: u64 = 10_000;
+/// A simulated pair is followed for at most this many steps.
+const MAX_STEPS: u64 = 100_000;
+
+/// A figure that is solved for where the chain is small, and estimated otherwise.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Meeting {
+    /// From the chain of pairs.
+    Solved(Number),
+    /// From simulated pairs.
+    Estimated(Estimate),
+}
+
+/// From [`Chain::couple`].
+pub struct Coupling(Way);
+
+enum Way {
+    /// The chain of pairs, which begins in its first state; and the state of having met, if it can be reached.
+    Pairs(Chain, Option<usize>),
+    /// The meeting times, where they came within the limit.
+    Times(Vec<Option<u64>>),
+}
+
+/// Two states in increasing order, or nothing once they have met.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Pair(Option<(usize, usize)>);
+
+impl Pair {
+    fn of(a: usize, b: usize) -> Self {
+        Self((a != b).then_some((a.min(b), a.max(b))))
+    }
+}
+
+impl std::fmt::Display for Pair {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:?}", self.0)
+    }
+}
+
+impl Chain {
+    /// Two independent copies from two states. The seed is for a chain too large to solve for pairs.
+    pub fn couple(&self, start: usize, other: usize, seed: u64) -> Result<Coupling> {
+        self.states().mask(&[start, other])?;
+        self.require_no_dead_ends()?;
+        if self.transition_count() <= SOLVED.0 && self.size() <= SOLVED.1 {
+            let (pairs, met) = either!(&self.matrix, matrix => pairs(matrix, Pair::of(start, other)))?;
+            return Ok(Coupling(Way::Pairs(pairs.with_settings(self.settings.eliminating()), met)));
+        }
+        if self.is_exact() {
+            return Err(Error::Limit("pairs of so large a chain are simulated; leave out --exact".into()));
+        }
+        let [first, second] =
+            [start, other].map(|state| Simulator::new(std::slice::from_ref(self), &state.into(), MAX_STEPS, &[], seed));
+        let (first, second) = (first?, second?);
+        let meet = |pair: u64| {
+            self.settings.progress("simulating", pair as f64 / PAIRS as f64)?;
+            Ok(first.path(2 * pair).zip(second.path(2 * pair + 1)).position(|(a, b)| a == b).map(|step| step as u64))
+        };
+        (0..PAIRS).into_par_iter().map(meet).collect::<Result<_>>().map(|times| Coupling(Way::Times(times)))
+    }
+}
+
+fn pairs<E: Entry>(matrix: &Matrix<E>, start: Pair) -> Result<(Chain, Option<usize>)> {
+    let step = |pair: &Pair| {
+        let Some((a, b)) = pair.0 else { return Ok(vec![Ok((Pair(None), E::ONE))]) };
+        let both = |(x, p): (usize, &E), (y, q): (usize, &E)| match p.clone() * q.clone() {
+            chance if chance.is_zero() => {
+                Err(Error::Limit("a pair's chance is below the range of floating point; use --exact".into()))
+            }
+            chance => Ok((Pair::of(x, y), chance)),
+        };
+        Ok::<_, Error>(matrix.row(a).flat_map(|first| matrix.row(b).map(move |second| both(first, second))).collect())
+    };
+    let (draft, found) = Draft::explore([start], usize::MAX, step)?;
+    Ok((
+        draft.build(&Rules { normalize: true, ..Rules::default() })?.chain,
+        found.iter().position(|pair| pair.0.is_none()),
+    ))
+}
+
+fn average(values: impl Iterator<Item = f64>) -> Meeting {
+    Meeting::Estimated(Moments::of(&values.collect::<Vec<_>>()).estimate())
+}
+
+impl Coupling {
+    /// The mean meeting time: infinite if they may never meet, and undefined if a simulated pair did not in 1e5 steps.
+    pub fn mean(&self) -> Result<Meeting> {
+        Ok(match &self.0 {
+            Way::Pairs(pairs, Some(met)) => Meeting::Solved(pairs.hit(&Passage::to([*met]))?.mean()?.get(0)),
+            Way::Pairs(_, None) => Meeting::Solved(Number::Infinite),
+            Way::Times(times) if times.contains(&None) => Meeting::Solved(Number::Undefined),
+            Way::Times(times) => average(times.iter().flatten().map(|&time| time as f64)),
+        })
+    }
+
+    /// The chance that they have not met by a step, which bounds the distance between their laws then.
+    pub fn apart(&self, steps: u64) -> Result<Meeting> {
+        Ok(match &self.0 {
+            Way::Pairs(pairs, met) => {
+                let law = pairs.forecast(&0.into(), steps)?;
+                let chances = law.entries().filter(|(state, _)| Some(*state) != *met).map(|(_, chance)| chance);
+                Meeting::Solved(if pairs.is_exact() {
+                    total::<crate::Fraction>(chances)
+                } else {
+                    total::<Wide>(chances)
+                })
+            }
+            Way::Times(times) if steps > MAX_STEPS && times.contains(&None) => Meeting::Solved(Number::Undefined),
+            Way::Times(times) => {
+                average(times.iter().map(|time| f64::from(u8::from(time.is_none_or(|time| time > steps)))))
+            }
+        })
+    }
+
+    /// The chance of first meeting at each step from 0 to `horizon`.
+    pub fn law(&self, horizon: usize) -> Result<Vec<Meeting>> {
+        if horizon as u64 > MAX_STEPS {
+            return Err(Error::Limit(format!("the law of the meeting time is listed for at most {MAX_STEPS} steps")));
+        }
+        Ok(match &self.0 {
+            Way::Pairs(pairs, Some(met)) => pairs
+                .hit(&Passage::to([*met]))?
+                .first_passage(&0.into(), horizon)?
+                .into_iter()
+                .map(Meeting::Solved)
+                .collect(),
+            Way::Pairs(_, None) => vec![Meeting::Solved(0.0.into()); horizon + 1],
+            Way::Times(times) => (0..=horizon as u64)
+                .map(|step| average(times.iter().map(|&time| f64::from(u8::from(time == Some(step))))))
+                .collect(),
+        })
+    }
+
+    /// How the figures were solved for, unless they are estimates.
+    pub fn accuracy(&self) -> Option<Accuracy> {
+        if let Way::Pairs(pairs, _) = &self.0 { Some(Accuracy::of(pairs.is_exact(), 0.0)) } else { None }
+    }
+}
+
+fn total<T: Scalar>(chances: impl Iterator<Item = Number>) -> Number {
+    T::sum(chances.filter_map(|chance| T::from_number(&chance))).at_most_one().to_number()
+}

@@ -1,0 +1,95 @@
+//! When the powers of the matrix lose their zeros, and Doeblin's bound from there.
+
+use rayon::prelude::*;
+
+use super::{DENSE_STATES, Mixing, TIE, check_epsilon};
+use crate::{Forecast, Number, Result};
+
+/// Which entries are not zero: a row of bits for each state.
+type Bits = Vec<Vec<u64>>;
+
+fn product(first: &Bits, second: &Bits) -> Bits {
+    let row = |through: &Vec<u64>| {
+        let mut reached = vec![0; through.len()];
+        for (rank, state) in (0..second.len()).filter(|state| through[state / 64] >> (state % 64) & 1 == 1).enumerate()
+        {
+            reached.iter_mut().zip(&second[state]).for_each(|(word, more)| *word |= more);
+            if rank % 32 == 31 && ones(&reached) == second.len() {
+                break;
+            }
+        }
+        reached
+    };
+    first.par_iter().with_min_len(64).map(row).collect()
+}
+
+fn ones(words: &[u64]) -> usize {
+    words.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+/// The least t with (1 − δ)^t ≤ ε.
+pub(super) fn doeblin_rounds(delta: f64, epsilon: f64) -> f64 {
+    if delta > 0.0 { (epsilon.ln() / (-delta.min(1.0)).ln_1p() * (1.0 - TIE)).ceil().max(1.0) } else { f64::INFINITY }
+}
+
+impl Mixing {
+    /// The least power with at least this many columns free of zeros, of which there must be one.
+    fn least_power(&self, columns: usize) -> Result<u64> {
+        let size = self.chain.size();
+        let holds =
+            |bits: &Bits| {
+                ones(&bits.iter().fold(vec![u64::MAX; size.div_ceil(64)], |all, row| {
+                    all.iter().zip(row).map(|(a, b)| a & b).collect()
+                })) >= columns
+            };
+        let mut powers = vec![vec![vec![0; size.div_ceil(64)]; size]];
+        (0..size).for_each(|from| {
+            self.chain.pattern().row(from).iter().for_each(|&to| powers[0][from][to as usize / 64] |= 1 << (to % 64))
+        });
+        while let Some(top) = powers.last().filter(|top| !holds(top)) {
+            self.chain.settings().progress("squaring", 0.0)?;
+            powers.push(product(top, top));
+        }
+        let (mut short, mut steps): (Option<Bits>, u64) = (None, 0);
+        for (bit, power) in powers.iter().enumerate().rev().skip(1) {
+            let later = short.as_ref().map_or_else(|| power.clone(), |short| product(power, short));
+            if !holds(&later) {
+                (short, steps) = (Some(later), steps + (1 << bit));
+            }
+        }
+        Ok(steps + 1)
+    }
+
+    /// The least power with no zero entry: infinite unless the chain is ergodic, and undefined above 4,000 states.
+    pub fn positive_power(&self) -> Result<Number> {
+        Ok(match self.chain.size() {
+            _ if !self.stationary.classes().is_ergodic() => Number::Infinite,
+            size @ ..=DENSE_STATES => (self.least_power(size)? as f64).into(),
+            _ => Number::Undefined,
+        })
+    }
+
+    /// The least power with a column free of zeros, and the sum δ of its columns' minima. Each such number of steps
+    /// takes the share δ off the distance. There is none if the chain does not converge, or above 4,000 states.
+    pub fn doeblin(&self) -> Result<Option<(u64, f64)>> {
+        if !self.converges() || self.chain.size() > DENSE_STATES {
+            return Ok(None);
+        }
+        let floats = crate::chain::Mode::Float(super::floats(&self.chain).into_owned());
+        let (steps, chain) = (self.least_power(1)?, crate::Chain::new(self.chain.states().clone(), floats));
+        let power = Forecast::new(&[chain.with_settings(self.chain.settings().clone())])?.matrix(steps)?;
+        let least =
+            |least: Vec<f64>, row: usize| least.iter().zip(power.row(row).to_vec()).map(|(a, b)| a.min(b)).collect();
+        Ok(Some((steps, (0..chain.size()).fold(vec![1.0; chain.size()], least).iter().sum())))
+    }
+
+    /// The steps after which Doeblin's bound on the distance is within `epsilon`.
+    pub fn doeblin_steps(&self, epsilon: &Number) -> Result<Number> {
+        let epsilon = check_epsilon(epsilon)?;
+        let steps = self
+            .doeblin()?
+            .map(|(steps, delta)| steps as f64 * doeblin_rounds(delta, epsilon))
+            .filter(|steps| steps.is_finite());
+        Ok(if self.converges() { steps.unwrap_or(f64::NAN).into() } else { Number::Infinite })
+    }
+}

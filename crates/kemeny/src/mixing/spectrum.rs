@@ -1,0 +1,257 @@
+//! Eigenvalues, and the gap between the first two moduli.
+//!
+//! A general eigensolver is badly wrong under drift, so each closed class is scaled by the root of its stationary law,
+//! which makes a reversible one symmetric. A gap too small to show beside 1 is taken from the inverse, which the solver
+//! finds without subtracting.
+
+use rand::RngExt;
+
+use super::lanczos::extremes;
+use super::{Mixing, floats};
+use crate::analysis::powers::Evolve;
+use crate::chain::Matrix;
+use crate::random::stream;
+use crate::solve::Solver;
+use crate::{Number, Result, Scalar, Settings, Wide};
+
+/// The most states of a class whose eigenvalues are all found, if it is reversible and if it is not.
+const DENSE: [usize; 2] = [2000, 1500];
+/// The relative error that is allowed in the gap.
+const PRECISION: f64 = 1e-6;
+/// A smaller gap is taken from the inverse.
+const SMALL_GAP: f64 = 1e-5;
+/// How much the entries are disturbed, to see whether the eigenvalues can be trusted.
+const NOISE: f64 = 1e-15;
+
+type Complex = (f64, f64);
+
+/// From [`Mixing::spectrum`].
+#[derive(Debug, Clone)]
+pub struct Spectrum {
+    /// Real and imaginary parts, by falling modulus. There are none for a large chain, or where they cannot be trusted.
+    pub eigenvalues: Vec<Complex>,
+    /// One less the second modulus, or the reason that it is not known.
+    pub gap: std::result::Result<Wide, &'static str>,
+}
+
+const LARGE: &str = "the chain is not reversible, and has a class of more than 1,500 states";
+const SENSITIVE: &str = "the second eigenvalue is too sensitive to rounding";
+const UNSETTLED: &str = "the search for the second eigenvalue did not converge";
+
+fn modulus((real, imaginary): Complex) -> f64 {
+    real.hypot(imaginary)
+}
+
+impl Spectrum {
+    /// The relaxation time, one over the gap.
+    pub fn relaxation_time(&self) -> Number {
+        self.gap.map_or(Number::Undefined, |gap| {
+            if gap.is_zero() { Number::Infinite } else { Number::Float(Wide::ONE / gap) }
+        })
+    }
+
+    /// A chain's eigenvalues are those of its classes.
+    pub(super) fn new(mixing: &Mixing) -> Result<Self> {
+        let (matrix, shares, is_reversible) =
+            (floats(&mixing.chain), mixing.stationary.shares(), mixing.stationary.is_reversible()?);
+        let (mut eigenvalues, mut gap) = (Vec::new(), Ok(Wide::ONE));
+        for class in mixing.stationary.classes().iter() {
+            let (states, component) = (class.states(), class.component());
+            let inside = states
+                .clone()
+                .map(|from| matrix.row(from).filter_map(|(to, &chance)| Some((component.local(to)?, chance))));
+            let leaving = |from| {
+                matrix.row(from).filter(|(to, _)| component.local(*to).is_none()).map(|(_, chance)| chance).sum()
+            };
+            let part = Part {
+                matrix: Matrix::from_rows(inside),
+                exits: states.clone().map(leaving).collect(),
+                law: class.is_recurrent().then(|| states.filter_map(|state| shares.get(state).to_wide()).collect()),
+                is_symmetric: is_reversible && class.is_recurrent(),
+                settings: &mixing.chain.settings().eliminating(),
+            };
+            let found = part.spectrum(mixing.converges())?;
+            eigenvalues.extend(found.eigenvalues);
+            gap = gap.and_then(|gap| found.gap.map(|own| if own < gap { own } else { gap }));
+        }
+        eigenvalues
+            .sort_by(|a, b| modulus(*b).total_cmp(&modulus(*a)).then(b.0.total_cmp(&a.0)).then(b.1.total_cmp(&a.1)));
+        eigenvalues.truncate(if eigenvalues.len() == matrix.size() { usize::MAX } else { 0 });
+        Ok(Self { eigenvalues, gap: if mixing.converges() { gap } else { Ok(Wide::ZERO) } })
+    }
+}
+
+/// One class.
+struct Part<'a> {
+    matrix: Matrix<f64>,
+    exits: Vec<f64>,
+    /// For a closed class.
+    law: Option<Vec<Wide>>,
+    is_symmetric: bool,
+    settings: &'a Settings,
+}
+
+impl Part<'_> {
+    fn scaled(&self) -> Matrix<f64> {
+        self.matrix.map_entries(|from, to, &chance| match &self.law {
+            _ if self.is_symmetric => chance.sqrt() * self.matrix.get(to, from).map_or(0.0, |back| back.sqrt()),
+            Some(law) => ((law[from] / law[to]).sqrt() * chance.into()).to_f64(),
+            None => chance,
+        })
+    }
+
+    fn spectrum(&self, needs_gap: bool) -> Result<Spectrum> {
+        let size = self.matrix.size();
+        if size == 1 {
+            let gap = if self.law.is_some() { 1.0 } else { self.exits[0] };
+            return Ok(Spectrum {
+                eigenvalues: vec![(self.matrix.get(0, 0).map_or(0.0, |stay| *stay), 0.0)],
+                gap: Ok(gap.into()),
+            });
+        }
+        if size > DENSE[usize::from(!self.is_symmetric)] {
+            return Ok(Spectrum {
+                eigenvalues: Vec::new(),
+                gap: if self.is_symmetric && needs_gap { self.sparse_gap()? } else { Err(LARGE) },
+            });
+        }
+        self.settings.progress("finding eigenvalues", 0.0)?;
+        let Some([values, disturbed]) = self.eigenvalues(&self.scaled().to_dense()) else {
+            return Ok(Spectrum { eigenvalues: Vec::new(), gap: Err(UNSETTLED) });
+        };
+        let second = |values: &[Complex]| 1.0 - modulus(values[usize::from(self.law.is_some())]);
+        let (gap, doubt) = (second(&values), (second(&values) - second(&disturbed)).abs());
+        let circles = values
+            .iter()
+            .any(|&value| modulus(value) > 1.0 - SMALL_GAP && modulus((value.0 - 1.0, value.1)) > 10.0 * SMALL_GAP);
+        let gap = match () {
+            () if gap >= SMALL_GAP || !needs_gap || (circles && gap * PRECISION > 10.0 * NOISE) => {
+                if doubt <= PRECISION * gap { Ok(gap.into()) } else { Err(SENSITIVE) }
+            }
+            () if !circles => self.small_gap()?,
+            // The square of a reversible chain has no negative eigenvalue.
+            () if self.is_symmetric => {
+                let square = Part {
+                    matrix: f64::product(&self.matrix, &self.matrix, self.settings)?,
+                    exits: self.exits.clone(),
+                    law: self.law.clone(),
+                    ..*self
+                };
+                square.small_gap()?.map(|gap| gap / (1.0 + (1.0 - gap.to_f64()).sqrt()).into())
+            }
+            () => Err(SENSITIVE),
+        };
+        let is_steady = values.iter().zip(&disturbed).all(|(a, b)| (modulus(*a) - modulus(*b)).abs() < PRECISION);
+        Ok(Spectrum { eigenvalues: if is_steady { values } else { Vec::new() }, gap })
+    }
+
+    /// By falling modulus, as they are and with the entries disturbed.
+    fn eigenvalues(&self, entries: &[f64]) -> Option<[Vec<Complex>; 2]> {
+        let size = self.matrix.size();
+        let sorted = |mut values: Vec<Complex>| {
+            values.sort_by(|a, b| modulus(*b).total_cmp(&modulus(*a)));
+            values
+        };
+        if self.is_symmetric {
+            return kemeny_spectra::symmetric(size, entries, false).map(sorted).map(|values| [values.clone(), values]);
+        }
+        let random = &mut stream(0, 0);
+        let disturbed: Vec<f64> = entries.iter().map(|entry| entry + NOISE * random.random_range(-1.0..1.0)).collect();
+        let (plain, disturbed) =
+            rayon::join(|| kemeny_spectra::general(size, entries), || kemeny_spectra::general(size, &disturbed));
+        Some([sorted(plain?), sorted(disturbed?)])
+    }
+
+    /// The inverse of I − P apart from the stationary direction, in the scaled coordinates.
+    fn inverse(&self) -> impl Fn(&[f64]) -> Result<Vec<Wide>> + '_ {
+        let size = self.matrix.size();
+        let roots: Vec<Wide> =
+            self.law.as_ref().map_or(vec![Wide::ONE; size], |law| law.iter().map(|share| share.sqrt()).collect());
+        let pin = self
+            .law
+            .as_ref()
+            .map(|law| (0..size).fold(0, |best, state| if law[state] > law[best] { state } else { best }));
+        let rows = (0..size).map(|from| {
+            self.matrix
+                .row(from)
+                .map(|(to, &chance)| (to, chance))
+                .chain(Some((size, self.exits[from])).filter(|exit| exit.1 > 0.0))
+                .collect()
+        });
+        let solver = Solver::new(
+            &Matrix::from_rows(rows.chain([Vec::new()])),
+            |state| state < size && Some(state) != pin,
+            self.settings,
+        );
+        move |vector| {
+            let centred = |mut values: Vec<Wide>| {
+                let mean = Wide::sum(self.law.iter().flatten().zip(&values).map(|(&share, &value)| share * value));
+                values.iter_mut().for_each(|value| *value = *value - mean);
+                values
+            };
+            let mut b = centred(vector.iter().zip(&roots).map(|(&entry, &root)| Wide::from(entry) / root).collect());
+            b.push(Wide::ZERO);
+            pin.into_iter().for_each(|pin| b[pin] = Wide::ZERO);
+            Ok(centred(solver.solve_signed(b, |_| true)?)
+                .into_iter()
+                .zip(&roots)
+                .map(|(value, &root)| value * root)
+                .collect())
+        }
+    }
+
+    fn small_gap(&self) -> Result<std::result::Result<Wide, &'static str>> {
+        let (size, inverse) = (self.matrix.size(), self.inverse());
+        let column =
+            |state: usize| inverse(&(0..size).map(|other| f64::from(u8::from(other == state))).collect::<Vec<_>>());
+        let entries = (0..size).map(column).collect::<Result<Vec<_>>>()?.concat();
+        let scale = entries.iter().fold(Wide::ZERO, |most, entry| if entry.abs() > most { entry.abs() } else { most });
+        let Some(found) = self.eigenvalues(&entries.iter().map(|&entry| (entry / scale).to_f64()).collect::<Vec<_>>())
+        else {
+            return Ok(Err(UNSETTLED));
+        };
+        // With 1 − λ = 1/z, the gap is 1 − |λ| = (2 Re z − 1) / (|z|² (1 + |λ|)).
+        let [gap, disturbed] = found.map(|values| {
+            let (unit, largest) = ((Wide::ONE / scale).to_f64(), modulus(values[0]));
+            let gap = |&z: &Complex| (2.0 * z.0 - unit) / (modulus(z) * (modulus(z) + modulus((z.0 - unit, z.1))));
+            values.iter().filter(|&&z| modulus(z) > 1e-4 * largest).map(gap).fold(f64::INFINITY, f64::min)
+        });
+        Ok(if (gap - disturbed).abs() <= PRECISION * gap { Ok(Wide::from(gap) / scale) } else { Err(SENSITIVE) })
+    }
+
+    fn sparse_gap(&self) -> Result<std::result::Result<Wide, &'static str>> {
+        let (matrix, size) = (self.scaled(), self.matrix.size());
+        let roots: Vec<f64> = self.law.iter().flatten().map(|share| share.sqrt().to_f64()).collect();
+        let step = |vector: &[f64]| {
+            self.settings
+                .progress("finding eigenvalues", 0.0)
+                .map(|()| (0..size).map(|from| matrix.row(from).map(|(to, entry)| entry * vector[to]).sum()).collect())
+        };
+        let is_sharp =
+            |(value, error): (f64, f64)| error <= PRECISION * (1.0 - value.abs()) && 1.0 - value.abs() > SMALL_GAP;
+        let is_beyond = |ends: [(f64, f64); 2], end: usize| {
+            is_sharp(ends[end]) && ends[end].0.abs() >= ends[1 - end].0.abs() + ends[1 - end].1
+        };
+        let is_enough =
+            |ends: [(f64, f64); 2]| ends.into_iter().all(is_sharp) || is_beyond(ends, 0) || is_beyond(ends, 1);
+        let most = (2e9 / matrix.all_values().len() as f64).clamp(100.0, 700.0) as usize;
+        let Some(ends @ [low, high]) = extremes(&roots, most, step, is_enough)? else { return Ok(Err(UNSETTLED)) };
+        if is_enough(ends) {
+            return Ok(Ok((1.0 - low.0.abs().max(high.0.abs())).into()));
+        }
+        let inverse = self.inverse();
+        let probe = inverse(&(0..size).map(|state| (state as f64).sin()).collect::<Vec<_>>())?;
+        let scale = Wide::sum(probe.iter().map(|entry| entry.abs()));
+        let solve = |vector: &[f64]| Ok(inverse(vector)?.into_iter().map(|entry| (entry / scale).to_f64()).collect());
+        let is_enough = |[_, (value, error)]: [(f64, f64); 2]| error <= PRECISION * value;
+        let Some([_, (largest, _)]) = extremes(&roots, 200, solve, is_enough)?.filter(|&ends| is_enough(ends)) else {
+            return Ok(Err(UNSETTLED));
+        };
+        // No eigenvalue is below twice the least chance of staying, less one.
+        let (gap, staying) = (
+            Wide::ONE / (scale * largest.into()),
+            (0..size).map(|state| matrix.get(state, state).map_or(0.0, |stay| *stay)).fold(1.0, f64::min),
+        );
+        Ok(if gap.to_f64() <= (2.0 * staying).max(1.0 + low.0 - 10.0 * low.1) { Ok(gap) } else { Err(UNSETTLED) })
+    }
+}

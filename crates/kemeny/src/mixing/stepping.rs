@@ -1,0 +1,141 @@
+//! Distances by single steps, for fractions and for chains too large for dense powers.
+
+use rayon::prelude::*;
+
+use super::{Mixing, MixingTime, TIE, total_variation};
+use crate::analysis::powers::{Evolve, PATIENCE, check_growth, step_cost};
+use crate::chain::Matrix;
+use crate::{Error, Number, Result, Start};
+
+/// The most multiply-adds for all starts together.
+const ALL_STARTS: f64 = 3.0 * PATIENCE;
+
+impl Mixing {
+    /// Tells `goes_on` the distance at each step from 0, until it says no. Returns the last step, and false if `cost` ran out.
+    fn walk<E: Evolve>(
+        &self,
+        matrix: &Matrix<E>,
+        limit: &[E],
+        start: &Start,
+        cost: f64,
+        mut goes_on: impl FnMut(u64, E) -> bool,
+    ) -> Result<(u64, bool)> {
+        let (mut law, mut spent) = (start.law::<E>(self.chain.states())?, 0.0);
+        for step in 0.. {
+            if !goes_on(step, total_variation(&law, limit)) || spent > cost {
+                return Ok((step, spent <= cost));
+            }
+            spent += step_cost(matrix)
+                * if E::EXACT {
+                    100.0 + (law.iter().map(E::bits).max().unwrap_or(0) as f64 / 16.0).powi(2)
+                } else {
+                    1.0
+                };
+            check_growth(&law, 0.0, 0.0)?;
+            self.chain.settings().progress("stepping", spent / cost)?;
+            law = E::step(matrix, &law);
+        }
+        unreachable!("the cost ends the walk")
+    }
+
+    /// Subtracting the law leaves an error this large.
+    fn noise(&self) -> f64 {
+        if self.chain.is_exact() { 0.0 } else { self.accuracy().bound().max(1e-13) }
+    }
+
+    fn too_dear(&self, steps: u64) -> Error {
+        let way_out = if self.chain.is_exact() { "leave out --exact" } else { "one --start costs least" };
+        Error::Limit(format!("{} states allow no more than about {steps} single steps; {way_out}", self.chain.size()))
+    }
+
+    pub(super) fn time_by_steps<E: Evolve>(&self, matrix: &Matrix<E>, epsilon: &Number) -> Result<MixingTime> {
+        if epsilon.to_f64() < 100.0 * self.noise() {
+            return Err(Error::Limit(format!(
+                "distances of this chain are known only to {:.0e}; raise --epsilon or lower --tolerance",
+                self.noise()
+            )));
+        }
+        let level = E::from_number(&if E::EXACT { epsilon.clone() } else { (epsilon.to_f64() * (1.0 + TIE)).into() })
+            .unwrap_or(E::ONE);
+        let (limit, size) = (self.law::<E>()?, matrix.size());
+        let time = |start: &Start, cost| self.walk(matrix, &limit, start, cost, |_, distance| distance > level);
+        let slowest = |starts: Vec<usize>, cost: f64| {
+            let times = starts.into_par_iter().map(|state| Ok((time(&state.into(), cost)?, std::cmp::Reverse(state))));
+            times
+                .collect::<Result<Vec<_>>>()
+                .map(|times| (times.iter().all(|time| time.0.1), times.into_iter().max().unwrap_or_default()))
+        };
+        let count = |steps: u64| Number::from(steps as f64);
+        if let Some(start) = &self.start {
+            let (steps, is_done) = time(start, ALL_STARTS)?;
+            return Ok(if is_done {
+                MixingTime::Known(count(steps), None)
+            } else {
+                MixingTime::Between(count(steps), Number::Infinite)
+            });
+        }
+        let by_share = |a: &usize, b: &usize| limit[*a].partial_cmp(&limit[*b]).unwrap_or(std::cmp::Ordering::Equal);
+        let (rarest, likeliest) = ((0..size).min_by(by_share).unwrap_or(0), (0..size).max_by(by_share).unwrap_or(0));
+        let (is_done, ((lower, _), _)) = slowest(vec![rarest, 0, size / 2, size - 1], PATIENCE / 4.0)?;
+        if is_done && (E::EXACT || lower as f64 * step_cost(matrix) * size as f64 <= ALL_STARTS) {
+            let (is_done, ((steps, _), worst)) = slowest((0..size).collect(), 4.0 * ALL_STARTS / size as f64)?;
+            if is_done {
+                return Ok(MixingTime::Known(count(steps), Some(worst.0)));
+            }
+        }
+        if E::EXACT {
+            return Err(self.too_dear(lower));
+        }
+        Ok(MixingTime::Between(
+            count(lower),
+            self.bound_by_column(likeliest, limit[likeliest].to_f64(), epsilon.to_f64())?.into(),
+        ))
+    }
+
+    /// Doeblin's bound, from one column of the first power in which that column is everywhere near its limit.
+    fn bound_by_column(&self, state: usize, share: f64, epsilon: f64) -> Result<f64> {
+        let (matrix, mut best) = (super::floats(&self.chain), f64::INFINITY);
+        let mut column = Start::State(state).law::<f64>(self.chain.states())?;
+        for steps in 1..=(PATIENCE / 4.0 / step_cost(&matrix)) as u64 {
+            self.chain.settings().progress("bounding", 0.0)?;
+            let entry = |from| matrix.row(from).map(|(to, chance)| chance * column[to]).sum::<f64>();
+            column = (0..column.len())
+                .into_par_iter()
+                .with_min_len(1 << 12)
+                .map(entry)
+                .map(|entry| if entry < 1e-300 { 0.0 } else { entry })
+                .collect();
+            let least = column.iter().copied().fold(1.0, f64::min) * (1.0 - 1e-9);
+            best = best.min(super::positivity::doeblin_rounds(least, epsilon) * steps as f64);
+            if least > 0.8 * share {
+                break;
+            }
+        }
+        Ok(best)
+    }
+
+    pub(super) fn distances_by_steps<E: Evolve>(&self, matrix: &Matrix<E>, times: &[u64]) -> Result<Vec<Number>> {
+        let limit = self.law::<E>()?;
+        let starts: Vec<Start> =
+            self.start.clone().map_or_else(|| (0..matrix.size()).map(Start::State).collect(), |start| vec![start]);
+        let cost = ALL_STARTS / starts.len() as f64;
+        let of_start = |start: &Start| {
+            let mut found = Vec::new();
+            let (steps, _) = self.walk(matrix, &limit, start, cost, |step, distance| {
+                found.resize(times.partition_point(|&time| time <= step), distance);
+                found.len() < times.len()
+            })?;
+            if found.len() == times.len() { Ok(found) } else { Err(self.too_dear(steps)) }
+        };
+        let larger = |a: Vec<E>, b: Vec<E>| Ok(a.into_iter().zip(b).map(|(a, b)| if a > b { a } else { b }).collect());
+        let worst = starts.par_iter().map(of_start).try_reduce(|| vec![E::ZERO; times.len()], larger)?;
+        Ok(worst
+            .iter()
+            .map(
+                |distance| {
+                    if distance.to_f64() < 100.0 * self.noise() { Number::Undefined } else { distance.to_number() }
+                },
+            )
+            .collect())
+    }
+}

@@ -1,0 +1,118 @@
+//! Mixing against fractions, closed forms and its own bounds.
+
+use kemeny::models::{self, Deck, Shuffle};
+use kemeny::{Chain, Entry, Fraction, Meeting, MixingTime, Number, Passage, Start};
+
+use crate::assert_close;
+use crate::chains::{Shape, parsed};
+
+fn fraction(text: &str) -> Fraction {
+    Fraction::parse(text).unwrap()
+}
+
+fn time(chain: &Chain, start: Option<Start>, epsilon: f64) -> f64 {
+    let MixingTime::Known(steps, _) = chain.mixing(start).unwrap().time(&epsilon.into()).unwrap() else {
+        panic!("only bounds")
+    };
+    steps.to_f64()
+}
+
+fn relaxation(chain: &Chain) -> Number {
+    chain.mixing(None).unwrap().spectrum().unwrap().relaxation_time()
+}
+
+#[test]
+fn floats_agree_with_fractions_and_bounds_hold() {
+    for (shape, seed) in [Shape::Dense, Shape::Sparse, Shape::Grid, Shape::Hub]
+        .into_iter()
+        .flat_map(|shape| (0..6).map(move |seed| (shape, seed)))
+    {
+        let (floats, exact) = shape.twins(6, 1, seed);
+        let (mixing, steps) = (floats.mixing(None).unwrap(), time(&floats, None, 0.05));
+        assert_eq!(
+            (steps, time(&floats, Some(1.into()), 0.05)),
+            (time(&exact, None, 0.05), time(&exact, Some(1.into()), 0.05))
+        );
+        let distances = mixing.distances(&[3, 60]).unwrap();
+        distances
+            .iter()
+            .zip(exact.mixing(None).unwrap().distances(&[3, 60]).unwrap())
+            .for_each(|(got, want)| assert_close(got, &want, 1e-9, "distance"));
+        assert!(mixing.doeblin_steps(&0.05.into()).unwrap().to_f64() >= steps);
+        assert!((relaxation(&floats).to_f64() - 1.0) * 10f64.ln() <= steps);
+        assert!(mixing.entrywise(3).is_ok_and(|(gap, bound)| gap <= bound));
+        let Meeting::Solved(apart) = floats.couple(0, 1, 0).unwrap().apart(3).unwrap() else { panic!("simulated") };
+        let [first, second] = [0, 1].map(|state| floats.forecast(&state.into(), 3).unwrap().to_vec());
+        assert!(kemeny::total_variation(&first, &second) <= apart.to_f64());
+    }
+}
+
+#[test]
+fn the_time_is_the_first_step_within_the_level() {
+    for shape in [Shape::Sparse, Shape::Grid, Shape::Hub, Shape::Dense] {
+        for (size, epsilon) in [(150, 0.25), (400, 0.01), (200, 1e-9)] {
+            let chain = shape.twins(size, 2, 3).0;
+            let (steps, law) = (time(&chain, None, epsilon) as u64, chain.stationary().unwrap().shares().to_vec());
+            let worst = |steps| {
+                let power = kemeny::Forecast::new(std::slice::from_ref(&chain)).unwrap().matrix(steps).unwrap();
+                (0..size).map(|row| kemeny::total_variation(&power.row(row).to_vec(), &law)).fold(0.0, f64::max)
+            };
+            assert!(worst(steps) <= epsilon && worst(steps - 1) > epsilon, "{shape:?} {size}");
+        }
+    }
+}
+
+#[test]
+fn closed_forms_of_shuffles_equal_the_chain() {
+    for shuffle in [Shuffle::TopToRandom, Shuffle::Riffle] {
+        let deck = Deck::new(shuffle, 4, true).unwrap();
+        let (chain, times) = (deck.chain().unwrap(), [0, 1, 2, 5, 9]);
+        let mixing = chain.mixing(None).unwrap();
+        assert!(deck.distances(&times).unwrap().into_iter().map(|found| found.0).eq(mixing.distances(&times).unwrap()));
+        assert_eq!(deck.time(&0.01.into(), false).unwrap(), Some(time(&chain, None, 0.01) as u64));
+        assert_eq!(mixing.positive_power().unwrap().to_f64(), deck.positive_power() as f64);
+        assert_close(&relaxation(&chain), &deck.relaxation_time().into(), 1e-9, "relaxation");
+    }
+}
+
+#[test]
+fn tiny_gaps_keep_their_digits() {
+    let slow = parsed::<f64>("1 1e-30; 3e-30 1");
+    assert_close(&relaxation(&slow), &0.25e30.into(), 1e-12, "two wells");
+    assert_close(&time(&slow, None, 0.25).into(), &(3f64.ln() / 4e-30).into(), 1e-11, "its time");
+    assert_close(&relaxation(&parsed::<f64>("1e-20 1; 1 1e-20")), &0.5e20.into(), 1e-12, "nearly periodic");
+    assert_close(
+        &relaxation(&parsed::<f64>("1 1e-20 0; 0 1 1e-20; 1e-20 0 1")),
+        &(1e20 / 1.5).into(),
+        1e-9,
+        "slow cycle",
+    );
+    for size in [300, 6000] {
+        let lazy = models::birth_death(size - 1, false, |_| Ok((fraction("1/4"), fraction("1/4")))).unwrap();
+        assert_close(
+            &relaxation(&lazy),
+            &(std::f64::consts::PI / (2 * size) as f64).sin().powi(-2).into(),
+            1e-9,
+            "lazy walk",
+        );
+    }
+}
+
+#[test]
+fn a_large_chain_has_its_time_or_bounds() {
+    let chain = Shape::Hub.twins(60_000, 1, 1).0;
+    let MixingTime::Between(lower, upper) = chain.mixing(None).unwrap().time(&0.01.into()).unwrap() else {
+        panic!("no bounds")
+    };
+    assert!(lower.to_f64() >= time(&chain, Some(0.into()), 0.01) && upper.to_f64() >= lower.to_f64());
+    assert!((1..40).all(|state| time(&chain, Some(state.into()), 0.01) <= upper.to_f64()));
+}
+
+#[test]
+fn a_fair_game_given_a_win() {
+    let game = models::gambler(4, &fraction("1/2"), true).unwrap();
+    let winning = game.conditioned(&Passage::to([4])).unwrap();
+    assert_eq!(winning.table().row(1).at("3").unwrap().to_string(), "3/4");
+    let values = game.hit(&Passage::to([1, 4])).unwrap().value_at_hit(&game.label_values().unwrap()).unwrap();
+    assert_eq!(crate::texts(&values), ["undefined", "1", "2", "3", "4"]);
+}
