@@ -1,18 +1,31 @@
 """Markov chains: every number is right, or it says why it cannot be."""
 
 from ._chain import Chain, distance, models, read
-from ._results import Coupling, Martingale, Mixing
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
 from ._fit import Counts, Fit, fit
 from ._native import VERSION as __version__
-from ._results import Absorption, Classes, Forecast, Hitting, Overview, Result, Score, Simulation, Stationary
+from ._results import (
+    Absorption,
+    Classes,
+    Coupling,
+    Forecast,
+    Hitting,
+    Martingale,
+    Mixing,
+    Overview,
+    Result,
+    Score,
+    Simulation,
+    Stationary,
+)
 
 __all__ = [
     "Absorption",
     "Chain",
     "Classes",
     "Counts",
+    "Coupling",
     "DeadEndError",
     "Figures",
     "Fit",
@@ -21,6 +34,8 @@ __all__ = [
     "InputError",
     "KemenyError",
     "LimitError",
+    "Martingale",
+    "Mixing",
     "Notice",
     "Overview",
     "Record",
@@ -31,6 +46,8 @@ __all__ = [
     "Table",
     "UnknownStateError",
     "__version__",
+    "distance",
     "fit",
+    "models",
     "read",
 ]

@@ -9,7 +9,20 @@ from . import _data, _inputs, _native
 from ._errors import InputError
 from ._figures import Table
 from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
-from ._results import Absorption, Classes, Coupling, Martingale, Mixing, Result, Forecast, Hitting, Overview, Score, Simulation, Stationary
+from ._results import (
+    Absorption,
+    Classes,
+    Coupling,
+    Forecast,
+    Hitting,
+    Martingale,
+    Mixing,
+    Overview,
+    Result,
+    Score,
+    Simulation,
+    Stationary,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -186,7 +199,9 @@ class Chain:
         """When two independent copies first meet. `at` adds `apart`, and `horizon` adds `meeting_law`."""
         return Coupling(self._ask("couple", settings, start=start, other=other, at=at, horizon=horizon))
 
-    def martingale(self, values: Values | None = None, *, stop: States = None, **settings: Unpack[Settings]) -> Martingale:
+    def martingale(
+        self, values: Values | None = None, *, stop: States = None, **settings: Unpack[Settings]
+    ) -> Martingale:
         """Whether `values`, or else the labels, make a fair game, and their mean at `stop`.
 
         Values for only some states are a boundary, and `stopped_value` is their harmonic function.
