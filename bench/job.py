@@ -25,6 +25,8 @@ class Job:
     gap: Callable[[Any, Any], float] = relative_gap
     # How many times more work our call does, where a peer is too slow to do as much.
     work_ratio: float = 1
+    # Takes the time from the answer of a peer that times itself.
+    peer_seconds: Callable[[Any], float] | None = None
 
 
 def timed(call: Callable[[], Any]) -> tuple[float, Any]:

@@ -7,7 +7,7 @@ import sys
 for name in ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]:
     os.environ.pop(name, None)
 
-SUBJECTS = ["solving", "data"]
+SUBJECTS = ["solving", "data", "sampling"]
 
 
 def shown(seconds: float) -> str:
@@ -25,6 +25,7 @@ def main() -> None:
                 continue
             turns = [(timed(job.ours), timed(job.peer)) for _ in range(3)]
             ours, peer = (min(turn[side][0] for turn in turns) for side in (0, 1))
+            peer = min(job.peer_seconds(turn[1][1]) for turn in turns) if job.peer_seconds else peer
             ours, gap = ours / job.work_ratio, job.gap(turns[0][0][1], turns[0][1][1])
             cells = [name, job.peer_name, shown(peer), shown(ours), f"{peer / ours:.1f}", job.target, f"{gap:.0e}"]
             print("|", " | ".join(map(str, cells)), "|", flush=True)

@@ -1,5 +1,7 @@
 """Markov chains: every number is right, or it says why it cannot be."""
 
+from . import count, sample
+from ._results import Count, Samples
 from ._chain import Chain, distance, models, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table

@@ -86,6 +86,32 @@ class DataOptions(TableOptions, total=False):
     threads: int
 
 
+class Run(TypedDict, total=False):
+    """The limits of a random computation."""
+
+    max_time: float
+    seed: int
+    threads: int
+
+
+class Counting(Run, total=False):
+    """How a count is made."""
+
+    by_frequency: bool
+
+
+class Sampling(Run, total=False):
+    """How long to sample, and what to keep."""
+
+    ess: float
+    chains: int
+    sweeps: int
+    scan: Literal["systematic", "random"]
+    draws: bool
+    output: Path
+    kernel: Path
+
+
 def checked(given: Mapping[str, Any], kind: Any, **named: Any) -> dict[str, Any]:
     """The options of a call. Those given by `**` must be among the keys of `kind`."""
     for name in given:

@@ -192,3 +192,27 @@ class Martingale(Result):
     drift: Figures | None
     stopped_value: Figures
     stop_probability: Figures
+
+
+class Samples(Result):
+    """Estimates with their diagnostics. `draws` is shaped (chain, draw, ...), if they were kept."""
+
+    estimates: Record
+    marginals: list[list[Record]]
+    p_value: Record
+    observed: float
+    best: Record
+    converged: bool
+    seed: int
+
+    def __init__(self, answer: _native.Answer, draws: NDArray[Any] | None) -> None:
+        super().__init__(answer)
+        self.draws = draws
+
+
+class Count(Result):
+    """The size of a state space."""
+
+    log10_count: Record
+    count: Figure
+    converged: bool

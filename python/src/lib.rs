@@ -3,6 +3,7 @@
 mod analysis;
 mod answer;
 mod build;
+mod callback;
 mod chain;
 mod data;
 mod error;
@@ -10,6 +11,7 @@ mod figures;
 mod job;
 mod labels;
 mod options;
+mod sample;
 mod simulate;
 
 use pyo3::prelude::*;
@@ -30,10 +32,12 @@ mod _native {
         analysis::{ask, ask_alone, deck_mixing},
         answer::Answer,
         build::{explore, from_compressed, from_dense, from_edges, read},
+        callback::{anneal, sample_own},
         chain::Chain,
         data::{Counts, Fitted, count_sequences, count_tables},
         figures::{Figures, Table, restore},
         run_command,
+        sample::{diagnose, rasch, rasch_responses, sample_model},
         simulate::simulate,
     };
 

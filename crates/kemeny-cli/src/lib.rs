@@ -5,6 +5,7 @@ mod data;
 mod input;
 mod mixing;
 mod progress;
+mod sample;
 mod session;
 mod simulate;
 
@@ -62,6 +63,9 @@ commands! {
     Distance(mixing::Distance),
     Models(mixing::Models),
     Simulate(simulate::Simulate),
+    Sample(sample::Sample),
+    Count(sample::Count),
+    Rasch(sample::Rasch),
     Convert(analysis::Convert),
 }
 

@@ -86,7 +86,7 @@ impl Session {
     /// Streams random rows to a file or to stdout. The rows have no place for the seed, so a notice has it.
     pub fn stream(&self, path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
         if self.common.json && path.is_none() {
-            return Err("paths are CSV; --json goes with --summary or --output".into());
+            return Err("these rows are CSV, which has no --json".into());
         }
         if self.common.seed.is_none() {
             self.notify("the seed", &[self.seed.to_string()]);

@@ -12,6 +12,7 @@
 mod chain;
 mod data;
 mod error;
+pub mod instances;
 mod label;
 mod models;
 mod origin;

@@ -139,6 +139,12 @@ impl<T: Send + Sync + 'static> Builder<T> {
         self.push(key, Kind::Listed, compute);
     }
 
+    /// A value that is known already.
+    pub fn constant(&mut self, key: &'static str, value: impl Into<Value>) {
+        let value = value.into();
+        self.add(key, move |_| Ok(value.clone()));
+    }
+
     /// A value that is listed only if `is_asked`.
     pub fn offer<V: Into<Value>>(
         &mut self,

@@ -21,6 +21,12 @@ pub enum Part {
 }
 
 impl Page {
+    pub(crate) fn saying(sentence: impl AsRef<str>) -> Self {
+        let mut page = Self::default();
+        page.say(sentence);
+        page
+    }
+
     /// The pieces in order.
     pub fn parts(&self) -> &[Part] {
         &self.parts

@@ -22,6 +22,7 @@ mod error;
 pub mod fit;
 mod groups;
 mod lazy;
+pub mod mcmc;
 pub mod memory;
 mod mixing;
 pub mod models;

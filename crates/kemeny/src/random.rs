@@ -28,3 +28,52 @@ pub(crate) fn split(word: u64, count: usize) -> (usize, u64) {
     let product = u128::from(word) * count as u128;
     ((product >> 64) as usize, product as u64)
 }
+
+/// A number below `count`.
+#[inline(always)]
+pub(crate) fn below(count: usize, random: &mut Random) -> usize {
+    split(random.next_u64(), count).0
+}
+
+/// A number from 0 up to 1.
+#[inline(always)]
+pub(crate) fn uniform(random: &mut Random) -> f64 {
+    rand::RngExt::random(random)
+}
+
+/// An index, with a chance in proportion to its weight.
+#[inline]
+pub(crate) fn pick(weights: &[f64], random: &mut Random) -> usize {
+    let mut left = uniform(random) * weights.iter().sum::<f64>();
+    let passes = |weight: &f64| {
+        left -= weight;
+        left < 0.0
+    };
+    weights.iter().position(passes).or_else(|| weights.iter().rposition(|&weight| weight > 0.0)).unwrap_or(0)
+}
+
+/// Eight generators of the same kind side by side, which the processor steps at once.
+pub(crate) struct Lanes([[u64; 8]; 4]);
+
+impl Lanes {
+    pub fn new(random: &mut Random) -> Self {
+        Self(std::array::from_fn(|_| std::array::from_fn(|_| random.next_u64())))
+    }
+
+    /// Numbers from 0 up to 1.
+    #[inline(always)]
+    pub fn uniform(&mut self) -> [f64; 8] {
+        let ([a, b, c, d], mut numbers) = (&mut self.0, [0.0; 8]);
+        for lane in 0..8 {
+            let (word, shifted) = (a[lane].wrapping_add(d[lane]).rotate_left(23).wrapping_add(a[lane]), b[lane] << 17);
+            c[lane] ^= a[lane];
+            d[lane] ^= b[lane];
+            b[lane] ^= c[lane];
+            a[lane] ^= d[lane];
+            c[lane] ^= shifted;
+            d[lane] = d[lane].rotate_left(45);
+            numbers[lane] = f64::from_bits(word >> 12 | 1f64.to_bits()) - 1.0;
+        }
+        numbers
+    }
+}

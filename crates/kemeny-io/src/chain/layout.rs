@@ -165,7 +165,7 @@ fn key(cell: &str) -> String {
 }
 
 /// Whether the cells are 0, 1, … or 1, 2, …, perhaps after the letters that R and spreadsheets put there.
-pub(super) fn counts_up<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
+pub(crate) fn counts_up<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool {
     let number = |cell: &str| {
         let cell = label::of_cell(cell);
         ["V", "X", "Column", "column_", "[,", "["]

@@ -16,6 +16,7 @@ use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
 pub(crate) use edge_list::{WEIGHTS, edge_columns};
 pub use json::write_json;
 pub use layout::Layout;
+pub(crate) use layout::counts_up;
 pub use tables::Shape;
 
 use crate::output::extension;

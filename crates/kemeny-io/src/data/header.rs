@@ -8,7 +8,7 @@ use crate::{Error, Result, label};
 const MAX_PREAMBLE: usize = 50;
 
 #[derive(Default)]
-pub(super) struct Header {
+pub(crate) struct Header {
     /// 0 if there is no header.
     pub line: usize,
     pub names: Vec<String>,
@@ -33,7 +33,7 @@ impl Header {
     pub fn first_full(head: &Rows) -> Self {
         let mut widths: Vec<usize> = head.iter().take(1000).map(|row| row.filled().count()).collect();
         widths.sort_unstable();
-        let least = widths[widths.len() / 2].min(3);
+        let least = widths.get(widths.len() / 2).map_or(0, |&width| width.min(3));
         head.iter().find(|row| row.filled().count() >= least).map(|row| Self::of(&row)).unwrap_or_default()
     }
 

@@ -13,6 +13,7 @@ use kemeny::Settings;
 use kemeny::fit::{Counts, Gaps, Plan, Step};
 
 pub use coder::Coder;
+pub(crate) use header::Header;
 pub use stream::Data;
 
 use crate::{Error, Result, TableOptions};

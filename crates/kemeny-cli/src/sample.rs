@@ -1,0 +1,258 @@
+//! The commands that sample and count.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::{Args, Subcommand};
+use kemeny::mcmc::{self, Moves, Proposal, Sampling, Scan, Statistic};
+use kemeny::{Entry, Fraction, Rules, Scalar};
+use kemeny_io::{Reading, Source, instances};
+use kemeny_report::answers::{self, Instance};
+
+use crate::input::{TableArguments, count, or_zero, read_chain};
+use crate::{Result, Session};
+
+#[derive(Subcommand)]
+enum Model {
+    /// States in proportion to their weights, by Metropolis-Hastings
+    Weights {
+        /// Two columns: state and weight
+        file: PathBuf,
+        /// Propose by a step of this chain [default: any state]
+        #[arg(long, value_name = "CHAIN")]
+        proposal: Option<PathBuf>,
+        /// Propose a neighbour in this graph
+        #[arg(long, alias = "neighbors", value_name = "GRAPH", conflicts_with = "proposal")]
+        neighbours: Option<PathBuf>,
+    },
+    /// Particles on a graph, no two of them neighbours
+    HardCore {
+        /// A grid of this size
+        #[arg(long, value_name = "RxC", required_unless_present = "graph")]
+        grid: Option<String>,
+        /// An edge list or adjacency matrix
+        #[arg(long, value_name = "FILE", conflicts_with = "grid")]
+        graph: Option<PathBuf>,
+        /// The weight of each particle
+        #[arg(long, value_name = "L", default_value = "1", value_parser = Fraction::parse)]
+        fugacity: Fraction,
+        /// Make exact independent draws, by coupling from the past
+        #[arg(long)]
+        perfect: bool,
+    },
+    /// Discrete variables whose weight is a product of tables
+    FactorGraph {
+        /// A file in the UAI format
+        model: PathBuf,
+        /// The observed values, in that format
+        #[arg(long, value_name = "FILE")]
+        evidence: Option<PathBuf>,
+        /// sites, tempering or block [default: block where affordable, else sites unless they stick]
+        #[arg(long)]
+        moves: Option<Moves>,
+    },
+    /// Tables of zeros and ones with the same row and column sums
+    Margins {
+        /// The observed table
+        table: PathBuf,
+        /// s2, c-score, checkerboards, combinations, nodf, local-dependence or subgroup
+        #[arg(long, value_name = "NAME", default_value = "s2")]
+        statistic: String,
+        /// For subgroup, the column that puts each row in one of two groups
+        #[arg(long, value_name = "COLUMN")]
+        group: Option<String>,
+        /// Move by 2 by 2 switches, and not by curveball trades
+        #[arg(long)]
+        switches: bool,
+    },
+    /// Loads of items within a capacity
+    Knapsack {
+        /// The columns weight and value
+        items: PathBuf,
+        /// The most that a load may weigh
+        #[arg(long, value_name = "R", value_parser = Fraction::parse)]
+        capacity: Fraction,
+        /// Also sample loads in proportion to exp(B x value)
+        #[arg(long, value_name = "B", allow_negative_numbers = true)]
+        beta: Option<f64>,
+    },
+}
+
+#[derive(Args)]
+struct Run {
+    #[command(subcommand)]
+    model: Model,
+    /// The effective draws that every figure needs
+    #[arg(long, global = true, value_name = "N", default_value_t = Sampling::default().ess)]
+    ess: f64,
+    /// The seconds after which the run ends
+    #[arg(long, global = true, value_name = "S", default_value_t = Sampling::default().max_time)]
+    max_time: f64,
+    /// How many chains
+    #[arg(long, global = true, value_name = "C", value_parser = count::<usize>)]
+    chains: Option<usize>,
+    /// Fix the sweeps of each chain, half of them burn-in; the diagnostics then only report
+    #[arg(long, global = true, value_name = "N", value_parser = count::<u64>)]
+    sweeps: Option<u64>,
+    /// The order of the sites: systematic or random
+    #[arg(long, global = true, default_value = "systematic")]
+    scan: Scan,
+    /// The sheet of a workbook
+    #[arg(long, global = true, value_name = "NAME")]
+    sheet: Option<String>,
+    /// The decimal mark, where the numbers leave it open: point or comma
+    #[arg(long, global = true, value_name = "MARK")]
+    decimal: Option<kemeny_io::DecimalMark>,
+}
+
+impl Run {
+    fn prepare(self, session: &Session) -> Result<(Instance, Sampling)> {
+        let Self { model, ess, max_time, chains, sweeps, scan, sheet, decimal } = self;
+        let table = kemeny_io::TableOptions { sheet, decimal, distinct_labels: false };
+        let reading = |normalize| Reading {
+            rules: Rules { normalize, exact: true, ..Rules::default() },
+            table: table.clone(),
+            ..Reading::default()
+        };
+        let instance = match model {
+            Model::Weights { file, proposal, neighbours } => {
+                let sources = [Source::open(file)?];
+                let states = kemeny_io::read_labels(&sources, &table)?;
+                let proposal = match (proposal, neighbours) {
+                    (Some(path), _) => Proposal::Matrix(read_chain(&path, &reading(false), session)?),
+                    (_, Some(path)) => Proposal::Neighbours(read_chain(&path, &reading(true), session)?),
+                    _ => Proposal::Uniform,
+                };
+                Instance::Weights(mcmc::Weights::new(
+                    &states,
+                    &or_zero(kemeny_io::read_values(&sources[0], &states, &table)?),
+                    &proposal,
+                )?)
+            }
+            Model::HardCore { grid, graph, fugacity, perfect } => {
+                let graph = graph.map_or_else(
+                    || instances::grid(&grid.unwrap_or_default()),
+                    |path| instances::read_graph(&Source::open(path)?, &reading(true)),
+                )?;
+                Instance::HardCore(Arc::new(mcmc::HardCore::new(graph, fugacity, scan)?), perfect)
+            }
+            Model::FactorGraph { model, evidence, moves } => Instance::FactorGraph(
+                instances::read_factor_graph(&Source::open(model)?, evidence.map(Source::open).transpose()?.as_ref())?,
+                moves,
+                scan,
+            ),
+            Model::Margins { table: path, statistic, group, switches } => {
+                let responses = instances::read_responses(&Source::open(path)?, group.as_deref(), &table)?;
+                Instance::Margins(responses.table, Statistic::named(&statistic, responses.subgroup)?, switches)
+            }
+            Model::Knapsack { items, capacity, beta } => {
+                let [weights, values] = instances::read_columns(&Source::open(items)?, ["weight", "value"], &table)?;
+                Instance::Knapsack(
+                    mcmc::Knapsack::new(&weights, values.iter().map(Scalar::to_f64).collect(), &capacity)?,
+                    beta,
+                    scan,
+                )
+            }
+        };
+        Ok((
+            instance,
+            Sampling {
+                chains,
+                sweeps,
+                ess,
+                max_time,
+                keep_draws: false,
+                seed: session.seed,
+                settings: session.settings.clone(),
+            },
+        ))
+    }
+}
+
+/// Sample by Markov chain Monte Carlo, until the diagnostics pass
+#[derive(Args)]
+#[command(after_help = "Example:\n  kemeny sample margins examples/islands.csv --statistic c-score")]
+pub struct Sample {
+    /// Save draws as CSV
+    #[arg(long, short, global = true, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Write the exact transition matrix of one sweep, for a small instance
+    #[arg(long, global = true, value_name = "FILE")]
+    kernel: Option<PathBuf>,
+    #[command(flatten)]
+    run: Run,
+}
+
+impl Sample {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let (instance, sampling) = self.run.prepare(session)?;
+        if let Some(path) = &self.kernel {
+            session.notify(&path.display().to_string(), &kemeny_io::write_chain(&instance.kernel()?, path, None)?);
+        }
+        let (answer, samples) = instance.sample(&Sampling { keep_draws: self.output.is_some(), ..sampling })?;
+        if let Some(path) = &self.output {
+            let samples = samples.ok_or("there are draws only with --beta")?;
+            let (columns, states) = instance.columns(samples.draws[0][0].len())?;
+            kemeny_io::write_file(path, |out| instances::write_draws(&samples, &columns, states, out))?;
+        }
+        session.print(&answer)
+    }
+}
+
+/// Count the states of a model, or find its partition function
+#[derive(Args)]
+#[command(after_help = "Example:\n  kemeny count hard-core --grid 10x10")]
+pub struct Count {
+    /// Take one over the frequency of one state, which suits only a tiny space
+    #[arg(long, global = true)]
+    by_frequency: bool,
+    #[command(flatten)]
+    run: Run,
+}
+
+impl Count {
+    pub fn run(self, session: &Session) -> Result<()> {
+        let (instance, sampling) = self.run.prepare(session)?;
+        session.print(&answers::count(&instance, &sampling, self.by_frequency)?)
+    }
+}
+
+/// Fit the difficulties of Rasch's model to a table of answers, or simulate such a table
+#[derive(Args)]
+#[command(after_help = "Example:\n  kemeny rasch examples/islands.csv")]
+pub struct Rasch {
+    /// A row of zeros and ones for each person
+    #[arg(required_unless_present = "abilities")]
+    answers: Option<PathBuf>,
+    /// Simulate a row for each of these abilities
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        allow_hyphen_values = true,
+        requires = "difficulties",
+        conflicts_with = "answers"
+    )]
+    abilities: Vec<f64>,
+    /// With a column for each of these difficulties
+    #[arg(long, value_name = "X,Y", value_delimiter = ',', allow_hyphen_values = true)]
+    difficulties: Vec<f64>,
+    #[command(flatten)]
+    table: TableArguments,
+}
+
+impl Rasch {
+    pub fn run(self, session: &Session) -> Result<()> {
+        if let Some(path) = self.answers {
+            let responses = instances::read_responses(&Source::open(path)?, None, &self.table.options())?;
+            return session.print(&answers::rasch(&responses.table, &responses.columns, &session.settings)?);
+        }
+        let (table, width) =
+            (mcmc::rasch::simulate(&self.abilities, &self.difficulties, session.seed)?, self.difficulties.len());
+        session.stream(None, |out| {
+            (1..).zip(table.cells()).try_for_each(|(rank, cell)| {
+                write!(out, "{}{}", u8::from(cell), if rank % width == 0 { "\n" } else { "," })
+            })
+        })
+    }
+}

@@ -1,0 +1,207 @@
+//! `sample`, `count` and `rasch`
+
+use std::sync::Arc;
+
+use kemeny::mcmc::{
+    BinaryTable, Diagnosed, FactorGraph, HardCore, Knapsack, Moves, Samples, Sampling, Scan, Statistic, Weights,
+};
+use kemeny::{Chain, Error, Figures, Result, Settings, States};
+
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+/// What is sampled or counted, and how it moves.
+pub enum Instance {
+    /// A finite target.
+    Weights(Weights),
+    /// With whether its draws are perfect.
+    HardCore(Arc<HardCore>, bool),
+    /// With any moves that are asked for.
+    FactorGraph(FactorGraph, Option<Moves>, Scan),
+    /// With whether it moves by 2 by 2 switches.
+    Margins(BinaryTable, Statistic, bool),
+    /// With the inverse temperature, unless only the best load is wanted.
+    Knapsack(Knapsack, Option<f64>, Scan),
+}
+
+/// An answer, and the run behind it if there was one.
+pub type Sampled = (Answer, Option<Arc<Samples>>);
+
+impl From<Diagnosed> for Value {
+    fn from(Diagnosed { estimate, ess, r_hat }: Diagnosed) -> Self {
+        Self::record([
+            ("mean", estimate.mean.into()),
+            ("standard_error", estimate.standard_error.into()),
+            ("ess", ess.into()),
+            ("r_hat", r_hat.into()),
+        ])
+    }
+}
+
+const FIELDS: [&str; 4] = ["mean", "standard_error", "ess", "r_hat"];
+
+impl Instance {
+    /// The exact transition matrix of one sweep.
+    pub fn kernel(&self) -> Result<Chain> {
+        match self {
+            Self::Weights(target) => target.kernel(),
+            Self::HardCore(gas, _) => gas.kernel(),
+            Self::FactorGraph(model, _, scan) => model.kernel(*scan),
+            Self::Margins(table, _, switches) => table.kernel(*switches),
+            Self::Knapsack(knapsack, Some(beta), scan) => knapsack.kernel(*beta, *scan),
+            Self::Knapsack(..) => Err(Error::Invalid("a kernel needs --beta".into())),
+        }
+    }
+
+    /// The names of a draw's values, and the states that they stand for if they do.
+    pub fn columns(&self, width: usize) -> Result<(States, Option<&States>)> {
+        Ok(match self {
+            Self::Weights(target) => (States::labelled(["state"])?, Some(target.states())),
+            Self::HardCore(gas, _) => (gas.graph().sites().clone(), None),
+            Self::Margins(..) => (States::labelled(["statistic"])?, None),
+            _ => (States::numbered(width), None),
+        })
+    }
+
+    /// Runs the sampler.
+    pub fn sample(&self, sampling: &Sampling) -> Result<Sampled> {
+        let (mut answer, mut opening) = (Builder::new(()), Vec::new());
+        let (samples, names) = match self {
+            Self::Weights(target) => (target.sample(sampling)?, target.states().clone()),
+            Self::HardCore(gas, is_perfect) => {
+                let (samples, gas, Sampling { seed, settings, .. }) =
+                    (gas.sample(sampling, *is_perfect)?, gas.clone(), sampling.clone());
+                let (burn_in, is_listed) = (samples.burn_in, !is_perfect && sampling.sweeps.is_none());
+                answer.offer("distance_at_burn_in", is_listed, move |()| gas.distance_bound(burn_in, seed, &settings));
+                (samples, States::labelled(["particles"])?)
+            }
+            Self::FactorGraph(model, moves, scan) => {
+                let (samples, moves) = model.sample(sampling, *moves, *scan)?;
+                let mut figures = samples.figures.iter().copied();
+                answer.constant(
+                    "marginals",
+                    Value::all(
+                        model
+                            .value_counts()
+                            .iter()
+                            .map(|&size| Value::all(figures.by_ref().take(size).collect()))
+                            .collect(),
+                    ),
+                );
+                answer.constant("moves", format!("{moves:?}").to_lowercase());
+                let names = model
+                    .value_counts()
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(variable, &size)| (0..size).map(move |value| format!("x{variable}={value}")));
+                (samples, States::labelled(names)?)
+            }
+            Self::Margins(table, statistic, switches) => {
+                let (samples, observed) =
+                    (table.test(statistic, *switches, sampling)?, Value::from(statistic.of(table)?));
+                opening.push(format!("The statistic is {observed}. Among tables with the same margins, the chance of one as extreme is {}.", Value::from(samples.figures[0])));
+                answer.constant("observed", observed);
+                answer.constant("p_value", samples.figures[0]);
+                (samples, States::labelled(["p_value", "statistic"])?)
+            }
+            Self::Knapsack(knapsack, beta, scan) => {
+                let (best, bound) = (knapsack.best(sampling.seed, &sampling.settings)?, knapsack.upper_bound());
+                let [value, weight, bound, items] =
+                    [best.value.into(), best.weight.into(), bound.max(best.value).into(), Value::all(best.items)];
+                opening.push(format!("The best load found has value {value} and weight {weight}; none is worth more than {bound}. Its items, counted from 0: {items}."));
+                answer.constant("best", Value::record([("value", value), ("weight", weight), ("items", items)]));
+                answer.constant("upper_bound", bound);
+                let Some(beta) = beta else {
+                    answer.constant("seed", sampling.seed);
+                    return Ok((answer.finish("Samples", move |(), _| Ok(Page::saying(&opening[0]))), None));
+                };
+                (knapsack.sample(*beta, *scan, sampling)?, States::labelled(["value"])?)
+            }
+        };
+        Ok(finish(answer, opening, samples, names, !matches!(self, Self::FactorGraph(..))))
+    }
+}
+
+/// The answer for a run of the caller's own sampler.
+pub fn samples(samples: Samples, names: States) -> Sampled {
+    finish(Builder::new(()), Vec::new(), samples, names, true)
+}
+
+fn finish(
+    mut answer: Builder<()>,
+    opening: Vec<String>,
+    samples: Samples,
+    names: States,
+    lists_estimates: bool,
+) -> Sampled {
+    let samples = Arc::new(samples);
+    let (run, kept) = (samples.clone(), samples.clone());
+    let estimates = Value::by_state(&names, move |figure| kept.figures[figure]);
+    answer.offer("estimates", lists_estimates, move |()| Ok(estimates.clone()));
+    answer.constant("converged", run.converged);
+    [("chains", run.trace.len() as u64), ("sweeps", run.sweeps), ("burn_in", run.burn_in), ("seed", run.seed)]
+        .into_iter()
+        .for_each(|(key, count)| answer.constant(key, count));
+    let page = move |(): &(), answer: &Answer| {
+        let mut page = Page::default();
+        opening.iter().for_each(|sentence| page.say(sentence));
+        let verdict = if run.converged {
+            "Their diagnostics passed."
+        } else {
+            "Their diagnostics did not pass, so do not rely on these figures."
+        };
+        page.say(format!(
+            "{} chains made {} sweeps each, {} of them burn-in, with seed {}. {verdict}",
+            run.trace.len(),
+            run.sweeps,
+            run.burn_in,
+            run.seed
+        ));
+        if let Some(bound @ Value::Record(_)) = answer.if_asked("distance_at_burn_in")? {
+            page.say(format!("Coupled chains put the distance to the target at burn-in below {bound}."));
+        }
+        page.show(Grid::by_state("figure", &names).fields(&answer.get("estimates")?, &FIELDS));
+        Ok(page)
+    };
+    (answer.finish("Samples", page), Some(samples))
+}
+
+/// How many states there are, or their total weight.
+pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Result<Answer> {
+    let count = match instance {
+        Instance::HardCore(gas, _) => gas.count(sampling, by_frequency),
+        Instance::FactorGraph(model, ..) if !by_frequency => model.count(sampling),
+        Instance::Margins(table, ..) => table.count(sampling, by_frequency),
+        Instance::Knapsack(knapsack, ..) => knapsack.count(sampling, by_frequency),
+        _ => Err(Error::Invalid("this cannot be counted that way".into())),
+    }?;
+    let (mut answer, log) = (Builder::new(()), Value::from(count.log10));
+    let sentence = match &count.exact {
+        Some(exact) => format!("The count is exactly {exact}."),
+        None if count.log10.standard_error == 0.0 => {
+            format!("The decimal logarithm of the count is {log}, by elimination.")
+        }
+        None => format!(
+            "The decimal logarithm of the count is {log}, with seed {}.{}",
+            sampling.seed,
+            if count.converged { "" } else { " The run ended before the error was down to 0.003." }
+        ),
+    };
+    answer.constant("log10_count", log);
+    answer.constant("count", count.exact.map(kemeny::Number::from));
+    answer.constant("converged", count.converged);
+    answer.constant("seed", sampling.seed);
+    Ok(answer.finish("Count", move |(), _| Ok(Page::saying(&sentence))))
+}
+
+/// The items' difficulties in Rasch's model, by conditional likelihood.
+pub fn rasch(table: &BinaryTable, items: &States, settings: &Settings) -> Result<Answer> {
+    let (mut answer, difficulties, items) =
+        (Builder::new(()), kemeny::mcmc::rasch::difficulties(table, settings)?, items.clone());
+    answer.constant("difficulty", Figures::new(&items, move |item| difficulties[item].into()));
+    Ok(answer.finish("Rasch", move |(), answer| {
+        let mut page = Page::saying("The difficulties that are likeliest given each person's score; they add up to 0:");
+        page.show(Grid::by_state("item", &items).column("difficulty", answer.get("difficulty")?));
+        Ok(page)
+    }))
+}

@@ -1,0 +1,122 @@
+//! Effective sample sizes and R-hat (Vehtari, Gelman, Simpson, Carpenter and Bürkner, 2021).
+
+use crate::Estimate;
+use crate::statistics::{Moments, correlation_time, normal_quantile};
+
+/// An estimate with what says whether to trust it. Both are NaN for a figure that never varied.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Diagnosed {
+    /// The mean, and a standard error that allows for correlation.
+    pub estimate: Estimate,
+    /// How many independent draws would give that error.
+    pub ess: f64,
+    /// Close to 1 if the halves of all chains agree.
+    pub r_hat: f64,
+}
+
+/// From [`diagnose`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Diagnostics {
+    /// Rank-normalised, folded and split.
+    pub r_hat: f64,
+    /// For the mean.
+    pub ess_mean: f64,
+    /// For the middle of the law.
+    pub ess_bulk: f64,
+    /// The lesser of those for the 5% and 95% quantiles.
+    pub ess_tail: f64,
+}
+
+/// Chains of one length, each cut in two.
+pub(super) struct Halves {
+    values: Vec<f64>,
+    length: usize,
+}
+
+/// The diagnostics of some chains of one length.
+pub fn diagnose(chains: &[Vec<f64>]) -> Diagnostics {
+    let halves = Halves::of(chains.iter().map(Vec::as_slice));
+    let tail = |level: f64| {
+        let quantile = halves.quantile(level);
+        halves.map(|value| f64::from(u8::from(value <= quantile))).ess()
+    };
+    Diagnostics {
+        r_hat: halves.ranked_r_hat(),
+        ess_mean: halves.ess(),
+        ess_bulk: halves.normal_scores().ess(),
+        ess_tail: tail(0.05).min(tail(0.95)),
+    }
+}
+
+impl Halves {
+    pub fn of<'a>(chains: impl Iterator<Item = &'a [f64]>) -> Self {
+        let (mut values, mut length) = (Vec::new(), 1);
+        for chain in chains.filter(|chain| chain.len() > 1) {
+            length = chain.len() / 2;
+            values.extend([&chain[..length], &chain[chain.len() - length..]].into_iter().flatten());
+        }
+        Self { values, length }
+    }
+
+    fn map(&self, map: impl Fn(f64) -> f64) -> Self {
+        Self { values: self.values.iter().map(|&value| map(value)).collect(), length: self.length }
+    }
+
+    fn quantile(&self, level: f64) -> f64 {
+        let (mut sorted, place) = (self.values.clone(), level * self.values.len().saturating_sub(1) as f64);
+        sorted.sort_unstable_by(f64::total_cmp);
+        let at = |place: f64| sorted.get(place as usize).copied().unwrap_or(f64::NAN);
+        at(place) + place.fract() * (at(place.ceil()) - at(place))
+    }
+
+    fn normal_scores(&self) -> Self {
+        let mut order: Vec<(f64, usize)> = self.values.iter().copied().zip(0..).collect();
+        order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut values, mut below) = (vec![0.0; order.len()], 0.0);
+        for ties in order.chunk_by(|a, b| a.0 == b.0) {
+            let score = normal_quantile((below + (ties.len() + 1) as f64 / 2.0 - 0.375) / (order.len() as f64 + 0.25));
+            ties.iter().for_each(|&(_, at)| values[at] = score);
+            below += ties.len() as f64;
+        }
+        Self { values, length: self.length }
+    }
+
+    /// The mean variance within the halves, and the variance of their means.
+    pub fn variances(&self) -> (f64, f64) {
+        let (means, within): (Vec<f64>, Vec<f64>) =
+            self.values.chunks(self.length).map(Moments::of).map(|half| (half.mean, half.variance())).unzip();
+        (Moments::of(&within).mean, Moments::of(&means).variance())
+    }
+
+    fn r_hat(&self) -> f64 {
+        let (within, between) = self.variances();
+        (1.0 - 1.0 / self.length as f64 + between / within).sqrt()
+    }
+
+    pub fn ranked_r_hat(&self) -> f64 {
+        let median = self.quantile(0.5);
+        self.normal_scores().r_hat().max(self.map(|value| (value - median).abs()).normal_scores().r_hat())
+    }
+
+    pub fn ess(&self) -> f64 {
+        let ((within, between), count) = (self.variances(), self.values.len() as f64);
+        let pooled = within * (1.0 - 1.0 / self.length as f64) + between;
+        let centred: Vec<f64> = self
+            .values
+            .chunks(self.length)
+            .flat_map(|half| {
+                let mean = Moments::of(half).mean;
+                half.iter().map(move |value| value - mean)
+            })
+            .collect();
+        let covariance = |lag: usize| {
+            centred
+                .chunks(self.length)
+                .map(|half| half.iter().zip(&half[lag..]).map(|(a, b)| a * b).sum::<f64>())
+                .sum::<f64>()
+                / count
+        };
+        let time = correlation_time(self.length, |lag| 1.0 - (within - covariance(lag)) / pooled);
+        if self.length < 4 || time.is_nan() { f64::NAN } else { count / time.max(1.0 / count.log10()) }
+    }
+}

@@ -1,0 +1,293 @@
+//! Running chains until their diagnostics pass.
+//!
+//! Each chain keeps the means of a bounded number of batches, which double in length as the run goes on.
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::Diagnosed;
+use crate::error::invalid;
+use crate::random::{Random, stream};
+use crate::{Error, Result, Settings, memory};
+
+/// The batches that all chains keep together, the values that those may take up, and the fewest for one chain.
+const BATCHES: (usize, usize, usize) = (1 << 14, 1 << 22, 32);
+/// The time and the monitor are looked at after this many sweeps.
+const MAX_SWEEPS_AT_ONCE: u64 = 1 << 8;
+
+/// The order in which sites are updated.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scan {
+    /// Each in turn.
+    #[default]
+    Systematic,
+    /// As many, each picked at random.
+    Random,
+}
+
+impl std::str::FromStr for Scan {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name {
+            "systematic" => Ok(Self::Systematic),
+            "random" => Ok(Self::Random),
+            _ => invalid!("the scan is systematic or random, not '{name}'"),
+        }
+    }
+}
+
+impl Scan {
+    #[inline(always)]
+    pub(super) fn site(self, turn: usize, sites: usize, random: &mut Random) -> usize {
+        if self == Self::Systematic { turn } else { crate::random::below(sites, random) }
+    }
+}
+
+/// What the sweeps of one batch add up to.
+#[derive(Clone, Default)]
+pub struct Totals {
+    lanes: usize,
+    /// By figure, and then by chain.
+    pub(super) sums: Vec<f64>,
+    /// By figure. There are none if every figure is 0 or 1.
+    pub(super) squares: Vec<f64>,
+    /// Whether some chain was outside the target's support.
+    pub(super) is_astray: bool,
+}
+
+impl Totals {
+    /// Adds one chain's figure, for so many sweeps.
+    #[inline]
+    pub fn add(&mut self, figure: usize, lane: usize, value: f64, sweeps: f64) {
+        if figure >= self.squares.len() {
+            self.squares.resize(figure + 1, 0.0);
+            self.indicators(figure + 1);
+        }
+        self.sums[figure * self.lanes + lane] += value * sweeps;
+        self.squares[figure] += value * value * sweeps;
+    }
+
+    /// The sums of this many figures that are 0 or 1, by figure and then by chain.
+    pub fn indicators(&mut self, figures: usize) -> &mut [f64] {
+        self.sums.resize(figures * self.lanes, 0.0);
+        &mut self.sums
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.sums
+            .iter_mut()
+            .zip(&other.sums)
+            .chain(self.squares.iter_mut().zip(&other.squares))
+            .for_each(|(sum, more)| *sum += more);
+        self.is_astray |= other.is_astray;
+    }
+}
+
+/// One chain, or several that move side by side.
+pub trait Sampler: Send {
+    /// Makes so many sweeps, and adds each chain's figures after each.
+    fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()>;
+
+    /// A chain's present state, as it is saved.
+    fn draw(&self, _lane: usize) -> Vec<f64> {
+        Vec::new()
+    }
+
+    /// Whether each sweep is an independent draw from the target, so that none is burn-in.
+    fn is_exact(&self) -> bool {
+        false
+    }
+}
+
+/// How long to sample.
+#[derive(Clone)]
+pub struct Sampling {
+    /// Each sampler has its own default.
+    pub chains: Option<usize>,
+    /// Fixes the sweeps of each chain, of which the first half are burn-in.
+    pub sweeps: Option<u64>,
+    /// The effective draws that every figure needs.
+    pub ess: f64,
+    /// The seconds after which an unfinished run fails.
+    pub max_time: f64,
+    /// Keep one draw from each batch.
+    pub keep_draws: bool,
+    /// The results depend on this, and not on the threads.
+    pub seed: u64,
+    /// For progress.
+    pub settings: Settings,
+}
+
+impl Default for Sampling {
+    fn default() -> Self {
+        Self {
+            chains: None,
+            sweeps: None,
+            ess: 2000.0,
+            max_time: 60.0,
+            keep_draws: false,
+            seed: 0,
+            settings: Settings::default(),
+        }
+    }
+}
+
+/// From [`Sampling::run`].
+#[derive(Debug, Clone)]
+pub struct Samples {
+    /// Each figure's estimate.
+    pub figures: Vec<Diagnosed>,
+    /// Whether the diagnostics passed.
+    pub converged: bool,
+    /// The sweeps of each chain, burn-in included.
+    pub sweeps: u64,
+    /// Those that were left out.
+    pub burn_in: u64,
+    /// The sweeps in a batch.
+    pub thinning: u64,
+    /// For each chain, the first figure's mean in each batch after burn-in.
+    pub trace: Vec<Vec<f64>>,
+    /// For each chain, its state after each of those batches, if they were kept.
+    pub draws: Vec<Vec<Vec<f64>>>,
+    /// That of the run.
+    pub seed: u64,
+}
+
+/// One sampler's chains.
+struct Group<S> {
+    sampler: S,
+    random: Random,
+    history: History,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    pub lanes: usize,
+    pub batches: Vec<Totals>,
+    /// By batch, and then by chain.
+    pub draws: Vec<Vec<Vec<f64>>>,
+}
+
+impl Sampling {
+    pub(super) fn deadline(&self) -> Result<impl Fn() -> bool + Sync + use<>> {
+        if self.max_time.is_nan() || self.max_time <= 0.0 || !(1.0..f64::INFINITY).contains(&self.ess) {
+            invalid!("--max-time and --ess must be above 0");
+        }
+        let (start, seconds) = (Instant::now(), self.max_time);
+        Ok(move || start.elapsed().as_secs_f64() > seconds)
+    }
+
+    /// Runs `chains` chains unless told otherwise, in samplers of up to `lanes` each. `make` is given the number of a
+    /// sampler's first chain and how many it has, and should start them far apart.
+    pub fn run<S: Sampler>(
+        &self,
+        chains: usize,
+        lanes: usize,
+        make: impl Fn(usize, usize, &mut Random) -> Result<S> + Sync,
+    ) -> Result<Samples> {
+        let (chains, is_late) = (self.chains.unwrap_or(chains), self.deadline()?);
+        if !(1..=100_000).contains(&chains) || self.sweeps.is_some_and(|sweeps| sweeps < 2) {
+            invalid!("a run has 1 to 100,000 chains, of at least 2 sweeps");
+        }
+        let group = |first: usize| {
+            let (mut random, lanes) = (stream(self.seed, first as u64), lanes.min(chains - first));
+            Ok(Group {
+                sampler: make(first, lanes, &mut random)?,
+                random,
+                history: History { lanes, ..History::default() },
+            })
+        };
+        let mut groups: Vec<Group<S>> = (0..chains).into_par_iter().step_by(lanes).map(group).collect::<Result<_>>()?;
+        let extend = |groups: &mut [Group<S>], count: usize, length: u64| {
+            let is_late = || self.sweeps.is_none() && is_late();
+            groups
+                .par_iter_mut()
+                .map(|group| group.extend(count, length, self, &is_late))
+                .try_reduce(|| true, |a, b| Ok(a && b))
+        };
+        extend(&mut groups, 1, 1)?;
+        let (is_exact, mut done) = (groups[0].sampler.is_exact(), 1);
+        let width = chains
+            * (groups[0].history.batches.first().map_or(0, |batch| batch.sums.len()) / groups[0].history.lanes
+                + if self.keep_draws { groups[0].sampler.draw(0).len() } else { 0 });
+        let most =
+            (BATCHES.0 * if self.keep_draws { 8 } else { 1 } / chains).min(BATCHES.1 / width.max(1)).max(BATCHES.2) / 8
+                * 8;
+        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains"))?;
+        if let Some(sweeps) = self.sweeps {
+            let kept = if is_exact { sweeps - 1 } else { sweeps / 2 };
+            let length = kept.div_ceil(most as u64);
+            let burn_in = sweeps - kept / length * length;
+            extend(&mut groups, 2, burn_in - 1)?;
+            groups.iter_mut().for_each(|group| (group.history.batches, group.history.draws) = Default::default());
+            extend(&mut groups, (kept / length) as usize, length)?;
+            return Ok(self.assess(&histories(&groups), 0, length, burn_in));
+        }
+        groups.iter_mut().for_each(|group| (group.history.batches, group.history.draws) = Default::default());
+        let (mut count, mut length, mut last): (usize, u64, Option<Samples>) = (BATCHES.2, 1, None);
+        while extend(&mut groups, count, length)? {
+            let skipped = if is_exact { 0 } else { count / 4 };
+            let samples = self.assess(&histories(&groups), skipped, length, 1 + skipped as u64 * length);
+            if samples.converged {
+                return Ok(samples);
+            }
+            (done, last) = (samples.sweeps, Some(samples));
+            if count == most {
+                groups.iter_mut().for_each(Group::halve);
+                (count, length) = (count / 2, 2 * length);
+            }
+            count = most.min(count + count / 2);
+        }
+        let reason = last.map_or("there were too few sweeps to judge".into(), |samples| {
+            self.shortfall(&samples.figures).unwrap_or("some chain found no possible state".into())
+        });
+        Err(Error::Limit(format!(
+            "the chains had not converged after {} s and {done} sweeps each: {reason}. Raise --max-time",
+            self.max_time
+        )))
+    }
+}
+
+fn histories<S>(groups: &[Group<S>]) -> Vec<&History> {
+    groups.iter().map(|group| &group.history).collect()
+}
+
+impl<S: Sampler> Group<S> {
+    /// Runs until there are `count` batches. Returns false if it is late first.
+    fn extend(&mut self, count: usize, length: u64, sampling: &Sampling, is_late: &dyn Fn() -> bool) -> Result<bool> {
+        while self.history.batches.len() < count {
+            let mut totals = Totals { lanes: self.history.lanes, ..Totals::default() };
+            for done in (0..length).step_by(MAX_SWEEPS_AT_ONCE as usize) {
+                sampling.settings.progress("sampling", self.history.batches.len() as f64 / count as f64)?;
+                if is_late() {
+                    return Ok(false);
+                }
+                self.sampler.advance(MAX_SWEEPS_AT_ONCE.min(length - done), &mut self.random, &mut totals)?;
+            }
+            if length > 0
+                && (totals.sums.is_empty()
+                    || self.history.batches.first().is_some_and(|first| first.sums.len() != totals.sums.len())
+                    || !totals.sums.iter().all(|sum| sum.is_finite()))
+            {
+                invalid!("every draw must have the same number of figures, and all must be finite");
+            }
+            self.history.batches.push(totals);
+            self.history.draws.extend(
+                sampling.keep_draws.then(|| (0..self.history.lanes).map(|lane| self.sampler.draw(lane)).collect()),
+            );
+        }
+        Ok(true)
+    }
+
+    fn halve(&mut self) {
+        let merged = |pair: &mut [Totals]| {
+            let mut first = std::mem::take(&mut pair[0]);
+            first.merge(&pair[1]);
+            first
+        };
+        self.history.batches = self.history.batches.chunks_exact_mut(2).map(merged).collect();
+        self.history.draws = self.history.draws.drain(..).skip(1).step_by(2).collect();
+    }
+}

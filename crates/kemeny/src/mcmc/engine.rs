@@ -1,0 +1,172 @@
+//! Metropolis–Hastings, tempering, annealing and Gibbs, for any type of state.
+
+use super::{Sampler, Scan, Totals};
+use crate::error::invalid;
+use crate::random::{Random, uniform};
+use crate::{Result, Settings};
+
+/// A law known up to a factor, with a way of proposing moves.
+pub trait Target: Sync {
+    /// What is sampled.
+    type State: Clone + Send;
+
+    /// The logarithm of a state's weight; minus infinity if it is impossible.
+    fn log_weight(&self, state: &Self::State) -> Result<f64>;
+
+    /// A next state, and the logarithm of the chance of proposing the way back over that of this move: 0 if they are equal.
+    fn propose(&self, state: &Self::State, random: &mut Random) -> Result<(Self::State, f64)>;
+
+    /// The figures whose means are wanted.
+    fn observe(&self, state: &Self::State) -> Result<Vec<f64>>;
+
+    /// For a target that weighs many states faster at once.
+    fn log_weights(&self, states: &[Self::State]) -> Result<Vec<f64>> {
+        states.iter().map(|state| self.log_weight(state)).collect()
+    }
+
+    /// The same for proposals.
+    fn proposals(&self, states: &[Self::State], random: &mut Random) -> Result<Vec<(Self::State, f64)>> {
+        states.iter().map(|state| self.propose(state, random)).collect()
+    }
+}
+
+#[inline]
+pub(super) fn accepts(log_ratio: f64, random: &mut Random) -> bool {
+    log_ratio >= 0.0 || (log_ratio > -745.0 && uniform(random) < log_ratio.exp())
+}
+
+/// Chains that each make one proposal a sweep at each inverse temperature, and then try to swap neighbouring ones.
+pub struct Metropolis<'a, T: Target> {
+    target: &'a T,
+    betas: Vec<f64>,
+    /// By chain, and then by temperature.
+    states: Vec<T::State>,
+    weights: Vec<f64>,
+    figures: Vec<Vec<f64>>,
+    parity: usize,
+}
+
+impl<'a, T: Target> Metropolis<'a, T> {
+    /// One chain for each start. `betas` begins with 1, and is only that unless the chains are tempered.
+    pub fn new(target: &'a T, starts: Vec<T::State>, betas: &[f64]) -> Result<Self> {
+        if betas.first() != Some(&1.0) || !betas.is_sorted_by(|a, b| a > b && *b > 0.0) {
+            invalid!("the inverse temperatures must fall from 1 and stay above 0");
+        }
+        let states: Vec<T::State> = starts.iter().flat_map(|start| vec![start.clone(); betas.len()]).collect();
+        let weights = checked(target.log_weights(&states)?, states.len())?;
+        if weights.contains(&f64::NEG_INFINITY) {
+            invalid!("a chain starts in a state of weight 0");
+        }
+        Ok(Self { target, betas: betas.into(), states, weights, figures: vec![Vec::new(); starts.len()], parity: 0 })
+    }
+
+    fn sweep(&mut self, random: &mut Random) -> Result<()> {
+        let (proposed, corrections): (Vec<_>, Vec<f64>) =
+            self.target.proposals(&self.states, random)?.into_iter().unzip();
+        let (weights, rungs) = (checked(self.target.log_weights(&proposed)?, self.states.len())?, self.betas.len());
+        for (at, ((state, weight), correction)) in
+            proposed.into_iter().zip(weights).zip(checked(corrections, self.states.len())?).enumerate()
+        {
+            if accepts(self.betas[at % rungs] * (weight - self.weights[at]) + correction, random) {
+                (self.states[at], self.weights[at]) = (state, weight);
+            }
+        }
+        self.parity ^= 1;
+        for at in (0..self.states.len()).filter(|at| at % rungs % 2 == self.parity && at % rungs + 1 < rungs) {
+            if accepts(
+                (self.betas[at % rungs] - self.betas[at % rungs + 1]) * (self.weights[at + 1] - self.weights[at]),
+                random,
+            ) {
+                self.states.swap(at, at + 1);
+                self.weights.swap(at, at + 1);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn checked(logs: Vec<f64>, count: usize) -> Result<Vec<f64>> {
+    if logs.len() != count || logs.iter().any(|log| log.is_nan() || *log == f64::INFINITY) {
+        invalid!("each of the {count} states needs one logarithm, which is a number or minus infinity");
+    }
+    Ok(logs)
+}
+
+impl<T: Target> Sampler for Metropolis<'_, T> {
+    fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
+        for _ in 0..sweeps {
+            self.sweep(random)?;
+            for (lane, state) in self.states.iter().step_by(self.betas.len()).enumerate() {
+                self.figures[lane] = self.target.observe(state)?;
+                self.figures[lane].iter().enumerate().for_each(|(figure, &value)| totals.add(figure, lane, value, 1.0));
+            }
+        }
+        Ok(())
+    }
+
+    fn draw(&self, lane: usize) -> Vec<f64> {
+        self.figures[lane].clone()
+    }
+}
+
+/// The heaviest state met, and its log-weight, as the inverse temperature rises geometrically over so many steps.
+pub fn anneal<T: Target>(
+    target: &T,
+    start: T::State,
+    betas: (f64, f64),
+    steps: u64,
+    random: &mut Random,
+    settings: &Settings,
+) -> Result<(T::State, f64)> {
+    if !(betas.0 > 0.0 && betas.1 > 0.0) {
+        invalid!("inverse temperatures are above 0");
+    }
+    let mut chain = Metropolis::new(target, vec![start], &[1.0])?;
+    let mut best = (chain.states[0].clone(), chain.weights[0]);
+    for step in 0..steps {
+        settings.progress("annealing", step as f64 / steps as f64)?;
+        chain.betas[0] = betas.0 * (betas.1 / betas.0).powf(step as f64 / steps as f64);
+        chain.sweep(random)?;
+        if chain.weights[0] > best.1 {
+            best = (chain.states[0].clone(), chain.weights[0]);
+        }
+    }
+    Ok(best)
+}
+
+/// One chain that redraws each site from its law given the rest.
+pub struct Gibbs<S, U, O> {
+    /// Where it is.
+    pub state: S,
+    /// How many sites there are.
+    pub sites: usize,
+    /// Their order.
+    pub scan: Scan,
+    /// Redraws one site.
+    pub update: U,
+    /// The figures whose means are wanted.
+    pub observe: O,
+}
+
+impl<S: Send, U, O> Sampler for Gibbs<S, U, O>
+where
+    U: FnMut(&mut S, usize, &mut Random) -> Result<()> + Send,
+    O: Fn(&S) -> Result<Vec<f64>> + Send,
+{
+    fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
+        for _ in 0..sweeps {
+            (0..self.sites).try_for_each(|turn| {
+                (self.update)(&mut self.state, self.scan.site(turn, self.sites, random), random)
+            })?;
+            (self.observe)(&self.state)?
+                .into_iter()
+                .enumerate()
+                .for_each(|(figure, value)| totals.add(figure, 0, value, 1.0));
+        }
+        Ok(())
+    }
+
+    fn draw(&self, _: usize) -> Vec<f64> {
+        (self.observe)(&self.state).unwrap_or_default()
+    }
+}

@@ -1,0 +1,270 @@
+//! Loads within a capacity: their law at a fixed inverse temperature, the best one, and how many there are.
+
+use dashu_int::UBig;
+use rayon::prelude::*;
+
+use super::engine::accepts;
+use super::{Count, Sampler, Samples, Sampling, Scan, Totals, kernel};
+use crate::error::invalid;
+use crate::random::{Random, below, stream, uniform};
+use crate::solve::common_denominator;
+use crate::{Chain, Error, Fraction, Result, Scalar, Settings};
+
+/// The most partial sums that exact counting goes through.
+const MAX_SUMS: usize = 20_000_000;
+const ANNEALINGS: u64 = 8;
+
+/// Items with weights and values. Weights are held as whole multiples of one unit, so that no load fits by rounding.
+pub struct Knapsack {
+    weights: Vec<u128>,
+    capacity: u128,
+    unit: Fraction,
+    values: Vec<f64>,
+}
+
+/// Some of the items.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Load {
+    /// Their numbers, from 0.
+    pub items: Vec<usize>,
+    /// Their total value.
+    pub value: f64,
+    /// Their total weight.
+    pub weight: f64,
+}
+
+#[derive(Clone)]
+struct Packing<'a> {
+    model: &'a Knapsack,
+    is_in: Vec<bool>,
+    weight: u128,
+    value: f64,
+}
+
+impl Packing<'_> {
+    #[inline]
+    fn flip(&mut self, item: usize) {
+        let (weight, value) = (self.model.weights[item], self.model.values[item]);
+        self.is_in[item] ^= true;
+        (self.weight, self.value) = if self.is_in[item] {
+            (self.weight + weight, self.value + value)
+        } else {
+            (self.weight - weight, self.value - value)
+        };
+    }
+
+    fn load(&self) -> Load {
+        let items: Vec<usize> = (0..self.is_in.len()).filter(|&item| self.is_in[item]).collect();
+        let value = items.iter().fold(0.0, |sum, &item| sum + self.model.values[item]);
+        Load { items, value, weight: Scalar::to_f64(&(Fraction::from(self.weight) * &self.model.unit)) }
+    }
+}
+
+impl Knapsack {
+    /// Weights and the capacity are 0 or more.
+    pub fn new(weights: &[Fraction], values: Vec<f64>, capacity: &Fraction) -> Result<Self> {
+        if weights.is_empty()
+            || weights.len() != values.len()
+            || !values.iter().all(|value| value.is_finite())
+            || weights.iter().chain([capacity]).any(|weight| *weight < Fraction::ZERO)
+        {
+            invalid!("each item needs a weight and a finite value, and no weight or capacity may be negative");
+        }
+        let (wholes, denominator) = common_denominator(weights.iter().chain([capacity]));
+        let wholes: Option<Vec<u128>> =
+            wholes.into_iter().map(|whole| u128::try_from(whole).ok().filter(|whole| *whole < 1 << 96)).collect();
+        let mut weights = wholes.ok_or_else(|| Error::Limit("the weights span more than 28 digits".into()))?;
+        Ok(Self { capacity: weights.pop().unwrap_or(0), weights, unit: Fraction::ONE / denominator, values })
+    }
+
+    /// Takes each of these items that still fits.
+    fn packed(&self, items: impl Iterator<Item = usize>) -> Packing<'_> {
+        let mut packing = Packing { model: self, is_in: vec![false; self.values.len()], weight: 0, value: 0.0 };
+        items.for_each(|item| {
+            if !packing.is_in[item] && packing.weight + self.weights[item] <= self.capacity {
+                packing.flip(item)
+            }
+        });
+        packing
+    }
+
+    /// The useful items, by falling value for their weight.
+    fn by_density(&self) -> Vec<usize> {
+        let mut items: Vec<usize> = (0..self.values.len())
+            .filter(|&item| self.values[item] > 0.0 && self.weights[item] <= self.capacity)
+            .collect();
+        items.sort_by(|&a, &b| {
+            (self.values[b] / self.weights[b] as f64).total_cmp(&(self.values[a] / self.weights[a] as f64))
+        });
+        items
+    }
+
+    /// The best value if items could be cut.
+    pub fn upper_bound(&self) -> f64 {
+        let mut room = self.capacity;
+        self.by_density().into_iter().fold(0.0, |total, item| {
+            let taken = self.weights[item].min(room);
+            room -= taken;
+            total
+                + self.values[item]
+                    * if taken == self.weights[item] { 1.0 } else { taken as f64 / self.weights[item] as f64 }
+        })
+    }
+
+    /// The best load that annealing finds. Each move flips up to three items, mostly near the greedy load's edge.
+    pub fn best(&self, seed: u64, settings: &Settings) -> Result<Load> {
+        let items = self.by_density();
+        let greedy = self.packed(items.iter().copied());
+        let Some(edge) = items.iter().position(|&item| !greedy.is_in[item]) else { return Ok(greedy.load()) };
+        let (stages, scale) = (200, items.iter().map(|&item| self.values[item]).sum::<f64>() / items.len() as f64);
+        let anneal = |run: u64| {
+            let (random, mut now, mut best) = (&mut stream(seed, u64::MAX - run), greedy.clone(), greedy.clone());
+            for stage in 0..stages {
+                settings.progress("annealing", f64::from(stage) / f64::from(stages))?;
+                let beta = 5.0 / scale * 400f64.powf(f64::from(stage) / f64::from(stages));
+                for _ in 0..(200 * items.len()).min(25_000) {
+                    let reach = [items.len(), 40, 10][below(3, random)];
+                    let near = &items[edge.saturating_sub(reach)..items.len().min(edge + reach)];
+                    let (flips, before) = ([(); 3].map(|()| near[below(near.len(), random)]), now.value);
+                    let flips = &flips[below(3, random)..];
+                    flips.iter().for_each(|&item| now.flip(item));
+                    if now.weight > self.capacity || !accepts(beta * (now.value - before), random) {
+                        flips.iter().for_each(|&item| now.flip(item));
+                        now.value = before;
+                    } else if now.value > best.value {
+                        best.clone_from(&now);
+                    }
+                }
+            }
+            Ok(best.load())
+        };
+        let loads: Vec<Load> = (0..ANNEALINGS).into_par_iter().map(anneal).collect::<Result<_>>()?;
+        Ok(loads.into_iter().fold(greedy.load(), |best, load| if load.value > best.value { load } else { best }))
+    }
+
+    fn walker(&self, beta: f64, scan: Scan, chain: usize, random: &mut Random) -> Walker<'_> {
+        let size = self.values.len();
+        let packing = match chain % 4 {
+            0 => self.packed(self.by_density().into_iter()),
+            1 => self.packed(0..0),
+            _ => self.packed((0..size).map(|_| below(size, random))),
+        };
+        Walker { packing, scan, chances: self.values.iter().map(|value| 1.0 / (1.0 + (-beta * value).exp())).collect() }
+    }
+
+    /// Estimates the mean value where a load has the weight e^(`beta` · value).
+    pub fn sample(&self, beta: f64, scan: Scan, sampling: &Sampling) -> Result<Samples> {
+        if !beta.is_finite() {
+            invalid!("beta must be finite");
+        }
+        sampling.run(16, 1, |chain, _, random| Ok(self.walker(beta, scan, chain, random)))
+    }
+
+    /// The transition matrix of one sweep, with each e^(`beta` · value) as a double.
+    pub fn kernel(&self, beta: f64, scan: Scan) -> Result<Chain> {
+        let items: Vec<usize> = (0..self.values.len()).collect();
+        let odds = self.values.iter().map(|value| Fraction::from_number(&(beta * value).exp().into()));
+        let Some(odds) = odds.collect::<Option<Vec<_>>>() else { invalid!("beta is too large for a kernel") };
+        kernel::of_sites(vec![0; items.len()], &items, scan, |state, site| {
+            let weight: u128 =
+                items.iter().filter(|&&item| item == site || state[item] == 1).map(|&item| self.weights[item]).sum();
+            vec![Fraction::ONE, if weight <= self.capacity { odds[site].clone() } else { Fraction::ZERO }]
+        })
+    }
+
+    /// The number of loads: exactly where they have few different weights, and otherwise by importance sampling.
+    pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
+        if by_frequency {
+            return sampling.count_by_frequency(&vec![0.0; self.values.len()], |chain, random| {
+                Ok(self.walker(0.0, Scan::Systematic, chain, random))
+            });
+        }
+        if let Some(count) = self.count_exactly() {
+            return Ok(Count::known(&Fraction::from(count).into()));
+        }
+        // Items are taken independently, at odds that make the mean weight the capacity.
+        let shares: Vec<f64> = self
+            .weights
+            .iter()
+            .filter(|&&weight| weight <= self.capacity)
+            .map(|&weight| weight as f64 / self.capacity as f64)
+            .collect();
+        let chance = |share: f64, tilt: f64| 1.0 / (1.0 + (tilt * share).exp());
+        let tilt = (0..64).fold(0.0, |tilt, halving| {
+            let more = tilt + shares.len() as f64 * f64::from(-halving).exp2();
+            if shares.iter().map(|&share| share * chance(share, more)).sum::<f64>() > 1.0 { more } else { tilt }
+        });
+        let (chances, normaliser): (Vec<f64>, f64) = (
+            shares.iter().map(|&share| chance(share, tilt)).collect(),
+            shares.iter().map(|share| (-tilt * share).exp().ln_1p()).sum(),
+        );
+        let weigh = |random: &mut Random| {
+            let weight: u128 = self
+                .weights
+                .iter()
+                .filter(|&&weight| weight <= self.capacity)
+                .zip(&chances)
+                .filter(|(_, chance)| uniform(random) < **chance)
+                .map(|(weight, _)| weight)
+                .sum();
+            if weight > self.capacity {
+                f64::NEG_INFINITY
+            } else {
+                normaliser + tilt * weight as f64 / self.capacity as f64
+            }
+        };
+        sampling.count(None, |_, random| Ok((0..1000).map(|_| weigh(random)).collect()))
+    }
+
+    fn count_exactly(&self) -> Option<UBig> {
+        let (mut ways, mut work) = (vec![(0, UBig::ONE)], 0);
+        for &weight in &self.weights {
+            let heavier = ways
+                .iter()
+                .map(|(sum, count)| (sum + weight, count.clone()))
+                .take_while(|(sum, _)| *sum <= self.capacity);
+            ways.extend(heavier.collect::<Vec<(u128, UBig)>>());
+            ways.sort_by_key(|(sum, _)| *sum);
+            ways.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += &later.1).is_some());
+            work = Some(work + ways.len()).filter(|&work| work <= MAX_SUMS && ways.len() <= MAX_SUMS / 10)?;
+        }
+        Some(ways.into_iter().map(|(_, count)| count).sum())
+    }
+}
+
+struct Walker<'a> {
+    packing: Packing<'a>,
+    scan: Scan,
+    chances: Vec<f64>,
+}
+
+impl Sampler for Walker<'_> {
+    fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
+        let (model, size) = (self.packing.model, self.chances.len());
+        for _ in 0..sweeps {
+            for turn in 0..size {
+                let item = self.scan.site(turn, size, random);
+                let fits = self.packing.is_in[item] || self.packing.weight + model.weights[item] <= model.capacity;
+                if fits && (uniform(random) < self.chances[item]) != self.packing.is_in[item] {
+                    self.packing.flip(item);
+                }
+            }
+            totals.add(
+                0,
+                0,
+                self.packing
+                    .is_in
+                    .iter()
+                    .zip(&model.values)
+                    .map(|(&is_in, value)| f64::from(u8::from(is_in)) * value)
+                    .sum(),
+                1.0,
+            );
+        }
+        Ok(())
+    }
+
+    fn draw(&self, _: usize) -> Vec<f64> {
+        self.packing.is_in.iter().map(|&is_in| u8::from(is_in).into()).collect()
+    }
+}

@@ -1,0 +1,66 @@
+"""What the samplers work on, as the options that the native module takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ._chain import Chain, read
+from ._errors import InputError
+
+Options = dict[str, Any]
+# Each factor is its variables' numbers, and an array with an axis for each.
+Factors = Iterable[tuple[Sequence[int], Any]]
+
+
+def links(graph: Any, normalize: bool = True) -> Any:
+    """The native chain of a proposal or a graph. A list of tuples is a list of links."""
+    if isinstance(graph, str | PathLike):
+        graph = read(graph, normalize=normalize)
+    elif normalize and isinstance(graph, list) and graph and isinstance(graph[0], tuple):
+        rows: dict[Any, dict[Any, int]] = {}
+        for first, second in graph:
+            rows.setdefault(first, {})[second] = 1
+        graph = rows
+    return None if graph is None else (graph if isinstance(graph, Chain) else Chain(graph, normalize=normalize))._chain
+
+
+def sites(grid: str | tuple[int, int] | None, graph: Any) -> Options:
+    return {"grid": f"{grid[0]}x{grid[1]}" if isinstance(grid, tuple) else grid, "graph": links(graph)}
+
+
+def table(cells: Any, group: Any = None) -> Options:
+    if isinstance(cells, str | PathLike):
+        return {"file": cells, "group": group}
+    array = np.asarray(cells)
+    if array.ndim != 2 or not (is_binary := np.isin(array, (0, 1))).all():
+        found = f"shape {array.shape}" if array.ndim != 2 else array[~is_binary][0]
+        raise InputError(f"a table has two axes and only zeros and ones, and this has {found}")
+    groups = [] if group is None else list(group)
+    if groups and len(set(groups)) != 2:
+        raise InputError("group= must have two different values")
+    subgroup = [bool(name == groups[0]) for name in groups] or None
+    names = list(cells.columns) if hasattr(cells, "columns") else None
+    return {"table": array.astype(bool), "subgroup": subgroup, "states": names}
+
+
+def factors(model: Factors | str | PathLike[str], evidence: Any) -> Options:
+    if isinstance(model, str | PathLike):
+        return {"file": model, "evidence": evidence}
+    tables = [(list(variables), np.asarray(weights, float)) for variables, weights in model]
+    sizes: dict[int, int] = {}
+    for variables, weights in tables:
+        if len(variables) != weights.ndim or weights.shape != tuple(map(sizes.setdefault, variables, weights.shape)):
+            raise InputError(f"the factor on {variables} has shape {weights.shape}, which does not fit its variables")
+    return {
+        "sizes": [sizes.get(variable, 0) for variable in range(len(sizes))],
+        "factors": [(variables, weights.ravel().tolist()) for variables, weights in tables],
+        "evidence": list((evidence or {}).items()),
+    }
+
+
+def items(columns: Mapping[str, Any] | Any, capacity: Any) -> Options:
+    return {"weight": list(columns["weight"]), "value": list(columns["value"]), "capacity": capacity}

@@ -1,0 +1,37 @@
+"""The size of a state space: exact where that is cheap, and otherwise an estimate with a standard error."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from . import _instances, _native
+from ._options import Counting, Path, checked
+from ._results import Count
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+def _run(model: str, run: Counting, **instance: Any) -> Count:
+    return Count(_native.sample_model(model, checked(run, Counting, count=True, **instance))[0])
+
+
+def hard_core(grid: str | tuple[int, int] | None = None, *, graph: Any = None, fugacity: Any = 1, **run: Unpack[Counting]) -> Count:
+    """The ways of placing particles with no two of them neighbours, each particle weighing `fugacity`."""
+    return _run("hard-core", run, **_instances.sites(grid, graph), fugacity=fugacity)
+
+
+def factor_graph(model: _instances.Factors | Path, *, evidence: Mapping[int, int] | Path | None = None, **run: Unpack[Counting]) -> Count:
+    """The partition function of a model, as for `sample.factor_graph`."""
+    return _run("factor-graph", run, **_instances.factors(model, evidence))
+
+
+def margins(table: Any, **run: Unpack[Counting]) -> Count:
+    """The tables of zeros and ones with this one's row and column sums."""
+    return _run("margins", run, **_instances.table(table), statistic="s2")
+
+
+def knapsack(items: Any, capacity: Any, **run: Unpack[Counting]) -> Count:
+    """The loads within a capacity."""
+    return _run("knapsack", run, **_instances.items(items, capacity))

@@ -1,0 +1,218 @@
+//! The built-in samplers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use kemeny::mcmc::{self, BinaryTable, Factor, FactorGraph, Graph, Proposal, Samples, Sampling, Statistic};
+use kemeny::{Fraction, Scalar};
+use kemeny_io::{Reading, Source, instances};
+use kemeny_report::answers::{self, Instance};
+use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2};
+use pyo3::prelude::*;
+
+use crate::answer::Answer;
+use crate::callback::Caught;
+use crate::chain::Chain;
+use crate::error::{Result, invalid, warn};
+use crate::job::Job;
+use crate::labels::Objects;
+use crate::options::{Options, number};
+
+pub fn sampling(options: &Options, job: &Job) -> Result<Sampling> {
+    let usual = Sampling::default();
+    Ok(Sampling {
+        chains: options.get("chains")?,
+        sweeps: options.get("sweeps")?,
+        ess: options.get("ess")?.unwrap_or(usual.ess),
+        max_time: options.get("max_time")?.unwrap_or(usual.max_time),
+        keep_draws: options.flag("draws")? || options.object("output")?.is_some(),
+        seed: options.seed()?,
+        settings: job.settings(),
+    })
+}
+
+/// Shaped (chain, draw, value).
+pub fn draws<'py>(py: Python<'py>, samples: Option<&Samples>) -> Result<Option<Bound<'py, PyAny>>> {
+    let Some((draws, first)) = samples.and_then(|samples| Some((&samples.draws, samples.draws[0].first()?))) else {
+        return Ok(None);
+    };
+    Ok(Some(
+        PyArray1::from_iter(py, draws.iter().flatten().flatten().copied())
+            .reshape([draws.len(), draws[0].len(), first.len()])?
+            .into_any(),
+    ))
+}
+
+pub fn fraction(value: Bound<PyAny>) -> Result<Fraction> {
+    Fraction::from_number(&number(&value)?).map_or_else(|| invalid(format!("{value} is not finite")), Ok)
+}
+
+fn cells<'py>(py: Python<'py>, table: &BinaryTable) -> PyResult<Bound<'py, PyAny>> {
+    Ok(PyArray1::from_iter(py, table.cells().map(i64::from)).reshape(<[usize; 2]>::from(table.shape()))?.into_any())
+}
+
+fn responses(options: &Options) -> Result<instances::Responses> {
+    if let Some(path) = options.get::<PathBuf>("file")? {
+        return Ok(instances::read_responses(
+            &Source::open(path)?,
+            options.get::<String>("group")?.as_deref(),
+            &options.table()?,
+        )?);
+    }
+    let array: PyReadonlyArray2<bool> = options.need("table")?;
+    let cells = array.as_array();
+    let (columns, _) = Objects::label(options.object("states")?.as_ref(), cells.ncols())?;
+    Ok(instances::Responses {
+        table: BinaryTable::new(cells.nrows(), cells.ncols(), |row, column| cells[(row, column)])?,
+        columns,
+        subgroup: options.get("subgroup")?,
+    })
+}
+
+fn graph(options: &Options) -> Result<Graph> {
+    Ok(match (options.get::<String>("grid")?, options.get::<PathBuf>("file")?, options.get::<Bound<Chain>>("graph")?) {
+        (Some(size), None, None) => instances::grid(&size)?,
+        (None, Some(path), _) => instances::read_graph(&Source::open(path)?, &Reading::default())?,
+        (None, _, Some(graph)) => {
+            let chain = &graph.get().chain;
+            let links: Vec<_> =
+                (0..chain.size()).flat_map(|from| chain.transitions(from).map(move |(to, _)| (from, to))).collect();
+            Graph::new(chain.states().clone(), links.into_iter())?
+        }
+        _ => return invalid("give one of --grid and --graph"),
+    })
+}
+
+fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance> {
+    let (scan, file) = (
+        options.parsed("scan")?.unwrap_or_default(),
+        options.map("file", |path| Ok(Source::open(path.extract::<PathBuf>()?)?))?,
+    );
+    let chain =
+        |name| Ok::<_, crate::error::Fault>(options.get::<Bound<Chain>>(name)?.map(|chain| chain.get().chain.clone()));
+    Ok(match model {
+        "weights" => {
+            let labels: Bound<PyAny> = options.need("states")?;
+            let (states, _) = Objects::label(Some(&labels), labels.len()?)?;
+            let proposal = chain("proposal")?
+                .map(Proposal::Matrix)
+                .or(chain("neighbours")?.map(Proposal::Neighbours))
+                .unwrap_or(Proposal::Uniform);
+            Instance::Weights(mcmc::Weights::new(
+                &states,
+                &options.values("weights", &states)?.unwrap_or_default(),
+                &proposal,
+            )?)
+        }
+        "hard-core" => Instance::HardCore(
+            Arc::new(mcmc::HardCore::new(graph(options)?, fraction(options.need("fugacity")?)?, scan)?),
+            options.flag("perfect")?,
+        ),
+        "potts" => Instance::FactorGraph(
+            FactorGraph::potts(
+                &graph(options)?,
+                options.need("colours")?,
+                options.need("coupling")?,
+                options.need("field")?,
+            )?,
+            options.parsed("moves")?,
+            scan,
+        ),
+        "factor-graph" => {
+            let model = match file {
+                Some(source) => instances::read_factor_graph(
+                    &source,
+                    options.get::<PathBuf>("evidence")?.map(Source::open).transpose()?.as_ref(),
+                )?,
+                None => {
+                    let factors = options
+                        .need::<Vec<(Vec<usize>, Vec<f64>)>>("factors")?
+                        .into_iter()
+                        .map(|(variables, table)| Factor { variables, table });
+                    FactorGraph::new(
+                        options.need("sizes")?,
+                        &factors.collect::<Vec<_>>(),
+                        &options.need::<Vec<_>>("evidence")?,
+                    )?
+                }
+            };
+            Instance::FactorGraph(model, options.parsed("moves")?, scan)
+        }
+        "margins" => {
+            let (responses, given): (_, Bound<PyAny>) = (responses(options)?, options.need("statistic")?);
+            let statistic = if given.is_callable() {
+                let (measure, caught) = (given.unbind(), caught.clone());
+                Statistic::Custom(Arc::new(move |table| {
+                    caught.call(|py| measure.bind(py).call1((cells(py, table)?,))?.extract())
+                }))
+            } else {
+                Statistic::named(&given.to_string(), responses.subgroup)?
+            };
+            Instance::Margins(responses.table, statistic, options.flag("switches")?)
+        }
+        _ => {
+            let weights = options.need::<Vec<_>>("weight")?.into_iter().map(fraction).collect::<Result<Vec<_>>>()?;
+            Instance::Knapsack(
+                mcmc::Knapsack::new(&weights, options.need("value")?, &fraction(options.need("capacity")?)?)?,
+                options.get("beta")?,
+                scan,
+            )
+        }
+    })
+}
+
+/// The answer, and any draws.
+#[pyfunction]
+pub fn sample_model<'py>(model: &str, options: Options<'py>) -> Result<(Answer, Option<Bound<'py, PyAny>>)> {
+    let (py, job, caught) = (options.py(), Job::new(&options)?, Caught::default());
+    let (instance, sampling, by_frequency) =
+        (instance(model, &options, &caught)?, sampling(&options, &job)?, options.flag("by_frequency")?);
+    if options.flag("count")? {
+        return Ok((
+            Answer::new(py, job, Objects::default(), || answers::count(&instance, &sampling, by_frequency))?,
+            None,
+        ));
+    }
+    if let Some(path) = options.get::<PathBuf>("kernel")? {
+        warn(py, &job.run(py, || kemeny_io::write_chain(&instance.kernel()?, &path, None))?)?;
+    }
+    let mut samples = None;
+    let ask = || {
+        instance.sample(&sampling).map(|(answer, run)| {
+            samples = run;
+            answer
+        })
+    };
+    let answer = caught.raise(Answer::new(py, job, Objects::default(), ask))?;
+    if let Some((path, samples)) = options.get::<PathBuf>("output")?.zip(samples.as_ref()) {
+        let (columns, states) = instance.columns(samples.draws[0][0].len())?;
+        kemeny_io::write_file(&path, |out| instances::write_draws(samples, &columns, states, out))?;
+    }
+    Ok((answer, draws(py, samples.as_deref())?))
+}
+
+#[pyfunction]
+pub fn rasch(options: Options) -> Result<Answer> {
+    let (job, instances::Responses { table, columns, .. }) = (Job::new(&options)?, responses(&options)?);
+    let settings = job.settings();
+    Answer::new(options.py(), job, Objects::default(), || answers::rasch(&table, &columns, &settings))
+}
+
+#[pyfunction]
+pub fn rasch_responses<'py>(options: Options<'py>) -> Result<Bound<'py, PyAny>> {
+    Ok(cells(
+        options.py(),
+        &mcmc::rasch::simulate(
+            &options.need::<Vec<f64>>("abilities")?,
+            &options.need::<Vec<f64>>("difficulties")?,
+            options.seed()?,
+        )?,
+    )?)
+}
+
+/// R-hat, and the effective sample sizes of the mean, the bulk and the tails.
+#[pyfunction]
+pub fn diagnose(chains: Vec<Vec<f64>>) -> [f64; 4] {
+    let found = mcmc::diagnose(&chains);
+    [found.r_hat, found.ess_mean, found.ess_bulk, found.ess_tail]
+}
