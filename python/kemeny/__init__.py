@@ -1,7 +1,6 @@
 """Markov chains: every number is right, or it says why it cannot be."""
 
 from . import count, sample
-from ._results import Count, Samples
 from ._chain import Chain, distance, models, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
@@ -10,6 +9,7 @@ from ._native import VERSION as __version__
 from ._results import (
     Absorption,
     Classes,
+    Count,
     Coupling,
     Forecast,
     Hitting,
@@ -17,6 +17,7 @@ from ._results import (
     Mixing,
     Overview,
     Result,
+    Samples,
     Score,
     Simulation,
     Stationary,
@@ -26,6 +27,7 @@ __all__ = [
     "Absorption",
     "Chain",
     "Classes",
+    "Count",
     "Counts",
     "Coupling",
     "DeadEndError",
@@ -42,14 +44,17 @@ __all__ = [
     "Overview",
     "Record",
     "Result",
+    "Samples",
     "Score",
     "Simulation",
     "Stationary",
     "Table",
     "UnknownStateError",
     "__version__",
+    "count",
     "distance",
     "fit",
     "models",
     "read",
+    "sample",
 ]

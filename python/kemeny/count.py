@@ -17,12 +17,16 @@ def _run(model: str, run: Counting, **instance: Any) -> Count:
     return Count(_native.sample_model(model, checked(run, Counting, count=True, **instance))[0])
 
 
-def hard_core(grid: str | tuple[int, int] | None = None, *, graph: Any = None, fugacity: Any = 1, **run: Unpack[Counting]) -> Count:
+def hard_core(
+    grid: str | tuple[int, int] | None = None, *, graph: Any = None, fugacity: Any = 1, **run: Unpack[Counting]
+) -> Count:
     """The ways of placing particles with no two of them neighbours, each particle weighing `fugacity`."""
     return _run("hard-core", run, **_instances.sites(grid, graph), fugacity=fugacity)
 
 
-def factor_graph(model: _instances.Factors | Path, *, evidence: Mapping[int, int] | Path | None = None, **run: Unpack[Counting]) -> Count:
+def factor_graph(
+    model: _instances.Factors | Path, *, evidence: Mapping[int, int] | Path | None = None, **run: Unpack[Counting]
+) -> Count:
     """The partition function of a model, as for `sample.factor_graph`."""
     return _run("factor-graph", run, **_instances.factors(model, evidence))
 

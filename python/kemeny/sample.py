@@ -37,27 +37,47 @@ def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run
     return _run("weights", run, states=list(listed), weights=listed, **moves)
 
 
-def hard_core(grid: Grid = None, *, graph: Any = None, fugacity: Any = 1, perfect: bool = False, **run: Unpack[Sampling]) -> Samples:
+def hard_core(
+    grid: Grid = None, *, graph: Any = None, fugacity: Any = 1, perfect: bool = False, **run: Unpack[Sampling]
+) -> Samples:
     """Particles on a grid or a graph, no two of them neighbours. `perfect` draws by coupling from the past."""
     return _run("hard-core", run, **_instances.sites(grid, graph), fugacity=fugacity, perfect=perfect)
 
 
 def factor_graph(
-    model: _instances.Factors | Path, *, evidence: Mapping[int, int] | Path | None = None, moves: Moves = None, **run: Unpack[Sampling]
+    model: _instances.Factors | Path,
+    *,
+    evidence: Mapping[int, int] | Path | None = None,
+    moves: Moves = None,
+    **run: Unpack[Sampling],
 ) -> Samples:
     """The `marginals` of a UAI file, or of pairs of some variables' numbers and an array with an axis for each."""
     return _run("factor-graph", run, **_instances.factors(model, evidence), moves=moves)
 
 
 def potts(
-    grid: Grid = None, *, graph: Any = None, colours: int = 2, coupling: float, field: float = 0, moves: Moves = None, **run: Unpack[Sampling]
+    grid: Grid = None,
+    *,
+    graph: Any = None,
+    colours: int = 2,
+    coupling: float,
+    field: float = 0,
+    moves: Moves = None,
+    **run: Unpack[Sampling],
 ) -> Samples:
     """Equal neighbours add `coupling` to the log-weight, and each site of colour 0 adds `field`. Two colours are Ising's."""
-    return _run("potts", run, **_instances.sites(grid, graph), colours=colours, coupling=coupling, field=field, moves=moves)
+    return _run(
+        "potts", run, **_instances.sites(grid, graph), colours=colours, coupling=coupling, field=field, moves=moves
+    )
 
 
 def margins(
-    table: Any, statistic: str | Callable[[NDArray[np.int64]], float] = "s2", *, group: Any = None, switches: bool = False, **run: Unpack[Sampling]
+    table: Any,
+    statistic: str | Callable[[NDArray[np.int64]], float] = "s2",
+    *,
+    group: Any = None,
+    switches: bool = False,
+    **run: Unpack[Sampling],
 ) -> Samples:
     """The `p_value` of a statistic among 0/1 tables with the same margins. Large values of a function are extreme."""
     return _run("margins", run, **_instances.table(table, group), statistic=statistic, switches=switches)
@@ -94,7 +114,9 @@ class _Target:
 
     def _each(self, name: str, states: list[Any], *more: Any) -> list[Any]:
         function = self.given[name]
-        return list(function(np.array(states), *more)) if self.given.get("batch") else [function(x, *more) for x in states]
+        return (
+            list(function(np.array(states), *more)) if self.given.get("batch") else [function(x, *more) for x in states]
+        )
 
     def log_weights(self, states: list[Any]) -> list[Any]:
         return self._each("log_weight", states)
@@ -120,7 +142,9 @@ class _Target:
             raise InputError("give at least two starts, far apart, one for each chain; and no chains, kernel or output")
         given = {"draws": True, **checked(run, Sampling, **options), "seed": self.seed, "threads": 1}
         answer, draws = _native.sample_own(self, [copy.deepcopy(start) for start in starts], given)
-        return Samples(answer, None if draws is None else draws.reshape(draws.shape[:2] + self.figures(starts[0]).shape))
+        return Samples(
+            answer, None if draws is None else draws.reshape(draws.shape[:2] + self.figures(starts[0]).shape)
+        )
 
 
 def metropolis(
@@ -145,7 +169,11 @@ def metropolis(
 
 
 def gibbs(
-    conditional: Callable[[Any, int, Generator], Any], starts: Sequence[Any], *, observe: Callable[[Any], ArrayLike] | None = None, **run: Unpack[Sampling]
+    conditional: Callable[[Any, int, Generator], Any],
+    starts: Sequence[Any],
+    *,
+    observe: Callable[[Any], ArrayLike] | None = None,
+    **run: Unpack[Sampling],
 ) -> Samples:
     """Gibbs sampling of lists of sites. `conditional(state, site, generator)` draws one site given the rest."""
     states = [list(start) for start in starts]
@@ -153,7 +181,13 @@ def gibbs(
 
 
 def anneal(
-    log_weight: Callable[[Any], float], propose: Callable[[Any, Generator], Any], start: Any, *, steps: int = 100_000, betas: tuple[float, float] = (0.01, 100), seed: int | None = None
+    log_weight: Callable[[Any], float],
+    propose: Callable[[Any, Generator], Any],
+    start: Any,
+    *,
+    steps: int = 100_000,
+    betas: tuple[float, float] = (0.01, 100),
+    seed: int | None = None,
 ) -> tuple[Any, float]:
     """The heaviest state met and its log-weight, as the inverse temperature rises from the first beta to the second."""
     target = _Target(seed, log_weight=log_weight, propose=propose)
