@@ -61,7 +61,8 @@ def margins(rows, columns, sweeps, target):
         return None
     table = (chains.random.random((rows, columns)) < chains.random.uniform(0.2, 0.6, (rows, 1))).astype(int)
     script = f"""m <- as.matrix(read.table(commandArgs(TRUE))); library(backbone)
-        t <- system.time(m <- fastball(m, {sweeps * rows // 2}))[[3]]; s <- m %*% t(m); cat(t, mean(s[upper.tri(s)]^2))"""
+        t <- system.time(m <- fastball(m, {sweeps * rows // 2}))[[3]]
+        s <- m %*% t(m); cat(t, mean(s[upper.tri(s)]^2))"""
 
     def peer():
         with tempfile.NamedTemporaryFile() as file:

@@ -1,10 +1,11 @@
 """Markov chains: every number is right, or it says why it cannot be."""
 
 from . import count, sample
-from ._chain import Chain, distance, models, read
+from ._chain import Chain, check, distance, models, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
 from ._fit import Counts, Fit, fit
+from ._results import Checked
 from ._native import VERSION as __version__
 from ._results import (
     Absorption,

@@ -10,8 +10,7 @@ from ._errors import InputError
 from ._figures import Table
 from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
 from ._results import (
-    Absorption,
-    Classes,
+    Absorption, Checked, Classes,
     Coupling,
     Forecast,
     Hitting,
@@ -286,6 +285,14 @@ class _Deck(Chain):
         is_closed_form = command == "mixing" and question["start"] is question["initial"] is None
         answer = is_closed_form and _native.deck_mixing(self._name, {**self._options, **settings, **question})
         return answer or super()._ask(command, settings, **question)
+
+
+def check(
+    model: Path, properties: Path | None = None, *, property: str | Sequence[str] = (), set: dict[str, Any] | None = None, **settings: Unpack[Settings]
+) -> Checked:
+    """Builds a PRISM model with the constants in `set`, and answers a file of `properties` and each `property`."""
+    texts = [property] if isinstance(property, str) else list(property)
+    return Checked(_native.check(model, checked(settings, Settings, properties=properties, property=texts, set=set)))
 
 
 def models() -> Result:

@@ -216,3 +216,11 @@ class Count(Result):
     log10_count: Record
     count: Figure
     converged: bool
+
+
+class Checked(Result):
+    """A model's properties, from `check`. Each of `results` has a `name` and a `value`."""
+
+    states: int
+    transitions: int
+    results: list[Record]

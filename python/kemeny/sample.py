@@ -29,7 +29,7 @@ def _run(model: str, run: Sampling, **instance: Any) -> Samples:
 
 
 def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run: Unpack[Sampling]) -> Samples:
-    """States in proportion to their weights, given by label or in order. A `proposal` is a chain; `neighbours` a graph."""
+    """States in proportion to weights, by label or in order. A `proposal` is a chain; `neighbours` a graph."""
     if proposal is not None and neighbours is not None:
         raise InputError("give proposal= or neighbours=, not both")
     listed = dict(weights.items() if hasattr(weights, "items") else enumerate(weights))
@@ -65,7 +65,7 @@ def potts(
     moves: Moves = None,
     **run: Unpack[Sampling],
 ) -> Samples:
-    """Equal neighbours add `coupling` to the log-weight, and each site of colour 0 adds `field`. Two colours are Ising's."""
+    """Equal neighbours add `coupling` to the log-weight, and each site of colour 0 adds `field`."""
     return _run(
         "potts", run, **_instances.sites(grid, graph), colours=colours, coupling=coupling, field=field, moves=moves
     )
@@ -79,7 +79,7 @@ def margins(
     switches: bool = False,
     **run: Unpack[Sampling],
 ) -> Samples:
-    """The `p_value` of a statistic among 0/1 tables with the same margins. Large values of a function are extreme."""
+    """The `p_value` of a statistic among 0/1 tables with the same margins. Large values are extreme."""
     return _run("margins", run, **_instances.table(table, group), statistic=statistic, switches=switches)
 
 
@@ -135,7 +135,7 @@ class _Target:
         return np.asarray(state if self.given["observe"] is None else self.given["observe"](state), float)
 
     def observe(self, states: list[Any]) -> list[float]:
-        return self.figures(states[0]).ravel().tolist()  # type: ignore[no-any-return]
+        return self.figures(states[0]).ravel().tolist()
 
     def run(self, starts: Sequence[Any], run: Sampling, **options: Any) -> Samples:
         if len(starts) < 2 or {"chains", "kernel", "output"} & run.keys():

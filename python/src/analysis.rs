@@ -129,3 +129,17 @@ pub fn ask_alone(command: &str, options: Options) -> Result<Answer> {
     let (laws, exact) = ([first?, second?], options.flag("exact")?);
     Answer::new(py, job, objects, || answers::distance(&states, laws, exact))
 }
+
+#[pyfunction]
+pub fn check(model: std::path::PathBuf, options: Options) -> Result<Answer> {
+    let (py, job, text) = (options.py(), Job::new(&options)?, |path: std::path::PathBuf| {
+        kemeny_io::prism_text(&kemeny_io::Source::open(path)?)
+    });
+    let given =
+        options.need::<Vec<String>>("property")?.into_iter().map(|text| kemeny_prism::Text::new("the property", text));
+    let properties: Vec<_> = options.get("properties")?.map(text).transpose()?.into_iter().chain(given).collect();
+    let (model, constants, (exact, settings)) = (text(model)?, options.constants()?, options.solving(&job)?);
+    let checked = job.run(py, || kemeny_prism::Model::new(&model, &constants, &properties)?.check(exact, &settings))?;
+    crate::error::warn(py, &checked.notices)?;
+    Answer::new(py, job, Objects::default(), || kemeny::Result::Ok(answers::check(checked)))
+}

@@ -38,10 +38,8 @@ impl Chain {
 
     /// The chain under a call's `exact`, `method` and `tolerance`.
     pub fn prepared(&self, options: &Options, job: &Job) -> Result<kemeny::Chain> {
-        let is_exact = options.get("method")?.is_some_and(|method: String| method == "exact");
-        let method = if is_exact { None } else { options.parsed("method")? };
-        let mut chain = &self.chain;
-        if (is_exact || options.flag("exact")?) && !chain.is_exact() {
+        let ((is_exact, settings), mut chain) = (options.solving(job)?, &self.chain);
+        if is_exact && !chain.is_exact() {
             chain = match self.exact.get() {
                 Some(exact) => exact,
                 None => {
@@ -50,7 +48,7 @@ impl Chain {
                 }
             };
         }
-        Ok(chain.with_settings(job.settings().with(method, options.get("tolerance")?)?))
+        Ok(chain.with_settings(settings))
     }
 
     /// Another chain on the same labels.

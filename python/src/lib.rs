@@ -29,7 +29,7 @@ fn run_command(py: Python, words: Vec<std::ffi::OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        analysis::{ask, ask_alone, deck_mixing},
+        analysis::{ask, ask_alone, check, deck_mixing},
         answer::Answer,
         build::{explore, from_compressed, from_dense, from_edges, read},
         callback::{anneal, sample_own},

@@ -58,6 +58,13 @@ impl<'py> Options<'py> {
         Ok(self.get("seed")?.unwrap_or_else(kemeny::random::draw_seed))
     }
 
+    /// Whether to compute in fractions, and how otherwise.
+    pub fn solving(&self, job: &crate::job::Job) -> Result<(bool, kemeny::Settings)> {
+        let is_exact = self.get("method")?.is_some_and(|method: String| method == "exact");
+        let method = if is_exact { None } else { self.parsed("method")? };
+        Ok((is_exact || self.flag("exact")?, job.settings().with(method, self.get("tolerance")?)?))
+    }
+
     pub fn rules(&self) -> Result<Rules> {
         if self.0.is_empty() {
             return Ok(Rules::default());

@@ -167,3 +167,10 @@ def test_mixing_coupling_and_martingales():
     game = km.read("model:gambler", set={"goal": 4})
     assert list(game.martingale({0: 0, 4: 1}).stopped_value) == [0, 0.25, 0.5, 0.75, 1]
     assert km.distance({"a": 1}, {"a": 0.25, "b": 0.75}) == 0.75
+
+
+def test_prism_models():
+    [found] = km.check("examples/queue.prism", property='S=? [ "full" ]', set={"size": 1}, exact=True).results
+    assert found.value == Fraction(15, 29)
+    pumps = km.read("examples/pumps.prism")
+    assert pumps.hit("outage").mean["init"] == pumps.hit("!works1 & !works2").mean["works1=true&works2=true"]

@@ -108,20 +108,17 @@ pub fn or_zero(values: Vec<Option<Number>>) -> Vec<Number> {
 }
 
 pub fn read_chain(path: &Path, reading: &Reading, session: &Session) -> Result<Chain> {
-    let origin = Origin::open(path)?;
-    let built = origin.read(reading, &session.settings)?;
-    session.notify(origin.name(), &built.notices);
-    Ok(built.chain)
+    session.read(&Origin::open(path)?, reading)
 }
 
 #[derive(Args)]
 pub struct StartOptions {
     /// The state to start in
     #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
-    start: Option<String>,
+    pub start: Option<String>,
     /// A distribution to start from, as two columns: state and probability
     #[arg(long, value_name = "FILE", conflicts_with = "start")]
-    initial: Option<PathBuf>,
+    pub initial: Option<PathBuf>,
 }
 
 impl StartOptions {

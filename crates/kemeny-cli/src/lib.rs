@@ -1,6 +1,7 @@
 //! The `kemeny` command: arguments in, text, JSON or CSV out. It is a library so that the Python package can ship it.
 
 mod analysis;
+mod check;
 mod data;
 mod input;
 mod mixing;
@@ -63,6 +64,7 @@ commands! {
     Distance(mixing::Distance),
     Models(mixing::Models),
     Simulate(simulate::Simulate),
+    Check(check::Check),
     Sample(sample::Sample),
     Count(sample::Count),
     Rasch(sample::Rasch),
@@ -86,7 +88,9 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
             0
         }
         Err(error) => {
-            writeln!(std::io::stderr(), "error: {}", kemeny_report::render::plain(&error.to_string())).ok();
+            let message = error.to_string();
+            let lines: Vec<_> = message.split('\n').map(kemeny_report::render::plain).collect();
+            writeln!(std::io::stderr(), "error: {}", lines.join("\n")).ok();
             1
         }
     }

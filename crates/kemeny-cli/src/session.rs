@@ -68,6 +68,12 @@ impl Session {
         }
     }
 
+    pub fn read(&self, origin: &kemeny_io::Origin, reading: &kemeny_io::Reading) -> Result<kemeny::Chain> {
+        let built = origin.read(reading, &self.settings)?;
+        self.notify(origin.name(), &built.notices);
+        Ok(built.chain)
+    }
+
     /// All is computed before anything is printed, so that a failure prints nothing.
     pub fn print(&self, answer: &Answer) -> Result<()> {
         if self.common.json {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kemeny::Simulator;
+use kemeny_io::Origin;
 use kemeny_report::answers;
 
 use crate::input::{CHAIN_HELP, ChainOptions, StartOptions, count, find_all};
@@ -43,8 +44,27 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self, session: &Session) -> Result<()> {
-        let chains: Vec<_> = self.chains.iter().map(|path| self.options.read(path, session)).collect::<Result<_>>()?;
-        let start = self.start.resolve(&chains[0], &self.options)?.ok_or("a simulation needs --start or --initial")?;
+        let (origins, reading) = (
+            self.chains.iter().map(|path| Origin::open(path)).collect::<kemeny_io::Result<Vec<_>>>()?,
+            self.options.reading(session),
+        );
+        let model = origins[0].prism(&reading.set)?;
+        if let Some(model) =
+            model.as_ref().filter(|_| origins.len() == 1 && !self.summary && self.start.initial.is_none())
+        {
+            let start = self.start.start.as_deref();
+            return session.stream(self.output.as_deref(), |out| {
+                let mut header = "path,step,state\n";
+                let row =
+                    |path, step, state: &str| writeln!(out, "{}{path},{step},{state}", std::mem::take(&mut header));
+                model.simulate(start, (self.paths, self.steps), &self.until, session.seed, row)
+            });
+        }
+        let chains: Vec<_> = origins.iter().map(|origin| session.read(origin, &reading)).collect::<Result<_>>()?;
+        let start = match self.start.resolve(&chains[0], &self.options)? {
+            None if model.is_some() => chains[0].states().find("init")?.into(),
+            start => start.ok_or("a simulation needs --start or --initial")?,
+        };
         let simulator = Simulator::new(&chains, &start, self.steps, &find_all(&chains[0], &self.until)?, session.seed)?;
         if self.summary {
             let rewards = self.options.values(self.reward.as_deref(), &chains[0])?;

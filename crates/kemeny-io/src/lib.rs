@@ -27,7 +27,7 @@ pub use data::{Coder, Counted, Data, DataOptions, count_data};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
 pub use models::MODELS;
-pub use origin::Origin;
+pub use origin::{Origin, prism_text};
 pub use output::{extension, write_file};
 pub use paths::write_paths;
 pub use source::Source;

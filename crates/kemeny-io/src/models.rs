@@ -2,6 +2,7 @@
 
 use kemeny::models::{self, Deck, Shuffle};
 use kemeny::{Chain, Entry, Fraction};
+use kemeny_prism::Formula;
 
 use crate::{Error, Result};
 
@@ -84,8 +85,12 @@ impl<'a> Model<'a> {
             "gambler" => models::gambler(self.size()?, &self.number(1)?, exact),
             "diffusion" => models::diffusion(self.size()?, exact),
             "birth-death" => {
-                let chances = (self.number(1)?, self.number(2)?);
-                models::birth_death(self.size()?, exact, |_| Ok(chances.clone()))
+                let (up, down, size) =
+                    (Formula::in_k(self.values[1].1)?, Formula::in_k(self.values[2].1)?, self.size()?);
+                let chance = |formula: &Formula, k: usize, end: usize| {
+                    if k == end { Ok(Fraction::ZERO) } else { formula.at(k, exact) }
+                };
+                models::birth_death(size, exact, |k| Ok((chance(&up, k, size)?, chance(&down, k, 0)?)))
             }
             "reid-landau" => models::reid_landau(self.size()?, exact),
             "selfing" => models::selfing(exact),

@@ -45,6 +45,9 @@ impl Origin {
                 .model(reading)
                 .and_then(|model| model.chain(reading.rules.exact))
                 .map(|chain| Built { chain, notices: Vec::new() }),
+            Self::File(_) if let Some(model) = self.prism(&reading.set)? => {
+                return Ok(model.build(reading.rules.exact, settings)?);
+            }
             Self::File(_) if !reading.set.is_empty() => Err(Error::new("--set is for a model, and this is a matrix")),
             Self::File(source) => read_chain(source, reading),
         };
@@ -53,9 +56,24 @@ impl Origin {
             .map_err(|error| error.in_file(self.name()))
     }
 
+    /// The model, if this is a file in the PRISM language.
+    pub fn prism(&self, constants: &[(String, String)]) -> Result<Option<kemeny_prism::Model>> {
+        let Self::File(source) = self else { return Ok(None) };
+        let is_named = ["prism", "pm", "nm", "sm"].contains(&&*crate::extension(Path::new(source.name())));
+        let is_model = is_named
+            || memchr::memmem::find(&source.head().map_err(|error| error.in_file(source.name()))?, b"endmodule")
+                .is_some();
+        is_model.then(|| Ok(kemeny_prism::Model::new(&prism_text(source)?, constants, &[])?)).transpose()
+    }
+
     /// The deck, if this is a shuffle. Its mixing has closed forms, however many cards there are.
     pub fn deck(&self, reading: &Reading) -> Result<Option<Deck>> {
         let Self::Model(name) = self else { return Ok(None) };
         self.model(reading).and_then(|model| model.deck(reading.rules.exact)).map_err(|error| error.in_file(name))
     }
+}
+
+/// A model or a file of properties, to be parsed.
+pub fn prism_text(source: &Source) -> Result<kemeny_prism::Text> {
+    Ok(kemeny_prism::Text::new(source.name(), source.text().map_err(|error| error.in_file(source.name()))?))
 }

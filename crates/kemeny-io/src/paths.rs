@@ -26,10 +26,7 @@ pub fn write_paths(simulator: &Simulator, paths: u64, out: &mut dyn Write) -> Re
             if rows.len() > 1 << 16 {
                 out.write_all(&rows)?;
                 rows.clear();
-                simulator
-                    .settings()
-                    .progress("simulating", path as f64 / paths as f64)
-                    .map_err(std::io::Error::other)?;
+                simulator.settings().progress("simulating", path as f64 / paths as f64)?;
             }
         }
     }

@@ -22,6 +22,15 @@ pub enum Error {
         message: String,
     },
 
+    /// A model or formula is at fault.
+    #[error("{message}\n{excerpt}")]
+    Source {
+        /// The file, the line and the fault.
+        message: String,
+        /// That line, above a caret.
+        excerpt: String,
+    },
+
     /// No state has this label.
     #[error("there is no state '{label}'{}", .nearest.as_ref().map(|n| format!("; did you mean '{n}'?")).unwrap_or_default())]
     UnknownState {
@@ -68,3 +77,9 @@ macro_rules! invalid {
     };
 }
 pub(crate) use invalid;
+
+impl From<Error> for std::io::Error {
+    fn from(error: Error) -> Self {
+        Self::other(error)
+    }
+}

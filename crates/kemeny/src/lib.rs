@@ -38,7 +38,7 @@ mod structure;
 pub use analysis::{
     Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,
 };
-pub use chain::{Built, Chain, DeadEnds, Draft, Edge, Labels, Precision, Rules, States};
+pub use chain::{Built, Chain, DeadEnds, Described, Draft, Edge, Labels, Precision, Rules, States};
 pub use error::{Error, Result};
 pub use mixing::{Coupling, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};

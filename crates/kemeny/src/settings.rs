@@ -105,7 +105,7 @@ impl Accuracy {
     }
 
     /// The bound of iteration, or 0.
-    pub(crate) fn bound(self) -> f64 {
+    pub fn bound(self) -> f64 {
         if let Self::Iteration { bound } = self { bound } else { 0.0 }
     }
 }

@@ -1,6 +1,7 @@
 //! One function for each command.
 
 mod absorb;
+mod check;
 mod classes;
 mod couple;
 mod fit;
@@ -17,6 +18,7 @@ mod simulate;
 mod stationary;
 
 pub use absorb::{AbsorbQuestion, absorb};
+pub use check::check;
 pub use classes::classes;
 pub use couple::{CoupleQuestion, couple};
 pub use fit::fit;

@@ -68,6 +68,11 @@ impl Figures {
         (0..count).map(state).map(|state| (state, (self.figure)(state)))
     }
 
+    /// Every figure.
+    pub fn to_numbers(&self) -> Vec<Number> {
+        (0..self.len()).map(&*self.figure).collect()
+    }
+
     /// Every figure as a double, as by [`Number::to_f64`].
     pub fn to_vec(&self) -> Vec<f64> {
         let mut values = vec![0.0; self.len()];

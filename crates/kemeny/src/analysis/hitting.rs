@@ -82,6 +82,11 @@ impl Hitting {
         either!(&self.time, time => time.probability_figures())
     }
 
+    /// The chance of no hit, which keeps its digits where a hit is nearly certain.
+    pub fn miss_probability(&self) -> Result<Figures> {
+        either!(&self.time, time => time.miss_figures())
+    }
+
     /// The mean time, by starting state; infinite where the target may be missed.
     pub fn mean(&self) -> Result<Figures> {
         either!(&self.time, time => Ok(time.where_certain(time.mean()?.clone(), Number::Infinite)))

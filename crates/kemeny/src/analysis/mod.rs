@@ -4,6 +4,7 @@ mod absorption;
 mod figures;
 mod forecast;
 mod hitting;
+mod look_ahead;
 mod martingale;
 mod overview;
 mod passage_time;

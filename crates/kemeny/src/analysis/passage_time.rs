@@ -206,6 +206,16 @@ impl<E: Solve> PassageTime<E> {
         Ok(self.figures(move |origin, _| probability[origin].clone().at_most_one().to_number()))
     }
 
+    /// The chance of no hit.
+    pub fn miss(&self) -> Result<Vec<E::Value>> {
+        self.solve_for(Fate::Open, self.indicator(|fate| !fate.can_hit()))
+    }
+
+    pub fn miss_figures(self: &Arc<Self>) -> Result<Figures> {
+        let chances = self.miss()?;
+        Ok(self.figures(move |origin, _| chances[origin].clone().at_most_one().to_number()))
+    }
+
     pub fn conditional_mean_figures(self: &Arc<Self>) -> Result<Figures> {
         let (partial, probability) = (self.partial_mean()?.clone(), self.probability()?.clone());
         Ok(self.figures(move |origin, _| ratio(&partial[origin], &probability[origin])))

@@ -107,8 +107,7 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
         let is_tie = !E::EXACT && !needed.is_zero() && ((ours.clone() / needed.clone()).to_f64() - 1.0).abs() <= TIE;
         if is_tie { Some(std::cmp::Ordering::Equal) } else { ours.partial_cmp(&needed) }
     };
-    let miss =
-        super::passage_time::average(&origins, &time.solve_for(Fate::Open, time.indicator(|fate| !fate.can_hit()))?);
+    let miss = super::passage_time::average(&origins, &time.miss()?);
     let chance = time.probability_from(&origins)?;
     let (ours, error) = (if is_high { &miss } else { &chance }, UNDECIDED.max(2.0 * time.solver.bound()));
     if !E::EXACT && !threshold.is_zero() {

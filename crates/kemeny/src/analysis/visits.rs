@@ -44,7 +44,7 @@ pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -
     time_law::check_length(most, "the law of visits")?;
     let (fates, origins) = (&time.fates, time.origins(start)?);
     time.chain.require_rows(|state| fates[state] != Fate::Avoided)?;
-    let mut chances = time.solve_for(Fate::Open, time.indicator(|fate| !fate.can_hit()))?;
+    let mut chances = time.miss()?;
     let mut law = vec![average(&origins, &chances).to_number()];
     while law.len() <= most {
         time.solver.settings().progress("counting visits", law.len() as f64 / most as f64)?;

@@ -17,7 +17,7 @@ pub use labels::Labels;
 pub(crate) use matrix::{Matrix, Pattern};
 pub use row_sums::Precision;
 pub(crate) use row_sums::{is_distribution, shown_sum};
-pub use states::States;
+pub use states::{Described, States};
 
 use crate::error::invalid;
 use crate::structure::{Classes, Structure};

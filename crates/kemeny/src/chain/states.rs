@@ -17,6 +17,25 @@ enum Kind {
     Consecutive { first: u64, count: usize },
     Numbers(Arc<Listed<u64>>),
     Names(Arc<Listed<String>>),
+    Described(Arc<dyn Described>),
+}
+
+/// States that make their labels when asked, and can be picked out by a description.
+pub trait Described: Send + Sync {
+    /// How many there are.
+    fn count(&self) -> usize;
+    /// One state's label.
+    fn label(&self, state: usize) -> String;
+    /// The state with this label.
+    fn position(&self, label: &str) -> Option<usize>;
+    /// The states that fit a description.
+    fn matching(&self, description: &str) -> Result<Vec<usize>>;
+}
+
+impl std::fmt::Debug for dyn Described {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} described states", self.count())
+    }
 }
 
 #[derive(Debug)]
@@ -59,6 +78,11 @@ impl States {
         Self(Kind::Consecutive { first, count })
     }
 
+    /// States that hold no labels of their own.
+    pub fn described(states: Arc<dyn Described>) -> Self {
+        Self(Kind::Described(states))
+    }
+
     /// States labelled by these numbers, which must differ.
     pub fn with_numbers(numbers: Vec<u64>) -> Result<Self> {
         if numbers.windows(2).all(|pair| pair[0].checked_add(1) == Some(pair[1])) {
@@ -97,6 +121,7 @@ impl States {
             Kind::Consecutive { count, .. } => *count,
             Kind::Numbers(listed) => listed.labels.len(),
             Kind::Names(listed) => listed.labels.len(),
+            Kind::Described(states) => states.count(),
         }
     }
 
@@ -111,7 +136,7 @@ impl States {
         match &self.0 {
             Kind::Consecutive { first, .. } => Some(first + state as u64),
             Kind::Numbers(listed) => Some(listed.labels[state]),
-            Kind::Names(_) => None,
+            Kind::Names(_) | Kind::Described(_) => None,
         }
     }
 
@@ -121,6 +146,7 @@ impl States {
             Kind::Consecutive { first, .. } => (first + state as u64).to_string().into(),
             Kind::Numbers(listed) => listed.labels[state].to_string().into(),
             Kind::Names(listed) => listed.labels[state].as_str().into(),
+            Kind::Described(states) => states.label(state).into(),
         }
     }
 
@@ -137,17 +163,27 @@ impl States {
             }
             Kind::Numbers(listed) => listed.index().get(&Self::plain_number(label)?).map(|&state| state as usize),
             Kind::Names(listed) => listed.index().get(label).map(|&state| state as usize),
+            Kind::Described(states) => states.position(label),
         }
     }
 
     /// The state with this label, or an error that suggests the nearest label.
     pub fn find(&self, label: &str) -> Result<usize> {
-        self.position(label).ok_or_else(|| Error::UnknownState { label: label.into(), nearest: self.nearest(label) })
+        match self.find_set(label)?[..] {
+            [state] => Ok(state),
+            ref several => invalid!("{} states fit '{label}', where one is needed", several.len()),
+        }
     }
 
-    /// The states that a label or a description names.
+    /// The states that a label names, or a description where the states take those.
     pub fn find_set(&self, text: &str) -> Result<Vec<usize>> {
-        self.find(text).map(|state| vec![state])
+        match (self.position(text), &self.0) {
+            (Some(state), _) => Ok(vec![state]),
+            (_, Kind::Described(states)) => Some(states.matching(text)?)
+                .filter(|found| !found.is_empty())
+                .map_or_else(|| invalid!("no state fits '{text}'"), Ok),
+            _ => Err(Error::UnknownState { label: text.into(), nearest: self.nearest(text) }),
+        }
     }
 
     fn nearest(&self, label: &str) -> Option<String> {
@@ -186,6 +222,7 @@ impl States {
             }
             Kind::Numbers(listed) => Kind::Numbers(listed.select(states)),
             Kind::Names(listed) => Kind::Names(listed.select(states)),
+            Kind::Described(all) => Kind::Names(Listed::new(states.iter().map(|&state| all.label(state)).collect())),
         })
     }
 

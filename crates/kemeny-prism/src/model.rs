@@ -1,0 +1,278 @@
+//! A model whose names have been resolved.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use kemeny::{Error, Result};
+
+use crate::compile::{Compiler, Typed};
+use crate::expression::{self, Expression};
+use crate::moves::{Command, Commands, Update};
+use crate::node::{Frame, Node, Real, Slot, Type};
+use crate::program::{self, Definition, Module, Program};
+use crate::text::{Place, Text};
+use crate::tokens::Dialect;
+
+/// The most values that are tried in the search for initial states.
+const MAX_TRIES: usize = 200_000_000;
+
+/// A discrete-time model, with any properties of it. Cloning is cheap.
+#[derive(Clone)]
+pub struct Model(pub(crate) Arc<Compiled>);
+
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub names: HashMap<String, Typed>,
+    pub variables: Vec<Variable>,
+    /// The words of a packed state.
+    pub words: usize,
+    pub commands: Commands,
+    /// By name; the first is that of commands without one.
+    pub actions: Vec<Option<String>>,
+}
+
+pub(crate) struct Variable {
+    pub name: String,
+    pub kind: Type,
+    pub slot: Slot,
+    pub high: i64,
+    initial: i64,
+    /// Nothing for a global.
+    module: Option<usize>,
+}
+
+impl Model {
+    /// From its text, the values of its open constants, and any texts of properties.
+    pub fn new(text: &Text, constants: &[(String, String)], properties: &[Text]) -> Result<Self> {
+        let mut program = Program::default();
+        program.read_model(text)?;
+        properties.iter().try_for_each(|text| program.read_properties(text))?;
+        for (name, value) in constants {
+            let Some(Definition::Constant(_, open @ None)) = program.definitions.get_mut(name) else {
+                return Err(Error::Invalid(format!("--set gives {name}, which is not a constant that is left open")));
+            };
+            *open = Some(expression::parse(&Text::new(format!("the value of {name}"), value), Dialect::Model)?);
+        }
+        let modules: Vec<Module> =
+            program.modules.iter().map(|module| copied(module, &program.modules, 0)).collect::<Result<_>>()?;
+        let (variables, words) = lay_out(&program, &modules)?;
+        let names = variables
+            .iter()
+            .map(|variable| (variable.name.clone(), (Node::Variable(variable.slot), variable.kind)))
+            .collect();
+        let (mut actions, mut commands) = (vec![None], Vec::new());
+        for (rank, module) in modules.iter().enumerate() {
+            let mut compiler = Compiler::new(&program, &names);
+            compiler.renaming = Some(&module.renaming);
+            for command in &module.commands {
+                let name = command.action.as_ref().map(|name| compiler.renamed(name).to_owned());
+                let action = actions.iter().position(|known| *known == name).unwrap_or(actions.len());
+                actions.extend((action == actions.len()).then_some(name));
+                let updates = command
+                    .updates
+                    .iter()
+                    .map(|update| compiled(update, &compiler, &variables, rank, action > 0))
+                    .collect::<Result<_>>()?;
+                commands.push(Command {
+                    place: command.guard.place.clone(),
+                    action,
+                    module: rank,
+                    guard: compiler.typed(&command.guard, Type::Bool)?.conjuncts(),
+                    updates,
+                });
+            }
+        }
+        Ok(Self(Arc::new(Compiled {
+            commands: Commands::new(commands, &variables, words),
+            program,
+            names,
+            variables,
+            words,
+            actions,
+        })))
+    }
+}
+
+/// A renamed module with its base's contents.
+fn copied(module: &Module, all: &[Module], depth: usize) -> Result<Module> {
+    let Some(name) = &module.base else { return Ok(module.clone()) };
+    let base = all
+        .iter()
+        .find(|base| base.name == *name)
+        .filter(|_| depth < 20)
+        .ok_or_else(|| module.place.error(format!("there is no module '{name}' to copy")))?;
+    let (base, mut renaming) = (copied(base, all, depth + 1)?, module.renaming.clone());
+    renaming
+        .extend(base.renaming.iter().map(|(old, new)| (old.clone(), module.renaming.get(new).unwrap_or(new).clone())));
+    Ok(Module { renaming, ..base })
+}
+
+fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usize)> {
+    let (mut variables, mut used, names): (Vec<Variable>, u32, _) = (Vec::new(), 0, HashMap::default());
+    let locals = modules
+        .iter()
+        .enumerate()
+        .flat_map(|(rank, module)| module.variables.iter().map(move |variable| (Some(rank), variable)));
+    for (module, declared) in program.globals.iter().map(|global| (None, global)).chain(locals) {
+        let mut compiler = Compiler::new(program, &names);
+        compiler.renaming = module.map(|rank| &modules[rank].renaming);
+        let (name, whole) = (compiler.renamed(&declared.name).to_owned(), |expression: &Expression| {
+            compiler.whole(expression, declared.kind)
+        });
+        let [low, high] = match (&declared.range, declared.kind) {
+            (Some([low, high]), _) => [whole(low)?, whole(high)?],
+            (_, Type::Bool) => [0, 1],
+            _ => [i32::MIN.into(), i32::MAX.into()],
+        };
+        let initial = declared.initial.as_ref().map_or(Ok(if declared.range.is_some() { low } else { 0 }), whole)?;
+        let fault = match () {
+            () if program.definitions.contains_key(&name) || variables.iter().any(|other| other.name == name) => {
+                "is defined twice"
+            }
+            () if low < i32::MIN.into() || high > i32::MAX.into() => "has a range beyond 32 bits",
+            () if !(low..=high).contains(&initial) => "starts outside its range, or that is empty",
+            () if declared.initial.is_some() && program.initial.is_some() => {
+                "has an initial value, though there is an init block"
+            }
+            () => "",
+        };
+        if !fault.is_empty() {
+            return Err(declared.place.error(format!("'{name}' {fault}")));
+        }
+        let bits = (64 - ((high - low) as u64).leading_zeros()).max(1);
+        used = if used % 64 + bits > 64 { used.next_multiple_of(64) } else { used };
+        variables.push(Variable {
+            name,
+            kind: declared.kind,
+            slot: Slot { word: used / 64, shift: used % 64, mask: (1 << bits) - 1, low },
+            high,
+            initial,
+            module,
+        });
+        used += bits;
+    }
+    Ok((variables, used.div_ceil(64).max(1) as usize))
+}
+
+fn compiled(
+    update: &program::Update,
+    compiler: &Compiler,
+    variables: &[Variable],
+    module: usize,
+    is_synchronised: bool,
+) -> Result<Update> {
+    let mut assignments: Vec<(usize, Node)> = Vec::new();
+    for (name, value) in &update.assignments {
+        let name = compiler.renamed(name);
+        let rank = variables
+            .iter()
+            .position(|variable| variable.name == name)
+            .ok_or_else(|| value.place.error(format!("there is no variable '{name}'")))?;
+        let fault = match variables[rank].module {
+            _ if assignments.iter().any(|(other, _)| *other == rank) => "is updated twice",
+            Some(owner) if owner != module => "belongs to another module",
+            None if is_synchronised => "is global, so a command with an action cannot update it",
+            _ => "",
+        };
+        if !fault.is_empty() {
+            return Err(value.place.error(format!("'{name}' {fault}")));
+        }
+        assignments.push((rank, compiler.typed(value, variables[rank].kind)?));
+    }
+    Ok(Update {
+        chance: update
+            .chance
+            .as_ref()
+            .map_or(Ok(crate::compile::exact(1.into())), |chance| compiler.typed(chance, Type::Real))?,
+        assignments,
+    })
+}
+
+impl Compiled {
+    /// A state's label, which is also the condition that picks it out.
+    pub fn describe(&self, state: &[u64]) -> String {
+        let part = |variable: &Variable| match (variable.kind, variable.slot.get(state)) {
+            (Type::Bool, value) => format!("{}={}", variable.name, value == 1),
+            (_, value) => format!("{}={value}", variable.name),
+        };
+        self.variables.iter().map(part).collect::<Vec<_>>().join("&")
+    }
+
+    /// The inverse of [`Self::describe`].
+    pub fn packed(&self, label: &str) -> Option<Vec<u64>> {
+        let mut state = vec![0; self.words];
+        for (variable, part) in self.variables.iter().zip(label.split('&')) {
+            let value = part.split_once('=')?.1;
+            variable.slot.set(
+                &mut state,
+                value.parse().unwrap_or(i64::from(value == "true")).clamp(variable.slot.low, variable.high),
+            );
+        }
+        (self.describe(&state) == label).then_some(state)
+    }
+
+    /// Fails with any fault that evaluation has noted.
+    #[inline]
+    pub fn check(&self, frame: &Frame, place: &Place) -> Result<()> {
+        frame.fault.get().map_or(Ok(()), |fault| Err(self.fault(frame, place, fault)))
+    }
+
+    #[cold]
+    pub fn fault(&self, frame: &Frame, place: &Place, fault: &str) -> Error {
+        place.error(format!("{fault}, in the state {}", self.describe(frame.state)))
+    }
+
+    /// A label's name, or any expression, as a condition on states.
+    pub fn condition(&self, text: &str, names: &HashMap<String, Typed>) -> Result<(Node, Place)> {
+        let is_label = self.program.labels.contains_key(text) || ["init", "deadlock"].contains(&text);
+        let parsed = expression::parse(
+            &Text::new("the condition", if is_label { format!("\"{text}\"") } else { text.into() }),
+            Dialect::Model,
+        )?;
+        Ok((Compiler::new(&self.program, names).typed(&parsed, Type::Bool)?, parsed.place))
+    }
+
+    /// The initial states, one after another. Each part of an init block is tried as soon as its variables have values.
+    pub fn initial_states<E: Real>(&self) -> Result<Vec<u64>> {
+        let (mut state, mut found) = (vec![0; self.words], Vec::new());
+        let Some(block) = &self.program.initial else {
+            self.variables.iter().for_each(|variable| variable.slot.set(&mut state, variable.initial));
+            return Ok(state);
+        };
+        let mut due = vec![Vec::new(); self.variables.len().max(1)];
+        for part in Compiler::new(&self.program, &self.names).typed(block, Type::Bool)?.conjuncts() {
+            let mut slots = Vec::new();
+            part.slots(&mut slots);
+            due[self.variables.iter().rposition(|variable| slots.contains(&variable.slot)).unwrap_or(0)].push(part);
+        }
+        let mut depth = 0;
+        for _ in 0..MAX_TRIES {
+            let frame = Frame::at(&state, 0);
+            let holds = due[depth].iter().all(|part| part.holds::<E>(&frame));
+            self.check(&frame, &block.place)?;
+            if holds && depth + 1 < self.variables.len() {
+                depth += 1;
+                continue;
+            }
+            if holds {
+                kemeny::memory::require(
+                    if found.len() == found.capacity() { 64.0 * found.len() as f64 } else { 0.0 },
+                    || "the initial states".into(),
+                )?;
+                found.extend(&state);
+            }
+            let Some(next) =
+                self.variables.iter().take(depth + 1).rposition(|variable| variable.slot.get(&state) < variable.high)
+            else {
+                return if found.is_empty() { Err(block.place.error("no state satisfies this")) } else { Ok(found) };
+            };
+            self.variables[next + 1..=depth]
+                .iter()
+                .for_each(|variable| variable.slot.set(&mut state, variable.slot.low));
+            let value = self.variables[next].slot.get(&state) + 1;
+            self.variables[next].slot.set(&mut state, value);
+            depth = next;
+        }
+        Err(block.place.error("the search for initial states is past the limit of 2e8 tries"))
+    }
+}

@@ -1,0 +1,75 @@
+//! Simulating a model without building it.
+
+use kemeny::random::stream;
+use kemeny::{Error, Result};
+use rand::RngExt;
+
+use crate::model::Model;
+use crate::moves::Mover;
+use crate::node::Frame;
+
+impl Model {
+    /// Hands `visit` the path, step and label of each state of so many paths. They start in the one initial state that
+    /// satisfies `start`, and end where any condition of `until` holds.
+    pub fn simulate<F: From<Error>>(
+        &self,
+        start: Option<&str>,
+        (paths, steps): (u64, u64),
+        until: &[String],
+        seed: u64,
+        mut visit: impl FnMut(u64, u64, &str) -> std::result::Result<(), F>,
+    ) -> std::result::Result<(), F> {
+        let (model, first) = (&self.0, self.start(start)?);
+        let (stops, mut mover) = (
+            until.iter().map(|text| model.condition(text, &model.names)).collect::<Result<Vec<_>>>()?,
+            Mover::<f64>::new(model),
+        );
+        for path in 0..paths {
+            let (mut state, random) = (first.clone(), &mut stream(seed, path));
+            for step in 0..=steps {
+                visit(path, step, &model.describe(&state))?;
+                let frame = Frame::at(&state, 0);
+                let stop =
+                    stops.iter().find(|(condition, _)| condition.holds::<f64>(&frame) || frame.fault.get().is_some());
+                if step == steps || stop.map(|(_, place)| model.check(&frame, place)).transpose()?.is_some() {
+                    break;
+                }
+                mover.targets.clear();
+                mover.chances.clear();
+                mover.expand(&state)?;
+                let mut left = random.random::<f64>() * mover.chances.iter().sum::<f64>();
+                let taken = mover
+                    .chances
+                    .iter()
+                    .take_while(|&chance| {
+                        left -= chance;
+                        left >= 0.0
+                    })
+                    .count()
+                    .min(mover.chances.len() - 1);
+                state.copy_from_slice(&mover.targets[taken * model.words..][..model.words]);
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&self, start: Option<&str>) -> Result<Vec<u64>> {
+        if let Some(state) = start.and_then(|label| self.0.packed(label)) {
+            return Ok(state);
+        }
+        let (condition, _) = self.0.condition(start.filter(|&text| text != "init").unwrap_or("true"), &self.0.names)?;
+        match self
+            .0
+            .initial_states::<f64>()?
+            .chunks(self.0.words)
+            .filter(|state| condition.holds::<f64>(&Frame::at(state, 0)))
+            .collect::<Vec<_>>()[..]
+        {
+            [only] => Ok(only.into()),
+            ref others => Err(Error::Invalid(format!(
+                "{} initial states fit; --start must pick one, or give every variable's value as in x=1&y=2",
+                others.len()
+            ))),
+        }
+    }
+}

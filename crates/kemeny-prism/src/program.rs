@@ -1,0 +1,227 @@
+//! A model and its properties as they are written.
+
+use foldhash::HashMap;
+use kemeny::Result;
+
+use crate::expression::Expression;
+use crate::node::Type;
+use crate::text::{Place, Text};
+use crate::tokens::{Dialect, Parser};
+
+const OTHER_TYPES: [&str; 12] =
+    ["mdp", "nondeterministic", "ctmc", "stochastic", "pta", "pomdp", "popta", "smg", "ma", "lts", "idtmc", "imdp"];
+
+#[derive(Default)]
+pub(crate) struct Program {
+    pub definitions: HashMap<String, Definition>,
+    pub labels: HashMap<String, Expression>,
+    pub globals: Vec<Variable>,
+    pub modules: Vec<Module>,
+    pub initial: Option<Expression>,
+    pub rewards: Vec<(Option<String>, Vec<Reward>)>,
+    /// Each with its name, or else its text.
+    pub properties: Vec<(String, Expression)>,
+}
+
+pub(crate) enum Definition {
+    /// It is open if it has no value.
+    Constant(Type, Option<Expression>),
+    Formula(Expression),
+}
+
+#[derive(Clone)]
+pub(crate) struct Variable {
+    pub place: Place,
+    pub name: String,
+    pub kind: Type,
+    pub range: Option<[Expression; 2]>,
+    pub initial: Option<Expression>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Module {
+    pub place: Place,
+    pub name: String,
+    /// The module that this is a copy of, under the renaming.
+    pub base: Option<String>,
+    pub renaming: HashMap<String, String>,
+    pub variables: Vec<Variable>,
+    pub commands: Vec<Command>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Command {
+    pub action: Option<String>,
+    pub guard: Expression,
+    pub updates: Vec<Update>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Update {
+    pub chance: Option<Expression>,
+    pub assignments: Vec<(String, Expression)>,
+}
+
+pub(crate) struct Reward {
+    /// For a transition reward, its action if it has one.
+    pub action: Option<Option<String>>,
+    pub guard: Expression,
+    pub value: Expression,
+}
+
+impl Program {
+    pub fn read_model(&mut self, text: &Text) -> Result<()> {
+        let (parser, mut is_typed) = (&mut Parser::new(text, Dialect::Model)?, false);
+        let start = parser.place();
+        while !parser.peek().is_empty() {
+            let place = parser.place();
+            match parser.peek() {
+                _ if self.declaration(parser)? => {}
+                _ if parser.eat("dtmc") || parser.eat("probabilistic") => is_typed = true,
+                other if OTHER_TYPES.contains(&other) => {
+                    return Err(place.error(format!("the model's type is {other}, and only a dtmc is supported")));
+                }
+                other @ ("system" | "observables" | "observable" | "player") => {
+                    return Err(place.error(format!("'{other}' is not supported")));
+                }
+                _ if parser.eat("global") => self.globals.push(parser.variable()?),
+                _ if parser.eat("module") => self.modules.push(parser.module()?),
+                _ if self.initial.is_none() && parser.eat("init") => {
+                    self.initial = Some(parser.before(Parser::expression, "endinit")?)
+                }
+                _ if parser.eat("rewards") => {
+                    self.rewards.push((parser.quoted(), parser.until("endrewards", Parser::reward)?))
+                }
+                _ => return Err(parser.expected("a declaration")),
+            }
+        }
+        if !is_typed || self.modules.is_empty() {
+            return Err(start.error("a model needs a module, and the word dtmc, without which it is an mdp"));
+        }
+        Ok(())
+    }
+
+    pub fn read_properties(&mut self, text: &Text) -> Result<()> {
+        let parser = &mut Parser::new(text, Dialect::Property)?;
+        while !parser.peek().is_empty() {
+            if parser.eat(";") || self.declaration(parser)? {
+                continue;
+            }
+            let name = if parser.ahead(1) == ":" { parser.quoted().inspect(|_| _ = parser.take()) } else { None };
+            let (place, property) = (parser.place(), parser.expression()?);
+            if let Some(name) = &name {
+                self.labels.entry(name.clone()).or_insert(property.clone());
+            }
+            self.properties.push((name.unwrap_or_else(|| parser.since(&place).into()), property));
+        }
+        Ok(())
+    }
+
+    /// Reads a constant, formula or label, if one is next.
+    fn declaration(&mut self, parser: &mut Parser) -> Result<bool> {
+        let (place, word) = (parser.place(), parser.peek());
+        if !["const", "rate", "prob", "formula", "label"].contains(&word) {
+            return Ok(false);
+        }
+        parser.take();
+        let kind = match () {
+            () if word != "const" || parser.eat("double") => Type::Real,
+            () if parser.eat("bool") => Type::Bool,
+            () => (parser.eat("int"), Type::Whole).1,
+        };
+        let name = if word == "label" {
+            parser.quoted().ok_or_else(|| parser.expected("a name in quotation marks"))?
+        } else {
+            parser.name()?
+        };
+        let value = parser.eat("=").then(|| parser.expression()).transpose()?;
+        let is_repeat = match (word, value) {
+            ("label", Some(value)) => self.labels.insert(name.clone(), value).is_some(),
+            ("formula", Some(value)) => self.definitions.insert(name.clone(), Definition::Formula(value)).is_some(),
+            ("label" | "formula", None) => return Err(parser.expected("'='")),
+            (_, value) => self.definitions.insert(name.clone(), Definition::Constant(kind, value)).is_some(),
+        };
+        if is_repeat {
+            Err(place.error(format!("'{name}' is defined twice")))
+        } else {
+            parser.expect(";").map(|()| true)
+        }
+    }
+}
+
+impl Parser<'_> {
+    fn until<T>(&mut self, end: &str, item: impl Fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        std::iter::from_fn(|| (!self.eat(end)).then(|| item(self))).collect()
+    }
+
+    fn variable(&mut self) -> Result<Variable> {
+        let (place, name) = (self.place(), self.before(Self::name, ":")?);
+        let (kind, range) = match () {
+            () if self.eat("bool") => (Type::Bool, None),
+            () if self.eat("int") => (Type::Whole, None),
+            () if self.eat("[") => {
+                (Type::Whole, Some([self.before(Self::expression, "..")?, self.before(Self::expression, "]")?]))
+            }
+            () => return Err(self.expected("a range such as [0..5], bool or int")),
+        };
+        let initial = self.eat("init").then(|| self.expression()).transpose()?;
+        self.expect(";").map(|()| Variable { place, name, kind, range, initial })
+    }
+
+    fn module(&mut self) -> Result<Module> {
+        let mut module = Module {
+            place: self.place(),
+            name: self.name()?,
+            base: None,
+            renaming: HashMap::default(),
+            variables: Vec::new(),
+            commands: Vec::new(),
+        };
+        if self.eat("=") {
+            module.base = Some(self.before(Self::name, "[")?);
+            module.renaming = self
+                .before(|parser| parser.list(",", |parser| Ok((parser.before(Self::name, "=")?, parser.name()?))), "]")?
+                .into_iter()
+                .collect();
+            return self.expect("endmodule").map(|()| module);
+        }
+        while !self.eat("endmodule") {
+            match self.action()? {
+                Some(action) => {
+                    let guard = self.before(Self::expression, "->")?;
+                    module.commands.push(Command {
+                        action,
+                        guard,
+                        updates: self.before(|parser| parser.list("+", Self::update), ";")?,
+                    });
+                }
+                None if self.ahead(1) == ":" => module.variables.push(self.variable()?),
+                None => return Err(self.expected("a variable, a command or 'endmodule'")),
+            }
+        }
+        Ok(module)
+    }
+
+    /// Nothing unless square brackets are next, and then any name in them.
+    fn action(&mut self) -> Result<Option<Option<String>>> {
+        self.eat("[").then(|| if self.eat("]") { Ok(None) } else { self.before(Self::name, "]").map(Some) }).transpose()
+    }
+
+    fn update(&mut self) -> Result<Update> {
+        let is_certain = (self.peek(), self.ahead(2)) == ("(", "'") || (self.peek(), self.ahead(1)) == ("true", ";");
+        let chance = (!is_certain).then(|| self.before(Self::expression, ":")).transpose()?;
+        let assignment = |parser: &mut Self| {
+            let name = parser.expect("(").and_then(|()| parser.before(Self::name, "'"))?;
+            Ok((name, parser.expect("=").and_then(|()| parser.before(Self::expression, ")"))?))
+        };
+        Ok(Update { chance, assignments: if self.eat("true") { Vec::new() } else { self.list("&", assignment)? } })
+    }
+
+    fn reward(&mut self) -> Result<Reward> {
+        Ok(Reward {
+            action: self.action()?,
+            guard: self.before(Self::expression, ":")?,
+            value: self.before(Self::expression, ";")?,
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! The language against values worked by hand.
+
+use kemeny::Settings;
+use kemeny_prism::{Formula, Model, Text};
+use rand::RngExt;
+
+const WALK: &str = r#"dtmc const int n; global stuck : bool; formula inside = x > 0 & x < n;
+    module walk x : [0..n] init 1; [go] inside -> 1/2 : (x'=x-1) + 0.5 : (x'=x+1); endmodule
+    label "won" = x = n; rewards "moves" [go] true : 2; endrewards rewards true : x; endrewards"#;
+
+fn result(model: &str, property: &str, exact: bool) -> String {
+    let constants = if model.contains("const int n;") { vec![("n".into(), "3".into())] } else { Vec::new() };
+    let checked = Model::new(&Text::new("m", model), &constants, &[Text::new("p", property)])
+        .and_then(|model| model.check(exact, &Settings::default()));
+    checked.map_or_else(
+        |error| error.to_string(),
+        |checked| checked.results.iter().map(|found| found.value.to_string()).collect(),
+    )
+}
+
+#[test]
+fn every_operator_of_properties() {
+    for (property, value) in [
+        (r#"P=? [ F "won" ]"#, "1/3"),
+        ("P=? [ X x=2 ]", "1/2"),
+        ("P=? [ G x>0 ]", "1/3"),
+        ("P=? [ G<=2 x>0 ]", "1/2"),
+        ("P=? [ x>0 W false ]", "1/3"),
+        ("P=? [ x=2 R x>0 ]", "1/2"),
+        ("P=? [ F<3 x=3 ]", "1/4"),
+        ("P=? [ F=2 x=1 ]", "1/4"),
+        ("P=? [ x=1 U>=1 x=1 ]", "0"),
+        ("P=? [ x>0 U[2,4] x=1 ]", "1/4"),
+        (r#"S=? [ "deadlock" & x=0 ]"#, "2/3"),
+        ("T=? [ F !inside ]", "2"),
+        (r#"R{"moves"}=? [ C ]"#, "4"),
+        ("R{2}=? [ C ]", "inf"),
+        ("R{2}=? [ C<=3 ] + R{2}=? [ I=5 ] + R{2}=? [ S ]", "5"),
+        (r#"P=? [ F P>0.5 [ F "won" ] ]"#, "1/2"),
+        (r#"filter(avg, P=? [ F "won" ])"#, "1/2"),
+        (r#"filter(range, P=? [ F "won" ], inside)"#, "1/3 to 2/3"),
+        (r#"filter(count, P>=1 [ F "won" ])"#, "1"),
+        (r#"P=? [ F "won" {x=2} ]"#, "2/3"),
+        (
+            "mod(-1, 3) + floor(7/2) + ceil(-0.5) + round(2.5) + pow(2, 3) + max(1, 2, 0) + (false => false ? 1 : 0)",
+            "19",
+        ),
+    ] {
+        assert_eq!(result(WALK, property, true), value, "{property}");
+    }
+}
+
+#[test]
+fn a_threshold_is_never_left_to_rounding() {
+    assert_eq!(
+        ["P>=1/3", "P>1/3", "P<1/3", "P<=1/3"].map(|bound| result(WALK, &format!("{bound} [ F x=3 ]"), false)),
+        ["true", "false", "false", "true"]
+    );
+    let leak = "dtmc module m x : [0..2]; [] x=0 -> 1e-30 : (x'=2) + 1-1e-30 : (x'=1); endmodule";
+    assert_eq!(result(leak, "P>=1 [ F x=1 ]", false), "false");
+}
+
+#[test]
+fn modules_synchronise_and_share_their_choices() {
+    let model =
+        "dtmc formula low = a=0; module one a : [0..2]; [s] low -> (a'=1); [s] low -> (a'=2); [] low -> true; endmodule
+        module two = one [a=b] endmodule init a<2 & b=0 endinit";
+    assert_eq!(result(model, "P=? [ X a=1 & b=2 ]", true), "0 to 1/6");
+}
+
+#[test]
+fn faults_show_their_line_and_state() {
+    let broken = |command: &str| result(&format!("dtmc module m x : [0..1];\n{command} endmodule"), "true", false);
+    assert_eq!(
+        broken("[] x=0 -> 0.4 : true;"),
+        "m, line 2: the probabilities sum to 0.4, not 1, in the state x=0\n  [] x=0 -> 0.4 : true; endmodule\n     ^"
+    );
+    assert!(broken("[] y=0 -> true;").contains("'y' is not defined"));
+    assert!(broken("[] true -> (x'=1/1);").contains("an integer is needed"));
+    assert!(broken(&format!("[] {}true -> true;", "(".repeat(100_000))).contains("nested deeper"));
+    assert!(result("dtmc formula f = f; module m [] f -> true; endmodule", "true", false).contains("by itself"));
+    assert!(result(WALK, "P=? [ F G x=0 ]", false).contains("LTL"));
+}
+
+#[test]
+fn formulas_follow_mathematics() {
+    assert_eq!(Formula::in_k("-k^2 + 2^-1 + 2^3^2").unwrap().at(3, true).unwrap().to_string(), "1007/2");
+    assert_eq!(Formula::in_reals("x < 1 ? sqrt(x) : x * x", &["x".into()]).unwrap().on(&[vec![0.25, 3.0]]), [0.5, 9.0]);
+}
+
+/// `FUZZ_ROUNDS` makes it as long as is wanted.
+#[test]
+fn mangled_text_never_panics() {
+    let (random, property) = (
+        &mut kemeny::random::stream(1, 0),
+        r#""p": filter(max, R{"moves"}=? [ F P>=0.5 [ x>0 U<=3 "won" ] ], "init"); S<1 [ mod(x,2)=pow(1,2) ]"#,
+    );
+    let pieces: Vec<&str> = [WALK, property, "é 1e999 - ^ ? / \" /* 9223372036854775807 init endinit ="]
+        .iter()
+        .flat_map(|text| text.split_inclusive([' ', '(', '=', '[']))
+        .collect();
+    for _ in 0..std::env::var("FUZZ_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap()) {
+        let mut mangled =
+            |text: &str| {
+                text.split_inclusive([' ', '(', '=', '['])
+                    .map(|piece| {
+                        if random.random_range(0..60) == 0 {
+                            pieces[random.random_range(0..pieces.len())]
+                        } else {
+                            piece
+                        }
+                    })
+                    .collect::<String>()
+            };
+        let said = result(&mangled(WALK), &mangled(property), false);
+        assert!(!said.contains(", line ") || said.ends_with('^'), "{said}");
+    }
+}

@@ -1,0 +1,48 @@
+//! `check`
+
+use kemeny_prism::{Checked, Found, Verdict};
+
+use super::counted;
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+fn record(Found { name, value, accuracy }: &Found) -> Value {
+    let value = match value.clone() {
+        Verdict::Holds(holds) => holds.into(),
+        Verdict::Figure(figure) => figure.into(),
+        Verdict::Range(least, most) => Value::record([("min", least.into()), ("max", most.into())]),
+    };
+    Value::record([("name", name.clone().into()), ("value", value), ("accuracy", (*accuracy).into())])
+}
+
+/// The results of a model's properties.
+pub fn check(checked: Checked) -> Answer {
+    let mut answer = Builder::new(checked);
+    answer.add("states", |checked| Ok(checked.chain.size()));
+    answer.add("transitions", |checked| Ok(checked.chain.transition_count()));
+    answer.add("results", |checked| Ok(Value::all(checked.results.iter().map(record).collect())));
+    answer.accuracy(|checked| {
+        let worst = checked
+            .results
+            .iter()
+            .map(|found| found.accuracy)
+            .max_by(|a, b| a.bound().total_cmp(&b.bound()))
+            .filter(|worst| worst.bound() > 0.0);
+        Ok(worst.unwrap_or(if checked.chain.is_exact() {
+            kemeny::Accuracy::Exact
+        } else {
+            kemeny::Accuracy::Elimination
+        }))
+    });
+    answer.finish("Checked", |Checked { chain, results, .. }, answer| {
+        let mut page = Page::saying(format!(
+            "The model has {} and {}.",
+            counted(chain.size(), "state"),
+            counted(chain.transition_count(), "transition")
+        ));
+        if !results.is_empty() {
+            page.show(Grid::new(results.len()).fields(&answer.get("results")?, &["name", "value"]));
+        }
+        Ok(page)
+    })
+}

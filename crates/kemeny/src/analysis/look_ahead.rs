@@ -1,0 +1,92 @@
+//! The means of what is to come, for every starting state at once.
+
+use rayon::prelude::*;
+
+use super::powers::{MAX_COST, check_growth, step_cost};
+use super::{Figures, Passage, per_state};
+use crate::chain::{Matrix, either};
+use crate::error::invalid;
+use crate::{Accuracy, Chain, Entry, Error, Number, Result, Scalar};
+
+impl Chain {
+    /// The mean of `values` after so many steps, and of the total of `rewards` before then. States among `stops` keep
+    /// their values.
+    pub fn look_ahead(
+        &self,
+        values: &Figures,
+        rewards: Option<&Figures>,
+        steps: u64,
+        stops: &[usize],
+    ) -> Result<Figures> {
+        self.require_no_dead_ends()?;
+        either!(&self.matrix, matrix => self.step_back(matrix, values, rewards, steps, &self.states().mask(stops)?))
+    }
+
+    fn step_back<E: Entry>(
+        &self,
+        matrix: &Matrix<E>,
+        values: &Figures,
+        rewards: Option<&Figures>,
+        steps: u64,
+        is_stop: &[bool],
+    ) -> Result<Figures> {
+        let convert = |figures: &Figures| per_state::<E::Value>(self.states(), &figures.to_numbers(), "value");
+        let (mut now, rewards) = (convert(values)?, rewards.map(convert).transpose()?);
+        for step in 0..steps {
+            if step as f64 * step_cost(matrix) > MAX_COST / 20.0 {
+                return Err(Error::Limit(format!(
+                    "{steps} steps of {} states are past the limit of 5e10 operations",
+                    self.size()
+                )));
+            }
+            self.settings.progress("stepping", step as f64 / steps as f64)?;
+            check_growth(&now, step as f64, steps as f64)?;
+            let earned = |state: usize| rewards.as_ref().map_or(Scalar::ZERO, |rewards| rewards[state].clone());
+            let before = |state: usize| {
+                if is_stop[state] {
+                    now[state].clone()
+                } else {
+                    earned(state) + super::after_one_step(matrix, state, &now)
+                }
+            };
+            let next: Vec<E::Value> = if now.len() < 1 << 12 {
+                (0..now.len()).map(before).collect()
+            } else {
+                (0..now.len()).into_par_iter().with_min_len(1 << 10).map(before).collect()
+            };
+            if std::mem::replace(&mut now, next) == now {
+                break;
+            }
+        }
+        Ok(Figures::of_values(self.states(), now))
+    }
+
+    /// The long-run mean of `values` a step, from each state.
+    pub fn long_run_average(&self, values: &Figures) -> Result<(Figures, Accuracy)> {
+        let halved = self.with_settings(self.settings.shared_among(2));
+        let (stationary, mut ends) = (halved.stationary()?, vec![Number::from(0.0); self.size()]);
+        for (class, mean) in stationary.classes().closed().zip(stationary.mean_rewards(&values.to_numbers())?) {
+            class.states().for_each(|state| ends[state] = mean.clone());
+        }
+        let hitting = halved.hit(&Passage::to(stationary.classes().closed().flat_map(|class| class.states())))?;
+        Ok((
+            hitting.value_at_hit(&ends)?,
+            Accuracy::of(self.is_exact(), stationary.accuracy().bound() + hitting.accuracy().bound()),
+        ))
+    }
+
+    /// The mean total of `rewards` over all time, from each state. None may be negative in a closed class.
+    pub fn total_reward(&self, rewards: &Figures) -> Result<(Figures, Accuracy)> {
+        let classes = self.classes()?;
+        if classes.closed().flat_map(|class| class.states()).any(|state| rewards.get(state).to_f64() < 0.0) {
+            invalid!("a total over all time is not defined where a closed class has a negative reward");
+        }
+        let idle = classes.closed().filter(|class| class.states().all(|state| rewards.get(state).is_zero()));
+        let passage = Passage::to(idle.flat_map(|class| class.states()));
+        if passage.target.is_empty() {
+            return Ok((Figures::new(self.states(), |_| Number::Infinite), Accuracy::of(self.is_exact(), 0.0)));
+        }
+        let hitting = self.hit(&passage)?;
+        Ok((hitting.reward(&rewards.to_numbers())?, hitting.accuracy()))
+    }
+}
