@@ -57,9 +57,15 @@ def main():
             parsed = stormpy.parse_properties(";".join(texts), program)
             built = stormpy.build_sparse_exact_model(program, parsed)
             for text, one, ours, rounded in zip(texts, parsed, exact, floats, strict=True):
-                theirs = Fraction(str(stormpy.model_checking(built, one).at(built.initial_states[0])).replace("inf", "1e11"))
+                theirs = Fraction(
+                    str(stormpy.model_checking(built, one).at(built.initial_states[0])).replace("inf", "1e11")
+                )
                 # Storm's fractions stand for infinity by a large number.
-                agrees = theirs >= 1e11 if ours.value == float("inf") else abs(rounded.value - theirs) <= 1e-12 * theirs and ours.value == theirs
+                agrees = (
+                    theirs >= 1e11
+                    if ours.value == float("inf")
+                    else abs(rounded.value - theirs) <= 1e-12 * theirs and ours.value == theirs
+                )
                 compared, differing = compared + 1, differing + (not agrees)
                 if not agrees:
                     print(f"model {seed}, {text}: ours {ours.value} and {rounded.value}, Storm's {theirs}")

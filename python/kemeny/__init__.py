@@ -5,10 +5,10 @@ from ._chain import Chain, check, distance, models, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
 from ._fit import Counts, Fit, fit
-from ._results import Checked
 from ._native import VERSION as __version__
 from ._results import (
     Absorption,
+    Checked,
     Classes,
     Count,
     Coupling,
@@ -27,6 +27,7 @@ from ._results import (
 __all__ = [
     "Absorption",
     "Chain",
+    "Checked",
     "Classes",
     "Count",
     "Counts",
@@ -52,6 +53,7 @@ __all__ = [
     "Table",
     "UnknownStateError",
     "__version__",
+    "check",
     "count",
     "distance",
     "fit",

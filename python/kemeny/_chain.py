@@ -10,7 +10,9 @@ from ._errors import InputError
 from ._figures import Table
 from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
 from ._results import (
-    Absorption, Checked, Classes,
+    Absorption,
+    Checked,
+    Classes,
     Coupling,
     Forecast,
     Hitting,
@@ -288,7 +290,12 @@ class _Deck(Chain):
 
 
 def check(
-    model: Path, properties: Path | None = None, *, property: str | Sequence[str] = (), set: dict[str, Any] | None = None, **settings: Unpack[Settings]
+    model: Path,
+    properties: Path | None = None,
+    *,
+    property: str | Sequence[str] = (),
+    set: dict[str, Any] | None = None,
+    **settings: Unpack[Settings],
 ) -> Checked:
     """Builds a PRISM model with the constants in `set`, and answers a file of `properties` and each `property`."""
     texts = [property] if isinstance(property, str) else list(property)

@@ -15,6 +15,7 @@ __all__ = [
     "anneal",
     "ask",
     "ask_alone",
+    "check",
     "count_sequences",
     "count_tables",
     "deck_mixing",
