@@ -46,7 +46,6 @@ def properties():
 
 def main():
     warnings.simplefilter("ignore", km.Notice)
-    stormpy.set_loglevel_error()
     compared = differing = 0
     with tempfile.TemporaryDirectory() as folder:
         for seed in range(MODELS):

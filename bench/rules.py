@@ -10,7 +10,6 @@ from job import Job
 
 FOLDER = Path(os.environ.get("MODELS", Path(__file__).parents[2] / "shared/data/prism"))
 warnings.simplefilter("ignore", km.Notice)
-stormpy.set_loglevel_error()
 
 
 def by_storm(path, properties, constants=""):

@@ -29,7 +29,8 @@ def links(graph: Any, normalize: bool = True) -> Any:
 
 
 def sites(grid: str | tuple[int, int] | None, graph: Any) -> Options:
-    return {"grid": f"{grid[0]}x{grid[1]}" if isinstance(grid, tuple) else grid, "graph": links(graph)}
+    size = {"grid": f"{grid[0]}x{grid[1]}" if isinstance(grid, tuple) else grid}
+    return {**size, "file": graph} if isinstance(graph, str | PathLike) else {**size, "graph": links(graph)}
 
 
 def table(cells: Any, group: Any = None) -> Options:

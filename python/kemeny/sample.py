@@ -79,7 +79,7 @@ def margins(
     switches: bool = False,
     **run: Unpack[Sampling],
 ) -> Samples:
-    """The `p_value` of a statistic among 0/1 tables with the same margins. Large values are extreme."""
+    """The `p_value` of a statistic among 0/1 tables with the same margins. High is extreme."""
     return _run("margins", run, **_instances.table(table, group), statistic=statistic, switches=switches)
 
 

@@ -83,6 +83,11 @@ fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bo
             Ok(PyList::new(py, list.iter().map(|item| convert(py, item, objects)).collect::<PyResult<Vec<_>>>()?)?
                 .into_any())
         }
+        Value::Array(values, shape) => Ok(numpy::PyArrayMethods::reshape(
+            &numpy::PyArray1::from_vec(py, std::sync::Arc::unwrap_or_clone(values)),
+            shape,
+        )?
+        .into_any()),
         Value::ByState(states, list) => {
             let record = PyDict::new(py);
             states

@@ -11,6 +11,7 @@ mod figures;
 mod job;
 mod labels;
 mod options;
+mod processes;
 mod sample;
 mod simulate;
 
@@ -36,6 +37,7 @@ mod _native {
         chain::Chain,
         data::{Counts, Fitted, count_sequences, count_tables},
         figures::{Figures, Table, restore},
+        processes::process,
         run_command,
         sample::{diagnose, rasch, rasch_responses, sample_model},
         simulate::simulate,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use kemeny::mcmc::{self, BinaryTable, Factor, FactorGraph, Graph, Proposal, Samples, Sampling, Statistic};
 use kemeny::{Fraction, Scalar};
-use kemeny_io::{Reading, Source, instances};
+use kemeny_io::{Source, instances};
 use kemeny_report::answers::{self, Instance};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
@@ -72,7 +72,7 @@ fn responses(options: &Options) -> Result<instances::Responses> {
 fn graph(options: &Options) -> Result<Graph> {
     Ok(match (options.get::<String>("grid")?, options.get::<PathBuf>("file")?, options.get::<Bound<Chain>>("graph")?) {
         (Some(size), None, None) => instances::grid(&size)?,
-        (None, Some(path), _) => instances::read_graph(&Source::open(path)?, &Reading::default())?,
+        (None, Some(path), _) => instances::read_graph(&Source::open(path)?, &options.table()?)?,
         (None, _, Some(graph)) => {
             let chain = &graph.get().chain;
             let links: Vec<_> =

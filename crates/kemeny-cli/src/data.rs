@@ -179,6 +179,11 @@ pub struct Fit {
 impl Fit {
     pub fn run(self, session: &Session) -> Result<()> {
         let Self { level, prior, dead_ends, by_time, .. } = self;
+        if let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok())
+            && self.data.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output))
+        {
+            return Err("--output would write the chain over its data".into());
+        }
         let counts = self.data.count(
             Plan { max_order: self.max_order.unwrap_or(0), by_time, ..Plan::default() },
             false,

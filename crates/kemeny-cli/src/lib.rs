@@ -5,6 +5,7 @@ mod check;
 mod data;
 mod input;
 mod mixing;
+mod processes;
 mod progress;
 mod sample;
 mod session;
@@ -68,6 +69,11 @@ commands! {
     Sample(sample::Sample),
     Count(sample::Count),
     Rasch(sample::Rasch),
+    Branching(processes::Branching),
+    Walk(processes::Walk),
+    BirthDeath(processes::BirthDeath),
+    Price(processes::Price),
+    Integrate(processes::Integrate),
     Convert(analysis::Convert),
 }
 

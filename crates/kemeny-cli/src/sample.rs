@@ -109,18 +109,20 @@ impl Run {
     fn prepare(self, session: &Session) -> Result<(Instance, Sampling)> {
         let Self { model, ess, max_time, chains, sweeps, scan, sheet, decimal } = self;
         let table = kemeny_io::TableOptions { sheet, decimal, distinct_labels: false };
-        let reading = |normalize| Reading {
-            rules: Rules { normalize, exact: true, ..Rules::default() },
-            table: table.clone(),
-            ..Reading::default()
-        };
+        let reading =
+            Reading { rules: Rules { exact: true, ..Rules::default() }, table: table.clone(), ..Reading::default() };
         let instance = match model {
             Model::Weights { file, proposal, neighbours } => {
                 let sources = [Source::open(file)?];
                 let states = kemeny_io::read_labels(&sources, &table)?;
                 let proposal = match (proposal, neighbours) {
-                    (Some(path), _) => Proposal::Matrix(read_chain(&path, &reading(false), session)?),
-                    (_, Some(path)) => Proposal::Neighbours(read_chain(&path, &reading(true), session)?),
+                    (Some(path), _) => Proposal::Matrix(read_chain(&path, &reading, session)?),
+                    (_, Some(path)) => {
+                        let source = Source::open(path)?;
+                        Proposal::Neighbours(
+                            kemeny_io::read_chain(&source, &instances::graph_reading(&source, &table))?.chain,
+                        )
+                    }
                     _ => Proposal::Uniform,
                 };
                 Instance::Weights(mcmc::Weights::new(
@@ -132,7 +134,7 @@ impl Run {
             Model::HardCore { grid, graph, fugacity, perfect } => {
                 let graph = graph.map_or_else(
                     || instances::grid(&grid.unwrap_or_default()),
-                    |path| instances::read_graph(&Source::open(path)?, &reading(true)),
+                    |path| instances::read_graph(&Source::open(path)?, &table),
                 )?;
                 Instance::HardCore(Arc::new(mcmc::HardCore::new(graph, fugacity, scan)?), perfect)
             }

@@ -12,10 +12,23 @@ fn named<T>(source: &Source, read: impl FnOnce() -> Result<T>) -> Result<T> {
     read().map_err(|error| error.in_file(source.name()))
 }
 
+/// How to read a graph, in which two columns are always its links.
+pub fn graph_reading(source: &Source, table: &TableOptions) -> Reading {
+    let is_pairs = Table::open(source, table)
+        .and_then(|table| table.load())
+        .is_ok_and(|pieces| pieces[0].iter().all(|row| row.extent() <= 2));
+    Reading {
+        rules: kemeny::Rules { normalize: true, ..Default::default() },
+        layout: is_pairs.then_some(crate::Layout::Edges),
+        table: table.clone(),
+        ..Reading::default()
+    }
+}
+
 /// The links of an edge list or an adjacency matrix.
-pub fn read_graph(source: &Source, reading: &Reading) -> Result<Graph> {
+pub fn read_graph(source: &Source, table: &TableOptions) -> Result<Graph> {
     named(source, || {
-        let (draft, _) = crate::chain::read_draft(source, reading)?;
+        let (draft, _) = crate::chain::read_draft(source, &graph_reading(source, table))?;
         Ok(Graph::new(draft.states().clone(), draft.counts().map(|edge| (edge.from as usize, edge.to as usize)))?)
     })
 }

@@ -72,6 +72,21 @@ fn no_transition_crosses_a_sequence_or_a_missing_state() {
 }
 
 #[test]
+fn what_could_be_miscounted_is_read_rightly_or_refused() {
+    let (plain, wide) = (DataOptions::default(), DataOptions { wide: true, ..DataOptions::default() });
+    assert_eq!(counted("a,b\nb,b,b,b\nb,b,b,a\na,b,b,b\n", &wide), "a>b 2, b>a 1, b>b 7");
+    assert_eq!(counted("1,2,3\n1,2,2\n2,2,1\n", &wide), "1>2 1, 2>1 1, 2>2 2");
+    assert_eq!(counted("id,w1,w10,w2\nx,a,b,a\ny,b,b,b\n", &wide), "a>a 1, a>b 1, b>b 2");
+    assert!(counted("id,w1,w2,Remarks\nx,a,b,seen\ny,b,a,seen\n", &wide).contains("--columns"));
+    assert!(counted("user_id,state\n1,a\n2,b\n1,a\n", &plain).contains("--id"));
+    assert!(counted("id,state\n1,a\n,b\n", &plain).contains("line 3: the id is empty"));
+    assert!(counted("id,group,state\n1,x,a\n1,y,b\n1,x,c\n", &plain).contains("comes back"));
+    assert!(in_time(["5-Jan", "6-Jan", "5-Feb"]).contains("--date-format"));
+    let weighted = DataOptions { counts: true, weight: Some("cost".into()), ..plain };
+    assert_eq!(counted("from,to,count,cost\na,b,1,9\n", &weighted), "a>b 9");
+}
+
+#[test]
 fn orders_and_lags() {
     let letters = |order, lag| {
         counted(

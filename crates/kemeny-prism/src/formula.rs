@@ -40,6 +40,9 @@ impl Formula {
 
     /// In these real variables.
     pub fn in_reals(text: &str, names: &[String]) -> Result<Self> {
+        if let Some(rank) = (0..names.len()).find(|&rank| names[..rank].contains(&names[rank])) {
+            return Err(Error::Invalid(format!("the variable {} is given twice", names[rank])));
+        }
         Self::new(text, names.iter().enumerate().map(|(rank, name)| (name.clone(), (Node::Argument(rank), Type::Real))))
     }
 
@@ -116,4 +119,11 @@ impl Formula {
         }
         of(&self.0, columns)
     }
+}
+
+/// A birth-and-death chain from formulas in k for its chances of a step up and down.
+pub fn birth_death(up: &str, down: &str, exact: bool) -> Result<kemeny::processes::BirthDeath> {
+    let (up, down) = (Formula::in_k(up)?, Formula::in_k(down)?);
+    let ratios = up.ratio().zip(down.ratio());
+    kemeny::processes::BirthDeath::new(move |k| up.at(k, exact), move |k| down.at(k, exact), ratios)
 }

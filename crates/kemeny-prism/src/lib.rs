@@ -26,6 +26,6 @@ mod text;
 mod tokens;
 
 pub use check::{Checked, Found, Verdict};
-pub use formula::Formula;
+pub use formula::{Formula, birth_death};
 pub use model::Model;
 pub use text::Text;

@@ -28,7 +28,7 @@ enum Kind {
     Listed,
     /// Given only when asked for by name, since it may be dear or may not exist.
     OnRequest,
-    /// Listed, and never kept, since it changes as other values are computed.
+    /// Listed, and never kept: it is large, or changes as other values are computed.
     Live,
 }
 
@@ -57,6 +57,13 @@ impl Answer {
         }
         let value = (field.compute)()?;
         Ok(if field.kind == Kind::Live { value } else { field.value.get_or_init(|| value).clone() })
+    }
+
+    /// Several values.
+    pub(crate) fn all<const N: usize>(&self, keys: [&str; N]) -> Result<[Value; N]> {
+        let values = keys.map(|key| self.get(key));
+        values.iter().try_for_each(|value| value.as_ref().map(drop).map_err(Error::clone))?;
+        Ok(values.map(|value| value.unwrap_or(Value::NULL)))
     }
 
     /// Computes the values that the command prints.
@@ -153,6 +160,11 @@ impl<T: Send + Sync + 'static> Builder<T> {
         compute: impl Fn(&T) -> Result<V> + Send + Sync + 'static,
     ) {
         self.push(key, if is_asked { Kind::Listed } else { Kind::OnRequest }, compute);
+    }
+
+    /// A value that is too large to keep.
+    pub fn unkept(&mut self, key: &'static str, compute: impl Fn(&T) -> Result<Value> + Send + Sync + 'static) {
+        self.push(key, Kind::Live, compute);
     }
 
     /// Must come after the values that it speaks for.

@@ -25,6 +25,8 @@ pub enum Value {
     Table(Table),
     /// A figure for each of 0, 1, …
     Series(Arc<[Number]>),
+    /// Many doubles, with the lengths of their axes.
+    Array(Arc<Vec<f64>>, Vec<usize>),
     /// Values in order.
     List(List),
     /// A value of any kind for each state.
@@ -130,6 +132,7 @@ impl fmt::Display for Value {
             }
             Self::Series(numbers) => several(numbers.len(), &|at| self.part(at).to_string()),
             Self::List(list) => several(list.len, &|at| self.part(at).to_string()),
+            Self::Array(_, shape) => write!(f, "an array of shape {shape:?}"),
             Self::ByState(states, _) => several(states.len(), &|at| format!("{}: {}", states.label(at), self.part(at))),
             Self::Record(fields) if fields.get(1).is_some_and(|(key, _)| key == "standard_error") => {
                 match fields[1].1.to_f64() {

@@ -101,6 +101,17 @@ impl EdgePlan {
 
     /// For rows of from, to and perhaps a weight, with no header that says so.
     pub fn unnamed(body: &[Row]) -> Self {
+        let names = |row: &Row| [0, 1].map(|column| label::name(row.get(column)));
+        let is_header = |[first, second]: [String; 2]| {
+            LIKELY_ENDS.contains(&(&first, &second))
+                || ["node", "vertex", "site", "state"].iter().any(|word| {
+                    first == format!("{word}1")
+                        && second == format!("{word}2")
+                        && body.len() > 1
+                        && !body[1].get(0).to_lowercase().starts_with(word)
+                })
+        };
+        let body = &body[usize::from(body.first().is_some_and(|row| row.extent() == 2 && is_header(names(row))))..];
         let weight = body.first().filter(|row| row.extent() > 2).map(|_| 2);
         let notice = format!("read the columns as from, to{}", if weight.is_some() { " and weight" } else { "" });
         let first_line = body.first().map_or(0, |row| row.line);

@@ -17,10 +17,12 @@ pub(super) fn read(data: &Data, options: &DataOptions, counts: &mut Counts) -> R
         stream.head.iter().take(50).find_map(|row| Some((Header::of(&row), edge_columns(&row)?, stream.is_named)))
     });
     match (header, data) {
-        (Some((header, ends, is_named)), _) if is_named || header.choose(&options.group, Some("group"))?.is_some() => {
+        (Some((header, ends, is_named)), _)
+            if is_named || options.weight.is_some() || header.choose(&options.group, Some("group"))?.is_some() =>
+        {
             read_edges(stream?, &header, ends, options, counts).map(|()| None)
         }
-        (_, Data::File(source)) if options.group.is_none() => {
+        (_, Data::File(source)) if options.group.is_none() && options.weight.is_none() => {
             let (draft, notices) = read_draft(source, &Reading { table: options.table.clone(), ..Reading::default() })?;
             add_matrix(&draft, options.transpose, counts)?;
             Ok((!notices.is_empty()).then(|| notices.join("; ")))

@@ -138,7 +138,8 @@ pub(super) fn spelt(cell: &str, order: Order) -> Option<Moment> {
             None => day(year, part, 1)?,
         },
         (_, _, Some(_)) => return None,
-        (&[year], Some(month), _) => day(full(year), month, 1)?,
+        // `5-Jan` may be a day or a year.
+        (&[year], Some(month), _) if year.0 > 31 => day(full(year), month, 1)?,
         (&[(year, true), (date, false)], Some(month), _) => day(year, month, date)?,
         (&[(date, false), year], Some(month), _) => day(full(year), month, date)?,
         (&[(year, true), (month, _), (date, _)], None, _) => day(year, month, date)?,

@@ -13,7 +13,11 @@ use super::times::Times;
 use super::{Coder, Data, DataOptions};
 use crate::error::quoted;
 use crate::table::{Rows, looks_numeric};
-use crate::{Error, Result};
+use crate::{Error, Result, label};
+
+/// Names of columns that are likely ids.
+const PEOPLE: [&str; 9] =
+    ["user", "userid", "customer", "customerid", "subject", "patient", "person", "case", "session"];
 
 struct Columns {
     header: Header,
@@ -34,6 +38,7 @@ impl Columns {
             .into_iter()
             .flatten()
             .map(String::as_str)
+            .filter(|name| !name.is_empty())
             .chain([options.state.as_deref().unwrap_or("state")])
             .collect();
         let mut header = Header::with(head, &names).unwrap_or_else(|| Header::first_full(head));
@@ -57,6 +62,37 @@ impl Columns {
             }
         }
         let lines: Vec<usize> = head.iter().map(|row| row.line).take(1000).collect();
+        if options.id.is_none() && header.position("id").is_none() {
+            let repeats = |column: usize| {
+                head.iter().take(1000).map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len() < lines.len()
+            };
+            let is_id = |name: &str| {
+                name.ends_with("ID")
+                    || name.ends_with("Id")
+                    || name.to_lowercase().ends_with("_id")
+                    || name.to_lowercase().ends_with(" id")
+                    || PEOPLE.contains(&&*label::name(name))
+            };
+            let is_free =
+                |column: usize| column != state && !names.iter().any(|name| header.position(name) == Some(column));
+            if let Some(column) = (0..header.names.len())
+                .find(|&column| is_free(column) && is_id(&header.names[column]) && repeats(column))
+            {
+                return Err(header.fault(format!(
+                    "{} seems to tell sequences apart; name it with --id, or give --id '' for one sequence",
+                    quoted(&header.names[column])
+                )));
+            }
+        }
+        if options.time.is_none()
+            && header.position("time").is_none()
+            && let Some(column) = ["date", "timestamp", "datetime"].iter().find_map(|name| header.position(name))
+        {
+            notices.push(format!(
+                "took the rows in the file's order; --time would order them by {}",
+                quoted(&header.names[column])
+            ));
+        }
         let other = |given, usual| Ok::<_, Error>(header.choose(given, usual)?.filter(|&column| column != state));
         Ok(Self {
             state,
@@ -147,7 +183,7 @@ pub(super) fn read(
 impl<'a> Reader<'a> {
     /// Returns false if it learnt something that calls for another pass.
     fn pass(&mut self, files: &[(&Data, Columns)], log: &mut EventLog) -> Result<bool> {
-        let mut ids = Labels::default();
+        let (mut ids, mut last_sequences) = (Labels::default(), foldhash::HashMap::default());
         for (rank, (data, columns)) in files.iter().enumerate() {
             let own_name = if files.len() > 1 { format!("{} ({})", data.name(), rank + 1) } else { String::new() };
             let (options, coder, assumed, mut last_line) = (self.options, self.coder, self.times.clone(), usize::MAX);
@@ -164,6 +200,21 @@ impl<'a> Reader<'a> {
                 let sequences = ids.index_all(&names);
                 while (columns.group.is_some() || options.group_each) && log.groups.len() < ids.len() {
                     log.groups.push(log.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));
+                }
+                for (name, (&sequence, event)) in names
+                    .iter()
+                    .zip(sequences.iter().zip(&events))
+                    .filter(|_| columns.group.is_some() && columns.id.is_some())
+                {
+                    let id = name.split(PARTING).nth(1).unwrap_or("");
+                    let last = last_sequences.entry(id.to_owned()).or_insert(sequence);
+                    if std::mem::replace(last, sequence) > sequence {
+                        let message = format!(
+                            "the id {} comes back to a group that it had left; give each id one group, or leave groups out with --group ''",
+                            quoted(id)
+                        );
+                        return Err(Error::at(event.0, message));
+                    }
                 }
                 let mut batch = Vec::with_capacity(events.len());
                 for (((line, _, time, weight), state), sequence) in
@@ -206,6 +257,13 @@ fn parse<'a>(
             let (state, time) = (row.get(columns.state), columns.time.map(|column| row.get(column)));
             if !columns.header.is_data(&row, columns.state)? || (time == Some("") && coder.is_missing(state)) {
                 return Ok(());
+            }
+            if columns.id.is_some_and(|column| row.get(column).is_empty()) {
+                return if state.is_empty() {
+                    Ok(())
+                } else {
+                    Err(Error::new("the id is empty, so the event has no sequence; fill it in on every row"))
+                };
             }
             if let Some(column) = columns.group {
                 parsed.names.extend([row.get(column), PARTING]);

@@ -53,7 +53,12 @@ impl Header {
 
     /// The column that an option names, or else one that has the option's own name.
     pub fn choose(&self, given: &Option<String>, usual: Option<&str>) -> Result<Option<usize>> {
-        given.as_deref().or(usual.filter(|name| self.position(name).is_some())).map(|name| self.find(name)).transpose()
+        given
+            .as_deref()
+            .or(usual.filter(|name| self.position(name).is_some()))
+            .filter(|name| !name.is_empty())
+            .map(|name| self.find(name))
+            .transpose()
     }
 
     pub fn fault(&self, message: String) -> Error {

@@ -137,12 +137,20 @@ impl Layout {
         let cells_from = |first: usize| body.iter().flat_map(|row| row.cells().skip(first)).collect::<HashSet<_>>();
         if !is_named {
             let (below, distinct) = (cells_from(0), header.names.iter().collect::<HashSet<_>>().len());
-            if distinct < header.names.len()
-                || 2 * header.names.iter().filter(|name| below.contains(name.as_str())).count() > distinct
-                || body.is_empty()
-            {
+            let known = header.names.iter().filter(|name| below.contains(name.as_str())).count();
+            let numbers_waves =
+                distinct > 2 && known < distinct && crate::chain::counts_up(header.names.iter().map(String::as_str));
+            if !numbers_waves && (distinct < header.names.len() || 2 * known > distinct || body.is_empty()) {
+                // Short rows of states above the first full one are no title.
+                let first = stream
+                    .head
+                    .iter()
+                    .find(|row| row.line == header.line || row.filled().any(|(_, cell)| below.contains(cell)));
                 return Ok((
-                    Self { header: Header { line: header.line - 1, names: Vec::new() }, ..Self::default() },
+                    Self {
+                        header: Header { line: first.map_or(1, |row| row.line) - 1, names: Vec::new() },
+                        ..Self::default()
+                    },
                     None,
                 ));
             }
@@ -166,7 +174,7 @@ impl Layout {
                 None => usize::from(header.names[0].is_empty())..header.names.len(),
             },
         );
-        let states: Vec<usize> = span.filter(|&column| ![id, group, weight].contains(&Some(column))).collect();
+        let mut states: Vec<usize> = span.filter(|&column| ![id, group, weight].contains(&Some(column))).collect();
         if path.is_none() && range.is_none() && body.len() > 1 {
             let values = |column: usize| body.iter().map(move |row| row.get(column)).filter(|cell| !cell.is_empty());
             for &column in states.iter().take(8).chain(states.last()) {
@@ -177,12 +185,32 @@ impl Layout {
                 let shared = own.intersection(&others).count();
                 if options.cut.is_empty()
                     && states.len() > 2
-                    && own.len() > 1
+                    && !own.is_empty()
                     && (shared == 0 || own.len() > 2 * others.len())
+                    && (own.len() > 1
+                        || column != states[0]
+                            && header.names[column].trim_end_matches(char::is_numeric)
+                                != header.names[states[0]].trim_end_matches(char::is_numeric))
                 {
                     return Err(header.fault(format!("the column {} does not hold the others' states; name it with --id, or give --columns FIRST:LAST", quoted(&header.names[column]))));
                 }
             }
+        }
+        // Waves such as w1, w10, w2 go by their numbers.
+        let wave = |&column: &usize| {
+            header.names[column]
+                .strip_prefix(header.names[states[0]].trim_end_matches(char::is_numeric))?
+                .parse::<u64>()
+                .ok()
+        };
+        if let Some(mut waves) =
+            states.iter().map(|column| Some((wave(column)?, *column))).collect::<Option<Vec<_>>>().filter(|_| {
+                range.is_none()
+                    && states.first().is_some_and(|&first| header.names[first].starts_with(char::is_alphabetic))
+            })
+        {
+            waves.sort_unstable();
+            states = waves.into_iter().map(|(_, column)| column).collect();
         }
         Ok((Self { header, states: Some(states), path, ends, id, group, weight }, notice))
     }

@@ -154,11 +154,14 @@ fn page(fit: &Fitted, answer: &Answer) -> Result<Page> {
     Ok(page)
 }
 
-/// A row for each transition that was seen.
+/// A row for each transition that is possible.
 fn transitions(fit: &Fitted) -> Grid {
     let counts = fit.counts();
-    let seen =
-        |row: usize| counts.row(row).entries().map(|(column, count)| (row, column, count.to_f64())).collect::<Vec<_>>();
+    let transition = fit.transition();
+    let seen = |row: usize| {
+        let counts = counts.row(row);
+        transition.row(row).entries().map(|(column, _)| (row, column, counts.get(column).to_f64())).collect::<Vec<_>>()
+    };
     let cells: Arc<[(usize, usize, f64)]> = (0..fit.histories().len()).flat_map(seen).collect();
     let column = |cell: Box<dyn Fn(usize, usize, f64) -> Value + Send + Sync>| {
         let cells = cells.clone();

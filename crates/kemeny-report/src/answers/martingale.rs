@@ -20,7 +20,7 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
     let drift = whole.map(|values| chain.drift(&values)).transpose()?;
     let (kind, has_drift, states) = (drift.as_ref().map(|drift| drift.kind), drift.is_some(), chain.states().clone());
     let mut answer = Builder::new((!stop.is_empty()).then(|| chain.hit(&Passage::to(stop))).transpose()?);
-    answer.add("kind", move |_| Ok(kind.map(|kind| format!("{kind:?}").to_lowercase())));
+    answer.add("kind", move |_| Ok(kind.map(super::word)));
     answer.add("drift", move |_| Ok(drift.as_ref().map(|drift| drift.drift.clone())));
     if answer.subject().is_some() {
         let values: Vec<Number> = values.into_iter().map(|value| value.unwrap_or(0.0.into())).collect();
@@ -33,7 +33,7 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
     Ok(answer.finish("Martingale", move |_, answer| {
         let mut page = Page::default();
         page.say(match kind {
-            Some(Fairness::Martingale) => "The values are a martingale: from every state their mean change is 0.",
+            Some(Fairness::Martingale) => "The values are a martingale: from every state their mean change is 0, to within 1e-12 of their size.",
             Some(Fairness::Submartingale) => "The values are a submartingale: from no state is their mean change negative.",
             Some(Fairness::Supermartingale) => "The values are a supermartingale: from no state is their mean change positive.",
             Some(Fairness::Neither) => "The values are no martingale: they tend up from some states and down from others.",

@@ -12,6 +12,8 @@ mod martingale;
 mod mixing;
 mod models;
 mod overview;
+mod price;
+mod processes;
 mod sampling;
 mod score;
 mod simulate;
@@ -29,6 +31,8 @@ pub use martingale::martingale;
 pub use mixing::{MixingQuestion, deck_mixing, distance, mixing};
 pub use models::models;
 pub use overview::analyze;
+pub use price::{Factors, PriceQuestion, price};
+pub use processes::{WalkQuestion, birth_death, branching, integral, walk};
 pub use sampling::{Instance, Sampled, count, rasch, samples};
 pub use score::score;
 pub use simulate::simulation;
@@ -50,6 +54,11 @@ fn whole(steps: Number) -> Value {
         Number::Float(steps) if steps.to_f64() < 1e12 => Value::Count(steps.to_f64() as u64),
         other => other.into(),
     }
+}
+
+/// The name of a variant, as a key's value.
+fn word(variant: impl std::fmt::Debug) -> Value {
+    format!("{variant:?}").to_lowercase().into()
 }
 
 /// A start as the object of a sentence.

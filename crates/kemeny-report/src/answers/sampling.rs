@@ -88,7 +88,7 @@ impl Instance {
                             .collect(),
                     ),
                 );
-                answer.constant("moves", format!("{moves:?}").to_lowercase());
+                answer.constant("moves", super::word(moves));
                 let names = model
                     .value_counts()
                     .iter()
@@ -173,7 +173,7 @@ pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Re
         Instance::FactorGraph(model, ..) if !by_frequency => model.count(sampling),
         Instance::Margins(table, ..) => table.count(sampling, by_frequency),
         Instance::Knapsack(knapsack, ..) => knapsack.count(sampling, by_frequency),
-        _ => Err(Error::Invalid("this cannot be counted that way".into())),
+        _ => Err(Error::Invalid("weights are not counted, nor a factor graph by frequency".into())),
     }?;
     let (mut answer, log) = (Builder::new(()), Value::from(count.log10));
     let sentence = match &count.exact {

@@ -22,6 +22,7 @@ pub fn write_json<W: Write>(value: &Value, out: &mut W) -> Result<()> {
         }),
         Value::Series(numbers) => bracketed(*b"[]", numbers.iter(), out, number),
         Value::List(list) => bracketed(*b"[]", list.iter(), out, |item, out| write_json(&item, out)),
+        Value::Array(values, shape) => array(values, shape, out),
         Value::ByState(states, list) => bracketed(*b"{}", list.iter().enumerate(), out, |(state, value), out| {
             label(states, state, out)?;
             out.write_all(b":")?;
@@ -49,6 +50,15 @@ fn bracketed<T, W: Write>(
         write(item, out)?;
     }
     out.write_all(&brackets[1..])
+}
+
+fn array<W: Write>(values: &[f64], shape: &[usize], out: &mut W) -> Result<()> {
+    match shape {
+        [] => number(&values[0].into(), out),
+        [_, inner @ ..] => {
+            bracketed(*b"[]", values.chunks(inner.iter().product()), out, |part, out| array(part, inner, out))
+        }
+    }
 }
 
 fn figures<W: Write>(figures: &Figures, out: &mut W) -> Result<()> {

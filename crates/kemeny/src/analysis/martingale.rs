@@ -11,6 +11,8 @@ use crate::{Chain, Entry, Error, Number, Result, Scalar, States};
 
 /// In floating point, a drift this small beside the sizes of its terms is none.
 const NO_DRIFT: f64 = 1e-12;
+/// A smaller one is not even reported.
+const ROUNDING: f64 = 1e-15;
 
 /// Which way a function of the chain tends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -82,16 +84,17 @@ fn drift<E: Entry>(matrix: &Matrix<E>, states: &States, values: &[Number]) -> Re
         );
         let moves = matrix.row(from).filter(|(to, _)| *to != from);
         let sizes = E::Value::sum(moves.map(|(to, chance)| chance.value() * (values[to].size() + values[from].size())));
-        if E::EXACT || drift.is_zero() || (drift.size() / sizes).to_f64() > NO_DRIFT { drift } else { Scalar::ZERO }
+        let share = if drift.is_zero() { 0.0 } else { (drift.size() / sizes).to_f64() };
+        (if E::EXACT || share > ROUNDING { drift } else { Scalar::ZERO }, E::EXACT || share > NO_DRIFT)
     };
-    let drifts: Vec<E::Value> = (0..matrix.size()).map(of_state).collect();
-    let kind =
-        match (drifts.iter().any(|drift| *drift > Scalar::ZERO), drifts.iter().any(|drift| *drift < Scalar::ZERO)) {
-            (false, false) => Fairness::Martingale,
-            (true, false) => Fairness::Submartingale,
-            (false, true) => Fairness::Supermartingale,
-            (true, true) => Fairness::Neither,
-        };
+    let (drifts, counts): (Vec<E::Value>, Vec<bool>) = (0..matrix.size()).map(of_state).unzip();
+    let counted = || drifts.iter().zip(&counts).filter(|(_, counts)| **counts).map(|(drift, _)| drift);
+    let kind = match (counted().any(|drift| *drift > Scalar::ZERO), counted().any(|drift| *drift < Scalar::ZERO)) {
+        (false, false) => Fairness::Martingale,
+        (true, false) => Fairness::Submartingale,
+        (false, true) => Fairness::Supermartingale,
+        (true, true) => Fairness::Neither,
+    };
     Ok(Drift { kind, drift: Figures::of_values(states, drifts) })
 }
 

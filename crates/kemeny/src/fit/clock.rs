@@ -147,7 +147,8 @@ impl Spacing {
     pub fn new(step: Step, clock: Clock) -> Result<Option<Self>> {
         let (unit, size) = match (step, clock) {
             (Step::Any, _) => return Ok(None),
-            (Step::Number(size), Clock::Whole) => (Unit::Ticks, size),
+            (Step::Number(size), Clock::Whole) if size.fract() == 0.0 => (Unit::Ticks, size),
+            (Step::Number(size), Clock::Whole) => invalid!("the times are whole numbers, so no gap is {size}"),
             (Step::Number(size), Clock::Real) => (Unit::Ticks, size * REAL_TICKS),
             (Step::Months(size), Clock::Dates(_)) => (Unit::Months, size as f64),
             (Step::Seconds(size), Clock::Dates(_)) if size % 86_400.0 == 0.0 => (Unit::Days, size / 86_400.0),

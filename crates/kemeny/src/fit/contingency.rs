@@ -131,7 +131,7 @@ impl Margins {
     }
 
     fn cost(&self) -> f64 {
-        self.total.min(CELL_COST * self.df()) + CELL_COST
+        self.total.min(self.df() * CELL_COST.max(self.total.sqrt() / 10.0)) + CELL_COST
     }
 
     /// Pearson's statistic of a random table with these margins.

@@ -70,6 +70,9 @@ impl Counts {
             (crate::groups::inverse(&seen, self.labels.len()), |&state: &u32| self.labels.get(state as usize));
         let states = States::labelled(seen.iter().map(label))?;
         if options.prior > 0.0 {
+            if states.position(super::START).is_some() {
+                invalid!("a prior would let journeys go on past their ends; leave out --prior");
+            }
             let cells = (seen.len() as f64).powi(order as i32 + 1);
             memory::require(100.0 * cells, || format!("a prior on all {cells:e} transitions"))?;
             for length in 1..order {

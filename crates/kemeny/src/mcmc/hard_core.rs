@@ -28,7 +28,7 @@ impl Graph {
     pub fn new(sites: States, links: impl Iterator<Item = (usize, usize)> + Clone) -> Result<Self> {
         if let Some((site, _)) = links.clone().find(|(a, b)| a == b || *a.max(b) >= sites.len()) {
             sites.check(site)?;
-            invalid!("site '{}' is linked to itself or to no site", sites.label(site));
+            invalid!("site '{}' is linked to itself, or to a site that is not there", sites.label(site));
         }
         let matrix =
             Matrix::from_edges(sites.len(), links.flat_map(|(a, b)| [Edge::new(a, b, 1.0), Edge::new(b, a, 1.0)]));

@@ -85,16 +85,7 @@ impl Weights {
             self.weights.iter().map(Wide::from).collect(),
             self.proposal.as_ref().map(|matrix| matrix.map_values(|chance| Wide::from(chance))),
         );
-        let alias = proposal.as_ref().map(|matrix| {
-            Alias::new(weights.len(), |from| {
-                matrix
-                    .pattern()
-                    .row(from)
-                    .iter()
-                    .zip(matrix.values(from))
-                    .map(|(&to, chance)| (to as usize, chance.to_f64()))
-            })
-        });
+        let alias = proposal.as_ref().map(Alias::of_matrix);
         let mut possible: Vec<usize> = (0..weights.len()).filter(|&state| !weights[state].is_zero()).collect();
         possible.sort_by(|&a, &b| self.weights[b].cmp(&self.weights[a]));
         let law =

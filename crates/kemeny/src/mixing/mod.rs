@@ -119,6 +119,9 @@ impl Mixing {
                     .all(|class| class.period() == Some(1) || law.get(class.first()).is_zero())
             }
         };
+        if !settles && self.start.is_some() && self.distances(&[0])?[0].to_f64() <= level {
+            return Ok(MixingTime::Known(0.0.into(), None));
+        }
         match self.ladder() {
             _ if !settles => Ok(MixingTime::Known(Number::Infinite, None)),
             Ok(Some(mut ladder)) => ladder

@@ -48,6 +48,22 @@ pub(crate) fn check_chance(name: &str, chance: &Fraction) -> Result<()> {
     Ok(())
 }
 
+/// Returns the chance of staying. Formulas that are not rational may overshoot 1 by their rounding.
+pub(crate) fn check_step(k: usize, up: &Fraction, down: &Fraction) -> Result<Fraction> {
+    let stay = Fraction::ONE - up - down;
+    if *up < Fraction::ZERO
+        || *down < Fraction::ZERO
+        || (stay < Fraction::ZERO && (Scalar::to_f64(&stay) < -1e-15 || up.bits() < 40))
+    {
+        invalid!(
+            "at k = {k}, up is {} and down is {}; they must be 0 or more, and add up to at most 1",
+            Scalar::to_f64(up),
+            Scalar::to_f64(down)
+        );
+    }
+    Ok(stay.max(Fraction::ZERO))
+}
+
 fn check_size(size: usize, range: std::ops::RangeInclusive<usize>) -> Result<()> {
     if !range.contains(&size) {
         invalid!("the model's size is from {} to {}, not {size}", range.start(), range.end());
@@ -61,14 +77,7 @@ pub fn birth_death(size: usize, exact: bool, chances: impl Fn(usize) -> Result<(
     build(States::numbered(size + 1), 3, exact, |k| {
         let (up, down) = chances(k)?;
         let (up, down) = (if k < size { up } else { Fraction::ZERO }, if k > 0 { down } else { Fraction::ZERO });
-        let stay = Fraction::ONE - &up - &down;
-        if [&up, &down, &stay].into_iter().any(|chance| *chance < Fraction::ZERO) {
-            invalid!(
-                "in state {k}, up is {} and down is {}; they must be 0 or more, and add up to at most 1",
-                Scalar::to_f64(&up),
-                Scalar::to_f64(&down)
-            );
-        }
+        let stay = check_step(k, &up, &down)?;
         Ok(vec![(k.saturating_sub(1), down), (k, stay), (k + 1, up)])
     })
 }

@@ -1,8 +1,69 @@
-//! Chains with infinitely many states, each by its own theory.
+//! Chains with infinitely many states, each by its own theory, and plain Monte Carlo integration.
 
+mod birth_death;
+mod branching;
+mod integral;
 mod laws;
+mod offspring;
+mod price;
 mod ratio;
+mod walk;
 
-pub use ratio::Ratio;
+use rayon::prelude::*;
 
+pub use birth_death::{BirthDeath, Equilibrium, exit};
+pub use branching::{Branching, Criticality};
+pub use integral::integrate;
 pub(crate) use laws::binomial;
+pub use offspring::Offspring;
+pub use price::{Options, PriceTree};
+pub use ratio::Ratio;
+pub use walk::Walk;
+
+use crate::random::{Random, stream};
+use crate::{Error, Result, Settings, memory};
+
+/// Whether a chain comes back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Recurrence {
+    /// For certain, in a finite mean time.
+    Positive,
+    /// For certain, in an infinite mean time.
+    Null,
+    /// Perhaps never.
+    Transient,
+    /// Nothing could be proved.
+    Undecided,
+}
+
+/// How many paths to simulate.
+#[derive(Clone)]
+pub struct Paths {
+    /// How many.
+    pub count: usize,
+    /// Path i depends on this alone.
+    pub seed: u64,
+    /// For progress.
+    pub settings: Settings,
+}
+
+impl Paths {
+    /// The paths one after another, each of `length` values.
+    fn fill(&self, length: usize, path: impl Fn(&mut [f64], &mut Random) + Sync) -> Result<Vec<f64>> {
+        memory::require(8.0 * self.count as f64 * length as f64, || "the paths".into())?;
+        let mut values = vec![0.0; self.count * length];
+        values.par_chunks_mut(length).enumerate().try_for_each(|(rank, values)| {
+            path(values, &mut stream(self.seed, rank as u64));
+            if rank % (1 + (1 << 16) / length) == 0 {
+                self.settings.progress("simulating", rank as f64 / self.count as f64)
+            } else {
+                Ok(())
+            }
+        })?;
+        Ok(values)
+    }
+}
+
+fn check_limit(count: usize, most: usize, what: &str) -> Result<()> {
+    if count > most { Err(Error::Limit(format!("the limit is {most} {what}, not {count}"))) } else { Ok(()) }
+}

@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use crate::Scalar;
+use crate::chain::Matrix;
 use crate::groups::cut;
 use crate::random::{split, threshold};
 
@@ -31,6 +33,17 @@ impl Alias {
             fill(slots, row(index));
         });
         Self { starts, slots }
+    }
+
+    pub fn of_matrix<E: Scalar>(matrix: &Matrix<E>) -> Self {
+        Self::new(matrix.size(), |from| {
+            matrix
+                .pattern()
+                .row(from)
+                .iter()
+                .zip(matrix.values(from))
+                .map(|(&to, chance)| (to as usize, chance.to_f64()))
+        })
     }
 
     #[inline(always)]

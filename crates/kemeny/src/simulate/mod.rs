@@ -46,11 +46,7 @@ impl Simulator {
         stopped.require_rows(weights.iter().map(|(state, _)| *state).collect(), steps)?;
         let entries: usize = chains.iter().map(Chain::transition_count).sum();
         memory::require(16.0 * entries as f64, || "the tables for simulating".into())?;
-        let table = |chain: &Chain| {
-            crate::chain::either!(&chain.matrix, matrix => Alias::new(chain.size(), |from| {
-                matrix.pattern().row(from).iter().zip(matrix.values(from)).map(|(&to, chance)| (to as usize, crate::Scalar::to_f64(chance)))
-            }))
-        };
+        let table = |chain: &Chain| crate::chain::either!(&chain.matrix, matrix => Alias::of_matrix(matrix));
         let (tables, start) = (stopped.chains.iter().map(table).collect(), Alias::new(1, |_| weights.iter().copied()));
         Ok(Self { tables, start, is_stop: chain.states().mask(until)?, steps, seed, chain })
     }

@@ -1,0 +1,237 @@
+//! `branching`, `walk`, `birth-death` and `integrate`
+
+use std::sync::Arc;
+
+use kemeny::processes::{self, BirthDeath, Branching, Criticality, Paths, Recurrence, Walk};
+use kemeny::{Error, Estimate, Figures, Fraction, Number, Outcome, Result, States, Wide};
+
+use super::word;
+use crate::answer::Builder;
+use crate::{Answer, Grid, Page, Value};
+
+fn series(chances: Vec<f64>) -> Vec<Number> {
+    chances.into_iter().map(Number::from).collect()
+}
+
+/// Adds `paths`, with an axis for the paths and then these, and their `seed`.
+pub(super) fn add_paths<T: Send + Sync + 'static>(
+    answer: &mut Builder<T>,
+    paths: Option<Paths>,
+    axes: Vec<usize>,
+    simulate: impl Fn(&T, &Paths) -> Result<Vec<f64>> + Send + Sync + 'static,
+) {
+    let Some(paths) = paths else { return };
+    answer.constant("seed", paths.seed);
+    answer.unkept("paths", move |subject| {
+        Ok(Value::Array(Arc::new(simulate(subject, &paths)?), [&[paths.count], &axes[..]].concat()))
+    });
+}
+
+/// Makes any paths the main table.
+pub(super) fn show_paths(page: &mut Page, answer: &Answer, name: &str) -> Result<()> {
+    let Some(Value::Array(values, shape)) = answer.if_asked("paths")? else { return Ok(()) };
+    let (length, width) = (shape[1], shape.get(2).copied().unwrap_or(1));
+    let (rows, column) = (shape[0] * length, |axis: usize, values: Arc<Vec<f64>>| {
+        Value::list(usize::MAX, move |row| values[row * width + axis])
+    });
+    let grid = Grid::new(rows)
+        .column("path", Value::list(rows, move |row| row / length))
+        .column("step", Value::list(rows, move |row| row % length));
+    page.begin(format!("Simulated with seed {}:", answer.get("seed")?));
+    page.feature((0..width).fold(grid, |grid, axis| {
+        grid.column(&if width == 1 { name.into() } else { format!("{name}{}", axis + 1) }, column(axis, values.clone()))
+    }));
+    Ok(())
+}
+
+fn needed<T>(value: Option<T>, message: &str) -> Result<T> {
+    value.ok_or_else(|| Error::Invalid(message.into()))
+}
+
+/// The fate of a family. `horizon` is the largest size whose chance is listed.
+pub fn branching(
+    process: Branching,
+    generations: Option<usize>,
+    horizon: Option<usize>,
+    paths: Option<Paths>,
+) -> Result<Answer> {
+    let ((mean, variance), (extinction, survival)) = (process.offspring().moments(), process.fate());
+    let rule = (process.criticality() == Criticality::Supercritical && mean < Fraction::from(3) / Fraction::from(2))
+        .then(|| process.figure(Fraction::from(2) * (&mean - Fraction::ONE)));
+    let mut answer = Builder::new(process.clone());
+    answer.constant("mean", process.figure(mean));
+    answer.constant("variance", process.figure(variance));
+    answer.constant("criticality", word(process.criticality()));
+    answer.constant("extinction", extinction);
+    answer.constant("survival", survival);
+    answer.constant("two_s", rule);
+    answer.constant("mean_progeny", process.mean_progeny());
+    if let Some(last) = generations {
+        answer.add("extinct_by", move |process| process.extinct_by(last));
+        answer.add("size", move |process| {
+            process
+                .size(last)
+                .map(|(mean, variance)| Value::record([("mean", mean.into()), ("variance", variance.into())]))
+        });
+    }
+    if let Some(most) = horizon {
+        answer.add("progeny_law", move |process| process.progeny_law(most).map(series));
+        generations
+            .into_iter()
+            .for_each(|last| answer.add("size_law", move |process| process.size_law(last, most).map(series)));
+    }
+    let last = if paths.is_some() { needed(generations, "--paths needs --generations")? } else { 0 };
+    add_paths(&mut answer, paths, vec![last.saturating_add(1)], move |process, paths| process.simulate(last, paths));
+    Ok(answer.finish("Branching", move |_, answer| {
+        let [criticality, mean, extinction, survival, rule, progeny] = answer.all(["criticality", "mean", "extinction", "survival", "two_s", "mean_progeny"])?;
+        let mut page = Page::saying(format!("With {mean} children on average, the process is {criticality}. It dies out with probability {extinction}, and survives with {survival}."));
+        if rule.to_f64() > 0.0 {
+            page.say(format!("The 2s rule, which is for one founder and Poisson offspring, says {rule}."));
+        }
+        if progeny.to_f64().is_finite() {
+            page.say(format!("On average {progeny} ever live."));
+        }
+        if let Some((last, size)) = generations.zip(answer.if_asked("size")?) {
+            page.say(format!("Generation {last} has {} on average, with variance {}.", size.field("mean"), size.field("variance")));
+            page.show(Grid::of_series("generation", "extinct by then", answer.get("extinct_by")?));
+        }
+        if let Some(law) = answer.if_asked("progeny_law")? {
+            page.show(Grid::of_series("size", "of all that ever live", law).column_if("of the last generation", answer.if_asked("size_law")?));
+        }
+        show_paths(&mut page, answer, "size").map(|()| page)
+    }))
+}
+
+fn exit_record((upper, time): (Number, Outcome)) -> Value {
+    Value::record([("probability", upper.into()), ("mean", time.mean.into()), ("variance", time.variance.into())])
+}
+
+fn say_fate(page: &mut Page, recurrence: Recurrence, answer: &Answer) -> Result<()> {
+    page.say(match recurrence {
+        Recurrence::Positive => "The chain is positive recurrent: it comes back to 0 in a finite mean time.",
+        Recurrence::Null => "The chain is null recurrent: it comes back to 0 for certain, but the mean time is infinite.",
+        Recurrence::Transient => "The chain is transient: it may never come back to 0.",
+        Recurrence::Undecided => "Whether the chain comes back to 0 is undecided: that is proved only where up and down are ratios of polynomials in k.",
+    });
+    if let Some(exit) = answer.if_asked("exit")? {
+        page.say(format!(
+            "It reaches the upper end first with probability {}, and either end after {} steps on average.",
+            exit.field("probability"),
+            exit.field("mean")
+        ));
+    }
+    Ok(())
+}
+
+/// What is wanted of a walk besides its recurrence.
+#[derive(Default)]
+pub struct WalkQuestion {
+    /// For the chance of being at the origin then.
+    pub steps: Option<usize>,
+    /// For the chance of being at this point then.
+    pub point: Option<Vec<i64>>,
+    /// For the whole law then, in one dimension.
+    pub law: bool,
+    /// For the first passage to this level.
+    pub target: Option<i64>,
+    /// For the exit from this interval.
+    pub between: Option<[i64; 2]>,
+    /// For simulated paths.
+    pub paths: Option<Paths>,
+}
+
+/// Whether and when a walk comes back.
+pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
+    let (WalkQuestion { steps, point, law, target, between, paths }, dimension, mut answer) =
+        (question, walk.dimension(), Builder::new(walk));
+    let last = if point.is_some() || law || paths.is_some() {
+        needed(steps, "--point, --law and --paths need --steps")?
+    } else {
+        steps.unwrap_or(0)
+    };
+    answer.add("recurrence", |walk| Ok(word(walk.recurrence())));
+    answer.add("return_probability", |walk| Ok(walk.return_probability()));
+    answer.offer("at_origin", steps.is_some() && paths.is_none(), move |walk| walk.at(&vec![0; dimension], last));
+    point.into_iter().for_each(|point| answer.add("at_point", move |walk| walk.at(&point, last)));
+    answer.offer("law", law, move |walk| {
+        let (chances, places) =
+            (walk.law(last)?, States::labelled((0..=last).map(|rises| (2 * rises as i64 - last as i64).to_string()))?);
+        Ok(Figures::new(&places, move |rises| chances[rises].clone()))
+    });
+    if let Some(level) = target {
+        answer.add("first_passage", move |walk| {
+            walk.first_passage(level, last).map(|(chance, mean, law)| {
+                Value::record([("probability", chance.into()), ("mean", mean.into()), ("law", law.into())])
+            })
+        });
+    }
+    between.into_iter().for_each(|[low, high]| {
+        answer.add("exit", move |walk| processes::exit([low, 0, high], exact, |_| walk.chances()).map(exit_record))
+    });
+    add_paths(
+        &mut answer,
+        paths,
+        [last.saturating_add(1)].into_iter().chain((dimension > 1).then_some(dimension)).collect(),
+        move |walk, paths| walk.simulate(last, paths),
+    );
+    Ok(answer.finish("Walk", move |walk, answer| {
+        let mut page = Page::saying(format!(
+            "The walk returns to the origin with probability {}.",
+            answer.get("return_probability")?
+        ));
+        say_fate(&mut page, walk.recurrence(), answer)?;
+        for (key, place) in [("at_origin", "the origin"), ("at_point", "the point")] {
+            answer
+                .if_asked(key)?
+                .into_iter()
+                .for_each(|chance| page.say(format!("After {last} steps it is at {place} with probability {chance}.")));
+        }
+        if let Some(passage) = answer.if_asked("first_passage")? {
+            page.say(format!(
+                "It reaches the target with probability {}, after {} steps on average.",
+                passage.field("probability"),
+                passage.field("mean")
+            ));
+            steps
+                .into_iter()
+                .for_each(|_| page.show(Grid::of_series("step", "chance of a first hit", passage.field("law"))));
+        }
+        if let Some(Value::Figures(law)) = answer.if_asked("law")? {
+            page.feature(Grid::by_state("position", law.states()).column("probability", law.clone()).ranked_by(law));
+        }
+        show_paths(&mut page, answer, "x").map(|()| page)
+    }))
+}
+
+/// The long run of a birth-and-death chain, on its first `count` states. `exit` is the lower end, a start and the upper end.
+pub fn birth_death(chain: BirthDeath, count: usize, exit: Option<[i64; 3]>, exact: bool) -> Result<Answer> {
+    let figures = |values: Vec<Wide>| Figures::new(&States::numbered(values.len()), move |k| Number::Float(values[k]));
+    let (equilibrium, mut answer) = (chain.equilibrium(count)?, Builder::new(chain));
+    answer.add("recurrence", |chain| Ok(word(chain.recurrence())));
+    answer.constant("tail", equilibrium.as_ref().map(|law| Number::Float(law.tail)));
+    answer.constant("truncation_error", equilibrium.as_ref().map(|law| law.error));
+    answer.constant("stationary", equilibrium.map(|law| figures(law.leading)));
+    answer.add("harmonic", move |chain| chain.harmonic(count).map(figures));
+    exit.into_iter().for_each(|ends| answer.add("exit", move |chain| chain.exit(ends, exact).map(exit_record)));
+    Ok(answer.finish("BirthDeath", |chain, answer| {
+        let mut page = Page::default();
+        say_fate(&mut page, chain.recurrence(), answer)?;
+        if let [Value::Figures(law), tail] = answer.all(["stationary", "tail"])? {
+            page.say(format!("In the long run, the states after these have at most {tail} of the time."));
+            page.show(Grid::by_state("state", law.states()).column("probability", law));
+        } else if let Value::Figures(harmonic) = answer.get("harmonic")? {
+            page.show(Grid::by_state("state", harmonic.states()).column("harmonic function", harmonic));
+        }
+        Ok(page)
+    }))
+}
+
+/// An estimated integral.
+pub fn integral(estimate: Estimate, seed: u64) -> Answer {
+    let mut answer = Builder::new(());
+    answer.constant("integral", estimate);
+    answer.constant("seed", seed);
+    answer.finish("Integral", move |(), _| {
+        Ok(Page::saying(format!("The integral is {}, with seed {seed}.", Value::from(estimate))))
+    })
+}

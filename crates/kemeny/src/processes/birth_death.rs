@@ -1,0 +1,220 @@
+//! Chains on 0, 1, 2, … that move by one step at a time.
+
+use std::sync::Arc;
+
+use super::{Ratio, Recurrence, check_limit};
+use crate::error::invalid;
+use crate::{Error, Fraction, Number, Outcome, Passage, Result, Scalar, Wide, models};
+
+/// Chances that are not rational functions are checked this far.
+const CHECKED: usize = 10_000;
+/// The normalising sum takes at most this many terms past the point from which its tail is bounded.
+const TERMS: usize = 50_000;
+const MAX_STATES: usize = 1_000_000;
+
+type Chance = Arc<dyn Fn(usize) -> Result<Fraction> + Send + Sync>;
+
+/// A chain that starts at 0.
+#[derive(Clone)]
+pub struct BirthDeath {
+    chances: [Chance; 2],
+    /// The ratio of the stationary weights of k + 1 and k, if the chances are rational functions.
+    growth: Option<Ratio>,
+    /// The state above which the chain never goes, if one was found.
+    last: Option<usize>,
+    recurrence: Recurrence,
+}
+
+/// From [`BirthDeath::equilibrium`].
+pub struct Equilibrium {
+    /// The stationary chances of the leading states.
+    pub leading: Vec<Wide>,
+    /// A bound on the chance of all later states.
+    pub tail: Wide,
+    /// A bound on the relative error that cutting off the normalising sum leaves.
+    pub error: f64,
+}
+
+/// The h of a ratio that is 1 − h/k + O(1/k²).
+fn decay(ratio: &Ratio) -> Option<Fraction> {
+    Ratio::constant(Fraction::ONE).plus(ratio, -1)?.times(&Ratio::k(), 1)?.limit()
+}
+
+/// Gauss's test, for a series whose successive terms have this ratio.
+fn converges(ratio: &Ratio) -> Option<bool> {
+    Some(match ratio.limit() {
+        Some(limit) if limit == Fraction::ONE => decay(ratio)? > Fraction::ONE,
+        limit => limit.is_some_and(|limit| limit < Fraction::ONE),
+    })
+}
+
+impl BirthDeath {
+    /// From the chances of a step up and down at k, and the same as rational functions if they are. Down is 0 at 0.
+    pub fn new(
+        up: impl Fn(usize) -> Result<Fraction> + Send + Sync + 'static,
+        down: impl Fn(usize) -> Result<Fraction> + Send + Sync + 'static,
+        ratios: Option<(Ratio, Ratio)>,
+    ) -> Result<Self> {
+        let mut chain = Self {
+            chances: [Arc::new(up), Arc::new(down)],
+            growth: None,
+            last: None,
+            recurrence: Recurrence::Undecided,
+        };
+        let signs = ratios.as_ref().and_then(|(up, down)| {
+            Some([
+                up.final_sign(),
+                down.final_sign(),
+                Ratio::constant(Fraction::ONE).plus(up, -1)?.plus(down, -1)?.final_sign(),
+            ])
+        });
+        let steady = signs.and_then(|signs| signs.iter().try_fold(1, |from, sign| Some(sign.1?.max(from))));
+        for k in 0..=steady.unwrap_or(CHECKED) {
+            let (up, down) = chain.at(k)?;
+            if k > 0 && down.is_zero() {
+                return Ok(Self { recurrence: Recurrence::Transient, ..chain });
+            }
+            if up.is_zero() {
+                return Ok(Self { last: Some(k), recurrence: Recurrence::Positive, ..chain });
+            }
+        }
+        if let (Some((up, down)), Some(_)) = (ratios, steady) {
+            chain.growth = up.times(&down.shifted(1), -1);
+            chain.recurrence =
+                match (chain.growth.as_ref().and_then(converges), down.times(&up, -1).as_ref().and_then(converges)) {
+                    (Some(true), _) => Recurrence::Positive,
+                    (_, Some(true)) => Recurrence::Transient,
+                    (Some(false), Some(false)) => Recurrence::Null,
+                    _ => Recurrence::Undecided,
+                };
+        }
+        Ok(chain)
+    }
+
+    fn at(&self, k: usize) -> Result<(Fraction, Fraction)> {
+        let (up, down) = (self.chances[0](k)?, if k == 0 { Fraction::ZERO } else { self.chances[1](k)? });
+        models::check_step(k, &up, &down).map(|_| (up, down))
+    }
+
+    /// Whether the chain comes back to 0. It is proved wherever it is decided.
+    pub fn recurrence(&self) -> Recurrence {
+        self.recurrence
+    }
+
+    /// A state from which on a function gives bounds on the sum of the weights from k, over the weight of k.
+    fn tail_bounds(&self) -> Option<(usize, impl Fn(usize, f64) -> [f64; 2] + use<>)> {
+        let growth = self.growth.as_ref()?;
+        let (limit, one) = (growth.limit()?, Ratio::constant(Fraction::ONE));
+        let (from, heavy) = if limit < Fraction::ONE {
+            // From there the ratio moves steadily to its limit.
+            (growth.shifted(1).plus(growth, -1)?.final_sign().1?, None)
+        } else {
+            // Ratios of the form 1 − h/(k + c) have sums in closed form, and two such lie either side.
+            let h = decay(growth)?;
+            let offset = Ratio::constant(h.clone()).times(&one.plus(growth, -1)?, -1)?.plus(&Ratio::k(), -1)?;
+            let (c, slack) = (offset.limit()?, Fraction::ONE / Fraction::from(1000));
+            let side = |by: &Fraction| offset.plus(&Ratio::constant(&c + by), -1)?.final_sign().1;
+            (
+                side(&slack)?.max(side(&-slack.clone())?).max(one.plus(growth, -1)?.final_sign().1?),
+                Some((Scalar::to_f64(&(h - Fraction::ONE)), Scalar::to_f64(&c))),
+            )
+        };
+        let least_gap = Scalar::to_f64(&(Fraction::ONE - limit));
+        Some((from, move |k: usize, gap: f64| match heavy {
+            Some((excess, c)) => [-1e-3, 1e-3].map(|slack| (k as f64 + c + slack - 1.0) / excess),
+            None => [1.0 / gap.max(least_gap), 1.0 / gap.min(least_gap).max(0.0)],
+        }))
+    }
+
+    /// The stationary law of the first `count` states, if the chain is positive recurrent.
+    pub fn equilibrium(&self, count: usize) -> Result<Option<Equilibrium>> {
+        check_limit(count, MAX_STATES, "states")?;
+        if self.recurrence != Recurrence::Positive {
+            return Ok(None);
+        }
+        let (bounds, mut weights, mut total) = (self.tail_bounds(), vec![Wide::ONE], Wide::ZERO);
+        if self.last.is_none() && bounds.is_none() {
+            return Err(Error::Limit("the tail of the stationary law could not be bounded".into()));
+        }
+        let rest = loop {
+            let (k, weight) = (weights.len() - 1, weights[weights.len() - 1]);
+            if self.last == Some(k) {
+                weights.push(Wide::ZERO);
+                total += weight;
+                break [Wide::ZERO; 2];
+            }
+            let ratio = self.at(k)?.0
+                / self
+                    .at(k + 1)
+                    .ok()
+                    .map(|(_, down)| down)
+                    .filter(|down| !down.is_zero())
+                    .ok_or_else(|| Error::Invalid(format!("down must be above 0 at k = {}", k + 1)))?;
+            if let Some((from, bounds)) = bounds.as_ref().filter(|(from, _)| k >= count.max(*from)) {
+                let [low, high] = bounds(k, Scalar::to_f64(&(Fraction::ONE - &ratio)));
+                if high.is_finite()
+                    && ((weight * (high - low).into() / total).to_f64() < 1e-16 || k > from + count + TERMS)
+                {
+                    break [weight * low.into(), weight * high.into()];
+                }
+                check_limit(k, 4 * MAX_STATES, "terms in the normalising sum")?;
+            }
+            total += weight;
+            weights.push(weight * (&ratio).into());
+        };
+        weights.pop();
+        let (whole, later) = (total + (rest[0] + rest[1]) / 2.0.into(), Wide::sum(weights.iter().skip(count).copied()));
+        let leading = weights.iter().take(count).map(|&weight| weight / whole).collect();
+        Ok(Some(Equilibrium {
+            leading,
+            tail: (later + rest[1]) / (total + rest[0]),
+            error: ((rest[1] - rest[0]) / whole).to_f64() / 2.0,
+        }))
+    }
+
+    /// The harmonic function that is 0 at 0 and 1 at 1, on as many of the first `count` states as can be reached.
+    pub fn harmonic(&self, count: usize) -> Result<Vec<Wide>> {
+        check_limit(count, MAX_STATES, "states")?;
+        let (mut values, mut rise) = (vec![Wide::ZERO], Wide::ONE);
+        for k in 0..count.saturating_sub(1) {
+            let (up, down) = self.at(k)?;
+            if up.is_zero() {
+                break;
+            }
+            rise = if k == 0 { rise } else { rise * (&(down / up)).into() };
+            values.push(values[k] + rise);
+        }
+        Ok(values)
+    }
+
+    /// As [`exit`] for this chain.
+    pub fn exit(&self, [low, start, high]: [i64; 3], exact: bool) -> Result<(Number, Outcome)> {
+        if low < 0 {
+            invalid!("the states are 0, 1, 2, …");
+        }
+        exit([low, start, high], exact, |k| self.at(k as usize))
+    }
+}
+
+/// From a start between two ends: the chance of reaching the upper end first, and the time to reach either.
+pub fn exit(
+    [low, start, high]: [i64; 3],
+    exact: bool,
+    chances: impl Fn(i64) -> Result<(Fraction, Fraction)>,
+) -> Result<(Number, Outcome)> {
+    if !(low < high && (low..=high).contains(&start)) {
+        invalid!("the start, {start}, must lie between a lower and a higher end, not {low} and {high}");
+    }
+    let (size, start) = (high.abs_diff(low) as usize, start.abs_diff(low) as usize);
+    check_limit(size, 10 * MAX_STATES, "states between the ends")?;
+    let chain =
+        models::birth_death(
+            size,
+            exact,
+            |k| if k % size == 0 { Ok(Default::default()) } else { chances(low + k as i64) },
+        )?;
+    Ok((
+        chain.hit(&Passage::to([size]))?.probability()?.get(start),
+        chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?,
+    ))
+}

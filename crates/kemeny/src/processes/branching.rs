@@ -1,0 +1,182 @@
+//! Galton–Watson processes.
+
+use super::laws::{convolved, exp, power, raised, scalar};
+use super::{Offspring, Paths, check_limit};
+use crate::error::invalid;
+use crate::number::check_digits;
+use crate::{Error, Fraction, Number, Result, Scalar, Wide};
+
+const MAX_GENERATIONS: usize = 1_000_000;
+const MAX_SIZE: usize = 1000;
+
+/// How the mean number of children compares with 1.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Criticality {
+    /// Below.
+    Subcritical,
+    /// Equal.
+    Critical,
+    /// Above.
+    Supercritical,
+}
+
+/// Generations of individuals who have children independently.
+#[derive(Debug, Clone)]
+pub struct Branching {
+    offspring: Offspring,
+    founders: u64,
+    exact: bool,
+}
+
+/// The least double from 0 to 1 at which a condition holds, if it holds from there on.
+fn bisect(holds: impl Fn(f64) -> bool, most: f64) -> f64 {
+    let (mut low, mut high) = (0, most.to_bits());
+    while high - low > 1 {
+        let middle = low.midpoint(high);
+        (low, high) = if holds(f64::from_bits(middle)) { (low, middle) } else { (middle, high) };
+    }
+    f64::from_bits(high)
+}
+
+impl Branching {
+    /// With `exact`, what is rational comes in fractions.
+    pub fn new(offspring: Offspring, founders: u64, exact: bool) -> Result<Self> {
+        if !(1..=if exact { 1000 } else { 1_000_000_000_000 }).contains(&founders) {
+            invalid!("there are 1 to 1e12 founders, and at most 1000 with --exact");
+        }
+        Ok(Self { offspring, founders, exact })
+    }
+
+    /// The law of one individual's children.
+    pub fn offspring(&self) -> &Offspring {
+        &self.offspring
+    }
+
+    /// A fraction as this process gives its figures.
+    pub fn figure(&self, value: Fraction) -> Number {
+        if self.exact { value.into() } else { Number::Float((&value).into()) }
+    }
+
+    /// Decided in fractions.
+    pub fn criticality(&self) -> Criticality {
+        [Criticality::Subcritical, Criticality::Critical, Criticality::Supercritical]
+            [(self.offspring.moments().0.cmp(&Fraction::ONE) as i8 + 1) as usize]
+    }
+
+    /// The chances of dying out and of never doing so. The smaller is solved for, so each keeps its digits.
+    pub fn fate(&self) -> (Number, Number) {
+        let (generating, founders) = (|s: f64| self.offspring.generating(s.into()), self.founders as f64);
+        let excess = Scalar::to_f64(&(self.offspring.moments().0 - Fraction::ONE));
+        if generating(0.0).is_zero() || excess <= 0.0 {
+            let dies = Fraction::from(u8::from(!generating(0.0).is_zero()));
+            return (self.figure(dies.clone()), self.figure(Fraction::ONE - dies));
+        }
+        if generating(0.0).to_f64() < 1e-200 {
+            return (Number::Float(raised(&generating(0.0), self.founders)), 1.0.into());
+        }
+        let log = if generating(0.5).to_f64() < 0.5 {
+            bisect(|s| generating(s).to_f64() <= s, 0.5).ln()
+        } else {
+            // The survival s makes the sum over k of P(more than k children) · (1 − (1 − s)^k) the mean's excess over 1.
+            let mut beyond = self.offspring.chances();
+            (1..beyond.len()).rev().for_each(|count| beyond[count - 1] += beyond[count]);
+            let sum = |s: f64| {
+                f64::sum(
+                    beyond.iter().skip(1).zip(0..).map(|(chance, k)| -chance * (f64::from(k) * (-s).ln_1p()).exp_m1()),
+                )
+            };
+            (-bisect(|s| sum(s) >= excess, 0.6)).ln_1p()
+        };
+        (Number::Float(exp(founders * log)), (-(founders * log).exp_m1()).into())
+    }
+
+    /// The chance of having died out by each generation from 0 on.
+    pub fn extinct_by(&self, generations: usize) -> Result<Vec<Number>> {
+        check_limit(
+            generations.saturating_mul(1 + self.offspring.cost() / 20),
+            MAX_GENERATIONS,
+            "generations, and fewer for a long list of chances",
+        )?;
+        if !self.exact {
+            let chances = std::iter::successors(Some(Wide::ZERO), |&chance| Some(self.offspring.generating(chance)));
+            return Ok(chances
+                .take(generations + 1)
+                .map(|chance| Number::Float(raised(&chance, self.founders).at_most_one()))
+                .collect());
+        }
+        let (mut chance, too_long) = (Some(Fraction::ZERO), || {
+            Error::Limit("these chances are not fractions of up to 100,000 digits; leave out --exact".into())
+        });
+        let next = |generation: usize| {
+            let now = chance.take().ok_or_else(too_long)?;
+            check_digits(now.bits() * self.founders as usize)?;
+            chance = (generation < generations).then(|| self.offspring.rational(now.clone())).flatten();
+            Ok(raised(&now, self.founders).into())
+        };
+        (0..=generations).map(next).collect()
+    }
+
+    /// The mean and variance of a generation's size.
+    pub fn size(&self, generation: usize) -> Result<(Number, Number)> {
+        fn of<T: Scalar>(process: &Branching, generation: usize) -> (Number, Number) {
+            let (mean, variance): (T, T) =
+                (scalar(&process.offspring.moments().0), scalar(&process.offspring.moments().1));
+            let next = |(size, spread): (T, T), _| {
+                (size.clone() * mean.clone(), spread * mean.clone() * mean.clone() + size * variance.clone())
+            };
+            let (size, spread) = (0..generation).fold((T::from_count(process.founders), T::ZERO), next);
+            (size.to_number(), spread.to_number())
+        }
+        check_limit(generation, if self.exact { 1000 } else { MAX_GENERATIONS }, "generations")?;
+        Ok(if self.exact { of::<Fraction>(self, generation) } else { of::<Wide>(self, generation) })
+    }
+
+    /// The law of one individual, up to `most`.
+    fn one(most: usize) -> Result<Vec<f64>> {
+        check_limit(most, MAX_SIZE, "for a listed size")
+            .map(|()| (0..=most).map(|count| f64::from(count == 1)).collect())
+    }
+
+    /// The chances that a generation has 0 to `most` individuals.
+    pub fn size_law(&self, generation: usize, most: usize) -> Result<Vec<f64>> {
+        let one = Self::one(most)?;
+        check_limit(
+            generation,
+            10_000_000_000 / ((most + 10).pow(2) * self.offspring.cost()),
+            "generations for such a law",
+        )?;
+        let law = (0..generation).fold(one, |law, _| self.offspring.compound(&law));
+        Ok(power(&law, self.founders, (0..=most).map(|count| f64::from(count == 0)).collect(), |a, b| convolved(a, b)))
+    }
+
+    /// The mean number that ever live, founders included.
+    pub fn mean_progeny(&self) -> Number {
+        if self.criticality() == Criticality::Subcritical {
+            self.figure(Fraction::from(self.founders) / (Fraction::ONE - self.offspring.moments().0))
+        } else {
+            Number::Infinite
+        }
+    }
+
+    /// The chances that 0 to `most` ever live, by Dwass's formula.
+    pub fn progeny_law(&self, most: usize) -> Result<Vec<f64>> {
+        let children = self.offspring.compound(&Self::one(most)?);
+        let totals = std::iter::successors(Some(children.clone()), |total| Some(convolved(total, &children)));
+        let chance = |(count, total): (usize, Vec<f64>)| {
+            count
+                .checked_sub(self.founders as usize)
+                .map_or(0.0, |born| self.founders as f64 / count as f64 * total[born])
+        };
+        Ok([0.0].into_iter().chain((1..=most).zip(totals).map(chance)).collect())
+    }
+
+    /// The sizes of generations 0 on, for each path in turn.
+    pub fn simulate(&self, generations: usize, paths: &Paths) -> Result<Vec<f64>> {
+        let breed = self.offspring.breeder();
+        check_limit(generations, MAX_GENERATIONS, "generations")?;
+        paths.fill(generations + 1, |sizes, random| {
+            sizes[0] = self.founders as f64;
+            (0..generations).for_each(|generation| sizes[generation + 1] = breed(sizes[generation], random));
+        })
+    }
+}

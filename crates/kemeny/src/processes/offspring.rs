@@ -1,0 +1,216 @@
+//! How many children one individual has.
+
+use rand_distr::{Binomial, Distribution, Gamma, Poisson, StandardNormal};
+
+use super::laws::{convolved, exp, power, raised, scalar};
+use crate::error::invalid;
+use crate::models::check_chance;
+use crate::random::Random;
+use crate::{Entry, Error, Fraction, Result, Scalar, Wide};
+
+/// Above this many parents, the next generation is drawn from the normal law, which a double cannot tell from the true one.
+const NORMAL: f64 = 1e15;
+const MAX_CHILDREN: usize = 1_000_000;
+
+/// A law on 0, 1, 2, …, read from `0.25,0,0.75`, `poisson:MEAN`, `geometric:P0`, `binomial:N,P` or `observed:2,0,1`.
+#[derive(Debug, Clone)]
+pub struct Offspring(Law);
+
+#[derive(Debug, Clone)]
+enum Law {
+    Listed(Vec<Fraction>),
+    Poisson(Fraction),
+    /// By the chance of no child.
+    Geometric(Fraction),
+    Binomial(u64, Fraction),
+}
+
+impl std::str::FromStr for Offspring {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, numbers) = text.split_once(':').unwrap_or(("", text));
+        let number = |text: &str| {
+            Fraction::parse(text.trim())
+                .ok()
+                .filter(|number| (0.0..=1e12).contains(&Scalar::to_f64(number)) && *number >= Fraction::ZERO)
+                .map_or_else(|| invalid!("'{text}' is not a number from 0 to 1e12"), Ok)
+        };
+        let numbers: Vec<Fraction> = numbers.split(',').map(number).collect::<Result<_>>()?;
+        let whole = |number: &Fraction| {
+            number.to_string().parse::<usize>().or_else(|_| invalid!("{number} is not a whole number"))
+        };
+        let law = match (&*name.trim().to_lowercase(), &numbers[..]) {
+            ("", _)
+                if crate::chain::is_distribution(numbers.iter().map(Scalar::to_f64).filter(|&chance| chance > 0.0)) =>
+            {
+                return Ok(Self::in_proportion(numbers));
+            }
+            ("", _) => {
+                invalid!("the chances of 0, 1, … children sum to {}, not 1", Scalar::to_f64(&Fraction::sum(numbers)))
+            }
+            ("observed", _) => {
+                let sizes: Vec<usize> = numbers.iter().map(whole).collect::<Result<_>>()?;
+                let largest = sizes.iter().copied().max().unwrap_or(0);
+                super::check_limit(largest, MAX_CHILDREN, "children")?;
+                let mut counts = vec![Fraction::ZERO; largest + 1];
+                sizes.into_iter().for_each(|size| counts[size] += Fraction::ONE);
+                return Ok(Self::in_proportion(counts));
+            }
+            ("poisson", [mean]) => Law::Poisson(mean.clone()),
+            ("geometric", [none]) if Scalar::to_f64(none) >= 1e-12 => {
+                check_chance("P0", none).map(|()| Law::Geometric(none.clone()))?
+            }
+            ("binomial", [trials, chance]) => check_chance("P", chance)
+                .and(whole(trials))
+                .map(|trials| Law::Binomial(trials as u64, chance.clone()))?,
+            _ => invalid!(
+                "offspring are like 0.25,0,0.75, poisson:1.1, geometric:0.4, binomial:3,0.5 or observed:2,0,1, not '{text}'"
+            ),
+        };
+        Ok(Self(law))
+    }
+}
+
+impl Offspring {
+    fn in_proportion(weights: Vec<Fraction>) -> Self {
+        let total = Fraction::sum(weights.iter().cloned());
+        Self(Law::Listed(weights.into_iter().map(|weight| weight / &total).collect()))
+    }
+
+    /// The mean and the variance.
+    pub fn moments(&self) -> (Fraction, Fraction) {
+        match &self.0 {
+            Law::Listed(chances) => {
+                let moment = |power: u32| {
+                    Fraction::sum(
+                        chances.iter().zip(0u64..).map(|(chance, count)| chance * Fraction::from(count.pow(power))),
+                    )
+                };
+                (moment(1), moment(2) - moment(1) * moment(1))
+            }
+            Law::Poisson(mean) => (mean.clone(), mean.clone()),
+            Law::Geometric(none) => ((Fraction::ONE - none) / none, (Fraction::ONE - none) / none / none),
+            Law::Binomial(trials, chance) => {
+                (chance * Fraction::from(*trials), chance * Fraction::from(*trials) * (Fraction::ONE - chance))
+            }
+        }
+    }
+
+    /// The generating function at a point from 0 to 1.
+    pub fn generating(&self, s: Wide) -> Wide {
+        match &self.0 {
+            Law::Poisson(mean) => exp(Scalar::to_f64(mean) * (s.to_f64() - 1.0)),
+            Law::Binomial(trials, chance) if Scalar::to_f64(chance) < 0.5 => {
+                exp(*trials as f64 * (Scalar::to_f64(chance) * (s.to_f64() - 1.0)).ln_1p())
+            }
+            _ => self.rational(s).unwrap_or(Wide::ZERO),
+        }
+    }
+
+    /// The same, if it is a rational function that fractions can afford.
+    pub(super) fn rational<T: Scalar>(&self, s: T) -> Option<T> {
+        match &self.0 {
+            Law::Listed(chances) => chances.iter().rev().try_fold(T::ZERO, |sum, chance| {
+                Some(sum * s.clone() + scalar(chance)).filter(|sum| sum.bits() < 400_000)
+            }),
+            Law::Poisson(_) => None,
+            Law::Geometric(none) => Some(scalar::<T>(none) / (T::ONE - s.clone() + s * scalar(none))),
+            Law::Binomial(trials, chance) => Some(scalar::<T>(&(Fraction::ONE - chance)) + s * scalar(chance))
+                .filter(|base| (base.bits() as u64).saturating_mul(*trials) < 400_000)
+                .map(|base| raised(&base, *trials)),
+        }
+    }
+
+    /// About how many convolutions [`Self::compound`] takes.
+    pub(super) fn cost(&self) -> usize {
+        if let Law::Listed(chances) = &self.0 { chances.len() } else { 8 }
+    }
+
+    /// The chances of 0, 1, … children, for a law that does not make many likely.
+    pub(super) fn chances(&self) -> Vec<f64> {
+        let Law::Listed(chances) = &self.0 else {
+            return self.compound(&(0..400).map(|count| f64::from(count == 1)).collect::<Vec<_>>());
+        };
+        chances.iter().map(Scalar::to_f64).collect()
+    }
+
+    /// The law of the total of one draw from `each` for every child, as far as `each` goes. Nothing is subtracted.
+    pub(super) fn compound(&self, each: &[f64]) -> Vec<f64> {
+        let none: Vec<f64> = (0..each.len()).map(|count| f64::from(count == 0)).collect();
+        // Panjer's recursion.
+        let recursion = |a: f64, b: f64| {
+            let mut law = vec![self.generating(each[0].into())];
+            for k in 1..each.len() {
+                law.push(
+                    Wide::sum((1..=k).map(|j| law[k - j] * ((a + b * j as f64 / k as f64) * each[j]).into()))
+                        / (1.0 - a * each[0]).into(),
+                );
+            }
+            law.into_iter().map(Wide::to_f64).collect()
+        };
+        match &self.0 {
+            Law::Listed(chances) => chances.iter().rev().fold(vec![0.0; each.len()], |sum, chance| {
+                convolved(&sum, each)
+                    .into_iter()
+                    .zip(&none)
+                    .map(|(sum, none)| sum + none * Scalar::to_f64(chance))
+                    .collect()
+            }),
+            Law::Poisson(mean) => recursion(0.0, Scalar::to_f64(mean)),
+            Law::Geometric(chance) => recursion(Scalar::to_f64(&(Fraction::ONE - chance)), 0.0),
+            Law::Binomial(trials, chance) => {
+                let trial: Vec<f64> = each
+                    .iter()
+                    .zip(&none)
+                    .map(|(each, none)| {
+                        each * Scalar::to_f64(chance) + none * Scalar::to_f64(&(Fraction::ONE - chance))
+                    })
+                    .collect();
+                let law = power(&trial, *trials, none, |a, b| convolved(a, b));
+                // The chance of none is known better than a high power gives it, and the others share its error.
+                let scale = Some(self.generating(each[0].into()).to_f64() / law[0])
+                    .filter(|scale| (0.5..2.0).contains(scale))
+                    .unwrap_or(1.0);
+                law.into_iter().map(|chance| chance * scale).collect()
+            }
+        }
+    }
+
+    /// Draws all the children of some parents at once, in a time that does not grow with their number.
+    pub(super) fn breeder(&self) -> impl Fn(f64, &mut Random) -> f64 + Sync + '_ {
+        let (mean, variance, chances) =
+            (Scalar::to_f64(&self.moments().0), Scalar::to_f64(&self.moments().1), self.chances());
+        let beyond = |count: usize| f64::sum(chances[count..].iter().copied());
+        let shares: Vec<(f64, f64)> = (0..chances.len())
+            .filter(|&count| chances[count] > 0.0)
+            .map(|count| (count as f64, (chances[count] / beyond(count)).min(1.0)))
+            .collect();
+        let parameter = if let Law::Binomial(_, chance) = &self.0 { Scalar::to_f64(chance) } else { mean };
+        move |parents, random| {
+            let poisson = |mean: f64, random: &mut Random| Poisson::new(mean).map_or(mean, |law| law.sample(random));
+            let binomial = |trials: f64, chance: f64, random: &mut Random| {
+                Binomial::new(trials as u64, chance).map_or(0.0, |law| law.sample(random) as f64)
+            };
+            match &self.0 {
+                _ if parents == 0.0 || parents.is_infinite() => parents,
+                _ if parents * mean.max(1.0) > NORMAL => (parents * mean
+                    + parents.sqrt() * variance.sqrt() * Distribution::<f64>::sample(&StandardNormal, random))
+                .round()
+                .max(0.0),
+                Law::Poisson(_) => poisson(parents * mean, random),
+                Law::Geometric(_) => Gamma::new(parents, mean).map_or(0.0, |law| poisson(law.sample(random), random)),
+                Law::Binomial(trials, _) => binomial(parents * *trials as f64, parameter, random),
+                Law::Listed(_) => {
+                    shares
+                        .iter()
+                        .fold((parents, 0.0), |(left, children), &(count, share)| {
+                            let such = binomial(left, share, random);
+                            (left - such, children + such * count)
+                        })
+                        .1
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! A share price that is multiplied by one of two factors at each step, and options on it (Cox, Ross and Rubinstein, 1979).
+
+use rand::Rng;
+
+use super::laws::{binomial, exp, ln, raised, scalar};
+use super::{Paths, check_limit};
+use crate::error::invalid;
+use crate::models::check_chance;
+use crate::random::threshold;
+use crate::statistics::Moments;
+use crate::{Fraction, Number, Result, Scalar, Wide};
+
+/// Discrete geometric Brownian motion.
+#[derive(Debug, Clone)]
+pub struct PriceTree {
+    spot: Fraction,
+    /// Up and down.
+    factors: [Fraction; 2],
+    steps: usize,
+    exact: bool,
+}
+
+/// From [`PriceTree::options`].
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The chance of a rise under which the discounted price is a martingale.
+    pub risk_neutral: Number,
+    /// The prices of the European call and put.
+    pub prices: [Number; 2],
+    /// The shares to hold now against each; undefined at expiry.
+    pub shares: [Number; 2],
+    /// The cash to hold with them.
+    pub cash: [Number; 2],
+}
+
+impl PriceTree {
+    /// From the factors up and down.
+    pub fn new(spot: Fraction, factors: [Fraction; 2], steps: usize, exact: bool) -> Result<Self> {
+        if spot <= Fraction::ZERO || factors[1] <= Fraction::ZERO || factors[0] <= factors[1] {
+            invalid!("the spot and the down factor must be above 0, and the up factor above the down factor");
+        }
+        check_limit(steps, if exact { 500 } else { 10_000_000 }, "steps").map(|()| Self { spot, factors, steps, exact })
+    }
+
+    /// The factors e^(sigma − drift) and e^(−sigma − drift).
+    pub fn factors_of(sigma: f64, drift: f64) -> Result<[Fraction; 2]> {
+        let factor = |log: f64| Fraction::from_number(&log.exp_m1().into()).map(|excess| excess + Fraction::ONE);
+        factor(sigma - drift).zip(factor(-sigma - drift)).filter(|_| sigma > 0.0).map_or_else(
+            || invalid!("sigma must be above 0, and it and the drift moderate"),
+            |factors| Ok(factors.into()),
+        )
+    }
+
+    /// The sigma and drift of a series of prices, from the mean and standard deviation of its log-returns.
+    pub fn historical(prices: &[Fraction]) -> Result<(f64, f64)> {
+        if prices.len() < 3 || prices.iter().any(|price| *price <= Fraction::ZERO) {
+            invalid!("a history needs at least three prices, all above 0");
+        }
+        let returns = Moments::of(&prices.windows(2).map(|pair| ln(&(&pair[1] / &pair[0]))).collect::<Vec<_>>());
+        Ok((returns.variance().sqrt(), -returns.mean))
+    }
+
+    /// The sigma at which a call has this price, given the drift.
+    pub fn implied_sigma(
+        spot: &Fraction,
+        steps: usize,
+        drift: f64,
+        [strike, rate, call]: [&Fraction; 3],
+    ) -> Result<f64> {
+        if *rate <= -Fraction::ONE {
+            invalid!("the rate must be above -1");
+        }
+        let least = (drift + ln(&(rate + Fraction::ONE))).abs() * (1.0 + 1e-9) + 1e-12;
+        let is_dear = |sigma: f64| {
+            Ok(Self::new(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?.options(strike, rate)?.prices[0]
+                .to_f64()
+                > Scalar::to_f64(call))
+        };
+        let (mut low, mut high) = (least, least + 10.0);
+        if is_dear(low)? || !is_dear(high)? {
+            invalid!(
+                "no sigma gives that price: a call is worth more than its discounted gain, and less than the share"
+            );
+        }
+        while high > low * (1.0 + 1e-14) {
+            let middle = (low * high).sqrt();
+            (low, high) = if is_dear(middle)? { (low, middle) } else { (middle, high) };
+        }
+        Ok(high)
+    }
+
+    /// The factors up and down.
+    pub fn factors(&self) -> &[Fraction; 2] {
+        &self.factors
+    }
+
+    /// The number of steps.
+    pub fn steps(&self) -> usize {
+        self.steps
+    }
+
+    /// Sigma and the drift.
+    pub fn parameters(&self) -> (f64, f64) {
+        let [up, down] = &self.factors;
+        (ln(&(up / down)) / 2.0, -ln(&(up * down)) / 2.0)
+    }
+
+    /// A value times so many rises and falls, discounted over so many steps of a growth.
+    fn scaled<T: Scalar>(&self, growth: &Fraction) -> impl Fn(&Fraction, [usize; 3]) -> T + use<T> {
+        let bases = [self.factors[0].clone(), self.factors[1].clone(), Fraction::ONE / growth];
+        let logs = bases.each_ref().map(ln);
+        move |value, counts| match T::EXACT {
+            true => bases
+                .iter()
+                .zip(counts)
+                .fold(scalar(value), |product: T, (base, count)| product * raised(&scalar(base), count as u64)),
+            false => {
+                T::from_number(&Number::Float(exp(logs
+                    .iter()
+                    .zip(counts)
+                    .map(|(log, count)| log * count as f64)
+                    .sum())))
+                .unwrap_or(T::ZERO)
+                    * if value.is_one() { T::ONE } else { scalar(value) }
+            }
+        }
+    }
+
+    /// The price after so many rises and falls.
+    pub fn after(&self, rises: usize, falls: usize) -> Number {
+        let counts = [rises, falls, 0];
+        if self.exact {
+            self.scaled::<Fraction>(&Fraction::ONE)(&self.spot, counts).into()
+        } else {
+            Number::Float(self.scaled(&Fraction::ONE)(&self.spot, counts))
+        }
+    }
+
+    /// The chance of one path with so many rises and falls.
+    pub fn path_probability(&self, up: &Fraction, rises: usize, falls: usize) -> Result<Number> {
+        check_chance("up", up)?;
+        let chance = raised(up, rises as u64) * raised(&(Fraction::ONE - up), falls as u64);
+        Ok(if self.exact { chance.into() } else { Number::Float((&chance).into()) })
+    }
+
+    /// The chance of each final price, from the lowest.
+    pub fn law(&self, up: &Fraction) -> Result<Vec<Number>> {
+        super::Walk::new(1, Some(up.clone()), self.exact)?.law(self.steps)
+    }
+
+    /// Prices and hedges at a strike, with `rate` as simple interest for each step.
+    pub fn options(&self, strike: &Fraction, rate: &Fraction) -> Result<Options> {
+        let ([up, down], growth) = (&self.factors, rate + Fraction::ONE);
+        if !(*down < growth && growth < *up) {
+            invalid!(
+                "these factors allow arbitrage: 1 + rate, {}, must lie strictly between the down and up factors",
+                Scalar::to_f64(&growth)
+            );
+        }
+        if *strike < Fraction::ZERO {
+            invalid!("the strike cannot be negative");
+        }
+        Ok(if self.exact {
+            self.options_in::<Fraction>(strike, &growth)
+        } else {
+            self.options_in::<Wide>(strike, &growth)
+        })
+    }
+
+    /// A hedge is the mean change in the payoff that a first rise makes, which takes no difference of two prices.
+    fn options_in<T: Scalar>(&self, strike: &Fraction, growth: &Fraction) -> Options {
+        let ([up, down], steps, scaled) = (&self.factors, self.steps, self.scaled::<T>(growth));
+        let (chance, spot) = ((growth - down) / (up - down), scalar::<T>(&self.spot));
+        let strike = scaled(strike, [0, 0, steps]);
+        let finals: Vec<T> =
+            (0..=steps).map(|rises| scaled(&Fraction::ONE, [rises, steps - rises, steps]) * spot.clone()).collect();
+        let payoff = |rises: usize, is_put: bool| {
+            if (finals[rises] < strike) == is_put { (finals[rises].clone() - strike.clone()).size() } else { T::ZERO }
+        };
+        let law = |steps| binomial::<T>(steps, scalar(&chance), scalar(&(Fraction::ONE - &chance)));
+        let (whole, later) = (law(steps), law(steps.saturating_sub(1)));
+        let prices = [false, true].map(|is_put| {
+            T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)))
+        });
+        let change = |is_put| {
+            T::sum(
+                later
+                    .iter()
+                    .take(steps)
+                    .enumerate()
+                    .map(|(rises, chance)| chance.clone() * (payoff(rises + 1, is_put) - payoff(rises, is_put))),
+            )
+        };
+        let shares = [false, true].map(|is_put| change(is_put) * scalar(&(growth / (up - down))) / spot.clone());
+        let defined = |value: T| if steps == 0 { Number::Undefined } else { value.to_number() };
+        let cash = [0, 1].map(|rank| defined(prices[rank].clone() - shares[rank].clone() * spot.clone()));
+        Options {
+            risk_neutral: scalar::<T>(&chance).to_number(),
+            prices: prices.map(|price| price.to_number()),
+            shares: shares.map(defined),
+            cash,
+        }
+    }
+
+    /// The price at each step from 0, for each path in turn.
+    pub fn simulate(&self, up: &Fraction, paths: &Paths) -> Result<Vec<f64>> {
+        check_chance("up", up)?;
+        let (up, factors, spot) =
+            (threshold(Scalar::to_f64(up)), self.factors.each_ref().map(Scalar::to_f64), Scalar::to_f64(&self.spot));
+        paths.fill(self.steps + 1, |prices, random| {
+            let mut price = spot;
+            for slot in prices {
+                *slot = price;
+                price *= factors[usize::from(random.next_u64() >= up)];
+            }
+        })
+    }
+}

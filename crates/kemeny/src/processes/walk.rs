@@ -1,0 +1,205 @@
+//! The simple random walk on the whole-numbered points of d dimensions.
+
+use std::f64::consts::TAU;
+
+use rand::Rng;
+
+use super::laws::{binomial, scalar};
+use super::{Paths, Recurrence, check_limit};
+use crate::error::invalid;
+use crate::models::check_chance;
+use crate::random::{below, threshold};
+use crate::{Fraction, Number, Result, Scalar, Wide};
+
+/// Each step changes one coordinate by 1.
+#[derive(Debug, Clone)]
+pub struct Walk {
+    dimension: usize,
+    up: Fraction,
+    exact: bool,
+}
+
+/// The logarithm of the Bessel function I₀, less x if that is large.
+fn log_bessel(x: f64) -> f64 {
+    let series =
+        |ratio: &dyn Fn(f64) -> f64, terms: u32| (1..=terms).rev().fold(0.0, |sum, k| (1.0 + sum) * ratio(k.into()));
+    if x < 30.0 {
+        series(&|k| (x / (2.0 * k)).powi(2), 80).ln_1p()
+    } else {
+        series(&|k| (2.0 * k - 1.0).powi(2) / (8.0 * k * x), 30).ln_1p() - (TAU * x).ln() / 2.0
+    }
+}
+
+impl Walk {
+    /// Only a walk in one dimension may have a chance of going up other than a half.
+    pub fn new(dimension: usize, up: Option<Fraction>, exact: bool) -> Result<Self> {
+        let half = Fraction::ONE / Fraction::from(2);
+        let up = up.unwrap_or(half.clone());
+        if !(1..=1000).contains(&dimension) || (dimension > 1 && up != half) {
+            invalid!("the dimension is from 1 to 1000, and --up is for dimension 1");
+        }
+        check_chance("up", &up).map(|()| Self { dimension, up, exact })
+    }
+
+    /// The number of coordinates.
+    pub fn dimension(&self) -> usize {
+        self.dimension
+    }
+
+    /// The chances of a step up and down, which need one dimension.
+    pub fn chances(&self) -> Result<(Fraction, Fraction)> {
+        if self.dimension > 1 {
+            invalid!("this is for a walk in one dimension");
+        }
+        Ok((self.up.clone(), Fraction::ONE - &self.up))
+    }
+
+    fn figure(&self, value: Fraction) -> Number {
+        if self.exact { value.into() } else { Number::Float((&value).into()) }
+    }
+
+    /// By Pólya's theorem.
+    pub fn recurrence(&self) -> Recurrence {
+        if self.dimension <= 2 && &self.up + &self.up == Fraction::ONE {
+            Recurrence::Null
+        } else {
+            Recurrence::Transient
+        }
+    }
+
+    /// The chance of ever coming back. From three dimensions on, the mean number of returns is the integral of
+    /// e^(−t) (I₀(t/d)^d − 1), which the trapezoid rule in log t gives to a double's precision.
+    pub fn return_probability(&self) -> Number {
+        if self.dimension <= 2 {
+            return self.figure(Fraction::from(2) * self.up.clone().min(Fraction::ONE - &self.up));
+        }
+        let (d, step) = (self.dimension as f64, 0.0625);
+        let density = |t: f64| match d * log_bessel(t / d) {
+            log if t / d >= 30.0 => log.exp() - (-t).exp(),
+            log => (log - t).exp() * -(-log).exp_m1(),
+        };
+        let returns = step * f64::sum((-320..1400).map(|rank| (f64::from(rank) * step).exp()).map(|t| t * density(t)));
+        (returns / (1.0 + returns)).into()
+    }
+
+    fn check_steps(&self, steps: usize) -> Result<()> {
+        let most = if self.exact { 2000.0 } else { 1e7 };
+        check_limit(
+            steps,
+            if self.dimension <= 2 { most } else { (20.0 * most / self.dimension as f64).sqrt() } as usize,
+            "steps here",
+        )
+    }
+
+    /// The chance of being at a point after so many steps.
+    pub fn at(&self, point: &[i64], steps: usize) -> Result<Number> {
+        if point.len() != self.dimension {
+            invalid!("a point has {} coordinates, not {}", self.dimension, point.len());
+        }
+        self.check_steps(steps)?;
+        Ok(if self.exact {
+            self.at_in::<Fraction>(point, steps).to_number()
+        } else {
+            self.at_in::<Wide>(point, steps).to_number()
+        })
+    }
+
+    /// On one line, the chance of being at x after each number of steps up to `steps`.
+    fn on_line<T: Scalar>(&self, x: i64, steps: usize) -> Vec<T> {
+        let (up, down, distance, count) = (
+            scalar::<T>(&self.up),
+            scalar::<T>(&(Fraction::ONE - &self.up)),
+            x.unsigned_abs() as usize,
+            |count: usize| T::from_count(count as u64),
+        );
+        let mut chances = vec![T::ZERO; steps + 1];
+        for n in (distance..=steps).step_by(2) {
+            chances[n] = match n - distance {
+                0 => super::laws::raised(if x > 0 { &up } else { &down }, n as u64),
+                _ => {
+                    chances[n - 2].clone() * (count(4 * n * (n - 1)) * up.clone() * down.clone())
+                        / count((n + distance) * (n - distance))
+                }
+            };
+        }
+        chances
+    }
+
+    fn at_in<T: Scalar>(&self, point: &[i64], steps: usize) -> T {
+        let line = |x: i64| self.on_line::<T>(x, steps);
+        // Along the diagonals, a walk in the plane is two independent ones.
+        if let [x, y] = *point {
+            return line(x.saturating_add(y))[steps].clone() * line(x.saturating_sub(y))[steps].clone();
+        }
+        let with_axis = |others: Vec<T>, (&x, axes): (&i64, u64)| {
+            let own = line(x);
+            let at = |n: usize| {
+                T::sum(
+                    binomial(n, T::ONE, T::from_count(axes))
+                        .into_iter()
+                        .enumerate()
+                        .map(|(k, share)| share * own[k].clone() * others[n - k].clone()),
+                )
+            };
+            (0..=steps).map(|n| if n == steps || axes + 1 < point.len() as u64 { at(n) } else { T::ZERO }).collect()
+        };
+        point[1..].iter().zip(1..).fold(line(point[0]), with_axis)[steps].clone()
+    }
+
+    /// In one dimension, the chances of being at −n, −n + 2, …, n after n steps.
+    pub fn law(&self, steps: usize) -> Result<Vec<Number>> {
+        let (up, down) = self.check_steps(steps).and(self.chances())?;
+        Ok(if self.exact {
+            binomial(steps, up, down).into_iter().map(Number::from).collect()
+        } else {
+            binomial::<Wide>(steps, scalar(&up), scalar(&down)).into_iter().map(Number::Float).collect()
+        })
+    }
+
+    /// In one dimension, the chance of ever reaching a level, the mean time, and the chance of first doing so at each step.
+    pub fn first_passage(&self, level: i64, steps: usize) -> Result<(Number, Number, Vec<Number>)> {
+        fn of<T: Scalar>(walk: &Walk, level: i64, steps: usize, odds: &Fraction) -> (Number, Vec<Number>) {
+            let first = |(n, chance): (usize, T)| {
+                if n == 0 { chance } else { chance * T::from_count(level.unsigned_abs()) / T::from_count(n as u64) }
+                    .to_number()
+            };
+            (
+                super::laws::raised(&scalar::<T>(odds), level.unsigned_abs()).to_number(),
+                walk.on_line::<T>(level, steps).into_iter().enumerate().map(first).collect(),
+            )
+        }
+        let (up, down) =
+            self.check_steps(steps).and(self.check_steps(level.unsigned_abs() as usize)).and(self.chances())?;
+        let (toward, away) = if level > 0 { (up, down) } else { (down, up) };
+        let odds = if toward >= away { Fraction::ONE } else { &toward / &away };
+        let (chance, law) =
+            if self.exact { of::<Fraction>(self, level, steps, &odds) } else { of::<Wide>(self, level, steps, &odds) };
+        let mean = if level == 0 {
+            self.figure(Fraction::ZERO)
+        } else if toward > away {
+            self.figure(Fraction::from(level.unsigned_abs()) / (toward - away))
+        } else {
+            Number::Infinite
+        };
+        Ok((chance, mean, law))
+    }
+
+    /// The coordinates at each step from 0, for each path in turn.
+    pub fn simulate(&self, steps: usize, paths: &Paths) -> Result<Vec<f64>> {
+        let (dimension, up) = (self.dimension, threshold(Scalar::to_f64(&self.up)));
+        paths.fill(steps.saturating_add(1).saturating_mul(dimension), |points, random| {
+            if dimension == 1 {
+                let mut at = 0i64;
+                return points[1..].iter_mut().for_each(|point| {
+                    at += 2 * i64::from(random.next_u64() < up) - 1;
+                    *point = at as f64;
+                });
+            }
+            for first in (dimension..points.len()).step_by(dimension) {
+                let way = below(2 * dimension, random);
+                points.copy_within(first - dimension..first, first);
+                points[first + way / 2] += (way % 2 * 2) as f64 - 1.0;
+            }
+        })
+    }
+}

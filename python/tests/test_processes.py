@@ -1,0 +1,88 @@
+"""Closed forms against simulation, the finite solver and other closed forms."""
+
+import math
+from fractions import Fraction
+
+import kemeny as km
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import special, stats
+
+
+def agrees(draws, mean):
+    return abs(np.mean(draws) - mean) <= 4.5 * stats.sem(draws)
+
+
+@pytest.mark.parametrize("law", ["0.25,0.25,0.5", "poisson:1.3", "geometric:0.45", "binomial:3,0.3", "observed:0,1,4"])
+def test_branching_against_simulation(law):
+    found = km.branching(law, generations=5, founders=2, horizon=40, paths=100_000, seed=1)
+    last = found.paths[:, -1]
+    assert agrees(last, found.size.mean) and agrees((last - found.size.mean) ** 2, found.size.variance)
+    assert agrees(last == 0, found.extinct_by[5]) and agrees(last == 3, found.size_law[3])
+    assert agrees((found.paths.sum(axis=1) == 4) & (last == 0), found.progeny_law[4])
+    assert km.branching(law, generations=3000, founders=2).extinct_by[-1] == approx(found.extinction, rel=1e-12)
+
+
+def test_tiny_chances_and_huge_generations():
+    assert km.branching("poisson:50").extinction == approx(math.exp(-50), rel=1e-13, abs=0)
+    assert km.branching("geometric:0.499999999999").survival == approx(2e-12 / 0.500000000001, rel=1e-12, abs=0)
+    assert (km.branching([0, 1]).survival, km.branching([1]).survival) == (1, 0)
+    assert km.branching([0, 0.5, 0.5], generations=200, paths=1, seed=1).paths[0, -1] > 1e30
+
+
+def test_walks():
+    assert km.walk(3, steps=4, exact=True).at_origin == Fraction(90, 6**4)
+    assert km.walk(8).return_probability == approx(0.0729126, rel=1e-6)
+    for dimension, point in [(2, (2, 0)), (4, (1, -1, 0, 0))]:
+        found = km.walk(dimension, steps=6, point=point, paths=200_000, seed=1)
+        assert agrees((found.paths[:, -1] == point).all(axis=1), found.at_point)
+    biased = km.walk(up=0.6, steps=9, target=3, between=(-2, 3), law=True, paths=100_000, seed=1)
+    assert agrees(biased.paths[:, -1] == -1, biased.law[-1])
+    assert agrees(biased.paths.max(axis=1) >= 3, biased.first_passage.law.sum())
+    assert (biased.first_passage.mean, biased.exit.probability) == approx((15, (1 - (2 / 3) ** 2) / (1 - (2 / 3) ** 5)))
+
+
+@pytest.mark.parametrize(
+    ("shift", "recurrence"), [("-0.6", "positive"), ("-0.5", "null"), ("0.5", "null"), ("0.500001", "transient")]
+)
+def test_gauss_decides_fading_drift(shift, recurrence):
+    assert km.birth_death(f"(1 + {shift}/(k+1))/2", f"(1 - {shift}/(k+1))/2").recurrence == recurrence
+
+
+def test_stationary_laws_of_birth_and_death():
+    truncated = km.read("model:birth-death", set={"size": 200, "up": 0.3, "down": "k/(2*k+2)"}).stationary()
+    assert np.allclose(km.birth_death(0.3, "k/(2*k+2)").stationary, list(truncated.distribution)[:20], 1e-12, 0)
+    # The weights are 1/(k+1)^2.
+    heavy = km.birth_death("(k+1)^2/(k+2)^2/2", 0.5)
+    assert heavy.stationary[0] == approx(6 / np.pi**2, rel=1e-11) and heavy.truncation_error < 1e-11
+    assert heavy.tail >= special.zeta(2, 21) * 6 / np.pi**2
+    assert km.birth_death(lambda k: 0.5, "0.5*exp(-1/k)").recurrence == "undecided"
+    assert km.birth_death("(3-k)/6", "k/6").stationary[1] == approx(3 / 8)
+    with pytest.raises(km.InputError, match="k = 71"):
+        km.birth_death(0.3, "k/100")
+
+
+def test_prices():
+    steps = 10**6
+    tree = {"spot": 100, "strike": 105, "steps": steps, "rate": 0.03 / steps}
+    found, d = km.price(**tree, sigma=0.2 / steps**0.5), (math.log(100 / 105) + 0.05) / 0.2
+    assert found.call == approx(100 * special.ndtr(d) - 105 * math.exp(-0.03) * special.ndtr(d - 0.2), rel=1e-6)
+    assert found.hedge.call.shares == approx(special.ndtr(d), rel=1e-5)
+    small = {"spot": 4, "strike": 5, "steps": 1, "rate": 0.25}
+    exact = km.price(**small, up_factor=2, down_factor=0.5, exact=True)
+    assert (exact.call, exact.hedge.call.shares, exact.hedge.call.cash) == (Fraction(6, 5), 0.5, Fraction(-4, 5))
+    assert km.price(**small, implied=1.2).sigma == approx(math.log(2))
+    moves = km.price(spot=1, steps=50_000, sigma=0.01, paths=1, seed=1).paths[0]
+    assert km.price(history=moves, steps=1).sigma == approx(0.01, rel=1e-3)
+
+
+def test_integrals():
+    box = {"x": (0, np.pi), "y": (0, 1)}
+    by_function = km.integrate(lambda x, y: np.sin(x) * y, over=box, seed=1).integral
+    assert by_function.mean == approx(km.integrate("sin(x)*y", over=box, seed=1, threads=1).integral.mean)
+    assert abs(by_function.mean - 1) < 4 * by_function.standard_error
+    with pytest.raises(km.InputError, match="height"):
+        km.integrate("2*x", hit_or_miss=True)
+    with pytest.raises(km.InputError, match="finite"):
+        km.integrate("sqrt(x-0.5)")
