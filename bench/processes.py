@@ -30,7 +30,11 @@ def our_integral():
 
 JOBS = {
     "Walk, 10,000 paths of 1,000 steps": lambda: Job(
-        "NumPy", 2, lambda: km.walk(up=0.6, steps=1000, paths=10_000).paths, lambda: (2 * (random.random((10_000, 1000)) < 0.6) - 1).cumsum(axis=1), last_means
+        "NumPy",
+        2,
+        lambda: km.walk(up=0.6, steps=1000, paths=10_000).paths,
+        lambda: (2 * (random.random((10_000, 1000)) < 0.6) - 1).cumsum(axis=1),
+        last_means,
     ),
     "Branching, 200,000 paths of 30 generations": lambda: Job(
         "NumPy", 2, lambda: km.branching("poisson:1.2", generations=30, paths=200_000).paths, families, last_means

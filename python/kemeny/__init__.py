@@ -5,8 +5,8 @@ from ._chain import Chain, check, distance, models, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
 from ._fit import Counts, Fit, fit
-from ._processes import birth_death, branching, integrate, price, walk
 from ._native import VERSION as __version__
+from ._processes import birth_death, branching, integrate, price, walk
 from ._results import (
     Absorption,
     Checked,
@@ -54,11 +54,16 @@ __all__ = [
     "Table",
     "UnknownStateError",
     "__version__",
+    "birth_death",
+    "branching",
     "check",
     "count",
     "distance",
     "fit",
+    "integrate",
     "models",
+    "price",
     "read",
     "sample",
+    "walk",
 ]

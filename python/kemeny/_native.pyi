@@ -24,6 +24,7 @@ __all__ = [
     "from_compressed",
     "from_dense",
     "from_edges",
+    "process",
     "rasch",
     "rasch_responses",
     "read",

@@ -31,7 +31,12 @@ def _ask(command: str, common: Common, **question: Any) -> Result:
 
 
 def branching(
-    offspring: str | Iterable[Any], *, generations: int | None = None, founders: int = 1, horizon: int | None = None, **common: Unpack[Common]
+    offspring: str | Iterable[Any],
+    *,
+    generations: int | None = None,
+    founders: int = 1,
+    horizon: int | None = None,
+    **common: Unpack[Common],
 ) -> Result:
     """Whether a family dies out. `offspring` is the chances of 0, 1, ... children, or a law such as "poisson:1.1".
 
@@ -43,7 +48,15 @@ def branching(
 
 
 def walk(
-    dimension: int = 1, *, up: Any = None, steps: int | None = None, point: Sequence[int] | None = None, law: bool = False, target: int | None = None, between: tuple[int, int] | None = None, **common: Unpack[Common]
+    dimension: int = 1,
+    *,
+    up: Any = None,
+    steps: int | None = None,
+    point: Sequence[int] | None = None,
+    law: bool = False,
+    target: int | None = None,
+    between: tuple[int, int] | None = None,
+    **common: Unpack[Common],
 ) -> Result:
     """Whether and when a random walk comes back, reaches a `target`, or leaves an interval."""
     passages = {"target": target, "between": between}
@@ -51,17 +64,38 @@ def walk(
 
 
 def birth_death(
-    up: Any, down: Any, *, states: int = 20, between: tuple[int, int] | None = None, start: int | None = None, **common: Unpack[Common]
+    up: Any,
+    down: Any,
+    *,
+    states: int = 20,
+    between: tuple[int, int] | None = None,
+    start: int | None = None,
+    **common: Unpack[Common],
 ) -> Result:
     """A chain on 0, 1, 2, ... whose chances are numbers, formulas in k, or functions. Functions prove no recurrence."""
     if (between is None) != (start is None):
         raise InputError("between= and start= go together")
-    return _ask("birth-death", common, chances=(up, down), states=states, exit=between and (between[0], start, between[1]))
+    return _ask(
+        "birth-death", common, chances=(up, down), states=states, exit=between and (between[0], start, between[1])
+    )
 
 
 def price(
-    *, spot: Any = None, strike: Any = None, steps: int, up_factor: Any = None, down_factor: Any = None, sigma: float | None = None, drift: float | None = None,
-    history: Iterable[Any] | None = None, implied: Any = None, rate: Any = 0, up: Any = None, law: bool = False, path: str | None = None, **common: Unpack[Common],
+    *,
+    spot: Any = None,
+    strike: Any = None,
+    steps: int,
+    up_factor: Any = None,
+    down_factor: Any = None,
+    sigma: float | None = None,
+    drift: float | None = None,
+    history: Iterable[Any] | None = None,
+    implied: Any = None,
+    rate: Any = 0,
+    up: Any = None,
+    law: bool = False,
+    path: str | None = None,
+    **common: Unpack[Common],
 ) -> Result:
     """European options on a binomial tree, given by its factors, `sigma`, past prices, or the call's `implied` price."""
     factors = {"up_factor": up_factor, "down_factor": down_factor, "sigma": sigma, "drift": drift}
@@ -70,7 +104,13 @@ def price(
 
 
 def integrate(
-    function: str | Callable[..., Any], *, over: Mapping[str, tuple[float, float]] | None = None, draws: int = 1_000_000, hit_or_miss: bool = False, height: float = 1, **common: Unpack[Common]
+    function: str | Callable[..., Any],
+    *,
+    over: Mapping[str, tuple[float, float]] | None = None,
+    draws: int = 1_000_000,
+    hit_or_miss: bool = False,
+    height: float = 1,
+    **common: Unpack[Common],
 ) -> Result:
     """The `integral` over a box, by default x from 0 to 1. A function takes an array for each variable, in order."""
 
@@ -79,5 +119,9 @@ def integrate(
         return np.asarray(function(*columns), float).ravel()
 
     box = over or {"x": (0, 1)}
-    sides = {"names": list(box), "sides": [tuple(side) for side in box.values()], "height": height if hit_or_miss else None}
+    sides = {
+        "names": list(box),
+        "sides": [tuple(side) for side in box.values()],
+        "height": height if hit_or_miss else None,
+    }
     return _ask("integrate", common, function=batch if callable(function) else function, draws=draws, **sides)
