@@ -54,7 +54,7 @@ def main():
             texts, program = properties(), stormpy.parse_prism_program(str(path))
             exact, floats = (km.check(path, property=texts, exact=exact).results for exact in (True, False))
             parsed = stormpy.parse_properties(";".join(texts), program)
-            built = stormpy.build_sparse_exact_model(program, parsed)
+            built = stormpy.build_model[stormpy.Rational](program, parsed)
             for text, one, ours, rounded in zip(texts, parsed, exact, floats, strict=True):
                 theirs = Fraction(
                     str(stormpy.model_checking(built, one).at(built.initial_states[0])).replace("inf", "1e11")

@@ -14,9 +14,8 @@ warnings.simplefilter("ignore", km.Notice)
 
 def by_storm(path, properties, constants=""):
     """Each property's greatest value in an initial state."""
-    program = stormpy.parse_prism_program(str(path), prism_compat=True)
-    program = stormpy.preprocess_symbolic_input(program, [], constants)[0].as_prism_program()
-    parsed = stormpy.parse_properties(properties, program)
+    program = stormpy.parse_prism_program(path)
+    program, parsed = stormpy.instantiate_constants(program, constants, stormpy.parse_properties(properties, program))
     model = stormpy.build_model(program, parsed)
     return [max(map(stormpy.model_checking(model, one).at, model.initial_states)) for one in parsed]
 

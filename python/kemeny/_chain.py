@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
-from . import _data, _inputs, _native
+from . import _cluster, _data, _inputs, _native
 from ._errors import InputError
 from ._figures import Table
 from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
@@ -19,6 +19,7 @@ from ._results import (
     Martingale,
     Mixing,
     Overview,
+    Picture,
     Result,
     Score,
     Simulation,
@@ -94,8 +95,18 @@ class Chain:
     def __reduce__(self) -> tuple[Any, ...]:
         return _restore, (self._chain.saved(), self.states, self._chain.is_exact())
 
+    def plot(self, output: Path | None = None) -> Picture:
+        """The state diagram and the matrix. They show in a notebook, and are saved to `output` if it is given."""
+        return Picture(_native.ask(self._chain, "plot", {}).drawn(output, None))
+
+    def _repr_svg_(self) -> str | None:
+        return self.plot() if len(self) <= 100_000 else None
+
     def _ask(self, command: str, settings: Settings, **question: Any) -> _native.Answer:
-        return _native.ask(self._chain, command, checked(settings, Settings, **question))
+        options = checked(settings, Settings, **question)
+        if options.get("executor") is not None:
+            options = _cluster.with_drawn(self, command, options)
+        return _native.ask(self._chain, command, options)
 
     def analyze(self, **settings: Unpack[Settings]) -> Overview:
         """What kind of chain this is, and the figures that matter for that kind."""
@@ -237,7 +248,10 @@ class Chain:
             raise InputError("give only one of rule=, summary= and output=")
         question = {"start": start, "initial": initial, "until": until, "rule": rule, "reward": reward}
         work = {"steps": steps, "paths": paths, "summary": summary, "output": output, "then": [c._chain for c in then]}
-        found = _native.simulate(self._chain, checked(settings, Settings, **question, **work))
+        options = checked(settings, Settings, **question, **work)
+        if options.get("executor") is not None:
+            return _cluster.simulate(self, then, options)
+        found = _native.simulate(self._chain, options)
         return Simulation(found) if summary else found
 
     def score(self, data: Any, **options: Unpack[DataOptions]) -> Score:
@@ -276,6 +290,9 @@ class _Deck(Chain):
             raise AttributeError(name)
         self._chain = _native.read(self._name, self._options)
         return self._chain
+
+    def _repr_svg_(self) -> None:
+        return None
 
     def __repr__(self) -> str:
         return f"<Chain {self._name} of {self._options['set']['cards']} cards>"

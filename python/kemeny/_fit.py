@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from . import _data, _native
+from . import _cluster, _data, _native
 from ._chain import Chain
 from ._figures import Figure, Figures, Record, Table
 from ._options import DataOptions, DeadEnds, Path, checked
@@ -24,7 +24,8 @@ class Counts:
     """
 
     def __init__(self, data: Any, **options: Unpack[DataOptions]) -> None:
-        self._counts: _native.Counts = _data.count(data, checked(options, DataOptions))
+        count = _cluster.count if hasattr(data, "npartitions") else _data.count
+        self._counts: _native.Counts = count(data, checked(options, DataOptions))
 
     def __add__(self, other: Counts) -> Counts:
         joined = Counts.__new__(Counts)
@@ -83,7 +84,8 @@ def fit(
 ) -> Fit:
     """Estimates a chain by maximum likelihood.
 
-    `data` is a sequence of states, a list or 2-D array of sequences, a pandas, Polars or Arrow table, a file's name, a
+    `data` is a sequence of states, a list or 2-D array of sequences, a pandas, Polars, Arrow or Dask table, a file's
+    name, a
     list of tables or of `pathlib.Path`s, or `Counts`. The options say how a table is laid out.
 
     >>> fit(["dry", "dry", "wet", "dry"], exact=True).transition["dry", "wet"]

@@ -17,7 +17,7 @@ Factors = Iterable[tuple[Sequence[int], Any]]
 
 
 def links(graph: Any, normalize: bool = True) -> Any:
-    """The native chain of a proposal or a graph. A list of tuples is a list of links."""
+    """The chain of a proposal or a graph. A list of tuples is a list of links."""
     if isinstance(graph, str | PathLike):
         graph = read(graph, normalize=normalize)
     elif normalize and isinstance(graph, list) and graph and isinstance(graph[0], tuple):
@@ -25,7 +25,7 @@ def links(graph: Any, normalize: bool = True) -> Any:
         for first, second in graph:
             rows.setdefault(first, {})[second] = 1
         graph = rows
-    return None if graph is None else (graph if isinstance(graph, Chain) else Chain(graph, normalize=normalize))._chain
+    return graph if graph is None or isinstance(graph, Chain) else Chain(graph, normalize=normalize)
 
 
 def sites(grid: str | tuple[int, int] | None, graph: Any) -> Options:

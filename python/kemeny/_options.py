@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from os import PathLike
 from typing import Any, Literal, TypedDict
 
@@ -53,6 +54,7 @@ class Settings(TypedDict, total=False):
     level: float
     draws: int
     seed: int
+    executor: Executor
 
 
 class DataOptions(TableOptions, total=False):
@@ -110,6 +112,7 @@ class Sampling(Run, total=False):
     draws: bool
     output: Path
     kernel: Path
+    executor: Executor
 
 
 def checked(given: Mapping[str, Any], kind: Any, **named: Any) -> dict[str, Any]:

@@ -97,7 +97,7 @@ def price(
     path: str | None = None,
     **common: Unpack[Common],
 ) -> Result:
-    """European options on a binomial tree, given by its factors, `sigma`, past prices, or the call's `implied` price."""
+    """European options on a binomial tree, given by its factors, `sigma`, past prices, or an `implied` price."""
     factors = {"up_factor": up_factor, "down_factor": down_factor, "sigma": sigma, "drift": drift}
     market = {"spot": spot, "strike": strike, "rate": rate, "history": history, "implied": implied}
     return _ask("price", common, steps=steps, up=up, law=law, path=path, **factors, **market)

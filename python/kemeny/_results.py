@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ._errors import KemenyError
 from ._figures import Figure, Figures, Record, Table
+from ._options import Path
 
 if TYPE_CHECKING:
     from . import _native
@@ -23,6 +24,13 @@ class _Field:
 
     def __get__(self, result: Result | None, owner: type) -> Any:
         return self if result is None else result.__getattr__(self._name)
+
+
+class Picture(str):
+    """An SVG document, which a notebook shows."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
 
 
 class Result:
@@ -52,6 +60,20 @@ class Result:
         """What the command prints with `--json`."""
         return self._answer.json()
 
+    def plot(self, output: Path | None = None) -> Picture:
+        """The pictures that `--plot` draws. They show in a notebook, and are saved to `output` if it is given."""
+        return Picture(self._answer.drawn(output, None))
+
+    def report(self, output: Path) -> None:
+        """Writes the page that `--report` does."""
+        self._answer.drawn(output, f"result.report({str(output)!r})  # in Python")
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return self._answer.html()
+        except KemenyError:
+            return None
+
     def __repr__(self) -> str:
         try:
             return self._answer.text().rstrip()
@@ -71,7 +93,10 @@ class _StoredAnswer:
         if values.get("unique"):
             values["distribution"] = answer.get("distribution")
         self.get, self.has, self.keys, self.listed = values.get, values.__contains__, list(values).copy, names.copy
-        self.text, self.json = answer.text().__str__, answer.json().__str__
+        self.text, self.json, self.html = answer.text().__str__, answer.json().__str__, answer.html().__str__
+
+    def drawn(self, *_: object) -> str:
+        raise KemenyError("a pickled result keeps its figures and not its pictures; plot it before pickling")
 
 
 class Classes(Result):

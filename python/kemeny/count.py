@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from . import _instances, _native
+from . import _instances
 from ._options import Counting, Path, checked
 from ._results import Count
+from .sample import _sample
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
 def _run(model: str, run: Counting, **instance: Any) -> Count:
-    return Count(_native.sample_model(model, checked(run, Counting, count=True, **instance))[0])
+    return Count(_sample(model, checked(run, Counting, count=True, **instance))._answer)
 
 
 def hard_core(

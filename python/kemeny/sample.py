@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _instances, _native
+from . import _cluster, _instances, _native
+from ._chain import Chain
 from ._errors import InputError
 from ._figures import Record
 from ._options import Path, Sampling, checked
@@ -25,7 +26,16 @@ Moves = Literal["sites", "tempering", "block"] | None
 
 
 def _run(model: str, run: Sampling, **instance: Any) -> Samples:
-    return Samples(*_native.sample_model(model, checked(run, Sampling, **instance)))
+    options = checked(run, Sampling, **instance)
+    if options.get("executor") is not None:
+        executor, options = _cluster.seeded(options)
+        return cast(Samples, executor.submit(_sample, model, options).result())
+    return _sample(model, options)
+
+
+def _sample(model: str, options: dict[str, Any]) -> Samples:
+    native = {name: value._chain if isinstance(value, Chain) else value for name, value in options.items()}
+    return Samples(*_native.sample_model(model, native))
 
 
 def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run: Unpack[Sampling]) -> Samples:
@@ -84,7 +94,7 @@ def margins(
 
 
 def knapsack(items: Any, capacity: Any, *, beta: float | None = None, **run: Unpack[Sampling]) -> Samples:
-    """The `best` load of items with a `weight` and a `value`, and with `beta` the mean value under exp(beta * value)."""
+    """The `best` load of items with a `weight` and a `value`; with `beta`, the mean value under exp(beta * value)."""
     return _run("knapsack", run, **_instances.items(items, capacity), beta=beta)
 
 
@@ -138,8 +148,8 @@ class _Target:
         return self.figures(states[0]).ravel().tolist()
 
     def run(self, starts: Sequence[Any], run: Sampling, **options: Any) -> Samples:
-        if len(starts) < 2 or {"chains", "kernel", "output"} & run.keys():
-            raise InputError("give at least two starts, far apart, one for each chain; and no chains, kernel or output")
+        if len(starts) < 2 or {"chains", "kernel", "output", "executor"} & run.keys():
+            raise InputError("give at least two starts, far apart, and no chains, kernel, output or executor")
         given = {"draws": True, **checked(run, Sampling, **options), "seed": self.seed, "threads": 1}
         answer, draws = _native.sample_own(self, [copy.deepcopy(start) for start in starts], given)
         return Samples(

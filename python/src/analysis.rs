@@ -2,7 +2,7 @@
 
 use kemeny::Passage;
 use kemeny_report::answers::{
-    self, AbsorbQuestion, CoupleQuestion, ForecastQuestion, HitQuestion, MixingQuestion, StationaryQuestion,
+    self, AbsorbQuestion, CoupleQuestion, ForecastQuestion, HitQuestion, MixingQuestion, Share, StationaryQuestion,
     Uncertainty,
 };
 use pyo3::prelude::*;
@@ -12,7 +12,7 @@ use crate::chain::Chain;
 use crate::error::{Result, invalid};
 use crate::job::Job;
 use crate::labels::{Objects, find, values};
-use crate::options::{Options, number};
+use crate::options::{Options, number, restored};
 
 /// A chain this small is solved in microseconds, on one thread.
 const FEW_STATES: usize = 40;
@@ -30,7 +30,11 @@ pub fn ask(chain: &Chain, command: &str, options: Options) -> Result<Answer> {
     if is_brief || !["stationary", "forecast", "hit", "absorb"].contains(&command) {
         return Answer::new(options.py(), job, chain.objects.clone(), || work(&prepared));
     }
-    let uncertainty = Uncertainty { level: options.get("level")?, draws: options.get("draws")?, seed: options.seed()? };
+    let figures = |draw: Bound<PyAny>| draw.try_iter()?.map(|figure| restored(&figure?)).collect();
+    let made = options.map("drawn", |draws| draws.try_iter()?.map(|draw| figures(draw?)).collect())?.map(Share::Made);
+    let share = options.get("only")?.map(|(first, end)| Share::Only(first..end)).or(made).unwrap_or_default();
+    let uncertainty =
+        Uncertainty { level: options.get("level")?, draws: options.get("draws")?, seed: options.seed()?, share };
     Answer::new(options.py(), job, chain.objects.clone(), || answers::with_intervals(&prepared, uncertainty, work))
 }
 
@@ -38,6 +42,7 @@ fn work(states: &kemeny::States, command: &str, options: &Options, job: &Job) ->
     let (start, rewards) = (options.start(states)?, options.values("reward", states)?);
     Ok(match command {
         "analyze" => Box::new(answers::analyze),
+        "plot" => Box::new(|chain| Ok(answers::drawing(chain))),
         "classes" => Box::new(answers::classes),
         "stationary" => {
             let question = StationaryQuestion {

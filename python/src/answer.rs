@@ -61,6 +61,19 @@ impl Answer {
         })
     }
 
+    fn html(&self, py: Python) -> Result<String> {
+        self.job.run(py, || self.answer.page().map(|page| render::fragment(&page)))
+    }
+
+    /// The SVG, or with a `command` the report. It is also saved if there is a path.
+    fn drawn(&self, py: Python, path: Option<std::path::PathBuf>, command: Option<&str>) -> Result<String> {
+        let text = self.job.run(py, || {
+            command.map_or_else(|| render::plot(&self.answer), |command| render::report(&self.answer, command))
+        })?;
+        path.iter().try_for_each(|path| render::save(path, if command.is_some() { "html" } else { "svg" }, &text))?;
+        Ok(text)
+    }
+
     fn json(&self, py: Python) -> Result<String> {
         self.written(py, |out| Ok(render::write_json(&self.answer.record()?, out)?))
     }

@@ -22,6 +22,22 @@ use crate::options::Options;
 pub struct Counts {
     counts: fit::Counts,
     objects: Py<PyDict>,
+    gaps: Option<fit::Gaps>,
+}
+
+/// The gaps of a log, from those of its parts.
+fn whole_log(parts: Vec<String>) -> Result<Option<fit::Gaps>> {
+    let parts = parts
+        .iter()
+        .map(|part| serde_json::from_str::<Option<fit::Gaps>>(part))
+        .collect::<serde_json::Result<Vec<_>>>();
+    Ok(parts.or_else(|error| invalid(error.to_string()))?.into_iter().flatten().reduce(fit::Gaps::merge))
+}
+
+/// Whether any gap of a log breaks a sequence.
+#[pyfunction]
+pub fn has_breaks(parts: Vec<String>) -> Result<bool> {
+    Ok(whole_log(parts)?.map_or(Ok(None), |gaps| gaps.settle())?.is_some())
 }
 
 fn data_options(options: &Options) -> Result<DataOptions> {
@@ -46,6 +62,7 @@ fn data_options(options: &Options) -> Result<DataOptions> {
         labels: texts("labels")?.unwrap_or_default(),
         missing: texts("missing")?,
         step: options.parsed("step")?,
+        gaps: options.get("gaps")?.map(whole_log).transpose()?.flatten(),
         date_format: name("date_format")?,
         group_each: flag("group_each")?,
         plan: Plan {
@@ -72,7 +89,7 @@ pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Options) -> Result<Count
     let data: Vec<Data> = tables.iter().map(open).collect::<Result<_>>()?;
     let counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
     warn(py, &counted.notices)?;
-    Ok(Counts { counts: counted.counts, objects: PyDict::new(py).unbind() })
+    Ok(Counts { counts: counted.counts, objects: PyDict::new(py).unbind(), gaps: counted.gaps })
 }
 
 /// Adds the rows of a contiguous array, if it holds this type.
@@ -140,7 +157,7 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
         counts.add_sequence(&states, weight, group)?;
     }
     warn(py, coder.finish(&counts)?.as_slice())?;
-    Ok(Counts { counts, objects: objects.unbind() })
+    Ok(Counts { counts, objects: objects.unbind(), gaps: None })
 }
 
 #[pymethods]
@@ -149,7 +166,19 @@ impl Counts {
         let (mut counts, objects) = (self.counts.clone(), self.objects.bind(py).copy()?);
         counts.merge(&other.counts)?;
         objects.update(other.objects.bind(py).as_mapping())?;
-        Ok(Self { counts, objects: objects.unbind() })
+        Ok(Self { counts, objects: objects.unbind(), gaps: None })
+    }
+
+    fn gaps(&self) -> String {
+        serde_json::json!(self.gaps).to_string()
+    }
+
+    /// The same counts, with these states first.
+    fn ordered(&self, py: Python, labels: Vec<Bound<PyAny>>) -> Result<Self> {
+        let mut counts = fit::Counts::new(self.counts.plan())?;
+        labels.iter().try_for_each(|label| text(label).map(|label| _ = counts.state(&label)))?;
+        counts.merge(&self.counts)?;
+        Ok(Self { counts, objects: self.objects.clone_ref(py), gaps: None })
     }
 
     /// The answer, and the chain.
@@ -180,7 +209,11 @@ impl Counts {
 
     #[staticmethod]
     fn restore(saved: &str, objects: Py<PyDict>) -> Result<Self> {
-        Ok(Self { counts: serde_json::from_str(saved).or_else(|error| invalid(error.to_string()))?, objects })
+        Ok(Self {
+            counts: serde_json::from_str(saved).or_else(|error| invalid(error.to_string()))?,
+            objects,
+            gaps: None,
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use pyo3::types::{PyDict, PyList};
 use crate::answer::figure;
 use crate::error::{Fault, Result};
 use crate::labels::{Objects, find, text};
-use crate::options::number;
+use crate::options::restored;
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Figures {
@@ -102,13 +102,7 @@ impl Table {
 /// A table from the entries of its rows, as they were pickled.
 #[pyfunction]
 pub fn restore(rows: Bound<PyList>, columns: Bound<PyList>, entries: Vec<Vec<(usize, Bound<PyAny>)>>) -> Result<Table> {
-    let restored = |(column, value): &(usize, Bound<PyAny>)| {
-        let number = if value.is_none() { Number::Undefined } else { number(value)? };
-        Ok((
-            *column,
-            if value.hasattr("denominator")? { number } else { number.to_wide().map_or(number, Number::Float) },
-        ))
-    };
+    let restored = |(column, value): &(usize, Bound<PyAny>)| Ok((*column, restored(value)?));
     let entries: Vec<Arc<[(usize, Number)]>> =
         entries.iter().map(|row| row.iter().map(restored).collect()).collect::<Result<_>>()?;
     let is_exact = entries.iter().flat_map(|row| row.iter()).any(|(_, number)| matches!(number, Number::Exact(_)));

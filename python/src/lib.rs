@@ -35,7 +35,7 @@ mod _native {
         build::{explore, from_compressed, from_dense, from_edges, read},
         callback::{anneal, sample_own},
         chain::Chain,
-        data::{Counts, Fitted, count_sequences, count_tables},
+        data::{Counts, Fitted, count_sequences, count_tables, has_breaks},
         figures::{Figures, Table, restore},
         processes::process,
         run_command,

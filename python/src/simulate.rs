@@ -51,6 +51,7 @@ pub fn simulate<'py>(chain: &Chain, options: Options<'py>) -> Result<Bound<'py, 
     let array = PyArray2::<u32>::zeros(py, [paths as usize, steps as usize + 1], false);
     let mut writer = array.readwrite();
     let rows = writer.as_slice_mut().expect("a new array is contiguous");
-    job.run(py, || simulator.fill(0, rows))?;
+    let first = options.get("first")?.unwrap_or(0);
+    job.run(py, || simulator.fill(first, rows))?;
     Ok(array.call_method1("view", ("int32",))?)
 }

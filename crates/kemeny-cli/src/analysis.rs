@@ -30,7 +30,7 @@ impl Intervals {
     ) -> Result<()> {
         session.print(&answers::with_intervals(
             chain,
-            Uncertainty { level: self.level, draws: self.draws, seed: session.seed },
+            Uncertainty { level: self.level, draws: self.draws, seed: session.seed, ..Uncertainty::default() },
             ask,
         )?)
     }
@@ -267,6 +267,9 @@ impl Convert {
         }
         if self.canonical {
             chain = chain.reordered(&chain.classes()?.canonical_order())?;
+        }
+        if session.wants_pictures() {
+            session.draw(&answers::drawing(&chain))?;
         }
         let (name, counts) =
             (self.output.display().to_string(), [("states", chain.size()), ("transitions", chain.transition_count())]);

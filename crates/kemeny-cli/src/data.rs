@@ -138,6 +138,7 @@ impl DataArguments {
             group_each,
             plan,
             table,
+            gaps: None,
         };
         let sources: Vec<Source> = files.iter().map(Source::open).collect::<kemeny_io::Result<_>>()?;
         let counted = kemeny_io::count_data(

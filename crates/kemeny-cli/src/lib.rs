@@ -75,18 +75,36 @@ commands! {
     Price(processes::Price),
     Integrate(processes::Integrate),
     Convert(analysis::Convert),
+    Completions(Completions),
+}
+
+/// Print the script that completes commands in a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  kemeny completions bash")]
+struct Completions {
+    /// The shell
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    fn run(self, _: &Session) -> Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut <Arguments as clap::CommandFactory>::command(), "kemeny", &mut script);
+        Ok(std::io::stdout().write_all(&script)?)
+    }
 }
 
 /// Runs a command line, program name first. Returns 0, 1 for a failure, or 2 for a line that cannot be parsed.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
-    let Arguments { command, common } = match Arguments::try_parse_from(words) {
+    let words: Vec<OsString> = words.into_iter().collect();
+    let Arguments { command, common } = match Arguments::try_parse_from(&words) {
         Ok(arguments) => arguments,
         Err(error) => {
             error.print().ok();
             return error.exit_code() as u8;
         }
     };
-    match Session::new(common).and_then(|session| command.run(&session)) {
+    match Session::new(common, &words).and_then(|session| command.run(&session)) {
         Ok(()) => 0,
         Err(error)
             if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>

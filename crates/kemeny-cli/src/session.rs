@@ -1,7 +1,7 @@
 //! What every command shares: its options, and the way that it prints.
 
 use std::io::{BufWriter, StdoutLock, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
@@ -24,6 +24,12 @@ pub struct Common {
     /// Do not cut long tables
     #[arg(long, global = true)]
     all: bool,
+    /// Draw the result
+    #[arg(long, global = true, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+    /// Write the result as one web page, with pictures and tables
+    #[arg(long, global = true, value_name = "FILE.html")]
+    report: Option<PathBuf>,
     /// Compute in fractions
     #[arg(long, global = true)]
     pub exact: bool,
@@ -45,11 +51,13 @@ pub struct Session {
     pub common: Common,
     pub settings: Settings,
     pub seed: u64,
+    /// The command line, as a shell would take it.
+    line: String,
     progress: Arc<Progress>,
 }
 
 impl Session {
-    pub fn new(mut common: Common) -> Result<Self> {
+    pub fn new(mut common: Common, words: &[std::ffi::OsString]) -> Result<Self> {
         if let Some(threads) = common.threads {
             rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
@@ -58,7 +66,18 @@ impl Session {
         let method = common.method.as_deref().map(str::parse).transpose()?;
         let settings =
             Settings { monitor: Some(progress.clone()), ..Settings::default() }.with(method, common.tolerance)?;
-        Ok(Self { seed: common.seed.unwrap_or_else(kemeny::random::draw_seed), common, settings, progress })
+        let quoted = |word: &str| {
+            if !word.is_empty() && word.chars().all(|letter| letter.is_alphanumeric() || "-_./=,:".contains(letter)) {
+                word.into()
+            } else {
+                format!("'{}'", word.replace('\'', r"'\''"))
+            }
+        };
+        let line = words
+            .iter()
+            .skip(1)
+            .fold(String::from("kemeny"), |line, word| line + " " + &quoted(&word.to_string_lossy()));
+        Ok(Self { line, seed: common.seed.unwrap_or_else(kemeny::random::draw_seed), common, settings, progress })
     }
 
     pub fn notify(&self, about: &str, notices: &[String]) {
@@ -74,8 +93,25 @@ impl Session {
         Ok(built.chain)
     }
 
+    pub fn wants_pictures(&self) -> bool {
+        self.common.plot.is_some() || self.common.report.is_some()
+    }
+
+    /// Writes any plot and report.
+    pub fn draw(&self, answer: &Answer) -> Result<()> {
+        let is_random = self.common.seed.is_none() && answer.listed().any(|key| key == "seed" || key == "intervals");
+        let line = if is_random { format!("{} --seed {}", self.line, self.seed) } else { self.line.clone() };
+        self.common.plot.iter().try_for_each(|path| render::save(path, "svg", &render::plot(answer)?))?;
+        Ok(self
+            .common
+            .report
+            .iter()
+            .try_for_each(|path| render::save(path, "html", &render::report(answer, &line)?))?)
+    }
+
     /// All is computed before anything is printed, so that a failure prints nothing.
     pub fn print(&self, answer: &Answer) -> Result<()> {
+        self.draw(answer)?;
         if self.common.json {
             let record = answer.record()?;
             return self.write(|out| render::write_json(&record, out).and_then(|()| writeln!(out)));

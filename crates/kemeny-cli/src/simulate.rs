@@ -49,9 +49,9 @@ impl Simulate {
             self.options.reading(session),
         );
         let model = origins[0].prism(&reading.set)?;
-        if let Some(model) =
-            model.as_ref().filter(|_| origins.len() == 1 && !self.summary && self.start.initial.is_none())
-        {
+        if let Some(model) = model.as_ref().filter(|_| {
+            origins.len() == 1 && !self.summary && !session.wants_pictures() && self.start.initial.is_none()
+        }) {
             let start = self.start.start.as_deref();
             return session.stream(self.output.as_deref(), |out| {
                 let mut header = "path,step,state\n";
@@ -69,6 +69,9 @@ impl Simulate {
         if self.summary {
             let rewards = self.options.values(self.reward.as_deref(), &chains[0])?;
             return session.print(&answers::simulation(&simulator, self.paths, rewards.as_deref())?);
+        }
+        if session.wants_pictures() {
+            session.draw(&answers::simulation(&simulator, self.paths, None)?)?;
         }
         session.stream(self.output.as_deref(), |out| kemeny_io::write_paths(&simulator, self.paths, out))
     }

@@ -3,17 +3,21 @@
 use std::sync::{Arc, OnceLock};
 
 use kemeny::{Accuracy, Error, Result};
+use kemeny_plot::Picture;
 
 use crate::{Page, Value};
 
 type Compute = Box<dyn Fn() -> Result<Value> + Send + Sync>;
 type Layout = Box<dyn Fn(&Answer) -> Result<Page> + Send + Sync>;
 
+type Draw = Box<dyn Fn(&Answer) -> Result<Vec<Picture>> + Send + Sync>;
+
 /// The answer to one command.
 pub struct Answer {
     name: &'static str,
     fields: Vec<Field>,
     layout: Layout,
+    drawings: Vec<Draw>,
 }
 
 struct Field {
@@ -85,6 +89,16 @@ impl Answer {
         Ok(page)
     }
 
+    /// Draws what there is to show.
+    pub fn pictures(&self) -> Result<Vec<Picture>> {
+        Ok(self.drawings.iter().map(|draw| draw(self)).collect::<Result<Vec<_>>>()?.concat())
+    }
+
+    /// The intervals of a key, if the chain was fitted.
+    pub(crate) fn intervals(&self, key: &str) -> Result<Value> {
+        Ok(self.if_asked("intervals")?.map_or(Value::NULL, |intervals| intervals.field(key)))
+    }
+
     /// The same answer with one more value, and whatever `show` then adds to its page.
     pub(crate) fn with(
         mut self,
@@ -112,11 +126,12 @@ impl Answer {
 pub(crate) struct Builder<T> {
     subject: Arc<T>,
     fields: Vec<Field>,
+    drawings: Vec<Draw>,
 }
 
 impl<T: Send + Sync + 'static> Builder<T> {
     pub fn new(subject: T) -> Self {
-        Self { subject: Arc::new(subject), fields: Vec::with_capacity(12) }
+        Self { subject: Arc::new(subject), fields: Vec::with_capacity(12), drawings: Vec::new() }
     }
 
     pub fn subject(&self) -> Arc<T> {
@@ -162,6 +177,15 @@ impl<T: Send + Sync + 'static> Builder<T> {
         self.push(key, if is_asked { Kind::Listed } else { Kind::OnRequest }, compute);
     }
 
+    /// Adds pictures.
+    pub fn draw<P: IntoIterator<Item = Picture>>(
+        &mut self,
+        draw: impl Fn(&T, &Answer) -> Result<P> + Send + Sync + 'static,
+    ) {
+        let subject = self.subject();
+        self.drawings.push(Box::new(move |answer| Ok(draw(&subject, answer)?.into_iter().collect())));
+    }
+
     /// A value that is too large to keep.
     pub fn unkept(&mut self, key: &'static str, compute: impl Fn(&T) -> Result<Value> + Send + Sync + 'static) {
         self.push(key, Kind::Live, compute);
@@ -177,7 +201,7 @@ impl<T: Send + Sync + 'static> Builder<T> {
         name: &'static str,
         layout: impl Fn(&T, &Answer) -> Result<Page> + Send + Sync + 'static,
     ) -> Answer {
-        let Self { subject, fields } = self;
-        Answer { name, fields, layout: Box::new(move |answer| layout(&subject, answer)) }
+        let Self { subject, fields, drawings } = self;
+        Answer { name, fields, drawings, layout: Box::new(move |answer| layout(&subject, answer)) }
     }
 }

@@ -6,6 +6,7 @@
 mod answer;
 pub mod answers;
 mod page;
+mod pictures;
 pub mod render;
 mod value;
 

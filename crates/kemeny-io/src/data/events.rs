@@ -146,7 +146,7 @@ pub(super) fn read(
     {
         return Err(columns.header.fault("say which column holds the times with --time".into()).in_file(data.name()));
     }
-    let mut found = None;
+    let mut found = options.gaps.map_or(Ok(None), |gaps| gaps.settle())?;
     loop {
         let clock = reader.times.clock();
         // The clock may yet change, so a step that does not suit it is refused only after the pass.
@@ -164,7 +164,7 @@ pub(super) fn read(
         reader.times.settle().map_err(in_files)?;
         let spacing = found.or(stated?);
         log.finish()?;
-        if options.step.is_none() && found.is_none() {
+        if options.step.is_none() && options.gaps.is_none() && found.is_none() {
             found = log.gaps.settle().map_err(|error| in_files(error.into()))?;
             if found.is_some() {
                 continue;

@@ -57,6 +57,8 @@ pub struct DataOptions {
     pub missing: Option<Vec<String>>,
     /// The gap in time that makes a step. Without one, the gaps decide.
     pub step: Option<Step>,
+    /// The gaps of a whole log that this is a part of, which then decide.
+    pub gaps: Option<Gaps>,
     /// A `strptime` format of the times.
     pub date_format: Option<String>,
     /// Without a column of groups, make each sequence a group.

@@ -4,6 +4,7 @@ use kemeny::{Absorption, Chain, Number, Result, Start, Table};
 
 use super::described;
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// With a start, the table for all starts is listed only up to this many entries.
@@ -43,6 +44,17 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
         });
     }
     answer.accuracy(|absorption| absorption.mean().map(|_| absorption.accuracy()));
+    answer.draw(|_, answer| {
+        let ends = answer.if_asked("from_start")?.and_then(|outcome| {
+            pictures::bars("Where it ends", "probability", &outcome.field("probability"), &Value::NULL)
+        });
+        Ok(ends.into_iter().chain(pictures::bars(
+            "Time until the end, by start",
+            "mean steps",
+            &answer.get("mean")?,
+            &answer.intervals("mean")?,
+        )))
+    });
     Ok(answer.finish("Absorption", move |absorption, answer| {
         let mut page = Page::default();
         let table = lists_table.then(|| absorption.probability()).transpose()?;

@@ -4,6 +4,7 @@ use kemeny_prism::{Checked, Found, Verdict};
 
 use super::counted;
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 fn record(Found { name, value, accuracy }: &Found) -> Value {
@@ -34,6 +35,7 @@ pub fn check(checked: Checked) -> Answer {
             kemeny::Accuracy::Elimination
         }))
     });
+    answer.draw(|checked, _| Ok(pictures::of_chain(&checked.chain, None)));
     answer.finish("Checked", |Checked { chain, results, .. }, answer| {
         let mut page = Page::saying(format!(
             "The model has {} and {}.",

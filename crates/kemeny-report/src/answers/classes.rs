@@ -4,6 +4,7 @@ use kemeny::{Chain, Class, Classes, Result};
 
 use super::counted;
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// The communicating classes, with their periods.
@@ -11,6 +12,8 @@ pub fn classes(chain: &Chain) -> Result<Answer> {
     let mut answer = Builder::new(chain.classes()?);
     add_structure(&mut answer, |classes| classes);
     answer.add("canonical_order", |classes| Ok(Value::states(classes.states(), classes.canonical_order())));
+    let chain = chain.clone();
+    answer.draw(move |_, _| Ok(pictures::of_chain(&chain, None)));
     Ok(answer.finish("Classes", |classes, _| {
         let mut page = Page::default();
         page.say(kind(classes));
@@ -103,4 +106,11 @@ pub(super) fn kind(classes: &Classes) -> String {
             if closed == 1 { "its one closed class".into() } else { format!("one of {closed} closed classes") }
         ),
     }
+}
+
+/// Only the pictures, which a chain with dead ends has too.
+pub fn drawing(chain: &Chain) -> Answer {
+    let mut answer = Builder::new(chain.clone());
+    answer.draw(|chain, _| Ok(pictures::of_chain(chain, None)));
+    answer.finish("Chain", |chain, _| Ok(Page::saying(format!("{}.", counted(chain.size(), "state")))))
 }

@@ -3,6 +3,7 @@
 use kemeny::{Chain, Coupling, Meeting, Number, Result};
 
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// Two starts, and what is wanted besides the mean meeting time.
@@ -42,6 +43,9 @@ pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: Coupl
         Some(accuracy) => answer.accuracy(move |_| Ok(accuracy)),
         None => answer.add("seed", move |_| Ok(seed)),
     }
+    answer.draw(|coupling, answer| {
+        Ok(pictures::passage(&answer.if_asked("meeting_law")?.map_or_else(|| coupling.law(30).map(Value::all), Ok)?))
+    });
     Ok(answer.finish("Coupling", move |coupling, answer| {
         let mut page = Page::default();
         page.say(match answer.get("mean")? {

@@ -7,6 +7,7 @@ use kemeny::{Result, Table};
 
 use super::{Uncertainty, counted, stationary, with_intervals};
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// A chain with up to this many states comes with its long run.
@@ -46,11 +47,12 @@ pub fn fit(fit: Fitted) -> Result<Answer> {
     let is_whole = fit.dead_ends().is_empty() || fit.options().dead_ends.is_some();
     answer.offer("stationary", is_whole && fit.histories().len() <= LONG_RUN_STATES && !fit.has_journeys(), |fit| {
         let chain = fit.chain(fit.options().exact)?.chain;
-        let uncertainty = Uncertainty { level: None, draws: None, seed: fit.options().seed };
         let level = Some(fit.options().level).filter(|level| *level != 0.95 && *level <= 0.998);
-        let answer = with_intervals(&chain, Uncertainty { level, ..uncertainty }, |chain| {
-            stationary(chain, Default::default())
-        })?;
+        let answer = with_intervals(
+            &chain,
+            Uncertainty { level, seed: fit.options().seed, ..Uncertainty::default() },
+            |chain| stationary(chain, Default::default()),
+        )?;
         let ends = answer.if_asked("intervals")?.map_or(Value::NULL, |intervals| intervals.field("distribution"));
         let law = if let Value::Bool(true) = answer.get("unique")? { answer.get("distribution")? } else { Value::NULL };
         Ok(Value::record([("distribution", law), ("lower", ends.field("lower")), ("upper", ends.field("upper"))]))
@@ -63,6 +65,23 @@ pub fn fit(fit: Fitted) -> Result<Answer> {
         answer.add("attribution", move |_| Ok(shares.clone()));
     }
     answer.add("seed", |fit| Ok(fit.options().seed));
+    answer.draw(|fit, answer| {
+        let (chain, long_run) = (fit.chain(false)?.chain, answer.if_asked("stationary")?.unwrap_or(Value::NULL));
+        let effects = answer
+            .if_asked("removal_effect")?
+            .and_then(|effects| pictures::bars("Removal effects", "share of conversions", &effects, &Value::NULL));
+        let bars = effects
+            .into_iter()
+            .chain(pictures::bars("The long run", "share of time", &long_run.field("distribution"), &long_run))
+            .collect();
+        let forecasts = if chain.dead_ends().next().is_none() {
+            pictures::forecasts(std::slice::from_ref(&chain), None, None)?
+        } else {
+            Vec::new()
+        };
+        Ok([pictures::of_chain(&chain, chain.row_totals().map(Vec::from)), pictures::of_fit(fit), bars, forecasts]
+            .concat())
+    });
     Ok(answer.finish("Fit", page))
 }
 

@@ -21,6 +21,8 @@ pub struct ForecastQuestion {
 pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> {
     let mut answer = Builder::new(Forecast::new(chains)?);
     let states = chains[0].states().clone();
+    let (all, from, last) = (chains.to_vec(), question.start.clone(), question.steps);
+    answer.draw(move |_, _| last.map_or(Ok(Vec::new()), |_| crate::pictures::forecasts(&all, from.as_ref(), last)));
     let (key, sentence) = match question {
         ForecastQuestion { start: None, steps: None, path: Some(path) } => {
             let sentence =

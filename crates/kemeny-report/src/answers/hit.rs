@@ -4,6 +4,7 @@ use kemeny::{Chain, Error, Hitting, Number, Passage, Result, Start};
 
 use super::{described, whole};
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// A passage, and what is wanted besides its chance and time.
@@ -62,6 +63,17 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
     }
     // Before any figure there is no method to tell of.
     answer.accuracy(|hitting| hitting.probability().and(hitting.mean()).map(|_| hitting.accuracy()));
+    answer.draw(|_, answer| {
+        let bars =
+            |title, axis, key| Ok::<_, Error>(pictures::bars(title, axis, &answer.get(key)?, &answer.intervals(key)?));
+        let is_certain = pictures::numbers(&answer.get("probability")?).iter().all(|&chance| chance == 1.0);
+        let laws = answer.if_asked("first_passage")?.map(|law| pictures::passage(&law)).unwrap_or_default();
+        Ok(laws.into_iter().chain(if is_certain {
+            bars("Time until a hit, by start", "mean steps", "mean")
+        } else {
+            bars("Chance of a hit, by start", "probability", "probability")
+        }?))
+    });
     Ok(answer.finish("Hitting", move |hitting, answer| page(hitting, start.as_ref(), answer)))
 }
 

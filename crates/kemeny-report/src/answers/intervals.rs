@@ -25,7 +25,7 @@ const KEYS: [&str; 12] = [
 ];
 
 /// How the intervals of a fitted chain are found.
-#[derive(Clone, Copy)]
+#[derive(Clone, Default)]
 pub struct Uncertainty {
     /// The default is 0.95.
     pub level: Option<f64>,
@@ -33,6 +33,20 @@ pub struct Uncertainty {
     pub draws: Option<usize>,
     /// That of the draws.
     pub seed: u64,
+    /// Which draws are made here.
+    pub share: Share,
+}
+
+/// Lets several processes make the draws.
+#[derive(Clone, Default)]
+pub enum Share {
+    /// All are made here.
+    #[default]
+    All,
+    /// Only these are, and `intervals` is their figures.
+    Only(std::ops::Range<usize>),
+    /// None is, and these are their figures.
+    Made(Vec<Vec<Number>>),
 }
 
 /// The answer of `ask`, with `intervals` for its figures if the chain was fitted.
@@ -41,7 +55,7 @@ pub fn with_intervals(
     uncertainty: Uncertainty,
     ask: impl Fn(&Chain) -> Result<Answer> + Send + Sync + 'static,
 ) -> Result<Answer> {
-    let (answer, Uncertainty { level, draws, seed }) = (ask(chain)?, uncertainty);
+    let (answer, Uncertainty { level, draws, seed, share }) = (ask(chain)?, uncertainty);
     let is_asked = level.is_some() || draws.is_some();
     if draws == Some(0) || (chain.row_totals().is_none() && !is_asked) {
         return Ok(answer);
@@ -61,7 +75,12 @@ pub fn with_intervals(
         let values = |chain: &Chain| {
             ask(chain).and_then(|answer| keys.iter().map(|key| answer.get(key)).collect::<Result<Vec<_>>>())
         };
-        let ends = posterior.intervals(&chain, |drawn| Ok(values(drawn)?.iter().flat_map(numbers).collect()))?;
+        let figures = |drawn: &Chain| Ok(values(drawn)?.iter().flat_map(numbers).collect());
+        let ends = match &share {
+            Share::All => posterior.intervals(&chain, figures)?,
+            Share::Only(draws) => return posterior.figures(&chain, draws.clone(), figures).map(Value::all),
+            Share::Made(draws) => posterior.ends(draws)?,
+        };
         let [mut lower, mut upper] = ends.map(Vec::into_iter);
         let shapes = keys.iter().zip(values(&posterior.draw(&chain, 0)?)?);
         let intervals = shapes.map(|(&key, shape)| {

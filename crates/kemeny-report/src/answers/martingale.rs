@@ -3,6 +3,7 @@
 use kemeny::{Chain, Error, Fairness, Number, Passage, Result};
 
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// Whether values make a fair game, and their mean at a stop. They default to the labels. Values for only some states
@@ -30,6 +31,14 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
         answer.add("stop_probability", |hitting| hitting.as_ref().map(|hitting| hitting.probability()).transpose());
         answer.accuracy(|hitting| Ok(hitting.as_ref().map_or(kemeny::Accuracy::Exact, |hitting| hitting.accuracy())));
     }
+    answer.draw(|_, answer| {
+        let stopped = answer
+            .if_asked("stopped_value")?
+            .and_then(|values| pictures::bars("The mean value at the stop", "value", &values, &Value::NULL));
+        Ok(pictures::bars("Drift", "mean change in a step", &answer.get("drift")?, &Value::NULL)
+            .into_iter()
+            .chain(stopped))
+    });
     Ok(answer.finish("Martingale", move |_, answer| {
         let mut page = Page::default();
         page.say(match kind {

@@ -4,9 +4,11 @@ use std::sync::{Arc, OnceLock};
 
 use kemeny::models::Deck;
 use kemeny::{Chain, Mixing, MixingTime, Number, Result, Scalar, Start, States};
+use kemeny_plot::{Picture, Series, Style};
 
 use super::{described, whole};
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// The curve has about this many points.
@@ -35,6 +37,22 @@ fn curve_steps(at: Option<u64>, time: f64) -> Vec<u64> {
 
 fn curve(steps: Vec<u64>, distances: Vec<Number>, bounds: Option<Vec<Number>>) -> Value {
     Value::record([("steps", Value::all(steps)), ("distance", distances.into()), ("bound", bounds.into())])
+}
+
+fn curve_picture(answer: &Answer) -> Result<Picture> {
+    let curve = answer.get("curve")?;
+    let line = |key| {
+        Series::new(
+            key,
+            Style::Line,
+            pictures::numbers(&curve.field("steps")).into_iter().zip(pictures::numbers(&curve.field(key))),
+        )
+    };
+    Ok(pictures::chart(
+        "The way to the limit",
+        ["step", "total variation distance"],
+        [line("distance"), line("bound")].into_iter().filter(|line| !line.points.is_empty()).collect(),
+    ))
 }
 
 /// Doeblin's bound on the distance.
@@ -96,6 +114,17 @@ pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
         Ok(curve(steps.clone(), mixing.distances(&steps)?, bounds))
     });
     answer.accuracy(|mixing| Ok(mixing.accuracy()));
+    answer.draw(|mixing, answer| {
+        let (values, circle) = (
+            &mixing.spectrum()?.eigenvalues,
+            (0..=200).map(|step| (f64::from(step) * std::f64::consts::TAU / 200.0).sin_cos()),
+        );
+        let series =
+            vec![Series::new("", Style::Dots, values.iter().copied().take(500)), Series::new("", Style::Line, circle)];
+        let spectrum = pictures::square("Eigenvalues in the unit circle", ["real part", "imaginary part"], series)
+            .noting(values.len() > 500, "The 500 largest.");
+        Ok([curve_picture(answer)?].into_iter().chain((!values.is_empty()).then_some(spectrum)))
+    });
     Ok(answer.finish("Mixing", move |_, answer| page(answer, &epsilon, at, &from)))
 }
 
@@ -129,6 +158,7 @@ pub fn deck_mixing(deck: Deck, question: MixingQuestion) -> Result<Answer> {
         let (distances, bounds): (Vec<_>, Vec<_>) = deck.distances(&steps)?.into_iter().unzip();
         Ok(curve(steps, distances, bounds.into_iter().collect()))
     });
+    answer.draw(|_, answer| curve_picture(answer).map(Some));
     Ok(answer.finish("Mixing", move |_, answer| page(answer, &epsilon, at, "any order")))
 }
 

@@ -21,12 +21,12 @@ mod stationary;
 
 pub use absorb::{AbsorbQuestion, absorb};
 pub use check::check;
-pub use classes::classes;
+pub use classes::{classes, drawing};
 pub use couple::{CoupleQuestion, couple};
 pub use fit::fit;
 pub use forecast::{ForecastQuestion, forecast};
 pub use hit::{HitQuestion, hit};
-pub use intervals::{Uncertainty, with_intervals};
+pub use intervals::{Share, Uncertainty, with_intervals};
 pub use martingale::martingale;
 pub use mixing::{MixingQuestion, deck_mixing, distance, mixing};
 pub use models::models;

@@ -4,6 +4,7 @@ use kemeny::{Absorption, Chain, Overview, Result};
 
 use super::{absorb, classes, counted, stationary};
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Page};
 
 /// What kind of chain this is, and the figures that matter for that kind.
@@ -25,6 +26,24 @@ pub fn analyze(chain: &Chain) -> Result<Answer> {
     }
     answer.accuracy(|overview| {
         overview.absorption.as_ref().map(Absorption::mean).transpose().map(|_| overview.accuracy())
+    });
+    answer.draw(|overview, _| {
+        let (chain, shares) = (&overview.chain, overview.stationary.shares());
+        let bars = match &overview.absorption {
+            Some(absorption) => pictures::bars(
+                "Time until a closed class",
+                "mean steps",
+                &absorption.mean()?.into(),
+                &crate::Value::NULL,
+            ),
+            None => pictures::bars("The long run", "share of time", &shares.clone().into(), &crate::Value::NULL),
+        };
+        Ok([
+            pictures::of_chain(chain, Some(shares.to_vec())),
+            Vec::from_iter(bars),
+            pictures::forecasts(std::slice::from_ref(chain), None, None)?,
+        ]
+        .concat())
     });
     Ok(answer.finish("Overview", page))
 }

@@ -2,9 +2,11 @@
 
 use kemeny::processes::{Paths, PriceTree};
 use kemeny::{Error, Fraction, Number, Result, Scalar};
+use kemeny_plot::{Series, Style};
 
 use super::processes::{add_paths, show_paths};
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// Where the two factors come from. Exactly one way must be given; `drift` goes with `sigma` or `implied`.
@@ -119,7 +121,21 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
             ("probability", tree.law(&chance)?.into()),
         ]))
     });
-    add_paths(&mut answer, paths, vec![steps + 1], move |tree, paths| tree.simulate(&up, paths));
+    add_paths(&mut answer, paths, "price", vec![steps + 1], move |tree, paths| tree.simulate(&up, paths));
+    answer.draw(move |tree, _| {
+        let (shown, point) =
+            (steps.min(12), |rises: usize, falls: usize| ((rises + falls) as f64, tree.after(rises, falls).to_f64()));
+        let nodes = |last: usize| (0..last).flat_map(|step| (0..=step).map(move |rises| (rises, step - rises)));
+        let forks = nodes(shown).flat_map(|(rises, falls)| {
+            [point(rises + 1, falls), point(rises, falls), point(rises, falls + 1), (f64::NAN, f64::NAN)]
+        });
+        let series = vec![
+            Series::new("", Style::Line, forks),
+            Series::new("", Style::Dots, nodes(shown + 1).map(|(rises, falls)| point(rises, falls))),
+        ];
+        Ok([pictures::chart("The price tree", ["step", "price"], series)
+            .noting(shown < steps, format!("The first {shown} of {steps} steps."))])
+    });
     Ok(answer.finish("Price", move |_, answer| {
         let [sigma, drift, rise, fall] = answer.all(["sigma", "drift", "up_factor", "down_factor"])?;
         let mut page = Page::saying(format!(

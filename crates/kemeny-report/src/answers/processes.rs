@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use kemeny::processes::{self, BirthDeath, Branching, Criticality, Paths, Recurrence, Walk};
 use kemeny::{Error, Estimate, Figures, Fraction, Number, Outcome, Result, States, Wide};
+use kemeny_plot::{Series, Style};
 
 use super::word;
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 fn series(chances: Vec<f64>) -> Vec<Number> {
@@ -17,11 +19,13 @@ fn series(chances: Vec<f64>) -> Vec<Number> {
 pub(super) fn add_paths<T: Send + Sync + 'static>(
     answer: &mut Builder<T>,
     paths: Option<Paths>,
+    name: &'static str,
     axes: Vec<usize>,
     simulate: impl Fn(&T, &Paths) -> Result<Vec<f64>> + Send + Sync + 'static,
 ) {
     let Some(paths) = paths else { return };
     answer.constant("seed", paths.seed);
+    answer.draw(move |_, answer| Ok(pictures::of_paths(&answer.get("paths")?, name)));
     answer.unkept("paths", move |subject| {
         Ok(Value::Array(Arc::new(simulate(subject, &paths)?), [&[paths.count], &axes[..]].concat()))
     });
@@ -81,7 +85,26 @@ pub fn branching(
             .for_each(|last| answer.add("size_law", move |process| process.size_law(last, most).map(series)));
     }
     let last = if paths.is_some() { needed(generations, "--paths needs --generations")? } else { 0 };
-    add_paths(&mut answer, paths, vec![last.saturating_add(1)], move |process, paths| process.simulate(last, paths));
+    add_paths(&mut answer, paths, "size", vec![last.saturating_add(1)], move |process, paths| {
+        process.simulate(last, paths)
+    });
+    answer.draw(|process, _| {
+        let generating = |s: f64| process.offspring().generating(s.into()).to_f64();
+        let steps = std::iter::successors(Some(0.0), |&s| Some(generating(s)))
+            .take(40)
+            .flat_map(|s| [(s, s), (s, generating(s))]);
+        let curve = Series::new(
+            "generating function",
+            Style::Line,
+            (0..=100).map(|step| f64::from(step) / 100.0).map(|s| (s, generating(s))),
+        );
+        let series = vec![
+            curve,
+            Series::new("diagonal", Style::Line, [(0.0, 0.0), (1.0, 1.0)]),
+            Series::new("extinct by each generation", Style::Line, steps),
+        ];
+        Ok([pictures::square("The way to extinction, for one founder", ["s", "f(s)"], series)])
+    });
     Ok(answer.finish("Branching", move |_, answer| {
         let [criticality, mean, extinction, survival, rule, progeny] = answer.all(["criticality", "mean", "extinction", "survival", "two_s", "mean_progeny"])?;
         let mut page = Page::saying(format!("With {mean} children on average, the process is {criticality}. It dies out with probability {extinction}, and survives with {survival}."));
@@ -171,9 +194,16 @@ pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
     add_paths(
         &mut answer,
         paths,
+        "x",
         [last.saturating_add(1)].into_iter().chain((dimension > 1).then_some(dimension)).collect(),
         move |walk, paths| walk.simulate(last, paths),
     );
+    answer.draw(move |walk, _| {
+        let chances = (0..=30)
+            .map(|half| Ok((f64::from(2 * half), walk.at(&vec![0; dimension], 2 * half as usize)?.to_f64())))
+            .collect::<Result<Vec<_>>>()?;
+        Ok([pictures::chart("At the origin", ["step", "probability"], vec![Series::new("", Style::Columns, chances)])])
+    });
     Ok(answer.finish("Walk", move |walk, answer| {
         let mut page = Page::saying(format!(
             "The walk returns to the origin with probability {}.",
@@ -213,6 +243,18 @@ pub fn birth_death(chain: BirthDeath, count: usize, exit: Option<[i64; 3]>, exac
     answer.constant("stationary", equilibrium.map(|law| figures(law.leading)));
     answer.add("harmonic", move |chain| chain.harmonic(count).map(figures));
     exit.into_iter().for_each(|ends| answer.add("exit", move |chain| chain.exit(ends, exact).map(exit_record)));
+    answer.draw(|_, answer| {
+        let ([law, harmonic], name) = (answer.all(["stationary", "harmonic"])?, "The harmonic function");
+        Ok([if let Value::Figures(_) = law {
+            pictures::law("The long run", "state", &law)
+        } else {
+            pictures::chart(
+                name,
+                ["state", "value"],
+                vec![Series::new("", Style::Line, pictures::counted(&pictures::numbers(&harmonic)))],
+            )
+        }])
+    });
     Ok(answer.finish("BirthDeath", |chain, answer| {
         let mut page = Page::default();
         say_fate(&mut page, chain.recurrence(), answer)?;

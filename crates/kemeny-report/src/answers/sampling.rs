@@ -8,6 +8,7 @@ use kemeny::mcmc::{
 use kemeny::{Chain, Error, Figures, Result, Settings, States};
 
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// What is sampled or counted, and how it moves.
@@ -72,6 +73,8 @@ impl Instance {
                 let (samples, gas, Sampling { seed, settings, .. }) =
                     (gas.sample(sampling, *is_perfect)?, gas.clone(), sampling.clone());
                 let (burn_in, is_listed) = (samples.burn_in, !is_perfect && sampling.sweeps.is_none());
+                let (drawn, run) = (gas.clone(), Samples { draws: Vec::new(), ..samples.clone() });
+                answer.draw(move |(), _| Ok(pictures::configuration(&drawn, &run)));
                 answer.offer("distance_at_burn_in", is_listed, move |()| gas.distance_bound(burn_in, seed, &settings));
                 (samples, States::labelled(["particles"])?)
             }
@@ -97,8 +100,10 @@ impl Instance {
                 (samples, States::labelled(names)?)
             }
             Self::Margins(table, statistic, switches) => {
-                let (samples, observed) =
-                    (table.test(statistic, *switches, sampling)?, Value::from(statistic.of(table)?));
+                let (samples, observed) = (
+                    table.test(statistic, *switches, &Sampling { keep_draws: true, ..sampling.clone() })?,
+                    Value::from(statistic.of(table)?),
+                );
                 opening.push(format!("The statistic is {observed}. Among tables with the same margins, the chance of one as extreme is {}.", Value::from(samples.figures[0])));
                 answer.constant("observed", observed);
                 answer.constant("p_value", samples.figures[0]);
@@ -142,6 +147,18 @@ fn finish(
     [("chains", run.trace.len() as u64), ("sweeps", run.sweeps), ("burn_in", run.burn_in), ("seed", run.seed)]
         .into_iter()
         .for_each(|(key, count)| answer.constant(key, count));
+    let (drawn, first) = (samples.clone(), names.label(0).replace("p_value", "statistic"));
+    answer.draw(move |(), answer| {
+        let bars = (drawn.figures.len() > 2)
+            .then(|| answer.get("estimates"))
+            .transpose()?
+            .and_then(|all| pictures::bars("Estimates, with 95% intervals", "mean", &all, &Value::NULL));
+        Ok(bars.into_iter().chain(pictures::of_samples(
+            &drawn,
+            &first,
+            answer.if_asked("observed")?.map(|observed| observed.to_f64()),
+        )))
+    });
     let page = move |(): &(), answer: &Answer| {
         let mut page = Page::default();
         opening.iter().for_each(|sentence| page.say(sentence));
@@ -199,6 +216,7 @@ pub fn rasch(table: &BinaryTable, items: &States, settings: &Settings) -> Result
     let (mut answer, difficulties, items) =
         (Builder::new(()), kemeny::mcmc::rasch::difficulties(table, settings)?, items.clone());
     answer.constant("difficulty", Figures::new(&items, move |item| difficulties[item].into()));
+    answer.draw(|(), answer| Ok(pictures::bars("Difficulties", "log-odds", &answer.get("difficulty")?, &Value::NULL)));
     Ok(answer.finish("Rasch", move |(), answer| {
         let mut page = Page::saying("The difficulties that are likeliest given each person's score; they add up to 0:");
         page.show(Grid::by_state("item", &items).column("difficulty", answer.get("difficulty")?));

@@ -4,6 +4,7 @@ use kemeny::{Number, Result, Simulator};
 
 use super::counted;
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// Estimates from simulated paths.
@@ -17,6 +18,15 @@ pub fn simulation(simulator: &Simulator, paths: u64, rewards: Option<&[Number]>)
     answer.add("stopped", |summary| Ok(summary.stopped));
     answer.add("stopping_time", |summary| Ok(summary.stopping_time));
     answer.add("seed", move |_| Ok(seed));
+    let path = pictures::of_simulator(simulator);
+    answer.draw(move |_, answer| {
+        Ok([path.clone()].into_iter().chain(pictures::bars(
+            "Occupation, with 95% intervals",
+            "share of steps",
+            &answer.get("occupation")?,
+            &Value::NULL,
+        )))
+    });
     Ok(answer.finish("Simulation", move |summary, answer| {
         let (mut page, occupation) = (Page::default(), answer.get("occupation")?);
         page.say(format!(

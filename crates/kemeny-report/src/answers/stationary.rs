@@ -6,6 +6,7 @@ use kemeny::{Chain, Number, Result, Start, Stationary};
 
 use super::described;
 use crate::answer::Builder;
+use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
 /// What is wanted besides the stationary laws.
@@ -39,6 +40,14 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
     }
     answer.offer("kemeny_constant", kemeny, Stationary::kemeny_constant);
     answer.accuracy(|stationary| Ok(stationary.accuracy()));
+    answer.draw(|stationary, answer| {
+        Ok(pictures::bars(
+            "The long run",
+            "share of time",
+            &stationary.shares().into(),
+            &answer.intervals("distribution")?,
+        ))
+    });
     Ok(answer.finish("Stationary", move |stationary, answer| {
         let (mut page, classes) = (Page::default(), stationary.classes());
         page.say(match classes.closed().len() {

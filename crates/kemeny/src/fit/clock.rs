@@ -179,7 +179,7 @@ impl std::fmt::Display for Spacing {
 }
 
 /// What the positive gaps of a log show. The commonest gap matters only if it divides all others, and so is the least.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
 pub struct Gaps {
     clock: Clock,
     count: u64,

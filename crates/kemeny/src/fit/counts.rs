@@ -183,6 +183,8 @@ impl Counts {
         }
         if self.by_period.is_empty() {
             self.clock = other.clock;
+        } else if self.clock != other.clock && !other.by_period.is_empty() {
+            invalid!("only counts whose times are of one kind can be joined");
         }
         let states: Vec<u32> = other.labels.iter().map(|label| self.state(label)).collect();
         let groups: Vec<u32> = other.groups.iter().map(|label| self.group(label)).collect();

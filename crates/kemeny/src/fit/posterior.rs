@@ -37,32 +37,46 @@ impl Posterior {
         Ok(Chain::new(chain.states().clone(), matrix).with_settings(chain.settings().clone()))
     }
 
+    /// The numbers that `figures` takes from each of these draws.
+    pub fn figures(
+        &self,
+        chain: &Chain,
+        draws: std::ops::Range<usize>,
+        figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
+    ) -> Result<Vec<Vec<Number>>> {
+        let count = figures(&self.draw(chain, 0)?)?.len();
+        memory::require(24.0 * (count as f64 + 4.0) * draws.len() as f64, || {
+            format!("{} draws of {count} figures", draws.len())
+        })?;
+        let of_draw = |draw: usize| {
+            chain.settings().progress("drawing chains", draw as f64 / self.draws as f64)?;
+            figures(&self.draw(chain, draw)?)
+        };
+        draws.into_par_iter().map(of_draw).collect()
+    }
+
     /// The lower and upper end of an interval for each number that `figures` takes from a chain.
     pub fn intervals(
         &self,
         chain: &Chain,
         figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
     ) -> Result<[Vec<Number>; 2]> {
+        self.ends(&self.figures(chain, 0..self.draws, figures)?)
+    }
+
+    /// The same, from the figures of all the draws.
+    pub fn ends(&self, draws: &[Vec<Number>]) -> Result<[Vec<Number>; 2]> {
         check_level(self.level)?;
-        let tail = (1.0 - self.level) / 2.0 * (self.draws + 1) as f64;
+        let (tail, count) = ((1.0 - self.level) / 2.0 * (draws.len() + 1) as f64, draws.first().map_or(0, Vec::len));
         if tail < 1.0 - 1e-9 {
-            invalid!("{} draws are too few for a level of {}; raise --draws", self.draws, self.level);
+            invalid!("{} draws are too few for a level of {}; raise --draws", draws.len(), self.level);
         }
-        let count = figures(&self.draw(chain, 0)?)?.len();
-        memory::require(24.0 * (count as f64 + 4.0) * self.draws as f64, || {
-            format!("{} draws of {count} figures", self.draws)
-        })?;
-        let of_draw = |draw: usize| {
-            chain.settings().progress("drawing chains", draw as f64 / self.draws as f64)?;
-            figures(&self.draw(chain, draw)?)
-        };
-        let draws: Vec<Vec<Number>> = (0..self.draws).into_par_iter().map(of_draw).collect::<Result<_>>()?;
         let rank = (tail + 1e-9) as usize;
         let ends = |at: usize| {
             let mut values: Vec<&Number> = draws.iter().map(|draw| &draw[at]).collect();
             let key = |number: &Number| (number.to_wide().is_none(), number.to_wide());
             values.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
-            (values[rank - 1].clone(), values[self.draws - rank].clone())
+            (values[rank - 1].clone(), values[draws.len() - rank].clone())
         };
         Ok(<[_; 2]>::from((0..count).into_par_iter().map(ends).unzip::<_, _, Vec<_>, Vec<_>>()))
     }

@@ -53,9 +53,35 @@ impl Fit {
         self.test(cells.iter().map(|&((gram, period), count)| self.between((period > last_early).into(), gram, count)))
     }
 
+    /// The share of each state among those entered, in each of at most so many successive periods.
+    pub fn shares_over_time(&self, most: usize) -> Vec<Vec<f64>> {
+        let mut cells = sorted(&self.data.by_period);
+        cells.sort_by_key(|&((_, period), _)| period);
+        let periods: Vec<_> = cells.chunk_by(|a, b| a.0.1 == b.0.1).collect();
+        let shares = |periods: &[&[((u32, i64), f64)]]| {
+            let (mut shares, total) = (
+                vec![0.0; self.states().len()],
+                periods.iter().copied().flatten().map(|(_, count)| count).sum::<f64>(),
+            );
+            periods
+                .iter()
+                .copied()
+                .flatten()
+                .for_each(|&((gram, _), count)| shares[self.cell(gram).1 as usize] += count / total);
+            shares
+        };
+        periods.chunks(periods.len().div_ceil(most)).map(shares).collect()
+    }
+
     /// Whether they differ between the groups.
     pub fn homogeneity_test(&self) -> Result<Option<Test>> {
-        self.test(self.data.by_group.iter().map(|(&(gram, group), &count)| self.between(group, gram, count)))
+        // Groups go by name, so that a simulated p-value does not depend on the order in which they were met.
+        let mut names: Vec<u32> = (0..self.data.groups.len() as u32).collect();
+        names.sort_by_key(|&group| self.data.groups.get(group as usize));
+        let ranks = crate::groups::inverse(&names, names.len());
+        self.test(
+            self.data.by_group.iter().map(|(&(gram, group), &count)| self.between(ranks[group as usize], gram, count)),
+        )
     }
 
     fn between(&self, part: u32, gram: u32, count: f64) -> Cell {

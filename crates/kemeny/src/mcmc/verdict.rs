@@ -101,3 +101,18 @@ impl Sampling {
         }
     }
 }
+
+impl Samples {
+    /// The correlation of the trace with itself, at each lag up to so many batches.
+    pub fn autocorrelation(&self, most: usize) -> Vec<f64> {
+        let mean = Moments::of(&self.trace.concat()).mean;
+        let covariance = |lag: usize| {
+            self.trace
+                .iter()
+                .flat_map(|trace| trace.iter().zip(&trace[lag..]))
+                .map(|(a, b)| (a - mean) * (b - mean))
+                .sum::<f64>()
+        };
+        (0..=most.min(self.trace[0].len() / 2)).map(|lag| covariance(lag) / covariance(0)).collect()
+    }
+}

@@ -1,0 +1,215 @@
+//! Lines, dots, bars and shaded cells.
+
+use crate::frame::{Axis, Frame};
+use crate::svg::{Canvas, WIDTH, number, short, width};
+
+const DASHES: [&str; 6] = ["none", "7 3", "2 3", "9 3 2 3", "4 4", "1 2"];
+/// A line of more points than this has no dots to hover over.
+const HOVERED: usize = 120;
+
+/// How a series is drawn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Style {
+    /// Joined, but not across a point that is not finite.
+    Line,
+    /// Each point alone.
+    Dots,
+    /// A column from 0 to each point.
+    Columns,
+}
+
+/// Points that belong together. One without a name is not in the legend.
+#[derive(Debug, Clone)]
+pub struct Series {
+    /// In the legend.
+    pub name: String,
+    /// How it is drawn.
+    pub style: Style,
+    /// Across and up.
+    pub points: Vec<(f64, f64)>,
+}
+
+impl Series {
+    /// From its parts.
+    pub fn new(name: impl Into<String>, style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
+        Self { name: name.into(), style, points: points.into_iter().collect() }
+    }
+}
+
+/// Series on two axes.
+#[derive(Debug, Clone)]
+pub struct Chart {
+    /// The names of the axes across and up.
+    pub axes: [String; 2],
+    /// Up to six have their own colours.
+    pub series: Vec<Series>,
+    /// Whether the axes are equally long.
+    pub is_square: bool,
+}
+
+impl Chart {
+    pub(crate) fn draw(&self) -> Canvas {
+        let points = || self.series.iter().flat_map(|series| &series.points).filter(|(x, y)| (x + y).is_finite());
+        let floor = self.series.iter().any(|series| series.style == Style::Columns).then_some(0.0);
+        let (x, y) = (
+            Axis::around(&self.axes[0], points().map(|point| point.0)),
+            Axis::around(&self.axes[1], points().map(|point| point.1).chain(floor)),
+        );
+        let mut frame = Frame::new(&x, &y, if self.is_square { (300.0, 300.0) } else { (WIDTH - 130.0, 240.0) }, 0.0);
+        let (mut legend, mut next) = (Canvas::new(WIDTH, 0.0), WIDTH);
+        for (rank, Series { name, style, points }) in self.series.iter().enumerate() {
+            let (colour, mut path, mut pen) = (format!(r#"class="c{}""#, rank % 6), String::new(), 'M');
+            let stroke = format!(
+                r#"{colour} stroke-width="{}" stroke-dasharray="{}""#,
+                if points.len() > HOVERED { 1 } else { 2 },
+                DASHES[if name.is_empty() { 0 } else { rank % 6 }]
+            );
+            for &(x, y) in points {
+                let ((across, up), hover) = (
+                    frame.at(x, y),
+                    format!("{name}{}{}: {}", if name.is_empty() { "" } else { ", " }, number(x, 6), number(y, 6)),
+                );
+                if !(across + up).is_finite() {
+                    pen = 'M';
+                } else if *style == Style::Columns {
+                    let (thickness, base) = ((400.0 / points.len() as f64).clamp(1.0, 24.0), frame.at(x, 0.0).1);
+                    frame.canvas.rectangle(
+                        (across - thickness / 2.0, up.min(base)),
+                        (thickness, (base - up).abs()),
+                        &colour,
+                        &hover,
+                    );
+                } else {
+                    path += &format!("{}{across:.1} {up:.1}", std::mem::replace(&mut pen, 'L'));
+                    if *style == Style::Dots || points.len() <= HOVERED {
+                        frame.canvas.mark(
+                            "circle",
+                            &format!(
+                                r#"cx="{across:.1}" cy="{up:.1}" r="4" fill="currentColor" fill-opacity="{}" {colour}"#,
+                                if *style == Style::Dots { 0.8 } else { 0.0 }
+                            ),
+                            &hover,
+                        );
+                    }
+                }
+            }
+            if *style == Style::Line {
+                frame.canvas.line(&path, &format!(r#"{stroke} pointer-events="none""#), "");
+            }
+            let label = short(name, 24);
+            if !name.is_empty() && self.series.len() > 1 {
+                (next, legend.height) = if next + width(&label) + 44.0 > WIDTH {
+                    (10.0, legend.height + 18.0)
+                } else {
+                    (next, legend.height)
+                };
+                let key = if *style == Style::Line { stroke } else { format!(r#"{colour} stroke-width="8""#) };
+                legend.line(&format!("M{next} {}h24", legend.height - 9.0), &key, name);
+                legend.text((next + 29.0, legend.height - 9.0), "start", "", &label);
+                next += width(&label) + 44.0;
+            }
+        }
+        legend.above(frame.canvas)
+    }
+}
+
+/// A labelled value.
+#[derive(Debug, Clone)]
+pub struct Bar {
+    /// On its left.
+    pub label: String,
+    /// Its length.
+    pub value: f64,
+    /// Drawn over it.
+    pub interval: Option<(f64, f64)>,
+}
+
+pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
+    let (labels, count): (Vec<String>, _) = (bars.iter().map(|bar| short(&bar.label, 30)).collect(), bars.len() as f64);
+    let (left, values) = (
+        labels.iter().map(|label| width(label)).fold(0.0, f64::max),
+        bars.iter()
+            .flat_map(|bar| [0.0, bar.value].into_iter().chain(bar.interval.into_iter().flat_map(<[f64; 2]>::from))),
+    );
+    let mut frame = Frame::new(
+        &Axis::around(axis, values),
+        &Axis::around("", [-0.5, count - 0.5].into_iter()),
+        (WIDTH - 50.0 - left, 20.0 * count + 4.0),
+        left,
+    );
+    for (rank, (bar, label)) in bars.iter().zip(labels).enumerate() {
+        let ((zero, y), end) = (frame.at(0.0, count - 1.0 - rank as f64), |value: f64| frame.at(value, 0.0).0);
+        let (tip, ends) = (
+            end(bar.value),
+            bar.interval.map(|(low, high)| (end(low), end(high))).filter(|(low, high)| (low + high).is_finite()),
+        );
+        let hover = format!(
+            "{}: {}{}",
+            bar.label,
+            number(bar.value, 6),
+            bar.interval.map_or(String::new(), |(low, high)| format!(" ({} to {})", number(low, 4), number(high, 4)))
+        );
+        frame.canvas.rectangle((zero.min(tip), y - 7.0), ((tip - zero).abs(), 14.0), r#"class="c0""#, &hover);
+        ends.into_iter().for_each(|(low, high)| {
+            frame.canvas.line(&format!("M{low:.1} {:.1}v8v-4H{high:.1}v4v-8", y - 4.0), "", &hover)
+        });
+        frame.canvas.text((left + 4.0, y), "end", "", &label);
+    }
+    frame.canvas
+}
+
+/// A table of shades from 0 to 1.
+#[derive(Debug, Clone)]
+pub struct Heat {
+    /// The names of the rows and of the columns.
+    pub axes: [String; 2],
+    /// The labels of the rows and of the columns, which are written out if there is room.
+    pub labels: [Vec<String>; 2],
+    /// Rows, columns and values. Other cells are empty.
+    pub cells: Vec<(usize, usize, f64)>,
+}
+
+impl Heat {
+    pub(crate) fn draw(&self) -> Canvas {
+        let [rows, columns] = self.labels.each_ref().map(|labels| labels.len() as f64);
+        let side = (420.0 / rows.max(columns)).min(44.0);
+        let [beside, over] = self
+            .labels
+            .each_ref()
+            .map(|labels| labels.iter().map(|label| short(label, 20)).filter(|_| side >= 13.0).collect::<Vec<_>>());
+        let [left, top] =
+            [&beside, &over].map(|labels| 32.0 + labels.iter().map(|label| width(label)).fold(0.0, f64::max));
+        let mut canvas = Canvas::new(left + side * columns + 10.0, top + side * rows + 14.0);
+        canvas.rectangle((left, top), (side * columns, side * rows), r#"fill-opacity=".05""#, "");
+        for &(row, column, value) in &self.cells {
+            let (x, y, hover) = (
+                left + side * column as f64,
+                top + side * row as f64,
+                format!("{}, {}: {}", self.labels[0][row], self.labels[1][column], number(value, 6)),
+            );
+            canvas.rectangle(
+                (x, y),
+                (side, side),
+                &format!(r#"class="c0" fill-opacity="{:.2}""#, 0.12 + 0.78 * value.sqrt()),
+                &hover,
+            );
+            if side >= 42.0 {
+                canvas.text(
+                    (x + side / 2.0, y + side / 2.0),
+                    "middle",
+                    r#"font-size="11" pointer-events="none""#,
+                    &if value < 0.001 { format!("{value:.0e}") } else { number(value, 2) },
+                );
+            }
+        }
+        (0..)
+            .zip(&beside)
+            .for_each(|(row, label)| canvas.text((left - 5.0, top + side * (f64::from(row) + 0.5)), "end", "", label));
+        (0..).zip(&over).for_each(|(column, label)| {
+            canvas.upright((left + side * (f64::from(column) + 0.5), top - 5.0), "start", label)
+        });
+        canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.axes[0]);
+        canvas.text((left + side * columns / 2.0, 10.0), "middle", "", &self.axes[1]);
+        canvas
+    }
+}

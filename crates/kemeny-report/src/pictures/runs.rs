@@ -1,0 +1,135 @@
+//! Pictures of data, and of what is drawn at random.
+
+use kemeny::Simulator;
+use kemeny::fit::Fit;
+use kemeny::mcmc::{HardCore, Samples};
+use kemeny_plot::{Bar, Drawing, Heat, Picture, Series, Style};
+
+use super::{BARS, chart, counted, largest};
+use crate::Value;
+
+/// The most paths in one picture.
+const PATHS: usize = 6;
+const SIDE: usize = 64;
+
+/// The commonest transitions with their intervals, and the states over time.
+pub(crate) fn of_fit(fit: &Fit) -> Vec<Picture> {
+    let (counts, tables) = (fit.counts(), [fit.transition(), fit.lower(), fit.upper()]);
+    let cells: Vec<(usize, usize, f64)> = (0..fit.histories().len())
+        .flat_map(|row| counts.row(row).entries().map(|(to, count)| (row, to, count.to_f64())).collect::<Vec<_>>())
+        .collect();
+    let bar = |rank: usize| {
+        let (row, to, _) = cells[rank];
+        let [value, low, high] = tables.each_ref().map(|table| table.row(row).get(to).to_f64());
+        Bar {
+            label: format!("{} → {}", fit.histories().label(row), fit.states().label(to)),
+            value,
+            interval: Some((low, high)),
+        }
+    };
+    let bars = largest(&cells.iter().map(|cell| cell.2).collect::<Vec<_>>(), BARS).into_iter().map(bar).collect();
+    let entries = Picture::new("Fitted probabilities, with their intervals", Drawing::Bars(bars, "probability".into()))
+        .noting(cells.len() > BARS, format!("The {BARS} commonest of {} transitions.", cells.len()));
+    let periods = fit.shares_over_time(24);
+    let totals: Vec<f64> =
+        (0..fit.states().len()).map(|state| periods.iter().map(|shares| shares[state]).sum()).collect();
+    let line = |state: usize| {
+        Series::new(
+            fit.states().label(state),
+            Style::Line,
+            (1..).zip(&periods).map(|(period, shares)| (f64::from(period), shares[state])),
+        )
+    };
+    let over_time = chart(
+        "The sequences over time",
+        ["period", "share of the states entered"],
+        largest(&totals, 6).into_iter().map(line).collect(),
+    );
+    [entries]
+        .into_iter()
+        .chain(
+            (periods.len() > 2)
+                .then(|| over_time.noting(totals.len() > 6, format!("The 6 commonest of {} states.", totals.len()))),
+        )
+        .collect()
+}
+
+/// The opening steps of the first path.
+pub(crate) fn of_simulator(simulator: &Simulator) -> Picture {
+    let path: Vec<usize> = simulator.path(0).take(32).collect();
+    let seen: Vec<usize> = path.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+    let rows = seen.iter().map(|&state| simulator.states().label(state).into()).collect();
+    let cells =
+        path.iter().enumerate().map(|(step, state)| (seen.partition_point(|own| own < state), step, 1.0)).collect();
+    let heat = Heat {
+        axes: ["state".into(), "step".into()],
+        labels: [rows, (0..path.len()).map(|step| step.to_string()).collect()],
+        cells,
+    };
+    Picture::new("The first path", Drawing::Heat(heat)).noting(path.len() == 32, "Its first 32 steps.")
+}
+
+/// The first few of an array of paths, by their first coordinate.
+pub(crate) fn of_paths(paths: &Value, name: &str) -> Option<Picture> {
+    let Value::Array(values, shape) = paths else { return None };
+    let width = shape.get(2).copied().unwrap_or(1);
+    let line =
+        |path: &[f64]| Series::new("", Style::Line, counted(&path.iter().copied().step_by(width).collect::<Vec<_>>()));
+    Some(
+        chart("Simulated paths", ["step", name], values.chunks(shape[1] * width).take(PATHS).map(line).collect())
+            .noting(shape[0] > PATHS, format!("The first {PATHS} of {}.", shape[0])),
+    )
+}
+
+/// The first figure's trace and autocorrelation, and with an observed value its law.
+pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -> Vec<Picture> {
+    let sweep = |(batch, value): (f64, f64)| (samples.burn_in as f64 + (batch + 1.0) * samples.thinning as f64, value);
+    let traces =
+        samples.trace.iter().take(4).map(|trace| Series::new("", Style::Line, counted(trace).map(sweep))).collect();
+    let lags = samples
+        .autocorrelation(30)
+        .into_iter()
+        .enumerate()
+        .map(|(lag, value)| ((lag as u64 * samples.thinning) as f64, value));
+    let mut pictures = vec![
+        chart(&format!("Traces of {} chains", samples.trace.len().min(4)), ["sweep", name], traces)
+            .noting(samples.thinning > 1, format!("Each point is the mean of {} sweeps.", samples.thinning)),
+        chart(
+            "Autocorrelation of those points",
+            ["lag in sweeps", "correlation"],
+            vec![Series::new("", Style::Columns, lags)],
+        ),
+    ];
+    let draws: Vec<f64> = samples.draws.iter().flatten().map(|draw| draw[0]).collect();
+    if let Some(observed) = observed.filter(|_| !draws.is_empty()) {
+        let (low, high) =
+            draws.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &draw| (low.min(draw), high.max(draw)));
+        let (step, mut shares) = ((high - low) / 39.0, [0.0; 40]);
+        draws.iter().for_each(|draw| shares[((draw - low) / step).round() as usize] += 1.0 / draws.len() as f64);
+        let law = Series::new(
+            "tables with the same margins",
+            Style::Columns,
+            (0..).zip(shares).map(|(bin, share)| (low + f64::from(bin) * step, share)),
+        );
+        let mark =
+            Series::new("observed", Style::Line, [(observed, 0.0), (observed, shares.into_iter().fold(0.0, f64::max))]);
+        pictures.insert(0, chart("The statistic by chance", ["statistic", "share of draws"], vec![law, mark]));
+    }
+    pictures
+}
+
+/// A corner of one configuration on a grid.
+pub(crate) fn configuration(gas: &HardCore, samples: &Samples) -> Option<Picture> {
+    let columns = gas.graph().columns()?;
+    let (sites, rows) =
+        (gas.configuration(samples.burn_in.max(200), samples.seed), gas.graph().sites().len() / columns);
+    let cells = (0..sites.len())
+        .filter(|&site| sites[site] && site / columns < SIDE && site % columns < SIDE)
+        .map(|site| (site / columns, site % columns, 1.0))
+        .collect();
+    let labels = [rows, columns].map(|count| (0..count.min(SIDE)).map(|rank| rank.to_string()).collect());
+    Some(
+        Picture::new("One configuration", Drawing::Heat(Heat { axes: ["row".into(), "column".into()], labels, cells }))
+            .noting(rows.max(columns) > SIDE, format!("Its first {SIDE} rows and columns.")),
+    )
+}
