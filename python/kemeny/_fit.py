@@ -85,8 +85,7 @@ def fit(
     """Estimates a chain by maximum likelihood.
 
     `data` is a sequence of states, a list or 2-D array of sequences, a pandas, Polars, Arrow or Dask table, a file's
-    name, a
-    list of tables or of `pathlib.Path`s, or `Counts`. The options say how a table is laid out.
+    name, a list of tables or of `pathlib.Path`s, or `Counts`. The options say how a table is laid out.
 
     >>> fit(["dry", "dry", "wet", "dry"], exact=True).transition["dry", "wet"]
     Fraction(1, 2)
