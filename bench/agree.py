@@ -56,8 +56,11 @@ def main():
             parsed = stormpy.parse_properties(";".join(texts), program)
             built = stormpy.build_model[stormpy.Rational](program, parsed)
             for text, one, ours, rounded in zip(texts, parsed, exact, floats, strict=True):
+                # PRISM pays a deadlock's state reward, as we do, and Storm does not.
+                if text.startswith("R") and built.labeling.get_states("deadlock").get_number_of_set_bits():
+                    continue
                 theirs = Fraction(
-                    str(stormpy.model_checking(built, one).at(built.initial_states[0])).replace("inf", "1e11")
+                    str(stormpy.model_checking(built, one).get_value(built.initial_states[0])).replace("inf", "1e11")
                 )
                 # Storm's fractions stand for infinity by a large number.
                 agrees = (

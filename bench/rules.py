@@ -17,7 +17,7 @@ def by_storm(path, properties, constants=""):
     program = stormpy.parse_prism_program(path)
     program, parsed = stormpy.instantiate_constants(program, constants, stormpy.parse_properties(properties, program))
     model = stormpy.build_model(program, parsed)
-    return [max(map(stormpy.model_checking(model, one).at, model.initial_states)) for one in parsed]
+    return [max(map(stormpy.model_checking(model, one).get_value, model.initial_states)) for one in parsed]
 
 
 def race(name, properties, **constants):

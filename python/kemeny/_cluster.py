@@ -20,11 +20,13 @@ if TYPE_CHECKING:
 Options = dict[str, Any]
 
 _TASKS = 16
-_ROW = "(row)"
+_ROW, _KEY = "(row)", "(key)"
 
 
-def _spans(count: int) -> list[tuple[int, int]]:
-    return [span for span in pairwise(count * task // _TASKS for task in range(_TASKS + 1)) if span[0] < span[1]]
+def _spans(count: float) -> list[tuple[int, int]]:
+    if count < 1 or count % 1:
+        raise InputError(f"paths and draws are whole numbers from 1, not {count}")
+    return [span for span in pairwise(int(count) * task // _TASKS for task in range(_TASKS + 1)) if span[0] < span[1]]
 
 
 def seeded(options: Options) -> tuple[Any, Options]:
@@ -41,7 +43,7 @@ def simulate(chain: Chain, then: Sequence[Chain], options: Options) -> Any:
     if options["summary"] or {"rule", "output"} & options.keys():
         raise InputError("executor= is for paths as an array")
     executor, options = seeded({**options, "then": None})
-    shares = [{**options, "first": first, "paths": end - first} for first, end in _spans(int(options["paths"]))]
+    shares = [{**options, "first": first, "paths": end - first} for first, end in _spans(options["paths"])]
     return np.concatenate([task.result() for task in [executor.submit(_paths, [chain, *then], s) for s in shares]])
 
 
@@ -60,6 +62,11 @@ def with_drawn(chain: Chain, command: str, options: Options) -> Options:
 
 def _numbered(part: Any, partition_info: Any = None) -> Any:
     return part.assign(**{_ROW: np.arange(len(part)) + (partition_info or {"number": 0})["number"] * 2**40})
+
+
+def _by_id(rows: Any, column: Any) -> Any:
+    """Spaces around an id do not count, as in any table."""
+    return rows.assign(**{_KEY: rows[column].astype(str).str.strip()}).shuffle(_KEY).drop(columns=_KEY)
 
 
 def _count_part(part: Any, options: Options) -> tuple[Any, str, list[str]] | None:
@@ -84,7 +91,7 @@ def count(frame: Any, options: Options) -> _native.Counts:
     is_log = not any(options.get(layout) for layout in ("wide", "columns", "path", "counts"))
     rows = frame.map_partitions(_numbered)
     if is_log:
-        rows = rows.repartition(npartitions=1) if column("id") is None else rows.shuffle(column("id"))
+        rows = rows.repartition(npartitions=1) if column("id") is None else _by_id(rows, column("id"))
     has_open_step = is_log and column("time") is not None and "step" not in options
     parts = count_all(step="any") if has_open_step else count_all()
     if has_open_step and _native.has_breaks(gaps := [part[1] for part in parts]):

@@ -86,3 +86,33 @@ def test_integrals():
         km.integrate("2*x", hit_or_miss=True)
     with pytest.raises(km.InputError, match="finite"):
         km.integrate("sqrt(x-0.5)")
+
+
+def test_figures_that_cancellation_would_spoil():
+    assert km.branching("1e-20,0.99999999999999999899,1e-18").extinction == approx(0.01, rel=1e-12)
+    assert km.branching("1e-250,0.5,0.5").extinction == approx(2e-250, rel=1e-12, abs=0)
+    many = km.branching("0.9999999999999,0.0000000000001", founders=10**12, generations=1)
+    assert many.extinct_by[1] == approx(math.exp(-0.1), rel=1e-12)
+    for strike, steps in [(100, 400), (1e20, 12), (1e-9, 12)]:
+        tree = {"spot": 100, "strike": strike, "steps": steps, "up_factor": 2, "down_factor": 0.5}
+        ours, exact = km.price(**tree).hedge, km.price(**tree, exact=True).hedge
+        for option, part in [("call", "cash"), ("call", "shares"), ("put", "cash"), ("put", "shares")]:
+            assert ours[option][part] == approx(float(exact[option][part]), rel=1e-11, abs=0)
+
+
+def test_underflow_proves_nothing():
+    assert km.birth_death(up="exp(-k)/2", down="exp(-k)/2").recurrence == "undecided"
+    with pytest.raises(km.KemenyError):
+        km.birth_death(up="0.3", down="0.5-k/1e4")
+    with pytest.raises(km.KemenyError, match="finite"):
+        km.integrate("min(1,sqrt(x-2))", over={"x": (0, 1)})
+
+
+def test_a_trillion_steps_of_a_small_model(tmp_path):
+    (path := tmp_path / "m.prism").write_text(
+        "dtmc module m up : bool init true; [] up -> 1e-12 : (up'=false) + 1-1e-12 : true; [] !up -> true; endmodule"
+        " rewards up : 1; endrewards"
+    )
+    failed, hours = km.check(path, property=["P=? [ F<=1000000000000 !up ]", "R=? [ C<=1000000000000 ]"]).results
+    assert failed.value == approx(1 - math.exp(-1), rel=1e-11)
+    assert hours.value == approx(1e12 * (1 - math.exp(-1)), rel=1e-11)

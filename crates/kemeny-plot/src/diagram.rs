@@ -9,9 +9,6 @@ use layout::topo::layout::VisualGraph;
 
 use crate::svg::{Canvas, number, short, width};
 
-/// With more arrows than this, their weights show only on hovering.
-const LABELLED: usize = 16;
-
 /// A box.
 #[derive(Debug, Clone)]
 pub struct Node {
@@ -46,10 +43,9 @@ impl Diagram {
             ))
         };
         let handles: Vec<_> = self.nodes.iter().enumerate().map(add).collect();
-        for (rank, &(from, to, weight)) in self.arrows.iter().enumerate() {
-            let label =
-                weight.filter(|_| self.arrows.len() <= LABELLED).map_or(String::new(), |weight| number(weight, 2));
-            graph.add_edge(Arrow::simple_with_properties(&label, rank.to_string()), handles[from], handles[to]);
+        for (rank, &(from, to, _)) in self.arrows.iter().enumerate() {
+            // Any label gives an arrow a point of its own between the ranks, which keeps opposite arrows apart.
+            graph.add_edge(Arrow::simple_with_properties("  ", rank.to_string()), handles[from], handles[to]);
         }
         let mut pen = Pen { diagram: self, canvas: Canvas::new(0.0, 0.0), top: f64::INFINITY };
         graph.do_it(false, false, false, &mut pen);
@@ -106,12 +102,7 @@ impl RenderBackend for Pen<'_> {
         self.reach(corner.x + size.x, corner.y + size.y);
     }
 
-    fn draw_text(&mut self, at: Point, text: &str, _: &StyleAttr) {
-        if !text.is_empty() {
-            self.canvas.text((at.x, at.y), "middle", r#"font-size="11""#, text);
-            self.reach(at.x + width(text) / 2.0, at.y);
-        }
-    }
+    fn draw_text(&mut self, _: Point, _: &str, _: &StyleAttr) {}
 
     /// The first pair is a point and the way out of it, and each other is the way into a point and that point.
     fn draw_arrow(
@@ -150,7 +141,11 @@ impl RenderBackend for Pen<'_> {
             &format!(r#"opacity=".65" stroke-linecap="round" stroke-width="{:.1}""#, 0.7 + 2.8 * weight.unwrap_or(0.2)),
             &hover,
         );
-        path.iter().for_each(|(a, b)| self.reach(a.x.max(b.x), a.y.max(b.y)));
+        if let Some(weight) = weight {
+            let middle = path[path.len() / 2].1;
+            self.canvas.text((middle.x, middle.y), "middle", r#"class="weight""#, &number(weight, 2));
+        }
+        path.iter().for_each(|(a, b)| self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y)));
     }
 
     fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}

@@ -7,8 +7,9 @@ pub const WIDTH: f64 = 640.0;
 pub const LETTER: f64 = 7.4;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. Lines differ in their dashes too.
-const STYLE: &str = ".kemeny{font:12px sans-serif;color:#1c1c1c;background:#fff;max-width:100%;height:auto}\
-    @media screen and (prefers-color-scheme:dark){.kemeny{color:#e6e6e6;background:#17191c}}\
+const STYLE: &str = ".kemeny{font:12px sans-serif;color:#1c1c1c;--paper:#fff;background:var(--paper);max-width:100%;height:auto}\
+    @media screen and (prefers-color-scheme:dark){.kemeny{color:#e6e6e6;--paper:#17191c}}\
+    .kemeny .weight{font-size:11px;stroke:var(--paper);stroke-width:5;paint-order:stroke}\
     .kemeny text{fill:currentColor}.kemeny .title{font-size:15px;font-weight:600}.kemeny .note{opacity:.75}\
     .kemeny .c0{color:#2b8ccc}.kemeny .c1{color:#e69f00}.kemeny .c2{color:#009e73}.kemeny .c3{color:#cc79a7}\
     .kemeny .c4{color:#d55e00}.kemeny .c5{color:#888}";

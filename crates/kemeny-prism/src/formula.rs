@@ -15,6 +15,21 @@ use crate::tokens::Dialect;
 #[derive(Debug, Clone)]
 pub struct Formula(Node);
 
+/// Whether some part came out as zero, or nearly, only for want of range.
+fn underflows(node: &Node, frame: &Frame) -> bool {
+    let is_tiny = |node: &Node| node.real::<f64>(frame).abs() < f64::MIN_POSITIVE;
+    let is_lost = match node {
+        Node::Real(_, None) => is_tiny(node),
+        Node::Function(_, inner) => is_tiny(node) && inner.real::<f64>(frame) < -700.0,
+        Node::Run(_, rest) => {
+            let scales = |operator| matches!(operator, Operator::Multiply | Operator::Divide | Operator::Power);
+            is_tiny(node) && rest.iter().all(|part| scales(part.0)) && !node.children().into_iter().any(is_tiny)
+        }
+        _ => false,
+    };
+    is_lost || node.children().into_iter().any(|child| underflows(child, frame))
+}
+
 impl Formula {
     fn new(text: &str, variables: impl Iterator<Item = (String, (Node, Type))>) -> Result<Self> {
         let constants = [("pi", std::f64::consts::PI), ("e", std::f64::consts::E)]
@@ -52,8 +67,11 @@ impl Formula {
         let frame = Frame::at(&state, 0);
         let value = self.0.real(&frame);
         let Some(fault) = frame.fault.take() else { return Ok(value) };
-        let float =
-            Fraction::from_number(&self.0.real::<f64>(&frame).into()).filter(|_| !exact && frame.fault.get().is_none());
+        let float = self.0.real::<f64>(&frame);
+        if !exact && float.abs() < f64::MIN_POSITIVE && underflows(&self.0, &frame) {
+            return Err(Error::Limit(format!("at k = {k}, the formula is below the range of floating point")));
+        }
+        let float = Fraction::from_number(&float.into()).filter(|_| !exact && frame.fault.get().is_none());
         float.ok_or_else(|| {
             Error::Invalid(format!("at k = {k}, {}", if exact { fault } else { "the formula has no finite value" }))
         })

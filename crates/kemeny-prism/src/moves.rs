@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use kemeny::Result;
+use kemeny::{Result, Scalar};
 
 use crate::model::{Compiled, Variable};
 use crate::node::{Frame, Node, Real, Slot};
@@ -10,6 +10,7 @@ use crate::text::Place;
 
 /// How far from 1 a command's probabilities may sum, as in PRISM.
 const SUM_ERROR: f64 = 1e-5;
+const UNDERFLOW: &str = "a probability is below the range of floating point; use --exact";
 /// Guards are indexed by variables of up to this many values.
 const INDEXED_VALUES: u64 = 1024;
 /// The most moves from one state.
@@ -174,11 +175,7 @@ impl<'a, E: Real> Mover<'a, E> {
                 }
             }
             if !E::EXACT && self.chances[first..].iter().any(E::is_zero) {
-                return Err(self.model.fault(
-                    &frame,
-                    &self.enabled[0].place,
-                    "a probability is below the range of floating point; use --exact",
-                ));
+                return Err(self.model.fault(&frame, &self.enabled[0].place, UNDERFLOW));
             }
         }
         Ok(!self.actions.is_empty())
@@ -189,13 +186,14 @@ impl<'a, E: Real> Mover<'a, E> {
         for update in &command.updates {
             let chance: E = update.chance.real(frame);
             // Rounding may leave a trace of what should be 0, as in 1-0.9-0.1.
-            let is_trace = !E::EXACT && chance.to_f64().abs() < 1e-12 && !update.chance.is_constant();
-            let exactly = Frame::at(frame.state, 0);
-            let chance = is_trace
-                .then(|| update.chance.real::<kemeny::Fraction>(&exactly))
-                .filter(|_| exactly.fault.get().is_none())
-                .and_then(|exact| E::from_number(&exact.into()))
-                .unwrap_or(chance);
+            let is_trace =
+                !E::EXACT && chance.to_f64().abs() < if update.chance.is_constant() { 1e-300 } else { 1e-12 };
+            let chance = match is_trace.then(|| update.chance.exactly(frame)).flatten() {
+                Some(exact) if !exact.is_zero() && !Scalar::to_f64(&exact).is_normal() => {
+                    return Err(model.fault(frame, &command.place, UNDERFLOW));
+                }
+                exact => exact.and_then(|exact| E::from_number(&exact.into())).unwrap_or(chance),
+            };
             if chance.is_zero() {
                 continue;
             }

@@ -151,6 +151,8 @@ impl Real for Fraction {
     }
 }
 
+/// A comparison or a rounding that is this near to a tie is made in fractions.
+const NEAR: f64 = 1e-9;
 const IRRATIONAL: &str = "this has no value in fractions; leave out --exact";
 
 impl Operator {
@@ -170,18 +172,32 @@ impl Operator {
 
     #[inline(always)]
     pub fn on_reals<E: Real>(self, a: E, b: E) -> Option<E> {
-        match self {
+        let value = match self {
             Self::Add => Some(a + b),
             Self::Subtract => Some(a - b),
-            Self::Multiply => Some(a * b).filter(|product| product.bits() < 300_000),
+            Self::Multiply => Some(a * b),
             Self::Divide => (!E::EXACT || !b.is_zero()).then(|| a / b),
             Self::Power => a.power(b),
-            Self::Min => Some(if b < a { b } else { a }),
-            Self::Max => Some(if b > a { b } else { a }),
-            Self::Log => E::constant(a.to_f64().ln() / b.to_f64().ln(), None),
+            Self::Min | Self::Max => Some(match a.partial_cmp(&b) {
+                Some(order) if order.is_lt() == (self == Self::Min) => a,
+                Some(_) => b,
+                None => a + b,
+            }),
+            Self::Log => {
+                let log = a.to_f64().ln() / b.to_f64().ln();
+                let whole = E::whole(log.round() as i64);
+                let is_whole = (log - log.round()).abs() < NEAR && b.power(whole.clone()) == Some(a);
+                if is_whole { Some(whole) } else { E::constant(log, None) }
+            }
             Self::Modulo => None,
-        }
+        };
+        value.filter(|value| value.bits() < 300_000)
     }
+}
+
+/// Whether rounding could have put these in the wrong order.
+fn are_near<E: Real>(a: &E, b: &E) -> bool {
+    !E::EXACT && (a.to_f64() - b.to_f64()).abs() <= NEAR * a.to_f64().abs().max(1.0)
 }
 
 impl Node {
@@ -200,7 +216,7 @@ impl Node {
         }
     }
 
-    fn chosen<'a, E: Real>(parts: &'a [Self], frame: &Frame) -> &'a Self {
+    pub fn chosen<'a, E: Real>(parts: &'a [Self], frame: &Frame) -> &'a Self {
         parts.chunks_exact(2).find(|pair| pair[0].holds::<E>(frame)).map_or(&parts[parts.len() - 1], |pair| &pair[1])
     }
 
@@ -212,7 +228,9 @@ impl Node {
             Self::Any(parts) => parts.iter().any(|part| part.holds::<E>(frame)).into(),
             Self::Compare(outcomes, are_real, pair) => {
                 let order = if *are_real {
-                    pair[0].real::<E>(frame).partial_cmp(&pair[1].real::<E>(frame))
+                    let (a, b) = (pair[0].real::<E>(frame), pair[1].real::<E>(frame));
+                    let exactly = || Some(pair[0].exactly(frame)?.cmp(&pair[1].exactly(frame)?));
+                    are_near(&a, &b).then(exactly).flatten().or_else(|| a.partial_cmp(&b))
                 } else {
                     Some(pair[0].whole::<E>(frame).cmp(&pair[1].whole::<E>(frame)))
                 };
@@ -225,7 +243,12 @@ impl Node {
                 })
             }),
             Self::Floor(inner) => {
-                inner.real::<E>(frame).floor().unwrap_or_else(|| frame.fail("this is too large to round", 0))
+                let value = inner.real::<E>(frame);
+                let exact = are_near(&value, &E::whole(value.to_f64().round() as i64)).then(|| inner.exactly(frame));
+                exact
+                    .flatten()
+                    .map_or_else(|| value.floor(), |exact| Real::floor(&exact))
+                    .unwrap_or_else(|| frame.fail("this is too large to round", 0))
             }
             _ => frame.fail("this is not an integer", 0),
         }
@@ -248,6 +271,13 @@ impl Node {
             _ => None,
         };
         value.unwrap_or_else(|| frame.fail(IRRATIONAL, E::ZERO))
+    }
+
+    /// The value in fractions, if it has one.
+    #[cold]
+    pub fn exactly(&self, frame: &Frame) -> Option<Fraction> {
+        let frame = Frame { fault: Cell::default(), ..*frame };
+        Some(self.real(&frame)).filter(|_| frame.fault.get().is_none())
     }
 
     pub fn children(&self) -> Vec<&Self> {

@@ -116,3 +116,24 @@ fn mangled_text_never_panics() {
         assert!(!said.contains(", line ") || said.ends_with('^'), "{said}");
     }
 }
+
+#[test]
+fn rounding_decides_nothing() {
+    let counter = "dtmc module m s : [0..9]; [] s*0.1<=0.3 -> (s'=s+1); endmodule";
+    let split = "dtmc module m s : [0..4]; [] s=0 -> 0.5:(s'=1) + 0.5:(s'=4);
+        [] s=1 -> 0.1:(s'=2) + 0.2:(s'=3) + 0.7:(s'=4); endmodule rewards s=0 : 0.1; s=0 : 0.2; s=0 : -0.3; endrewards";
+    let rare = "dtmc module m s : [0..2]; [] s=0 -> 1e-20:(s'=1) + 1-1e-20:(s'=2); endmodule";
+    for (model, property, value) in [
+        (counter, "P>0 [ F s=4 ]", "true"),
+        (counter, "filter(max, floor((s+25)*0.01*100), s=4)", "29"),
+        (counter, "floor(log(1000, 10))", "3"),
+        (split, "(P=? [ F s=2|s=3 ]) > 0.15", "false"),
+        (split, "P>0.3 [ F s=2|s=3 {s=1} ]", "false"),
+        (split, "R>0 [ C<=1 ]", "false"),
+        (rare, "1 - P=? [ F s=2 ]", "1/100000000000000000000"),
+    ] {
+        assert_eq!(result(model, property, false), value, "{property}");
+    }
+    assert!(result(&rare.replace("1e-20", "1e-400"), "P>0 [ F s=1 ]", false).contains("below the range"));
+    assert!(result(counter, "filter(sum, s/s)", false).contains("NaN"));
+}

@@ -101,7 +101,7 @@ pub fn branching(
         let series = vec![
             curve,
             Series::new("diagonal", Style::Line, [(0.0, 0.0), (1.0, 1.0)]),
-            Series::new("extinct by each generation", Style::Line, steps),
+            Series::new("generations", Style::Line, steps),
         ];
         Ok([pictures::square("The way to extinction, for one founder", ["s", "f(s)"], series)])
     });

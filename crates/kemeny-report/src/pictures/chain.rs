@@ -43,8 +43,8 @@ fn diagram(
     } else {
         String::new()
     };
-    Picture::new(title, Drawing::Diagram(Diagram { nodes, arrows }))
-        .noting(true, format!("Dashed boxes are transient.{cut}"))
+    let key = if nodes.iter().any(|node| node.closed_class.is_none()) { "Dashed boxes are transient." } else { "" };
+    Picture::new(title, Drawing::Diagram(Diagram { nodes, arrows })).noting(true, format!("{key}{cut}").trim())
 }
 
 /// The heaviest state, and the heaviest of those next to the states taken so far.
@@ -148,7 +148,14 @@ pub(crate) fn forecasts(chains: &[Chain], start: Option<&Start>, steps: Option<u
     let (forecast, chain, last) = (kemeny::Forecast::new(chains)?, &chains[0], steps.unwrap_or(TIMES));
     let affordable = (WORK / chain.transition_count().max(1)).clamp(2, 64).min(chain.size());
     let starts = start.map_or_else(|| (0..affordable).map(Start::State).collect(), |start| vec![start.clone()]);
-    let times: Vec<u64> = (0..=last).step_by((last / TIMES) as usize | 1).collect();
+    // A stride that shared a factor with a period would hide some of its phases.
+    let classes = chain.classes().ok();
+    let periods = || classes.iter().flat_map(|classes| classes.iter()).filter_map(|class| class.period());
+    let is_fair = |stride: &usize| {
+        stride % 2 == 1 && periods().all(|period| (2..=period).all(|by| period % by + stride % by > 0))
+    };
+    let stride = ((last / TIMES) as usize..).find(is_fair).unwrap_or(1);
+    let times: Vec<u64> = (0..last).step_by(stride).chain([last]).collect();
     let picture = |start: Start| {
         let laws: Vec<Vec<f64>> =
             times.iter().map(|&time| Ok(forecast.distribution(&start, time)?.to_vec())).collect::<Result<_>>()?;

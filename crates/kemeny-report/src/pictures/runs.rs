@@ -107,7 +107,7 @@ pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -
         let (step, mut shares) = ((high - low) / 39.0, [0.0; 40]);
         draws.iter().for_each(|draw| shares[((draw - low) / step).round() as usize] += 1.0 / draws.len() as f64);
         let law = Series::new(
-            "tables with the same margins",
+            "same margins",
             Style::Columns,
             (0..).zip(shares).map(|(bin, share)| (low + f64::from(bin) * step, share)),
         );

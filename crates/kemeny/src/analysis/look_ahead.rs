@@ -8,6 +8,34 @@ use crate::chain::{Matrix, either};
 use crate::error::invalid;
 use crate::{Accuracy, Chain, Entry, Error, Number, Result, Scalar};
 
+/// The most states for which many steps are taken by doubling.
+const MAX_DOUBLED: usize = 200;
+/// Past this, the exponent of a vanishing chance could overflow.
+const MAX_DOUBLED_STEPS: u64 = 1 << 50;
+
+/// Takes `values` back by 1, 2, 4, … steps at a time. Rows are rescaled, so that rounding does not compound.
+fn by_doubling<T: Scalar>(mut rows: Vec<Vec<T>>, mut earned: Vec<T>, mut values: Vec<T>, steps: u64) -> Vec<T> {
+    for bit in 0..64 - steps.leading_zeros() {
+        let back = |later: &[T]| {
+            let mean = |row: &[T]| T::sum(row.iter().zip(later).map(|(chance, value)| chance.clone() * value.clone()));
+            rows.iter().zip(&earned).map(|(row, earned)| earned.clone() + mean(row)).collect()
+        };
+        if steps >> bit & 1 == 1 {
+            values = back(&values);
+        }
+        earned = back(&earned);
+        let squared = |row: &Vec<T>| {
+            let entry =
+                |to: usize| T::sum(row.iter().zip(&rows).map(|(chance, next)| chance.clone() * next[to].clone()));
+            let row: Vec<T> = (0..rows.len()).map(entry).collect();
+            let total = T::sum(row.iter().cloned());
+            row.into_iter().map(|chance| chance / total.clone()).collect()
+        };
+        rows = rows.par_iter().map(squared).collect();
+    }
+    values
+}
+
 impl Chain {
     /// The mean of `values` after so many steps, and of the total of `rewards` before then. States among `stops` keep
     /// their values.
@@ -32,6 +60,28 @@ impl Chain {
     ) -> Result<Figures> {
         let convert = |figures: &Figures| per_state::<E::Value>(self.states(), &figures.to_numbers(), "value");
         let (mut now, rewards) = (convert(values)?, rewards.map(convert).transpose()?);
+        let size = now.len();
+        if !E::EXACT
+            && size <= MAX_DOUBLED
+            && steps < MAX_DOUBLED_STEPS
+            && steps as f64 * self.transition_count() as f64 > 64.0 * (size as f64).powi(3)
+        {
+            let unit = |one: usize| {
+                (0..size).map(|state| Scalar::from_count((state == one).into())).collect::<Vec<E::Value>>()
+            };
+            let row = |from: usize| {
+                if is_stop[from] {
+                    unit(from)
+                } else {
+                    (0..size).map(|to| super::after_one_step(matrix, from, &unit(to))).collect()
+                }
+            };
+            let earned = |state: usize| {
+                rewards.as_ref().filter(|_| !is_stop[state]).map_or(Scalar::ZERO, |rewards| rewards[state].clone())
+            };
+            let values = by_doubling((0..size).map(row).collect(), (0..size).map(earned).collect(), now, steps);
+            return Ok(Figures::of_values(self.states(), values));
+        }
         for step in 0..steps {
             if step as f64 * step_cost(matrix) > MAX_COST / 20.0 {
                 return Err(Error::Limit(format!(

@@ -20,6 +20,13 @@ pub struct OrderScore {
     pub bic: f64,
 }
 
+/// The rounding of this sum does not depend on the order in which the data came.
+fn sum_by_size(terms: impl Iterator<Item = f64>) -> f64 {
+    let mut terms: Vec<f64> = terms.collect();
+    terms.sort_unstable_by(f64::total_cmp);
+    f64::sum(terms)
+}
+
 impl Fit {
     fn test(&self, cells: impl Iterator<Item = Cell>) -> Result<Option<Test>> {
         test(cells.collect(), self.options.seed, &self.options.settings)
@@ -95,7 +102,7 @@ impl Fit {
         let pairs = || grams.of_length(2).map(|gram| (grams[gram], self.totals[gram as usize]));
         let seen = f64::sum(pairs().filter(|(pair, _)| grams[pair.prefix].last != pair.last).map(|(_, count)| count));
         let shares = grams.of_length(1).map(|gram| self.totals[gram as usize] / self.totals[0]);
-        (seen, f64::sum(pairs().map(|(_, count)| count)) * f64::sum(shares.map(|share| share * (1.0 - share))))
+        (seen, f64::sum(pairs().map(|(_, count)| count)) * sum_by_size(shares.map(|share| share * (1.0 - share))))
     }
 
     /// The orders from 0 to the plan's highest. There are none if no sequence is that long.
@@ -108,7 +115,7 @@ impl Fit {
             let seen =
                 grams.of_length(order + 1).map(|gram| (totals[gram as usize], onward[grams[gram].prefix as usize]));
             let log_likelihood =
-                f64::sum(seen.filter(|(count, _)| *count > 0.0).map(|(count, total)| count * (count / total).ln()));
+                sum_by_size(seen.filter(|(count, _)| *count > 0.0).map(|(count, total)| count * (count / total).ln()));
             let parameters =
                 (grams.of_length(order).filter(|&gram| onward[gram as usize] > 0.0).count() * choices) as u64;
             let criterion = |penalty: f64| penalty * parameters as f64 - 2.0 * log_likelihood;

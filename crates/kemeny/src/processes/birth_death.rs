@@ -70,15 +70,24 @@ impl BirthDeath {
         });
         let steady = signs.and_then(|signs| signs.iter().try_fold(1, |from, sign| Some(sign.1?.max(from))));
         for k in 0..=steady.unwrap_or(CHECKED) {
-            let (up, down) = chain.at(k)?;
+            let (up, down) = match chain.at(k) {
+                // A chance too small to compute proves nothing.
+                Err(Error::Limit(_)) => return Ok(chain),
+                chances => chances?,
+            };
             if k > 0 && down.is_zero() {
-                return Ok(Self { recurrence: Recurrence::Transient, ..chain });
+                chain.recurrence = Recurrence::Transient;
             }
             if up.is_zero() {
-                return Ok(Self { last: Some(k), recurrence: Recurrence::Positive, ..chain });
+                let is_finite = chain.recurrence == Recurrence::Undecided;
+                return Ok(if is_finite {
+                    Self { last: Some(k), recurrence: Recurrence::Positive, ..chain }
+                } else {
+                    chain
+                });
             }
         }
-        if let (Some((up, down)), Some(_)) = (ratios, steady) {
+        if let (Some((up, down)), Some(_), Recurrence::Undecided) = (ratios, steady, chain.recurrence) {
             chain.growth = up.times(&down.shifted(1), -1);
             chain.recurrence =
                 match (chain.growth.as_ref().and_then(converges), down.times(&up, -1).as_ref().and_then(converges)) {

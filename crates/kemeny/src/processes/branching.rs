@@ -63,6 +63,19 @@ impl Branching {
             [(self.offspring.moments().0.cmp(&Fraction::ONE) as i8 + 1) as usize]
     }
 
+    /// The chances of more than 0, 1, … children.
+    fn beyond(&self) -> Vec<f64> {
+        let mut chances = self.offspring.chances();
+        (1..chances.len()).rev().for_each(|count| chances[count - 1] += chances[count]);
+        chances.split_off(1)
+    }
+
+    /// The chance that every founder's line meets a fate of this chance. Below 1e-1e15 it is 0.
+    fn for_all_founders(&self, chance: Wide) -> Wide {
+        let is_in_range = chance.is_zero() || (chance.scientific().1 as f64) * (self.founders as f64) > -1e15;
+        if is_in_range { raised(&chance, self.founders).at_most_one() } else { Wide::ZERO }
+    }
+
     /// The chances of dying out and of never doing so. The smaller is solved for, so each keeps its digits.
     pub fn fate(&self) -> (Number, Number) {
         let (generating, founders) = (|s: f64| self.offspring.generating(s.into()), self.founders as f64);
@@ -71,23 +84,31 @@ impl Branching {
             let dies = Fraction::from(u8::from(!generating(0.0).is_zero()));
             return (self.figure(dies.clone()), self.figure(Fraction::ONE - dies));
         }
-        if generating(0.0).to_f64() < 1e-200 {
-            return (Number::Float(raised(&generating(0.0), self.founders)), 1.0.into());
+        // Where nearly all have one child, the generating function is too near the diagonal to be compared with it.
+        let (childless, beyond) = (generating(0.0), if excess < 2.0 { self.beyond() } else { Vec::new() });
+        let is_past_root = |s: f64| match beyond.get(1..) {
+            Some(later) => later.iter().rfold(0.0, |sum, chance| (sum + chance) * s) >= childless.to_f64(),
+            None => generating(s).to_f64() <= s,
+        };
+        let several = beyond.get(1).copied().unwrap_or_else(|| 1.0 - self.offspring.compound(&[0.0, 1.0])[1]);
+        if childless.to_f64() < 1e-100 * several {
+            return (Number::Float(self.for_all_founders(childless / several.into())), 1.0.into());
         }
-        let log = if generating(0.5).to_f64() < 0.5 {
-            bisect(|s| generating(s).to_f64() <= s, 0.5).ln()
+        let log = if is_past_root(0.5) {
+            bisect(is_past_root, 0.5).ln()
         } else {
             // The survival s makes the sum over k of P(more than k children) · (1 − (1 − s)^k) the mean's excess over 1.
-            let mut beyond = self.offspring.chances();
-            (1..beyond.len()).rev().for_each(|count| beyond[count - 1] += beyond[count]);
+            let beyond = self.beyond();
             let sum = |s: f64| {
-                f64::sum(
-                    beyond.iter().skip(1).zip(0..).map(|(chance, k)| -chance * (f64::from(k) * (-s).ln_1p()).exp_m1()),
-                )
+                f64::sum(beyond.iter().zip(0..).map(|(chance, k)| -chance * (f64::from(k) * (-s).ln_1p()).exp_m1()))
             };
             (-bisect(|s| sum(s) >= excess, 0.6)).ln_1p()
         };
         (Number::Float(exp(founders * log)), (-(founders * log).exp_m1()).into())
+    }
+
+    fn dead_by(&self) -> impl Iterator<Item = Wide> {
+        std::iter::successors(Some(Wide::ZERO), |&chance| Some(self.offspring.generating(chance)))
     }
 
     /// The chance of having died out by each generation from 0 on.
@@ -97,11 +118,30 @@ impl Branching {
             MAX_GENERATIONS,
             "generations, and fewer for a long list of chances",
         )?;
-        if !self.exact {
-            let chances = std::iter::successors(Some(Wide::ZERO), |&chance| Some(self.offspring.generating(chance)));
-            return Ok(chances
+        // Many founders magnify the rounding of a chance near 1, so its opposite is carried.
+        if self.founders > 1000 && self.offspring.moments().0 < 2.into() {
+            let beyond = self.beyond();
+            check_limit(generations.saturating_mul(beyond.len() / 200), MAX_GENERATIONS, "generations")?;
+            let next =
+                |&alive: &f64| Some(alive * beyond.iter().rfold(0.0, |sum, chance| sum * (1.0 - alive) + chance));
+            let chance = |(alive, dead): (f64, Wide)| {
+                Number::Float(if alive < 0.5 {
+                    exp(self.founders as f64 * (-alive).ln_1p())
+                } else {
+                    self.for_all_founders(dead)
+                })
+            };
+            return Ok(std::iter::successors(Some(1.0), next)
+                .zip(self.dead_by())
                 .take(generations + 1)
-                .map(|chance| Number::Float(raised(&chance, self.founders).at_most_one()))
+                .map(chance)
+                .collect());
+        }
+        if !self.exact {
+            return Ok(self
+                .dead_by()
+                .take(generations + 1)
+                .map(|dead| Number::Float(self.for_all_founders(dead)))
                 .collect());
         }
         let (mut chance, too_long) = (Some(Fraction::ZERO), || {
@@ -140,6 +180,7 @@ impl Branching {
     /// The chances that a generation has 0 to `most` individuals.
     pub fn size_law(&self, generation: usize, most: usize) -> Result<Vec<f64>> {
         let one = Self::one(most)?;
+        check_limit(self.founders as usize, 1_000_000, "founders for such a law")?;
         check_limit(
             generation,
             10_000_000_000 / ((most + 10).pow(2) * self.offspring.cost()),

@@ -78,6 +78,9 @@ pub fn integrate(
     if !(mean * volume).is_finite() || !(standard_error * volume).is_finite() {
         invalid!("the function is too large for floating point");
     }
+    if height.is_none() && mean.abs().max(standard_error) < 1e-130 {
+        invalid!("the function was 0, or below 1e-130, at every draw; narrow the box to where it is not, or scale it");
+    }
     // With no hit, or no miss, the share may still be about one in the draws.
     Ok(Estimate {
         mean: mean * volume,

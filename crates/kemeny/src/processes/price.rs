@@ -182,18 +182,28 @@ impl PriceTree {
         let prices = [false, true].map(|is_put| {
             T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)))
         });
-        let change = |is_put| {
+        // Where both ends of a last step pay, the strike is cancelled by algebra.
+        let (rise, widths) =
+            (scalar::<T>(&((up - down) / down)), [up, down].map(|factor| scalar::<T>(&(factor / (up - down)))));
+        let terms = |rises: usize, is_put: bool| match [rises, rises + 1].map(|rises| payoff(rises, is_put)) {
+            [low, high] if low.is_zero() || high.is_zero() => {
+                [high.clone() - low.clone(), low * widths[0].clone() - high * widths[1].clone()]
+            }
+            _ if is_put => [T::ZERO - finals[rises].clone() * rise.clone(), strike.clone()],
+            _ => [finals[rises].clone() * rise.clone(), T::ZERO - strike.clone()],
+        };
+        let mean = |is_put, part: usize| {
             T::sum(
                 later
                     .iter()
                     .take(steps)
                     .enumerate()
-                    .map(|(rises, chance)| chance.clone() * (payoff(rises + 1, is_put) - payoff(rises, is_put))),
+                    .map(|(rises, chance)| chance.clone() * terms(rises, is_put)[part].clone()),
             )
         };
-        let shares = [false, true].map(|is_put| change(is_put) * scalar(&(growth / (up - down))) / spot.clone());
+        let shares = [false, true].map(|is_put| mean(is_put, 0) * scalar(&(growth / (up - down))) / spot.clone());
         let defined = |value: T| if steps == 0 { Number::Undefined } else { value.to_number() };
-        let cash = [0, 1].map(|rank| defined(prices[rank].clone() - shares[rank].clone() * spot.clone()));
+        let cash = [false, true].map(|is_put| defined(mean(is_put, 1)));
         Options {
             risk_neutral: scalar::<T>(&chance).to_number(),
             prices: prices.map(|price| price.to_number()),

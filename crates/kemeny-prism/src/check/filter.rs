@@ -1,0 +1,68 @@
+//! One value from those of many states.
+
+use kemeny::{Figures, Number, Result, Scalar};
+
+use super::{Checker, order};
+use crate::compile::Typed;
+use crate::node::{Node, Real, Type};
+use crate::text::Place;
+
+impl<E: Real> Checker<'_, E> {
+    pub(super) fn filter(&self, operation: &str, subject: Typed, over: Vec<usize>, place: &Place) -> Result<Typed> {
+        let (kind, figures) = (subject.1, self.values(&subject, &over, place)?);
+        let values = || figures.iter().cloned();
+        let count = || values().filter(|value| !value.is_zero()).count();
+        let total = |divisor: usize| {
+            values()
+                .map(|value| E::Value::from_number(&value))
+                .collect::<Option<Vec<_>>>()
+                .map_or(Number::Infinite, |all| (E::Value::sum(all) / Scalar::from_count(divisor as u64)).to_number())
+        };
+        let found = match (operation, kind == Type::Bool) {
+            ("print" | "printall", _) => return Ok(subject),
+            ("count", true) => return Ok((Node::Whole(count() as i64), Type::Whole)),
+            ("forall" | "&", true) => return Ok((Node::Whole((count() == over.len()).into()), Type::Bool)),
+            ("exists" | "|", true) => return Ok((Node::Whole((count() > 0).into()), Type::Bool)),
+            ("state", _) if over.len() != 1 => {
+                return Err(place.error(format!("this filter needs one state, and {} satisfy it", over.len())));
+            }
+            ("first" | "state", _) => over
+                .iter()
+                .zip(values())
+                .min_by_key(|&(&state, _)| {
+                    self.space
+                        .model
+                        .0
+                        .variables
+                        .iter()
+                        .map(|variable| variable.slot.get(self.space.table.get(state)))
+                        .collect::<Vec<_>>()
+                })
+                .map(|(_, value)| value),
+            ("min" | "argmin", false) => values().min_by(order),
+            ("max" | "argmax", false) => values().max_by(order),
+            ("sum" | "+", false) => Some(total(1)),
+            ("avg", false) => (!over.is_empty()).then(|| total(over.len())),
+            _ => return Err(place.error(format!("there is no filter '{operation}' for such a property here"))),
+        };
+        let found = found.ok_or_else(|| place.error("no state satisfies this filter"))?;
+        if operation.starts_with("arg") {
+            let mut holds = vec![false; self.chain.size()];
+            let is_tie = |figure: Number| {
+                figure == found || (!E::EXACT && (figure.to_f64() / found.to_f64() - 1.0).abs() < self.error())
+            };
+            over.iter().zip(values()).for_each(|(&state, value)| holds[state] = is_tie(value));
+            self.doubt(|| holds.iter().filter(|&&holds| holds).count() > 1);
+            return Ok((Node::Holds(holds.into()), Type::Bool));
+        }
+        let is_real = kind == Type::Real || operation == "avg";
+        if !is_real && found.to_f64().abs() > 9e15 {
+            return Err(place.error("a filter's integer may be at most 9e15"));
+        }
+        Ok(if is_real {
+            (Node::Figures(Figures::new(self.chain.states(), move |_| found.clone())), Type::Real)
+        } else {
+            (Node::Whole(found.to_f64() as i64), kind)
+        })
+    }
+}

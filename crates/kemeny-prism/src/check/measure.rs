@@ -1,0 +1,226 @@
+//! Probabilities, long-run shares and rewards, each as a question to the core.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use kemeny::{Accuracy, Error, Figures, Hitting, Number, Passage, Result};
+use rayon::prelude::*;
+
+use super::{Checker, states};
+use crate::compile::Compiler;
+use crate::expression::{Expression, Kind};
+use crate::moves::Mover;
+use crate::node::{Frame, Real, Type};
+use crate::property::{Earning, Measure, Path};
+
+impl<E: Real> Checker<'_, E> {
+    fn indicator(&self, holds: Vec<bool>) -> Figures {
+        Figures::new(self.chain.states(), move |state| E::whole(holds[state].into()).to_number())
+    }
+
+    fn noted(&self, (figures, accuracy): (Figures, Accuracy)) -> Figures {
+        self.bound.update(|bound| bound + accuracy.bound());
+        figures
+    }
+
+    fn hit(
+        &self,
+        target: Vec<usize>,
+        avoid: Vec<usize>,
+        figure: impl FnOnce(&Hitting) -> Result<Figures>,
+        if_none: Number,
+    ) -> Result<Figures> {
+        if target.is_empty() {
+            return Ok(Figures::new(self.chain.states(), move |_| if_none.clone()));
+        }
+        let hitting = self.chain.hit(&Passage::to(target).avoiding(avoid))?;
+        Ok(self.noted((figure(&hitting)?, hitting.accuracy())))
+    }
+
+    fn steps(compiler: &Compiler, bound: &Expression, added: i64) -> Result<u64> {
+        compiler
+            .whole(bound, Type::Whole)?
+            .saturating_add(added)
+            .try_into()
+            .map_err(|_| bound.place.error("this bound allows no number of steps"))
+    }
+
+    /// With `is_opposite`, the chance of the opposite event.
+    pub(super) fn measure(&self, compiler: &Compiler, measure: &Measure, is_opposite: bool) -> Result<Figures> {
+        let target = |condition| Ok::<_, Error>(states(self.holds(compiler, condition)?.into_iter()));
+        let (structure, earning) = match measure {
+            Measure::Probability(path) => return self.probability(compiler, path, is_opposite),
+            Measure::LongRun(condition) => {
+                let inside = self.indicator(
+                    self.holds(compiler, condition)?.into_iter().map(|holds| holds != is_opposite).collect(),
+                );
+                return Ok(self.noted(self.chain.long_run_average(&inside)?));
+            }
+            Measure::Time(condition) => {
+                return self.hit(target(condition)?, Vec::new(), Hitting::mean, Number::Infinite);
+            }
+            Measure::Reward(structure, earning) => (structure, earning),
+        };
+        let rewards = self.rewards(compiler, structure.as_ref(), !matches!(earning, Earning::At(_)))?;
+        let zero = self.indicator(vec![false; self.chain.size()]);
+        match earning {
+            Earning::Until(condition) => self.hit(
+                target(condition)?,
+                Vec::new(),
+                |hitting| hitting.reward(&rewards.to_numbers()),
+                Number::Infinite,
+            ),
+            Earning::Total(Some(steps)) => {
+                self.chain.look_ahead(&zero, Some(&rewards), Self::steps(compiler, steps, 0)?, &[])
+            }
+            Earning::Total(None) => Ok(self.noted(self.chain.total_reward(&rewards)?)),
+            Earning::At(steps) => self.chain.look_ahead(&rewards, None, Self::steps(compiler, steps, 0)?, &[]),
+            Earning::LongRun => Ok(self.noted(self.chain.long_run_average(&rewards)?)),
+        }
+    }
+
+    /// Every operator but X is an until, or the opposite of one.
+    fn probability(&self, compiler: &Compiler, path: &Path, is_opposite: bool) -> Result<Figures> {
+        let (right, size) = (self.holds(compiler, &path.right)?, self.chain.size());
+        if path.operator == 'X' {
+            return self.chain.look_ahead(
+                &self.indicator(right.into_iter().map(|holds| holds != is_opposite).collect()),
+                None,
+                1,
+                &[],
+            );
+        }
+        let left =
+            path.left.as_ref().map_or(Ok(vec![path.operator == 'F'; size]), |left| self.holds(compiler, left))?;
+        let (goes_on, is_goal): (Vec<bool>, Vec<bool>) = left
+            .into_iter()
+            .zip(right)
+            .map(|(left, right)| match path.operator {
+                'F' | 'U' => (left, right),
+                'W' => (!right, !left && !right),
+                _ => (!left, !right),
+            })
+            .unzip();
+        let misses = is_opposite != matches!(path.operator, 'G' | 'W' | 'R');
+        let steps = |bound: &Option<(Expression, i64)>| {
+            bound.as_ref().map(|(bound, added)| Self::steps(compiler, bound, *added)).transpose()
+        };
+        let (earliest, goal) = (steps(&path.earliest)?.unwrap_or(0), states(is_goal.iter().copied()));
+        let (lost, missed) =
+            (states((0..size).map(|state| !goes_on[state] && !is_goal[state])), E::whole(misses.into()).to_number());
+        let later = match steps(&path.latest)? {
+            None => self.hit(
+                goal,
+                lost,
+                if misses { Hitting::miss_probability } else { Hitting::probability },
+                missed.clone(),
+            )?,
+            Some(latest) => {
+                let steps = latest
+                    .checked_sub(earliest)
+                    .ok_or_else(|| path.right.place.error("the interval of steps before this is empty"))?;
+                self.chain.look_ahead(
+                    &self.indicator(is_goal.iter().map(|&is_goal| is_goal != misses).collect()),
+                    None,
+                    steps,
+                    &[goal, lost].concat(),
+                )?
+            }
+        };
+        if earliest == 0 {
+            return Ok(later);
+        }
+        // Before the earliest step, a state where the left side fails is a miss even if it is a goal.
+        let failing = states(goes_on.iter().map(|goes_on| !goes_on));
+        let next = self.chain.look_ahead(&later, None, 1, &[])?;
+        self.chain.look_ahead(
+            &Figures::new(
+                self.chain.states(),
+                move |state| if goes_on[state] { next.get(state) } else { missed.clone() },
+            ),
+            None,
+            earliest - 1,
+            &failing,
+        )
+    }
+
+    /// What each state earns in a step, with the mean of its transitions' rewards if `with_moves`.
+    fn rewards(&self, compiler: &Compiler, name: Option<&Expression>, with_moves: bool) -> Result<Figures> {
+        let (space, model, has_losses) = (self.space, &self.space.model.0, &self.has_losses);
+        let structure = match name {
+            Some(Expression { kind: Kind::Label(name), .. }) => {
+                model.program.rewards.iter().find(|(own, _)| own.as_ref() == Some(name))
+            }
+            Some(number) => usize::try_from(compiler.whole(number, Type::Whole)?)
+                .ok()
+                .and_then(|number| model.program.rewards.get(number.checked_sub(1)?)),
+            None => model.program.rewards.first(),
+        };
+        let missing = || {
+            name.map_or(Error::Invalid("the model has no rewards".into()), |name| {
+                name.place.error("the model has no such rewards")
+            })
+        };
+        let item = |item: &crate::program::Reward| {
+            let action = item
+                .action
+                .as_ref()
+                .map(|name| {
+                    model
+                        .actions
+                        .iter()
+                        .position(|own| own == name)
+                        .ok_or_else(|| item.guard.place.error("no command has this reward's action"))
+                })
+                .transpose()?;
+            Ok((
+                action,
+                compiler.typed(&item.guard, Type::Bool)?,
+                compiler.typed(&item.value, Type::Real)?,
+                item.value.place.clone(),
+            ))
+        };
+        let items: Vec<_> = structure
+            .ok_or_else(missing)?
+            .1
+            .iter()
+            .filter(|item| with_moves || item.action.is_none())
+            .map(item)
+            .collect::<Result<_>>()?;
+        let has_moves = items.iter().any(|item| item.0.is_some());
+        let earned = |mover: &mut Mover<E>, state: usize| {
+            let (frame, mut total) = (Frame::at(space.table.get(state), state), E::ZERO);
+            if has_moves {
+                mover.enable(&frame)?;
+            }
+            let choices = |action: Option<usize>| {
+                mover
+                    .actions
+                    .iter()
+                    .filter(|own| action.is_none_or(|action| action == own.0))
+                    .map(|own| own.2 as i64)
+                    .sum::<i64>()
+            };
+            for (action, guard, value, place) in &items {
+                if (action.is_none() || choices(*action) > 0) && guard.holds::<E>(&frame) {
+                    let value: E = value.real(&frame);
+                    if value < E::ZERO {
+                        has_losses.store(true, Relaxed);
+                    }
+                    total += if action.is_some() {
+                        value * E::whole(choices(*action)) / E::whole(choices(None))
+                    } else {
+                        value
+                    };
+                }
+                model.check(&frame, place)?;
+            }
+            Ok(total)
+        };
+        let values: Vec<E> = (0..space.table.len())
+            .into_par_iter()
+            .with_min_len(1 << 12)
+            .map_init(|| Mover::new(model), earned)
+            .collect::<Result<_>>()?;
+        Ok(Figures::new(self.chain.states(), move |state| values[state].to_number()))
+    }
+}
