@@ -174,3 +174,12 @@ def test_prism_models():
     assert found.value == Fraction(15, 29)
     pumps = km.read("examples/pumps.prism")
     assert pumps.hit("outage").mean["init"] == pumps.hit("!works1 & !works2").mean["works1=true&works2=true"]
+
+
+def test_ctrl_c_leaves_no_file(tmp_path):
+    line = "-m kemeny simulate model:weather --start dry --steps 1e11 --output paths.csv"
+    child = subprocess.Popen([sys.executable, *line.split()], cwd=tmp_path)
+    while child.poll() is None and not any(file.stat().st_size for file in tmp_path.iterdir()):
+        time.sleep(0.01)
+    child.send_signal(signal.SIGINT)
+    assert child.wait() == 130 and not list(tmp_path.iterdir())

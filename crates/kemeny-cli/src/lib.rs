@@ -104,6 +104,11 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
+    // This declines if a signal is being ignored, as under nohup.
+    _ = ctrlc::try_set_handler(|| {
+        kemeny_io::discard_drafts();
+        std::process::exit(130)
+    });
     match Session::new(common, &words).and_then(|session| command.run(&session)) {
         Ok(()) => 0,
         Err(error)

@@ -113,3 +113,26 @@ fn every_example_in_the_help_runs() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
+    for line in
+        ["simulate model:weather --start dry --steps 1000000 --seed 1", "analyze model:weather", "completions bash"]
+    {
+        let start = |stdout: Stdio| {
+            Command::new(env!("CARGO_BIN_EXE_kemeny"))
+                .args(line.split(' '))
+                .stdout(stdout)
+                .stderr(Stdio::piped())
+                .output()
+                .unwrap()
+        };
+        let full = start(std::fs::File::options().write(true).open("/dev/full").unwrap().into());
+        assert!(full.status.code() == Some(1) && String::from_utf8_lossy(&full.stderr).contains("space"), "{line}");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let closed = start(writer.into());
+        assert!(closed.status.success() && closed.stderr.is_empty(), "{line}");
+    }
+}

@@ -28,7 +28,7 @@ pub use error::{Error, Result};
 pub use label::spreadsheet_text;
 pub use models::MODELS;
 pub use origin::{Origin, prism_text};
-pub use output::{extension, write_file};
+pub use output::{discard_drafts, extension, write_file};
 pub use paths::write_paths;
 pub use source::Source;
 pub use table::{DecimalMark, TableOptions};

@@ -2,7 +2,8 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
@@ -25,6 +26,17 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>)
     replace(path, fill).map_err(|error| error.in_file(path.display()))
 }
 
+/// The files that are being written.
+fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
+    static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+    DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the files that are still being written, for a process that is about to end.
+pub fn discard_drafts() {
+    drafts().iter().for_each(|draft| _ = std::fs::remove_file(draft));
+}
+
 fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
     let existing = path.metadata().ok();
     // A pipe or a device must not be renamed over.
@@ -40,7 +52,11 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
     if let Some(existing) = existing {
         draft.as_file().set_permissions(existing.permissions())?;
     }
-    fill(draft.as_file())?;
+    let name = draft.path().to_owned();
+    drafts().push(name.clone());
+    let filled = fill(draft.as_file());
+    drafts().retain(|other| *other != name);
+    filled?;
     draft.persist(&path).map_err(|error| error.error)?;
     Ok(())
 }

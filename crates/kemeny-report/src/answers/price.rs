@@ -55,6 +55,8 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
     let invalid = |message: &str| Error::Invalid(message.into());
     let spot =
         spot.or_else(|| factors.history.as_ref()?.last().cloned()).ok_or_else(|| invalid("a price needs --spot"))?;
+    // A drift that was chosen is reported as such, and not as the rounded factors imply it.
+    let chosen = (factors.sigma.is_some() || factors.implied.is_some()).then(|| factors.drift.unwrap_or(0.0));
     let of = |(sigma, drift): (f64, Option<f64>)| {
         if exact {
             Err(invalid("fractions need --up-factor and --down-factor"))
@@ -84,7 +86,7 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
     let (tree, up) = (PriceTree::new(spot, factors, steps, exact)?, up.unwrap_or(Fraction::ONE / Fraction::from(2)));
     let (mut answer, (sigma, drift), [rise, fall]) =
         (Builder::new(tree.clone()), tree.parameters(), tree.factors().each_ref().map(Scalar::to_f64));
-    [("sigma", sigma), ("drift", drift + 0.0), ("up_factor", rise), ("down_factor", fall)]
+    [("sigma", sigma), ("drift", chosen.unwrap_or(drift) + 0.0), ("up_factor", rise), ("down_factor", fall)]
         .into_iter()
         .for_each(|(key, value)| answer.constant(key, value));
     if let Some(options) = strike.map(|strike| tree.options(&strike, &rate)).transpose()? {

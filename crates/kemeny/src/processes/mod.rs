@@ -50,7 +50,7 @@ pub struct Paths {
 impl Paths {
     /// The paths one after another, each of `length` values.
     fn fill(&self, length: usize, path: impl Fn(&mut [f64], &mut Random) + Sync) -> Result<Vec<f64>> {
-        memory::require(8.0 * self.count as f64 * length as f64, || "the paths".into())?;
+        memory::require(8.0 * self.count as f64 * length as f64, || "the array of paths".into())?;
         let mut values = vec![0.0; self.count * length];
         values.par_chunks_mut(length).enumerate().try_for_each(|(rank, values)| {
             path(values, &mut stream(self.seed, rank as u64));

@@ -101,10 +101,11 @@ impl Statistic {
 
 /// The sum over pairs of rows of a function of their two sums and the columns that they share.
 fn over_pairs(table: &BinaryTable, term: impl Fn(f64, f64, f64) -> f64) -> f64 {
-    let (sums, mut total) = (table.row_sums(), 0.0);
-    pulp::Arch::new().dispatch(
+    let sums = table.row_sums();
+    counting_bits(
         #[inline(always)]
         || {
+            let mut total = 0.0;
             for a in 0..table.rows {
                 for b in 0..a {
                     let shared: u64 =
@@ -112,7 +113,26 @@ fn over_pairs(table: &BinaryTable, term: impl Fn(f64, f64, f64) -> f64) -> f64 {
                     total += term(sums[a] as f64, sums[b] as f64, shared as f64);
                 }
             }
+            total
         },
-    );
-    total
+    )
+}
+
+/// Runs with the processor's fastest way to count bits.
+fn counting_bits<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    {
+        pulp::simd_type! {
+            struct WideCounts {
+                popcnt: "popcnt",
+                avx512vl: "avx512vl",
+                avx512dq: "avx512dq",
+                avx512vpopcntdq: "avx512vpopcntdq",
+            }
+        }
+        if let Some(simd) = WideCounts::try_new() {
+            return simd.vectorize(work);
+        }
+    }
+    pulp::Arch::new().dispatch(work)
 }

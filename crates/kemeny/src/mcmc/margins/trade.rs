@@ -79,15 +79,13 @@ fn curveballs(table: &mut BinaryTable, moves: usize, random: &mut Random, deposi
 /// and mends the count at random places.
 #[inline(always)]
 fn subset(bits: &mut [u64], size: usize, wanted: usize, random: &mut Random) {
-    let mut ones = 0;
+    let (sixteenths, mut ones) = (((16.0 * wanted as f32 / size as f32 + 0.5) as u64).min(15), 0);
     for (word, first) in bits.iter_mut().zip((0..size).step_by(64)) {
-        let coins = match (8 * wanted + size) / (2 * size) {
-            0 => 0,
-            1 => random.next_u64() & random.next_u64(),
-            2 => random.next_u64(),
-            3 => random.next_u64() | random.next_u64(),
-            _ => u64::MAX,
-        };
+        // Each binary digit of the chance, from the last, takes the "or" or the "and" with a fair coin.
+        let coins = (0..4).fold(0, |coins, digit| {
+            let fair = random.next_u64();
+            coins & fair | (coins | fair) & (sixteenths >> digit & 1).wrapping_neg()
+        });
         *word = coins & u64::MAX >> 64usize.saturating_sub(size - first);
         ones += word.count_ones() as usize;
     }
