@@ -56,7 +56,7 @@ def main():
             parsed = stormpy.parse_properties(";".join(texts), program)
             built = stormpy.build_model[stormpy.Rational](program, parsed)
             for text, one, ours, rounded in zip(texts, parsed, exact, floats, strict=True):
-                # PRISM pays a deadlock's state reward, as we do, and Storm does not.
+                # Storm pays no state reward in a deadlock, and we do.
                 if text.startswith("R") and built.labeling.get_states("deadlock").get_number_of_set_bits():
                     continue
                 theirs = Fraction(
