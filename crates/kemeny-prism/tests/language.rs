@@ -125,8 +125,8 @@ fn rounding_decides_nothing() {
     let rare = "dtmc module m s : [0..2]; [] s=0 -> 1e-20:(s'=1) + 1-1e-20:(s'=2); endmodule";
     for (model, property, value) in [
         (counter, "P>0 [ F s=4 ]", "true"),
-        (counter, "filter(max, floor((s+25)*0.01*100), s=4)", "29"),
-        (counter, "floor(log(1000, 10))", "3"),
+        (counter, "filter(max, floor((s+25)*0.01*100), s=4)", "29.0"),
+        (counter, "floor(log(1000, 10))", "3.0"),
         (split, "(P=? [ F s=2|s=3 ]) > 0.15", "false"),
         (split, "P>0.3 [ F s=2|s=3 {s=1} ]", "false"),
         (split, "R>0 [ C<=1 ]", "false"),
