@@ -52,7 +52,7 @@ class Chain:
         options = checked(rules, Rules) if rules else {}
         if states is not None:
             options["states"] = states.tolist() if hasattr(states, "tolist") else list(states)
-        self._chain = _inputs.build(matrix, options)
+        self._chain: _native.Chain = _native.from_dense(matrix, options) or _inputs.build(matrix, options)
 
     @classmethod
     def _of(cls, native: _native.Chain) -> Chain:
@@ -93,7 +93,7 @@ class Chain:
         return f"<Chain of {size} states and {transitions} transitions{', exact' * self._chain.is_exact()}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (self._chain.saved(), self.states, self._chain.is_exact())
+        return _restore, (*self._chain.saved(), self.states)
 
     def plot(self, output: Path | None = None) -> Picture:
         """The state diagram and the matrix. They show in a notebook, and are saved to `output` if it is given."""
@@ -246,6 +246,8 @@ class Chain:
         """
         if (rule is not None) + summary + (output is not None) > 1:
             raise InputError("give only one of rule=, summary= and output=")
+        if reward is not None and not summary:
+            raise InputError("reward= needs summary=True")
         question = {"start": start, "initial": initial, "until": until, "rule": rule, "reward": reward}
         work = {"steps": steps, "paths": paths, "summary": summary, "output": output, "then": [c._chain for c in then]}
         options = checked(settings, Settings, **question, **work)
@@ -302,7 +304,9 @@ class _Deck(Chain):
 
     def _ask(self, command: str, settings: Settings, **question: Any) -> _native.Answer:
         is_closed_form = command == "mixing" and question["start"] is question["initial"] is None
-        answer = is_closed_form and _native.deck_mixing(self._name, {**self._options, **settings, **question})
+        answer = is_closed_form and _native.deck_mixing(
+            self._name, {**self._options, **checked(settings, Settings, **question)}
+        )
         return answer or super()._ask(command, settings, **question)
 
 
@@ -315,6 +319,8 @@ def check(
     **settings: Unpack[Settings],
 ) -> Checked:
     """Builds a PRISM model with the constants in `set`, and answers a file of `properties` and each `property`."""
+    if isinstance(properties, str) and "[" in properties:
+        raise InputError("properties is a file's name; give a property's text as property=")
     texts = [property] if isinstance(property, str) else list(property)
     return Checked(_native.check(model, checked(settings, Settings, properties=properties, property=texts, set=set)))
 
@@ -331,5 +337,5 @@ def distance(first: Values, second: Values, *, exact: bool = False) -> Any:
     return _native.ask_alone("distance", options).get("distance")
 
 
-def _restore(saved: bytes, states: list[Hashable], exact: bool) -> Chain:
-    return Chain._of(_native.read(saved, {"states": states, "exact": exact}))
+def _restore(floats: bytes | None, fractions: bytes | None, states: list[Hashable]) -> Chain:
+    return Chain._of(_native.restore_chain(floats, fractions, states))

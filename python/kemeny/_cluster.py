@@ -25,7 +25,7 @@ _ROW, _KEY = "(row)", "(key)"
 
 def _spans(count: float) -> list[tuple[int, int]]:
     if count < 1 or count % 1:
-        raise InputError(f"paths and draws are whole numbers from 1, not {count}")
+        raise InputError(f"paths is a whole number from 1, not {count}")
     return [span for span in pairwise(int(count) * task // _TASKS for task in range(_TASKS + 1)) if span[0] < span[1]]
 
 
@@ -55,8 +55,8 @@ def with_drawn(chain: Chain, command: str, options: Options) -> Options:
     """The options, with the figures of all posterior draws."""
     if command not in ("stationary", "forecast", "hit", "absorb") or options.get("then"):
         raise InputError("executor= is for the intervals of one fitted chain")
-    executor, options = seeded({"draws": 999, **options})
-    tasks = [executor.submit(_drawn, chain, command, {**options, "only": span}) for span in _spans(options["draws"])]
+    executor, options = seeded(options)
+    tasks = [executor.submit(_drawn, chain, command, {**options, "part": (rank, _TASKS)}) for rank in range(_TASKS)]
     return {**options, "drawn": [draw for task in tasks for draw in task.result()]}
 
 

@@ -36,6 +36,13 @@ def count(data: Any, options: dict[str, Any]) -> _native.Counts:
     return _native.count_tables([_prepared(table, options) for table in tables], options)
 
 
+def files(data: Any) -> list[Any]:
+    """The names of the files that the data is in."""
+    if isinstance(data, list | tuple):
+        return [item for item in data if isinstance(item, PathLike)]
+    return [data] if isinstance(data, str | PathLike) else []
+
+
 def _is_file(data: Any) -> bool:
     return isinstance(data, PathLike) or (isinstance(data, str) and "." in data)
 

@@ -134,36 +134,46 @@ class Table:
         return _restored_table, (self.rows, self.columns, [self._view.row(state).entries() for state in self.rows])
 
 
-class Record(Mapping[str, Any]):
+class Record(Mapping[Any, Any]):
     """Values by name, as attributes or keys."""
 
-    def __init__(self, fields: dict[str, Any]) -> None:
-        self._fields = fields
+    def __init__(self, fields: dict[Any, Any]) -> None:
+        self._fields, self._by_text = fields, {str(key): value for key, value in fields.items()}
+        # A knapsack's load has `items` of its own.
+        if "items" in fields and type(self) is Record:
+            self.__dict__["items"] = fields["items"]
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in self._fields:
+        if name.startswith("_") or name not in self._by_text:
             raise AttributeError(name)
-        return self._fields[name]
+        return self._by_text[name]
 
     def __getitem__(self, key: object) -> Any:
-        return self._fields[str(key)]
+        return self._by_text[str(key)]
 
-    def __iter__(self) -> Iterator[str]:
+    def __iter__(self) -> Iterator[Any]:
         return iter(self._fields)
 
     def __len__(self) -> int:
         return len(self._fields)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Mapping) and self._fields == dict(other)
+
     def to_pandas(self) -> Any:
         """A frame with a row for each name if the values are records, and otherwise a series."""
         import pandas as pd
 
-        if all(isinstance(value, Record) for value in self.values()):
-            return pd.DataFrame.from_dict({key: dict(value) for key, value in self.items()}, orient="index")
+        if all(isinstance(value, Record) for value in self._fields.values()):
+            return pd.DataFrame.from_dict({key: dict(value) for key, value in self._fields.items()}, orient="index")
         return pd.Series(self._fields)
 
     def __repr__(self) -> str:
-        return f"Record({', '.join(f'{key}={value!r}' for key, value in self.items())})"
+        return f"Record({', '.join(f'{key}={value!r}' for key, value in self._fields.items())})"
+
+
+class ByLabel(Record):
+    """A record whose names are the user's labels, so that none of them hides a method."""
 
 
 def _restored_table(rows: list[Hashable], columns: list[Hashable], entries: list[Any]) -> Table:

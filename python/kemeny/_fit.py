@@ -96,5 +96,5 @@ def fit(
     fitting = {"level": level, "prior": prior, "dead_ends": dead_ends, "exact": exact, "seed": seed}
     result = Fit(counts, {**fitting, "threads": options.get("threads")})
     if output is not None:
-        result._fitted.chain({"saved": str(output).lower().endswith(".json")}).write(output, {})
+        result._fitted.write(output, _data.files(data), {})
     return result

@@ -15,13 +15,12 @@ from ._figures import Figures, Table
 
 Options = dict[str, Any]
 
-_ENDS = [("from", "to"), ("source", "target")]
 _WEIGHTS = ["probability", "weight", "count"]
 
 
 def build(matrix: Any, options: Options) -> _native.Chain:
     if type(matrix) is np.ndarray:
-        return _native.from_dense(matrix, options) or _from_array(matrix, options)
+        return _from_array(matrix, options)
     if isinstance(matrix, Table):
         exact = isinstance(next(iter(next(iter(matrix)))), Fraction)
         if matrix.rows != matrix.columns:
@@ -149,15 +148,15 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
         raise InputError("the frame is empty")
     if len(set(columns)) < len(columns):
         raise InputError("two columns of the frame have the same name")
-    named = {str(name).strip().lower(): name for name in columns}
     index = frame.index.tolist() if hasattr(frame, "index") else []
-    for ends in _ENDS:
-        if all(end in named and named[end] not in index for end in ends):
-            others = [name for name in _WEIGHTS if name in named] or [name for name in named if name not in ends]
-            if others and others[0] not in _WEIGHTS:
-                raise InputError(f"call the column of weights probability, weight or count; the frame has {others}")
-            weights = frame[named[others[0]]].to_numpy() if others else np.ones(len(frame))
-            return _from_labels([], frame[named[ends[0]]].to_list(), frame[named[ends[1]]].to_list(), weights, options)
+    header = _native.edge_header([str(name) for name in columns])
+    if header and not {columns[header[0]], columns[header[1]]} & set(index):
+        if header[2] is None and len(columns) > 2:
+            raise InputError(f"call the column of weights probability, weight or count; the frame has {columns}")
+        weights = np.ones(len(frame)) if header[2] is None else frame[columns[header[2]]].to_numpy()
+        return _from_labels(
+            [], frame[columns[header[0]]].to_list(), frame[columns[header[1]]].to_list(), weights, options
+        )
     is_labelled = index and not (type(frame.index).__name__ == "RangeIndex" and frame.index.start == 0)
     first = frame[columns[0]].to_list()
     if not is_labelled and (isinstance(first[0], str) or set(map(str, first)) == set(map(str, columns[1:]))):

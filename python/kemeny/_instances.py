@@ -16,9 +16,20 @@ Options = dict[str, Any]
 Factors = Iterable[tuple[Sequence[int], Any]]
 
 
+def is_path(given: Any) -> bool:
+    return isinstance(given, str | PathLike)
+
+
+def weights(given: Any) -> Options:
+    if is_path(given):
+        return {"file": given}
+    listed = dict(given.items() if hasattr(given, "items") else enumerate(given))
+    return {"states": list(listed), "weights": listed}
+
+
 def links(graph: Any, normalize: bool = True) -> Any:
     """The chain of a proposal or a graph. A list of tuples is a list of links."""
-    if isinstance(graph, str | PathLike):
+    if is_path(graph):
         graph = read(graph, normalize=normalize)
     elif normalize and isinstance(graph, list) and graph and isinstance(graph[0], tuple):
         rows: dict[Any, dict[Any, int]] = {}
@@ -30,11 +41,11 @@ def links(graph: Any, normalize: bool = True) -> Any:
 
 def sites(grid: str | tuple[int, int] | None, graph: Any) -> Options:
     size = {"grid": f"{grid[0]}x{grid[1]}" if isinstance(grid, tuple) else grid}
-    return {**size, "file": graph} if isinstance(graph, str | PathLike) else {**size, "graph": links(graph)}
+    return {**size, "file": graph} if is_path(graph) else {**size, "graph": links(graph)}
 
 
 def table(cells: Any, group: Any = None) -> Options:
-    if isinstance(cells, str | PathLike):
+    if is_path(cells):
         return {"file": cells, "group": group}
     array = np.asarray(cells)
     if array.ndim != 2 or not (is_binary := np.isin(array, (0, 1))).all():
@@ -64,4 +75,6 @@ def factors(model: Factors | str | PathLike[str], evidence: Any) -> Options:
 
 
 def items(columns: Mapping[str, Any] | Any, capacity: Any) -> Options:
+    if is_path(columns):
+        return {"file": columns, "capacity": capacity}
     return {"weight": list(columns["weight"]), "value": list(columns["value"]), "capacity": capacity}

@@ -96,28 +96,30 @@ class Run(TypedDict, total=False):
     threads: int
 
 
-class Counting(Run, total=False):
+class Counting(Run, TableOptions, total=False):
     """How a count is made."""
 
     by_frequency: bool
+    chains: int
+    sweeps: int
 
 
-class Sampling(Run, total=False):
+class Sampling(Run, TableOptions, total=False):
     """How long to sample, and what to keep."""
 
     ess: float
     chains: int
     sweeps: int
     scan: Literal["systematic", "random"]
-    draws: bool
+    keep_draws: bool
     output: Path
     kernel: Path
     executor: Executor
 
 
 def checked(given: Mapping[str, Any], kind: Any, **named: Any) -> dict[str, Any]:
-    """The options of a call. Those given by `**` must be among the keys of `kind`."""
+    """The options of a call that are not `None`. Those given by `**` must be among the keys of `kind`."""
     for name in given:
         if name not in kind.__optional_keys__:
             raise TypeError(f"unexpected keyword argument '{name}'")
-    return {**given, **{name: value for name, value in named.items() if value is not None}}
+    return {name: value for name, value in {**given, **named}.items() if value is not None}

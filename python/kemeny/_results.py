@@ -16,14 +16,25 @@ if TYPE_CHECKING:
     from . import _native
 
 
+_ABSENT = object()
+
+
 class _Field:
-    """Reads a declared value without the failed look-up that comes before `__getattr__`."""
+    """Reads a value and keeps it. Declaring one saves the failed look-up that comes before `__getattr__`."""
 
     def __init__(self, name: str) -> None:
         self._name = name
 
     def __get__(self, result: Result | None, owner: type) -> Any:
-        return self if result is None else result.__getattr__(self._name)
+        if result is None:
+            return self
+        if (value := result._answer.find(self._name, _ABSENT)) is _ABSENT:
+            known = ", ".join(result._answer.keys())
+            raise AttributeError(f"this {owner.__name__} has no '{self._name}'; it has {known}")
+        # The bound grows as more figures are computed.
+        if self._name != "accuracy":
+            setattr(result, self._name, value)
+        return value
 
 
 class Picture(str):
@@ -44,14 +55,9 @@ class Result:
             setattr(cls, name, _Field(name))
 
     def __getattr__(self, name: str) -> Any:
-        if name[0] == "_" or not self._answer.has(name):
-            known = "" if name[0] == "_" else f"; it has {', '.join(self._answer.keys())}"
-            raise AttributeError(f"this {type(self).__name__} has no '{name}'{known}")
-        value = self._answer.get(name)
-        # The bound grows as more figures are computed.
-        if name != "accuracy":
-            self.__dict__[name] = value
-        return value
+        if name[0] == "_":
+            raise AttributeError(name)
+        return _Field(name).__get__(self, type(self))
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *self._answer.keys()})
@@ -92,7 +98,7 @@ class _StoredAnswer:
         values = {name: answer.get(name) for name in names}
         if values.get("unique"):
             values["distribution"] = answer.get("distribution")
-        self.get, self.has, self.keys, self.listed = values.get, values.__contains__, list(values).copy, names.copy
+        self.get, self.find, self.keys, self.listed = values.get, values.get, list(values).copy, names.copy
         self.text, self.json, self.html = answer.text().__str__, answer.json().__str__, answer.html().__str__
 
     def drawn(self, *_: object) -> str:

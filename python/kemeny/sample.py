@@ -39,12 +39,12 @@ def _sample(model: str, options: dict[str, Any]) -> Samples:
 
 
 def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run: Unpack[Sampling]) -> Samples:
-    """States in proportion to weights, by label or in order. A `proposal` is a chain; `neighbours` a graph."""
+    """States in proportion to weights, listed or in a file. A `proposal` is a chain; `neighbours` a graph."""
     if proposal is not None and neighbours is not None:
         raise InputError("give proposal= or neighbours=, not both")
-    listed = dict(weights.items() if hasattr(weights, "items") else enumerate(weights))
-    moves = {"proposal": _instances.links(proposal, normalize=False), "neighbours": _instances.links(neighbours)}
-    return _run("weights", run, states=list(listed), weights=listed, **moves)
+    graph = neighbours if _instances.is_path(neighbours) else _instances.links(neighbours)
+    moves = {"proposal": _instances.links(proposal, normalize=False), "neighbours": graph}
+    return _run("weights", run, **_instances.weights(weights), **moves)
 
 
 def hard_core(
@@ -150,7 +150,7 @@ class _Target:
     def run(self, starts: Sequence[Any], run: Sampling, **options: Any) -> Samples:
         if len(starts) < 2 or {"chains", "kernel", "output", "executor"} & run.keys():
             raise InputError("give at least two starts, far apart, and no chains, kernel, output or executor")
-        given = {"draws": True, **checked(run, Sampling, **options), "seed": self.seed, "threads": 1}
+        given = {"keep_draws": True, **checked(run, Sampling, **options), "seed": self.seed, "threads": 1}
         answer, draws = _native.sample_own(self, [copy.deepcopy(start) for start in starts], given)
         return Samples(
             answer, None if draws is None else draws.reshape(draws.shape[:2] + self.figures(starts[0]).shape)

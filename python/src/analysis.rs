@@ -26,19 +26,30 @@ pub fn ask(chain: &Chain, command: &str, options: Options) -> Result<Answer> {
     let is_brief =
         is_plain && chain.chain.size() <= FEW_STATES && !chain.chain.is_exact() && chain.chain.row_totals().is_none();
     let job = if is_brief { Job::Inline } else { Job::new(&options)? };
-    let (prepared, work) = (chain.prepared(&options, &job)?, work(chain.chain.states(), command, &options, &job)?);
-    if is_brief || !["stationary", "forecast", "hit", "absorb"].contains(&command) {
-        return Answer::new(options.py(), job, chain.objects.clone(), || work(&prepared));
+    let (prepared, states) = (chain.prepared(&options, &job)?, chain.chain.states());
+    let (py, objects) = (options.py(), chain.objects.clone());
+    if command == "forecast" {
+        let path = options.map("path", |path| path.try_iter()?.map(|label| find(states, &label?)).collect())?;
+        let question = ForecastQuestion { start: options.start(states)?, steps: options.get("steps")?, path };
+        let (chains, uncertainty) = ([vec![prepared], later_chains(&options, &job)?].concat(), uncertainty(&options)?);
+        return Answer::new(py, job, objects, || answers::forecast_with_intervals(&chains, question, uncertainty));
     }
-    let figures = |draw: Bound<PyAny>| draw.try_iter()?.map(|figure| restored(&figure?)).collect();
-    let made = options.map("drawn", |draws| draws.try_iter()?.map(|draw| figures(draw?)).collect())?.map(Share::Made);
-    let share = options.get("only")?.map(|(first, end)| Share::Only(first..end)).or(made).unwrap_or_default();
-    let uncertainty =
-        Uncertainty { level: options.get("level")?, draws: options.get("draws")?, seed: options.seed()?, share };
-    Answer::new(options.py(), job, chain.objects.clone(), || answers::with_intervals(&prepared, uncertainty, work))
+    let work = work(states, command, &options)?;
+    if is_brief || !["stationary", "hit", "absorb"].contains(&command) {
+        return Answer::new(py, job, objects, || work(&prepared));
+    }
+    let uncertainty = uncertainty(&options)?;
+    Answer::new(py, job, objects, || answers::with_intervals(&prepared, uncertainty, work))
 }
 
-fn work(states: &kemeny::States, command: &str, options: &Options, job: &Job) -> Result<Work> {
+fn uncertainty(options: &Options) -> Result<Uncertainty> {
+    let figures = |draw: Bound<PyAny>| draw.try_iter()?.map(|figure| restored(&figure?)).collect();
+    let made = options.map("drawn", |draws| draws.try_iter()?.map(|draw| figures(draw?)).collect())?.map(Share::Made);
+    let share = options.get("part")?.map(|(rank, of)| Share::Part { rank, of }).or(made).unwrap_or_default();
+    Ok(Uncertainty { level: options.get("level")?, draws: options.get("draws")?, seed: options.seed()?, share })
+}
+
+fn work(states: &kemeny::States, command: &str, options: &Options) -> Result<Work> {
     let (start, rewards) = (options.start(states)?, options.values("reward", states)?);
     Ok(match command {
         "analyze" => Box::new(answers::analyze),
@@ -52,12 +63,6 @@ fn work(states: &kemeny::States, command: &str, options: &Options, job: &Job) ->
                 kemeny: options.flag("kemeny")?,
             };
             Box::new(move |chain| answers::stationary(chain, question.clone()))
-        }
-        "forecast" => {
-            let path = options.map("path", |path| path.try_iter()?.map(|label| find(states, &label?)).collect())?;
-            let question = ForecastQuestion { start, steps: options.get("steps")?, path };
-            let others = later_chains(options, job)?;
-            Box::new(move |chain| answers::forecast(&[vec![chain.clone()], others.clone()].concat(), question.clone()))
         }
         "hit" => {
             let (target, avoid) = (options.set("target", states)?, options.set("avoid", states)?);

@@ -47,8 +47,8 @@ impl Answer {
         self.answer.listed().collect()
     }
 
-    fn has(&self, key: &str) -> bool {
-        self.answer.keys().any(|known| known == key)
+    fn find<'py>(&self, key: &str, default: Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
+        if self.answer.keys().any(|known| known == key) { self.get(default.py(), key) } else { Ok(default) }
     }
 
     fn get<'py>(&self, py: Python<'py>, key: &str) -> Result<Bound<'py, PyAny>> {
@@ -70,7 +70,8 @@ impl Answer {
         let text = self.job.run(py, || {
             command.map_or_else(|| render::plot(&self.answer), |command| render::report(&self.answer, command))
         })?;
-        path.iter().try_for_each(|path| render::save(path, if command.is_some() { "html" } else { "svg" }, &text))?;
+        let extensions: &[&str] = if command.is_some() { &["html", "htm"] } else { &["svg"] };
+        path.iter().try_for_each(|path| kemeny_io::write_text(path, extensions, &text))?;
         Ok(text)
     }
 
@@ -80,7 +81,7 @@ impl Answer {
 }
 
 fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bound<'py, PyAny>> {
-    static CLASSES: [PyOnceLock<Py<PyAny>>; 3] = [const { PyOnceLock::new() }; 3];
+    static CLASSES: [PyOnceLock<Py<PyAny>>; 4] = [const { PyOnceLock::new() }; 4];
     let class = |rank: usize, name| CLASSES[rank].import(py, "kemeny._figures", name);
     match value {
         Value::Bool(holds) => holds.into_bound_py_any(py),
@@ -103,11 +104,10 @@ fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bo
         .into_any()),
         Value::ByState(states, list) => {
             let record = PyDict::new(py);
-            states
-                .labels()
-                .zip(list.iter())
-                .try_for_each(|(key, value)| record.set_item(key, convert(py, value, objects)?))?;
-            class(2, "Record")?.call1((record,))
+            for (state, value) in list.iter().enumerate() {
+                record.set_item(objects.get(py, &states, state)?, convert(py, value, objects)?)?;
+            }
+            class(3, "ByLabel")?.call1((record,))
         }
         Value::Record(fields) => {
             let record = PyDict::new(py);

@@ -4,8 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use kemeny::{Draft, Edge, Entry, Fraction, Precision, Rules, States};
-use kemeny_io::{Origin, Reading, Source};
-use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
+use kemeny_io::{Origin, Reading};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 use rayon::prelude::*;
@@ -47,10 +47,11 @@ fn slice<'a, T: numpy::Element>(array: &'a PyReadonlyArray1<T>) -> Result<&'a [T
     array.as_slice().or_else(|error| invalid(error.to_string()))
 }
 
-/// Nothing, unless the array is a square of floats that lie row by row.
+/// Nothing, unless this is a plain array, and a square of floats that lie row by row.
 #[pyfunction]
 pub fn from_dense(matrix: Bound<PyAny>, options: Options) -> Result<Option<Chain>> {
-    let Ok(matrix) = matrix.extract::<PyReadonlyArray2<f64>>() else { return Ok(None) };
+    let Ok(matrix) = matrix.cast_exact::<PyArray2<f64>>() else { return Ok(None) };
+    let matrix = matrix.readonly();
     let size = matrix.shape()[0];
     let (Ok(entries), true) = (matrix.as_slice(), size == matrix.shape()[1] && matrix.is_c_contiguous()) else {
         return Ok(None);
@@ -166,17 +167,16 @@ pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: 
     }
 }
 
-/// From a file's name, or from the bytes of a saved chain.
+/// The columns from, to and any weight, if these names head an edge list.
 #[pyfunction]
-pub fn read(source: Bound<PyAny>, options: Options) -> Result<Chain> {
-    let reading = options.reading()?;
-    let origin = match source.extract::<&[u8]>() {
-        Ok(bytes) => Origin::File(Source::from_bytes("the saved chain", bytes)),
-        Err(_) => Origin::open(&source.extract::<PathBuf>()?)?,
-    };
-    let labels = options.object("states")?;
-    let (_, objects) = Objects::label(labels.as_ref(), labels.as_ref().map_or(Ok(0), |labels| labels.len())?)?;
-    Chain::build(options.py(), &Job::new(&options)?, objects, move |is_exact, settings| {
+pub fn edge_header(names: Vec<String>) -> Option<(usize, usize, Option<usize>)> {
+    kemeny_io::edge_header(names.iter().map(String::as_str))
+}
+
+#[pyfunction]
+pub fn read(source: PathBuf, options: Options) -> Result<Chain> {
+    let (origin, reading) = (Origin::open(&source)?, options.reading()?);
+    Chain::build(options.py(), &Job::new(&options)?, Objects::default(), move |is_exact, settings| {
         let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
         origin.read(&Reading { rules, ..reading.clone() }, settings)
     })

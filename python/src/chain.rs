@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use kemeny::{Built, Settings};
+use kemeny::{Built, Rules, Settings};
+use kemeny_io::{Reading, Source};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -13,6 +14,10 @@ use crate::job::Job;
 use crate::labels::Objects;
 use crate::options::Options;
 
+/// Up to this many transitions, a pickled chain of floats keeps its fractions too.
+const SAVED_FRACTIONS: usize = 10_000;
+
+type Saved = Option<Vec<u8>>;
 type Recipe = Arc<dyn Fn(bool, &Settings) -> kemeny_io::Result<Built> + Send + Sync>;
 
 #[pyclass(frozen, module = "kemeny._native")]
@@ -110,9 +115,34 @@ impl Chain {
         )
     }
 
-    fn saved(&self) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        kemeny_io::write_json(&self.chain, &mut bytes)?;
-        Ok(bytes)
+    /// The chain in floats and in fractions, which cannot be had from each other. A large one has only the first.
+    fn saved(&self, py: Python) -> Result<(Saved, Saved)> {
+        let json = |chain: &kemeny::Chain| {
+            let mut bytes = Vec::new();
+            kemeny_io::write_json(chain, &mut bytes).map(|()| bytes)
+        };
+        if self.chain.is_exact() {
+            return Ok((None, Some(json(&self.chain)?)));
+        }
+        let is_small = self.chain.transition_count() <= SAVED_FRACTIONS;
+        let build = || Job::new(&Options::none(py))?.run(py, || (self.recipe)(true, &Settings::default()));
+        let exact = is_small.then(build).and_then(Result::ok);
+        Ok((Some(json(&self.chain)?), exact.map(|built| json(&built.chain)).transpose()?))
     }
+}
+
+/// From [`Chain::saved`].
+#[pyfunction]
+pub fn restore_chain(floats: Saved, fractions: Saved, states: Bound<PyList>) -> Result<Chain> {
+    let [floats, fractions] =
+        [floats, fractions].map(|saved| saved.map(|bytes| Source::from_bytes("the pickled chain", bytes)));
+    let (_, objects) = Objects::label(Some(&states), states.len())?;
+    let job = Job::new(&Options::none(states.py()))?;
+    Chain::build(states.py(), &job, objects, move |is_exact, _| {
+        let exact = is_exact || floats.is_none();
+        let lost =
+            || kemeny::Error::Limit("pickling kept no fractions of this chain; make it with --exact first".into());
+        let source = if exact { &fractions } else { &floats }.as_ref().ok_or_else(lost)?;
+        kemeny_io::read_chain(source, &Reading { rules: Rules { exact, ..Rules::default() }, ..Reading::default() })
+    })
 }

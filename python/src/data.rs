@@ -226,10 +226,14 @@ pub struct Fitted {
 #[pymethods]
 impl Fitted {
     fn chain(&self, options: Options) -> Result<Chain> {
-        let (fit, is_saved) = (self.fit.clone(), options.flag("saved")?);
-        let recipe = move |is_exact, _: &_| {
-            Ok(if is_saved { fit.chain_to_save() } else { fit.chain(is_exact || fit.options().exact) }?)
-        };
+        let fit = self.fit.clone();
+        let recipe = move |is_exact, _: &_| Ok(fit.chain(is_exact || fit.options().exact)?);
         Chain::build(options.py(), &Job::new(&options)?, self.objects.clone(), recipe)
+    }
+
+    /// Writes the chain, unless that would be over one of the files of its `data`.
+    fn write(&self, path: PathBuf, data: Vec<PathBuf>, options: Options) -> Result<()> {
+        kemeny_io::check_apart(&path, &data)?;
+        warn(options.py(), &Job::new(&options)?.run(options.py(), || kemeny_io::write_fit(&self.fit, &path))?)
     }
 }

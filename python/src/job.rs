@@ -60,6 +60,10 @@ impl Job {
         work: impl FnOnce() -> std::result::Result<T, E> + Send,
     ) -> Result<T> {
         let Self::Watched { threads, watch } = self else { return work().map_err(Into::into) };
+        // A user's function that calls back in runs on a pool's thread, which must not wait for that pool.
+        if rayon::current_thread_index().is_some() {
+            return py.detach(work).map_err(Into::into);
+        }
         let (pool, mut outcome, mut signal) = (pool(*threads)?, None, Ok(()));
         py.detach(|| {
             let _turn = watch.turn.lock();

@@ -32,9 +32,9 @@ mod _native {
     use super::{
         analysis::{ask, ask_alone, check, deck_mixing},
         answer::Answer,
-        build::{explore, from_compressed, from_dense, from_edges, read},
+        build::{edge_header, explore, from_compressed, from_dense, from_edges, read},
         callback::{anneal, sample_own},
-        chain::Chain,
+        chain::{Chain, restore_chain},
         data::{Counts, Fitted, count_sequences, count_tables, has_breaks},
         figures::{Figures, Table, restore},
         processes::process,

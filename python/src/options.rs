@@ -15,6 +15,10 @@ use crate::error::{Result, invalid};
 pub struct Options<'py>(Bound<'py, PyDict>);
 
 impl<'py> Options<'py> {
+    pub fn none(py: Python<'py>) -> Self {
+        Self(PyDict::new(py))
+    }
+
     pub fn py(&self) -> Python<'py> {
         self.0.py()
     }
@@ -60,7 +64,7 @@ impl<'py> Options<'py> {
 
     /// Whether to compute in fractions, and how otherwise.
     pub fn solving(&self, job: &crate::job::Job) -> Result<(bool, kemeny::Settings)> {
-        let is_exact = self.get("method")?.is_some_and(|method: String| method == "exact");
+        let is_exact = self.get("method")?.is_some_and(|method: String| method.eq_ignore_ascii_case("exact"));
         let method = if is_exact { None } else { self.parsed("method")? };
         Ok((is_exact || self.flag("exact")?, job.settings().with(method, self.get("tolerance")?)?))
     }

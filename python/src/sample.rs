@@ -25,7 +25,7 @@ pub fn sampling(options: &Options, job: &Job) -> Result<Sampling> {
         sweeps: options.get("sweeps")?,
         ess: options.get("ess")?.unwrap_or(usual.ess),
         max_time: options.get("max_time")?.unwrap_or(usual.max_time),
-        keep_draws: options.flag("draws")? || options.object("output")?.is_some(),
+        keep_draws: options.flag("keep_draws")?,
         seed: options.seed()?,
         settings: job.settings(),
     })
@@ -51,13 +51,63 @@ fn cells<'py>(py: Python<'py>, table: &BinaryTable) -> PyResult<Bound<'py, PyAny
     Ok(PyArray1::from_iter(py, table.cells().map(i64::from)).reshape(<[usize; 2]>::from(table.shape()))?.into_any())
 }
 
-fn responses(options: &Options) -> Result<instances::Responses> {
+/// What a reader makes of the option `file`, if that is given.
+fn from_file<T>(
+    options: &Options,
+    read: impl FnOnce(&Source, &mut Vec<String>) -> kemeny_io::Result<T>,
+) -> Result<Option<T>> {
+    let (Some(path), mut notices) = (options.get::<PathBuf>("file")?, Vec::new()) else { return Ok(None) };
+    let found = read(&Source::open(path)?, &mut notices)?;
+    warn(options.py(), &notices).map(|()| Some(found))
+}
+
+fn weights(options: &Options) -> Result<mcmc::Weights> {
+    let (table, chain) = (options.table()?, |chain: Bound<Chain>| chain.get().chain.clone());
+    let proposal = match (options.get("proposal")?, options.object("neighbours")?) {
+        (Some(matrix), _) => Proposal::Matrix(chain(matrix)),
+        (_, Some(graph)) => Proposal::Neighbours(match graph.extract::<PathBuf>() {
+            Ok(path) => instances::read_neighbours(&Source::open(path)?, &table)?,
+            Err(_) => chain(options.need("neighbours")?),
+        }),
+        _ => Proposal::Uniform,
+    };
+    if let Some(read) =
+        from_file(options, |source, notices| instances::read_weights(source, &proposal, &table, notices))?
+    {
+        return Ok(read);
+    }
+    let labels: Bound<PyAny> = options.need("states")?;
+    let (states, _) = Objects::label(Some(&labels), labels.len()?)?;
+    Ok(mcmc::Weights::new(&states, &options.values("weights", &states)?.unwrap_or_default(), &proposal)?)
+}
+
+fn knapsack(options: &Options) -> Result<mcmc::Knapsack> {
+    let (table, capacity) = (options.table()?, fraction(options.need("capacity")?)?);
+    if let Some(read) =
+        from_file(options, |source, notices| instances::read_knapsack(source, &capacity, &table, notices))?
+    {
+        return Ok(read);
+    }
+    let weights = options.need::<Vec<_>>("weight")?.into_iter().map(fraction).collect::<Result<Vec<_>>>()?;
+    Ok(mcmc::Knapsack::new(&weights, options.need("value")?, &capacity)?)
+}
+
+fn factor_graph(options: &Options) -> Result<FactorGraph> {
     if let Some(path) = options.get::<PathBuf>("file")? {
-        return Ok(instances::read_responses(
-            &Source::open(path)?,
-            options.get::<String>("group")?.as_deref(),
-            &options.table()?,
-        )?);
+        let evidence = options.get::<PathBuf>("evidence")?.map(Source::open).transpose()?;
+        return Ok(instances::read_factor_graph(&Source::open(path)?, evidence.as_ref())?);
+    }
+    let factors: Vec<(Vec<usize>, Vec<f64>)> = options.need("factors")?;
+    let factors: Vec<_> = factors.into_iter().map(|(variables, table)| Factor { variables, table }).collect();
+    Ok(FactorGraph::new(options.need("sizes")?, &factors, &options.need::<Vec<_>>("evidence")?)?)
+}
+
+fn responses(options: &Options) -> Result<instances::Responses> {
+    let (group, table) = (options.get::<String>("group")?, options.table()?);
+    if let Some(read) =
+        from_file(options, |source, notices| instances::read_responses(source, group.as_deref(), &table, notices))?
+    {
+        return Ok(read);
     }
     let array: PyReadonlyArray2<bool> = options.need("table")?;
     let cells = array.as_array();
@@ -84,26 +134,9 @@ fn graph(options: &Options) -> Result<Graph> {
 }
 
 fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance> {
-    let (scan, file) = (
-        options.parsed("scan")?.unwrap_or_default(),
-        options.map("file", |path| Ok(Source::open(path.extract::<PathBuf>()?)?))?,
-    );
-    let chain =
-        |name| Ok::<_, crate::error::Fault>(options.get::<Bound<Chain>>(name)?.map(|chain| chain.get().chain.clone()));
+    let scan = options.parsed("scan")?.unwrap_or_default();
     Ok(match model {
-        "weights" => {
-            let labels: Bound<PyAny> = options.need("states")?;
-            let (states, _) = Objects::label(Some(&labels), labels.len()?)?;
-            let proposal = chain("proposal")?
-                .map(Proposal::Matrix)
-                .or(chain("neighbours")?.map(Proposal::Neighbours))
-                .unwrap_or(Proposal::Uniform);
-            Instance::Weights(mcmc::Weights::new(
-                &states,
-                &options.values("weights", &states)?.unwrap_or_default(),
-                &proposal,
-            )?)
-        }
+        "weights" => Instance::Weights(weights(options)?),
         "hard-core" => Instance::HardCore(
             Arc::new(mcmc::HardCore::new(graph(options)?, fraction(options.need("fugacity")?)?, scan)?),
             options.flag("perfect")?,
@@ -118,26 +151,7 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
             options.parsed("moves")?,
             scan,
         ),
-        "factor-graph" => {
-            let model = match file {
-                Some(source) => instances::read_factor_graph(
-                    &source,
-                    options.get::<PathBuf>("evidence")?.map(Source::open).transpose()?.as_ref(),
-                )?,
-                None => {
-                    let factors = options
-                        .need::<Vec<(Vec<usize>, Vec<f64>)>>("factors")?
-                        .into_iter()
-                        .map(|(variables, table)| Factor { variables, table });
-                    FactorGraph::new(
-                        options.need("sizes")?,
-                        &factors.collect::<Vec<_>>(),
-                        &options.need::<Vec<_>>("evidence")?,
-                    )?
-                }
-            };
-            Instance::FactorGraph(model, options.parsed("moves")?, scan)
-        }
+        "factor-graph" => Instance::FactorGraph(factor_graph(options)?, options.parsed("moves")?, scan),
         "margins" => {
             let (responses, given): (_, Bound<PyAny>) = (responses(options)?, options.need("statistic")?);
             let statistic = if given.is_callable() {
@@ -150,14 +164,7 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
             };
             Instance::Margins(responses.table, statistic, options.flag("switches")?)
         }
-        _ => {
-            let weights = options.need::<Vec<_>>("weight")?.into_iter().map(fraction).collect::<Result<Vec<_>>>()?;
-            Instance::Knapsack(
-                mcmc::Knapsack::new(&weights, options.need("value")?, &fraction(options.need("capacity")?)?)?,
-                options.get("beta")?,
-                scan,
-            )
-        }
+        _ => Instance::Knapsack(knapsack(options)?, options.get("beta")?, scan),
     })
 }
 
@@ -173,21 +180,20 @@ pub fn sample_model<'py>(model: &str, options: Options<'py>) -> Result<(Answer, 
             None,
         ));
     }
-    if let Some(path) = options.get::<PathBuf>("kernel")? {
-        warn(py, &job.run(py, || kemeny_io::write_chain(&instance.kernel()?, &path, None))?)?;
-    }
-    let mut samples = None;
+    let (output, kernel) = (options.get::<PathBuf>("output")?, options.get::<PathBuf>("kernel")?);
+    let inputs: Vec<PathBuf> =
+        ["file", "evidence", "neighbours"].iter().filter_map(|name| options.get(name).ok()?).collect();
+    output.iter().chain(&kernel).try_for_each(|output| kemeny_io::check_apart(output, &inputs))?;
+    let (mut samples, mut notices) = (None, Vec::new());
     let ask = || {
-        instance.sample(&sampling).map(|(answer, run)| {
-            samples = run;
-            answer
-        })
+        let (answer, run) = instance.sample(&sampling, output.as_deref(), kernel.as_deref(), &mut notices)?;
+        samples = run;
+        kemeny_io::Result::Ok(answer)
     };
-    let answer = caught.raise(Answer::new(py, job, Objects::default(), ask))?;
-    if let Some((path, samples)) = options.get::<PathBuf>("output")?.zip(samples.as_ref()) {
-        let (columns, states) = instance.columns(samples.draws[0][0].len())?;
-        kemeny_io::write_file(&path, |out| instances::write_draws(samples, &columns, states, out))?;
-    }
+    let labels = options.object("states")?.filter(|_| model == "weights");
+    let (_, objects) = Objects::label(labels.as_ref(), labels.as_ref().map_or(Ok(0), |labels| labels.len())?)?;
+    let answer = caught.raise(Answer::new(py, job, objects, ask))?;
+    warn(py, &notices)?;
     Ok((answer, draws(py, samples.as_deref())?))
 }
 

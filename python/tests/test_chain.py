@@ -185,3 +185,17 @@ def test_ctrl_c_leaves_no_file(tmp_path):
         time.sleep(0.01)
     child.send_signal(signal.SIGINT)
     assert child.wait() == 130 and not list(tmp_path.iterdir())
+
+
+def test_pickling_keeps_the_fractions_or_says_so():
+    small = pickle.loads(pickle.dumps(km.Chain([[1, 2, 4], [1, 0, 0], [3, 3, 5]], normalize=True)))
+    assert small.stationary(exact=True).distribution[0] == Fraction(21, 55)
+    with pytest.raises(km.KemenyError, match="pickling"):
+        pickle.loads(pickle.dumps(km.Chain(np.ones((101, 101)), normalize=True))).stationary(exact=True)
+
+
+@pytest.mark.parametrize("name", ["edges.csv", "matrix.csv", "matrix.xlsx", "edges.xlsx"])
+def test_labels_that_read_as_comments_or_formulas_come_back(tmp_path, name):
+    labels = ["# 1", "% up", "// b", "=1+1"]
+    km.Chain(np.roll(np.eye(4), 1, axis=1), labels).convert(tmp_path / name, shape=name.split(".")[0])
+    assert km.read(tmp_path / name).states == labels

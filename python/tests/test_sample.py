@@ -45,7 +45,7 @@ def test_built_in_models():
     assert near(km.sample.hard_core(graph=nx.cycle_graph(5), perfect=True, seed=1).estimates.particles, 15 / 11)
     assert near(km.sample.factor_graph([([0, 1], [[1, 2], [3, 4]])], evidence={0: 1}, seed=1).marginals[1][0], 3 / 7)
     assert near(km.sample.margins(np.eye(3), np.trace, seed=1).p_value, 1 / 6)
-    assert km.sample.knapsack({"weight": [0.1, 0.2, 0.25], "value": [2, 2, 3]}, 0.3).best["items"] == [0, 1]
+    assert km.sample.knapsack({"weight": [0.1, 0.2, 0.25], "value": [2, 2, 3]}, 0.3).best.items == [0, 1]
     assert km.count.hard_core((2, 2)).count == 7
 
 
@@ -54,3 +54,18 @@ def test_rasch_difficulties():
     assert km.sample.rasch([[1, 0]] * 4 + [[0, 1], [1, 1]]).difficulty[1] == pytest.approx(np.log(4) / 2)
     answers = km.sample.rasch_responses(np.linspace(-2, 2, 20_000), [-1, 0.2, 0.8], seed=1)
     assert np.allclose(km.sample.rasch(answers).difficulty, [-1, 0.2, 0.8], atol=0.05)
+
+
+def test_files_are_read_as_the_command_reads_them(tmp_path):
+    for name, text in {"w": "0,1\n1,1\n2,2\n", "g": "0,1\n1,2\n", "k": "weight,value\n1,2\n1,3\n"}.items():
+        (tmp_path / name).write_text(text)
+    assert near(km.sample.weights(tmp_path / "w", neighbours=tmp_path / "g", seed=1).estimates[2], 0.5)
+    assert km.sample.knapsack(tmp_path / "k", 1).best.value == 3
+    with pytest.raises(km.KemenyError, match="written over"):
+        km.sample.weights(tmp_path / "w", output=tmp_path / "w")
+
+
+def test_a_callback_may_call_the_library():
+    chain = km.Chain([[0.5, 0.5], [0.5, 0.5]])
+    found = km.integrate(lambda x: x * chain.forecast(2, start=0).distribution[0], draws=10**6, seed=1)
+    assert near(found.integral, 0.25)

@@ -28,11 +28,11 @@ impl Intervals {
         session: &Session,
         ask: impl Fn(&Chain) -> kemeny::Result<Answer> + Send + Sync + 'static,
     ) -> Result<()> {
-        session.print(&answers::with_intervals(
-            chain,
-            Uncertainty { level: self.level, draws: self.draws, seed: session.seed, ..Uncertainty::default() },
-            ask,
-        )?)
+        session.print(&answers::with_intervals(chain, self.uncertainty(session), ask)?)
+    }
+
+    fn uncertainty(&self, session: &Session) -> Uncertainty {
+        Uncertainty { level: self.level, draws: self.draws, seed: session.seed, ..Uncertainty::default() }
     }
 }
 
@@ -138,12 +138,7 @@ impl Forecast {
                 .map(|path| path.iter().map(|label| chains[0].states().find(label)).collect())
                 .transpose()?,
         };
-        match &chains[..] {
-            [chain] => self
-                .intervals
-                .print(chain, session, move |chain| answers::forecast(std::slice::from_ref(chain), question.clone())),
-            _ => session.print(&answers::forecast(&chains, question)?),
-        }
+        session.print(&answers::forecast_with_intervals(&chains, question, self.intervals.uncertainty(session))?)
     }
 }
 
@@ -239,7 +234,7 @@ pub struct Convert {
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
     /// Write a table as a matrix or as edges [default: a matrix, unless the chain is large and sparse]
-    #[arg(long = "as", value_name = "SHAPE")]
+    #[arg(long, value_name = "SHAPE")]
     shape: Option<Shape>,
     /// Write the chain run backwards in time
     #[arg(long)]

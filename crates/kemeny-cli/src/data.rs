@@ -9,7 +9,7 @@ use kemeny::fit::{Counts, FitOptions, Plan, Step};
 use kemeny_io::{Data, DataOptions, Reading, Source};
 use kemeny_report::answers;
 
-use crate::input::{TableArguments, read_chain, split_list};
+use crate::input::{Constants, TableArguments, read_chain, split_list};
 use crate::{Result, Session};
 
 #[derive(Args)]
@@ -66,7 +66,7 @@ struct DataArguments {
     /// The names of the bins
     #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
     labels: Option<String>,
-    /// The cells that, like an empty one, break a sequence [default: NA,NaN]
+    /// The cells that, like an empty one, break a sequence [default: NA,NaN,nan,<NA>]
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     missing: Option<Vec<String>>,
     /// The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does
@@ -87,60 +87,32 @@ struct DataArguments {
 
 impl DataArguments {
     fn count(self, plan: Plan, group_each: bool, session: &Session) -> Result<Counts> {
-        let Self {
-            files,
-            state,
-            id,
-            time,
-            group,
-            weight,
-            wide,
-            columns,
-            lines,
-            letters,
-            path,
-            converted,
-            lost,
-            counts,
-            transpose,
-            cut,
-            labels,
-            missing,
-            step,
-            date_format,
-            order,
-            lag,
-            table,
-        } = self;
-        let labels = labels.map_or(Ok(Vec::new()), |labels| split_list(&labels))?;
-        let missing = missing.map(|lists| split_list(&lists.join(","))).transpose()?;
-        let (plan, table) = (Plan { order, lag, ..plan }, table.options());
         let options = DataOptions {
-            state,
-            id,
-            time,
-            group,
-            weight,
-            wide,
-            columns,
-            lines,
-            letters,
-            path,
-            converted,
-            lost,
-            counts,
-            transpose,
-            cut,
-            labels,
-            missing,
-            step,
-            date_format,
+            state: self.state,
+            id: self.id,
+            time: self.time,
+            group: self.group,
+            weight: self.weight,
+            wide: self.wide,
+            columns: self.columns,
+            lines: self.lines,
+            letters: self.letters,
+            path: self.path,
+            converted: self.converted,
+            lost: self.lost,
+            counts: self.counts,
+            transpose: self.transpose,
+            cut: self.cut,
+            labels: self.labels.map_or(Ok(Vec::new()), |labels| split_list(&labels))?,
+            missing: self.missing.map(|lists| split_list(&lists.join(","))).transpose()?,
+            step: self.step,
+            date_format: self.date_format,
             group_each,
-            plan,
-            table,
+            plan: Plan { order: self.order, lag: self.lag, ..plan },
+            table: self.table.options(),
             gaps: None,
         };
-        let sources: Vec<Source> = files.iter().map(Source::open).collect::<kemeny_io::Result<_>>()?;
+        let sources: Vec<Source> = self.files.iter().map(Source::open).collect::<kemeny_io::Result<_>>()?;
         let counted = kemeny_io::count_data(
             &sources.iter().cloned().map(Data::File).collect::<Vec<_>>(),
             &options,
@@ -180,11 +152,7 @@ pub struct Fit {
 impl Fit {
     pub fn run(self, session: &Session) -> Result<()> {
         let Self { level, prior, dead_ends, by_time, .. } = self;
-        if let Some(output) = self.output.as_ref().and_then(|path| path.canonicalize().ok())
-            && self.data.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == output))
-        {
-            return Err("--output would write the chain over its data".into());
-        }
+        self.output.iter().try_for_each(|output| kemeny_io::check_apart(output, &self.data.files))?;
         let counts = self.data.count(
             Plan { max_order: self.max_order.unwrap_or(0), by_time, ..Plan::default() },
             false,
@@ -200,12 +168,7 @@ impl Fit {
         };
         let fit = Arc::new(counts.fit(&options)?);
         if let Some(path) = &self.output {
-            let built =
-                if kemeny_io::extension(path) == "json" { fit.chain_to_save() } else { fit.chain(options.exact) }?;
-            session.notify(
-                &path.display().to_string(),
-                &[built.notices, kemeny_io::write_chain(&built.chain, path, None)?].concat(),
-            );
+            session.notify(&path.display().to_string(), &kemeny_io::write_fit(&fit, path)?);
         }
         session.print(&answers::fit(fit)?)
     }
@@ -218,12 +181,14 @@ pub struct Score {
     /// The chain
     chain: PathBuf,
     #[command(flatten)]
+    set: Constants,
+    #[command(flatten)]
     data: DataArguments,
 }
 
 impl Score {
     pub fn run(self, session: &Session) -> Result<()> {
-        let chain = read_chain(&self.chain, &Reading::default(), session)?;
+        let chain = read_chain(&self.chain, &Reading { set: self.set.all(), ..Reading::default() }, session)?;
         session.print(&answers::score(&chain, &self.data.count(Plan::default(), true, session)?)?)
     }
 }

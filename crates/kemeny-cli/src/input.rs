@@ -64,13 +64,13 @@ fn assignments(list: &str) -> std::result::Result<Vec<(String, String)>, String>
 #[derive(Args)]
 pub struct TableArguments {
     /// The sheet of a workbook
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME")]
     sheet: Option<String>,
     /// The decimal mark, where the numbers leave it open: point or comma
-    #[arg(long, value_name = "MARK")]
+    #[arg(long, global = true, value_name = "MARK")]
     decimal: Option<DecimalMark>,
     /// Labels that differ only in letter case are different states
-    #[arg(long)]
+    #[arg(long, global = true)]
     distinct_labels: bool,
 }
 

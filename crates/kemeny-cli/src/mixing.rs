@@ -1,4 +1,4 @@
-//! The commands about forgetting the start, and about fair games.
+//! The commands about forgetting the start and about fair games, and the list of named chains.
 
 use std::path::PathBuf;
 
@@ -121,7 +121,9 @@ pub struct Distance {
 impl Distance {
     pub fn run(self, session: &Session) -> Result<()> {
         let (sources, options) = ([Source::open(&self.laws[0])?, Source::open(&self.laws[1])?], self.table.options());
-        let states = kemeny_io::read_labels(&sources, &options)?;
+        let mut notices = Vec::new();
+        let states = kemeny_io::read_labels(&sources, &options, &mut notices)?;
+        session.notify("the laws", &notices);
         let [first, second] = sources.map(|source| kemeny_io::read_values(&source, &states, &options).map(or_zero));
         session.print(&answers::distance(&states, [first?, second?], session.common.exact)?)
     }

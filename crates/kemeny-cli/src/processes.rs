@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use kemeny::processes::{self, Offspring, Paths};
 use kemeny::{Entry, Fraction, Scalar};
-use kemeny_io::{Source, instances};
+use kemeny_io::instances;
 use kemeny_prism::Formula;
 use kemeny_report::answers::{self, Factors, PriceQuestion, WalkQuestion};
 
@@ -205,7 +205,11 @@ impl Price {
             table,
         } = self;
         let history = history
-            .map(|path| instances::read_columns(&Source::open(path)?, [&column], &table.options()))
+            .map(|path| {
+                session.read_file(&path, |source, notices| {
+                    instances::read_columns(source, [&column], &table.options(), notices)
+                })
+            })
             .transpose()?;
         let factors = Factors {
             up: up_factor,

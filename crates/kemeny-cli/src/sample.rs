@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use clap::{Args, Subcommand};
 use kemeny::mcmc::{self, Moves, Proposal, Sampling, Scan, Statistic};
-use kemeny::{Entry, Fraction, Rules, Scalar};
+use kemeny::{Entry, Fraction, Rules};
 use kemeny_io::{Reading, Source, instances};
 use kemeny_report::answers::{self, Instance};
 
-use crate::input::{TableArguments, count, or_zero, read_chain};
+use crate::input::{TableArguments, count, read_chain};
 use crate::{Result, Session};
 
 #[derive(Subcommand)]
@@ -78,6 +78,19 @@ enum Model {
     },
 }
 
+impl Model {
+    fn files(&self) -> Vec<&PathBuf> {
+        match self {
+            Self::Weights { file, proposal, neighbours } => {
+                [file].into_iter().chain(proposal).chain(neighbours).collect()
+            }
+            Self::HardCore { graph, .. } => graph.iter().collect(),
+            Self::FactorGraph { model, evidence, .. } => [model].into_iter().chain(evidence).collect(),
+            Self::Margins { table: file, .. } | Self::Knapsack { items: file, .. } => vec![file],
+        }
+    }
+}
+
 #[derive(Args)]
 struct Run {
     #[command(subcommand)]
@@ -97,39 +110,28 @@ struct Run {
     /// The order of the sites: systematic or random
     #[arg(long, global = true, default_value = "systematic")]
     scan: Scan,
-    /// The sheet of a workbook
-    #[arg(long, global = true, value_name = "NAME")]
-    sheet: Option<String>,
-    /// The decimal mark, where the numbers leave it open: point or comma
-    #[arg(long, global = true, value_name = "MARK")]
-    decimal: Option<kemeny_io::DecimalMark>,
+    #[command(flatten)]
+    table: TableArguments,
 }
 
 impl Run {
     fn prepare(self, session: &Session) -> Result<(Instance, Sampling)> {
-        let Self { model, ess, max_time, chains, sweeps, scan, sheet, decimal } = self;
-        let table = kemeny_io::TableOptions { sheet, decimal, distinct_labels: false };
+        let Self { model, ess, max_time, chains, sweeps, scan, table } = self;
+        let table = table.options();
         let reading =
             Reading { rules: Rules { exact: true, ..Rules::default() }, table: table.clone(), ..Reading::default() };
         let instance = match model {
             Model::Weights { file, proposal, neighbours } => {
-                let sources = [Source::open(file)?];
-                let states = kemeny_io::read_labels(&sources, &table)?;
                 let proposal = match (proposal, neighbours) {
                     (Some(path), _) => Proposal::Matrix(read_chain(&path, &reading, session)?),
-                    (_, Some(path)) => {
-                        let source = Source::open(path)?;
-                        Proposal::Neighbours(
-                            kemeny_io::read_chain(&source, &instances::graph_reading(&source, &table))?.chain,
-                        )
-                    }
+                    (_, Some(path)) => Proposal::Neighbours(instances::read_neighbours(&Source::open(path)?, &table)?),
                     _ => Proposal::Uniform,
                 };
-                Instance::Weights(mcmc::Weights::new(
-                    &states,
-                    &or_zero(kemeny_io::read_values(&sources[0], &states, &table)?),
-                    &proposal,
-                )?)
+                Instance::Weights(
+                    session.read_file(&file, |source, notices| {
+                        instances::read_weights(source, &proposal, &table, notices)
+                    })?,
+                )
             }
             Model::HardCore { grid, graph, fugacity, perfect } => {
                 let graph = graph.map_or_else(
@@ -144,16 +146,14 @@ impl Run {
                 scan,
             ),
             Model::Margins { table: path, statistic, group, switches } => {
-                let responses = instances::read_responses(&Source::open(path)?, group.as_deref(), &table)?;
+                let responses = session.read_file(&path, |source, notices| {
+                    instances::read_responses(source, group.as_deref(), &table, notices)
+                })?;
                 Instance::Margins(responses.table, Statistic::named(&statistic, responses.subgroup)?, switches)
             }
             Model::Knapsack { items, capacity, beta } => {
-                let [weights, values] = instances::read_columns(&Source::open(items)?, ["weight", "value"], &table)?;
-                Instance::Knapsack(
-                    mcmc::Knapsack::new(&weights, values.iter().map(Scalar::to_f64).collect(), &capacity)?,
-                    beta,
-                    scan,
-                )
+                let read = |source: &_, notices: &mut _| instances::read_knapsack(source, &capacity, &table, notices);
+                Instance::Knapsack(session.read_file(&items, read)?, beta, scan)
             }
         };
         Ok((
@@ -187,16 +187,11 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (instance, sampling) = self.run.prepare(session)?;
-        if let Some(path) = &self.kernel {
-            session.notify(&path.display().to_string(), &kemeny_io::write_chain(&instance.kernel()?, path, None)?);
-        }
-        let (answer, samples) = instance.sample(&Sampling { keep_draws: self.output.is_some(), ..sampling })?;
-        if let Some(path) = &self.output {
-            let samples = samples.ok_or("there are draws only with --beta")?;
-            let (columns, states) = instance.columns(samples.draws[0][0].len())?;
-            kemeny_io::write_file(path, |out| instances::write_draws(&samples, &columns, states, out))?;
-        }
+        let mut outputs = self.output.iter().chain(&self.kernel);
+        outputs.try_for_each(|output| kemeny_io::check_apart(output, self.run.model.files()))?;
+        let ((instance, sampling), mut notices) = (self.run.prepare(session)?, Vec::new());
+        let (answer, _) = instance.sample(&sampling, self.output.as_deref(), self.kernel.as_deref(), &mut notices)?;
+        session.notify("the kernel", &notices);
         session.print(&answer)
     }
 }
@@ -246,7 +241,9 @@ pub struct Rasch {
 impl Rasch {
     pub fn run(self, session: &Session) -> Result<()> {
         if let Some(path) = self.answers {
-            let responses = instances::read_responses(&Source::open(path)?, None, &self.table.options())?;
+            let responses = session.read_file(&path, |source, notices| {
+                instances::read_responses(source, None, &self.table.options(), notices)
+            })?;
             return session.print(&answers::rasch(&responses.table, &responses.columns, &session.settings)?);
         }
         let (table, width) =

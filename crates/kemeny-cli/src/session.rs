@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clap::Args;
 use kemeny::Settings;
+use kemeny_io::Source;
 use kemeny_report::Answer;
 use kemeny_report::render::{self, Extent};
 
@@ -61,7 +62,7 @@ impl Session {
         if let Some(threads) = common.threads {
             rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
         }
-        common.exact |= common.method.take_if(|method| method == "exact").is_some();
+        common.exact |= common.method.take_if(|method| method.eq_ignore_ascii_case("exact")).is_some();
         let progress = Arc::<Progress>::default();
         let method = common.method.as_deref().map(str::parse).transpose()?;
         let settings =
@@ -87,6 +88,18 @@ impl Session {
         }
     }
 
+    /// Reads a file by a reader that may have notices, and gives them.
+    pub fn read_file<T>(
+        &self,
+        path: &Path,
+        read: impl FnOnce(&Source, &mut Vec<String>) -> kemeny_io::Result<T>,
+    ) -> Result<T> {
+        let (source, mut notices) = (Source::open(path)?, Vec::new());
+        let found = read(&source, &mut notices)?;
+        self.notify(source.name(), &notices);
+        Ok(found)
+    }
+
     pub fn read(&self, origin: &kemeny_io::Origin, reading: &kemeny_io::Reading) -> Result<kemeny::Chain> {
         let built = origin.read(reading, &self.settings)?;
         self.notify(origin.name(), &built.notices);
@@ -101,12 +114,13 @@ impl Session {
     pub fn draw(&self, answer: &Answer) -> Result<()> {
         let is_random = self.common.seed.is_none() && answer.listed().any(|key| key == "seed" || key == "intervals");
         let line = if is_random { format!("{} --seed {}", self.line, self.seed) } else { self.line.clone() };
-        self.common.plot.iter().try_for_each(|path| render::save(path, "svg", &render::plot(answer)?))?;
-        Ok(self
-            .common
-            .report
-            .iter()
-            .try_for_each(|path| render::save(path, "html", &render::report(answer, &line)?))?)
+        if let Some(path) = &self.common.plot {
+            kemeny_io::write_text(path, &["svg"], &render::plot(answer)?)?;
+        }
+        if let Some(path) = &self.common.report {
+            kemeny_io::write_text(path, &["html", "htm"], &render::report(answer, &line)?)?;
+        }
+        Ok(())
     }
 
     /// All is computed before anything is printed, so that a failure prints nothing.

@@ -44,14 +44,20 @@ pub struct Simulate {
 
 impl Simulate {
     pub fn run(self, session: &Session) -> Result<()> {
+        let inputs = || self.chains.iter().chain(&self.start.initial);
+        self.output.iter().try_for_each(|output| kemeny_io::check_apart(output, inputs()))?;
         let (origins, reading) = (
             self.chains.iter().map(|path| Origin::open(path)).collect::<kemeny_io::Result<Vec<_>>>()?,
             self.options.reading(session),
         );
         let model = origins[0].prism(&reading.set)?;
-        if let Some(model) = model.as_ref().filter(|_| {
-            origins.len() == 1 && !self.summary && !session.wants_pictures() && self.start.initial.is_none()
-        }) {
+        // These two labels are known only once the model is built.
+        let is_built_in = |text: &String| text.split('"').any(|part| ["init", "deadlock"].contains(&part));
+        let needs_chain = self.summary
+            || session.wants_pictures()
+            || self.start.initial.is_some()
+            || self.until.iter().any(is_built_in);
+        if let Some(model) = model.as_ref().filter(|_| origins.len() == 1 && !needs_chain) {
             let start = self.start.start.as_deref();
             return session.stream(self.output.as_deref(), |out| {
                 let mut header = "path,step,state\n";

@@ -136,3 +136,39 @@ fn a_full_disk_is_an_error_and_a_closed_pipe_is_not() {
         assert!(closed.status.success() && closed.stderr.is_empty(), "{line}");
     }
 }
+
+#[test]
+fn only_a_sum_is_a_total() {
+    let states = |weights| answer("sample weights - --seed 1", weights)["estimates"].as_object().unwrap().len();
+    assert_eq!((states("none,1\nsome,1\nall,8\n"), states("none,1\nsome,7\nall,8\n")), (3, 2));
+    let best = answer("sample knapsack - --capacity 1", "item,weight,value\na,1,1\nb,1,1\nAll,1,100\n");
+    assert_eq!(best["best"]["value"], json!(100.0));
+    assert!(refusal("rasch -", "1,0,1\n1,,\n0,1,1\n").contains("line 2"));
+    assert!(answer("rasch -", ",a,b\nx,1,0\ny,0,1\nz,1,1\n")["difficulty"]["a"].is_number());
+}
+
+#[test]
+fn no_option_is_ignored_and_no_input_replaced() {
+    assert!(refusal("stationary model:weather --transpose", "").contains("a model takes no"));
+    assert!(refusal("fit - --lines --weight w", "a b").contains("no columns"));
+    assert!(refusal("sample factor-graph - --moves block --kernel k.csv", "MARKOV 1 2 1 1 0 2 1 1").contains("sites"));
+    let simulation =
+        "simulate examples/machine.csv --start running --steps 1 --output examples/../examples/machine.csv";
+    assert!(refusal(simulation, "").contains("written over"));
+    assert!(refusal("analyze - --plot picture", COIN).contains(".svg"));
+}
+
+#[test]
+fn what_was_never_seen_is_not_certain() {
+    let summary = answer("simulate - --start 0 --steps 9 --paths 100 --summary --seed 1", "0.999999 1e-6\n0 1\n");
+    assert_eq!(summary["occupation"]["1"], json!({"mean": 0.0, "standard_error": 0.01}));
+}
+
+#[test]
+fn the_long_run_of_a_fit_has_the_level_asked_for() {
+    let upper = |level| {
+        answer(&format!("fit examples/subscribers.csv --seed 1 --level {level}"), "")["stationary"]["upper"]["trial"]
+            .as_f64()
+    };
+    assert!(upper(0.999) > upper(0.95));
+}

@@ -5,14 +5,21 @@ use std::borrow::Cow;
 use kemeny::{Entry, States};
 use unicode_normalization::UnicodeNormalization;
 
-/// A label as a CSV cell. One that a spreadsheet would run as a formula gets an apostrophe, which reading takes off.
+/// A label as a CSV cell. One that a spreadsheet would run as a formula, or that reads as a comment, gets an apostrophe, which reading takes off.
 pub fn spreadsheet_text(label: &str) -> Cow<'_, str> {
     if needs_guard(label) { format!("'{label}").into() } else { label.into() }
 }
 
 fn needs_guard(label: &str) -> bool {
     let bare = label.trim_start_matches('\'');
-    bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && bare.len() > 1 && f64::parse(bare).is_err()
+    let is_formula = bare.starts_with(['=', '+', '-', '@', '\t', '\r']) && bare.len() > 1 && f64::parse(bare).is_err();
+    is_formula || is_comment(bare)
+}
+
+/// Whether a row that begins with this cell is a comment or a code fence.
+pub(crate) fn is_comment(cell: &str) -> bool {
+    let rests = ["#", "%", "//"].map(|mark| cell.strip_prefix(mark).unwrap_or(""));
+    rests.iter().any(|rest| rest.starts_with([' ', '#', '%', '-'])) || cell.starts_with("```")
 }
 
 /// The label that a cell stands for: accents composed, and `3.0` as `3`, which is how a column with gaps saves it.

@@ -99,7 +99,8 @@ impl<'a> Model<'a> {
             "ehrenfest" => models::ehrenfest(self.size()?, exact),
             "coupons" => models::coupons(self.size()?, exact),
             "knight" => models::knight(self.size()?, exact),
-            _ => models::weather(exact),
+            "weather" => models::weather(exact),
+            name => unreachable!("{name} is listed and not built"),
         }?)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use kemeny::models::Deck;
-use kemeny::{Built, Settings};
+use kemeny::{Built, DeadEnds, Rules, Settings};
 
 use crate::models::Model;
 use crate::{Error, Reading, Result, Source, read_chain};
@@ -40,12 +40,21 @@ impl Origin {
 
     /// The chain, under these settings.
     pub fn read(&self, reading: &Reading, settings: &Settings) -> Result<Built> {
+        let Rules { transpose, undirected, dead_ends, .. } = reading.rules;
+        let is_ruled = transpose
+            || undirected
+            || dead_ends.is_some_and(|rule| rule != DeadEnds::Absorb)
+            || reading.layout.is_some();
+        let model = self.prism(&reading.set)?;
         let built = match self {
+            _ if is_ruled && (model.is_some() || matches!(self, Self::Model(_))) => {
+                Err(Error::new("a model takes no --transpose, --undirected, --dead-ends or --layout"))
+            }
             Self::Model(_) => self
                 .model(reading)
                 .and_then(|model| model.chain(reading.rules.exact))
                 .map(|chain| Built { chain, notices: Vec::new() }),
-            Self::File(_) if let Some(model) = self.prism(&reading.set)? => {
+            Self::File(_) if let Some(model) = model => {
                 return Ok(model.build(reading.rules.exact, settings)?);
             }
             Self::File(_) if !reading.set.is_empty() => Err(Error::new("--set is for a model, and this is a matrix")),

@@ -26,6 +26,25 @@ pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>)
     replace(path, fill).map_err(|error| error.in_file(path.display()))
 }
 
+/// Writes text to a file whose name must have one of these extensions.
+pub fn write_text(path: &Path, extensions: &[&str], text: &str) -> Result<()> {
+    if !extensions.contains(&&*extension(path)) {
+        return Err(Error::new(format!("the name must end in .{}", extensions[0])).in_file(path.display()));
+    }
+    write_file(path, |out| Ok(out.write_all(text.as_bytes())?))
+}
+
+/// Fails if writing `output` would replace one of the `inputs`.
+pub fn check_apart<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let Some(written) = output.canonicalize().ok().filter(|path| path.is_file()) else { return Ok(()) };
+    if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == written)) {
+        return Err(
+            Error::new("this is an input too, and would be written over; give another name").in_file(output.display())
+        );
+    }
+    Ok(())
+}
+
 /// The files that are being written.
 fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
     static DRAFTS: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());

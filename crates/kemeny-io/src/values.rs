@@ -3,7 +3,7 @@
 use kemeny::{Fraction, Number, States};
 
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, Table, looks_numeric};
+use crate::table::{Numerals, Row, Rows, Table, looks_numeric, without_total};
 use crate::{Error, Result, Source, TableOptions, label};
 
 /// Reads two columns, state and number, exactly. A state that is not listed gets `None`.
@@ -12,16 +12,17 @@ pub fn read_values(source: &Source, states: &States, options: &TableOptions) -> 
 }
 
 /// The states that such files list, in the order met.
-pub fn read_labels(sources: &[Source], options: &TableOptions) -> Result<States> {
+pub fn read_labels(sources: &[Source], options: &TableOptions, notices: &mut Vec<String>) -> Result<States> {
     let mut labels = kemeny::Labels::default();
     for source in sources {
         let mut add = || {
             let pieces = Table::open(source, options)?.load()?;
             let rows: Vec<Row> = pieces.iter().flat_map(Rows::iter).collect();
             let (above, body) = split(&rows)?;
-            let (column, _) = columns(above.last(), body, |cell| !cell.is_empty() && !looks_numeric(cell))?;
-            let names = body.iter().filter(|row| row.filled().count() > 1).map(|row| row.get(column));
-            names.filter(|name| !label::is_total(name)).for_each(|name| _ = labels.index(&label::of_cell(name)));
+            let (state, number) = columns(above.last(), body, |cell| !cell.is_empty() && !looks_numeric(cell))?;
+            let mut body: Vec<Row> = body.iter().filter(|row| row.filled().count() > 1).copied().collect();
+            without_total(&mut body, &[number], notices);
+            body.iter().for_each(|row| _ = labels.index(&label::of_cell(row.get(state))));
             Ok(())
         };
         add().map_err(|error: Error| error.in_file(source.name()))?;

@@ -54,9 +54,10 @@ fn every_reader_survives_mangled_bytes() {
             layouts.iter().map(|layout| count_data(&[Data::File(source.clone())], layout, &Settings::default()).err());
         let others = [
             read_chain(&source, &Reading::default()).err(),
-            read_labels(std::slice::from_ref(&source), &table).err(),
+            read_labels(std::slice::from_ref(&source), &table, &mut Vec::new()).err(),
             instances::read_graph(&source, &table).err(),
-            instances::read_responses(&source, None, &table).err(),
+            instances::read_responses(&source, None, &table, &mut Vec::new()).err(),
+            instances::read_columns(&source, ["count"], &table, &mut Vec::new()).err(),
             instances::read_factor_graph(&source, None).err(),
         ];
         counted.chain(others).flatten().for_each(|error| assert_eq!(error.file.as_deref(), Some("f"), "{error}"));

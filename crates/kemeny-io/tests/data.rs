@@ -108,3 +108,33 @@ fn a_long_log_gives_the_same_counts_in_any_order() {
         [expected; 2]
     );
 }
+
+#[test]
+fn no_row_of_data_is_taken_for_a_note() {
+    let plain = DataOptions::default();
+    let passing = "in progress>done 1, open>in progress 1";
+    assert_eq!(counted("state,note\nopen,x\nin progress,\ndone,y\nSource: ours,\n", &plain), passing);
+    assert_eq!(counted("id,state\nAnn Lee,a\nAnn Lee,\nAnn Lee,b\nAnn Lee,b\n", &plain), "b>b 1");
+    assert_eq!(counted("id,state\n\"# 1\",a\n\"# 1\",b\n\"# no, not this\",\n", &plain), "a>b 1");
+    assert_eq!(counted("path,n\na > c,\n", &DataOptions { path: Some("path".into()), ..plain }), "a>c 1");
+}
+
+#[test]
+fn counts_read_alike_with_and_without_groups() {
+    let counts = DataOptions { counts: true, ..DataOptions::default() };
+    assert_eq!(counted("from;to;count;group\na;b;1.200;g\na;a;2,5;g\n", &counts), "a>a 2.5, a>b 1200");
+    assert!(counted("from;to;count;group\na;b;1.200;g\n", &counts).contains("--decimal"));
+    assert_eq!(counted("from,to,count,group\na,b,5,g\n", &DataOptions { transpose: true, ..counts }), "b>a 5");
+}
+
+#[test]
+fn real_times_of_any_size_have_gaps() {
+    let log = "time,state\n1700000000000000.5,a\n1700000000001000.5,b\n1700000000003000.5,c\n";
+    assert_eq!(counted(log, &DataOptions { step: "1000".parse().ok(), ..DataOptions::default() }), "a>b 1");
+}
+
+#[test]
+fn sorting_keeps_weights_and_the_order_of_ties() {
+    let weighted = DataOptions { weight: Some("w".into()), ..DataOptions::default() };
+    assert_eq!(counted("id,time,state,w\nx,2,b,3\ny,1,a,1\nx,2,c,5\nx,1,a,7\n", &weighted), "a>b 3, b>c 5");
+}

@@ -7,7 +7,7 @@ use layout::core::style::StyleAttr;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
-use crate::svg::{Canvas, number, short, width};
+use crate::svg::{Canvas, WIDTH, number, short, width};
 
 /// A box.
 #[derive(Debug, Clone)]
@@ -29,46 +29,116 @@ pub struct Diagram {
     pub arrows: Vec<(usize, usize, Option<f64>)>,
 }
 
+/// The room for a label.
+const LETTERS: usize = 18;
+/// The most orders of the boxes that are tried.
+const TRIALS: usize = 24;
+
 impl Diagram {
+    /// The layout depends on the order of the boxes and may let marks collide, so the cleanest of several is taken.
     pub(crate) fn draw(&self) -> Canvas {
-        let mut graph = VisualGraph::new(Orientation::TopToBottom);
-        let add = |(rank, node): (usize, &Node)| {
-            let size = Point::new(width(&short(&node.label, 18)).max(0.9 * width(&node.detail)) + 20.0, 42.0);
-            graph.add_node(Element::create_with_properties(
-                ShapeKind::new_box(""),
-                StyleAttr::simple(),
-                Orientation::LeftToRight,
-                size,
-                rank.to_string(),
-            ))
-        };
-        let handles: Vec<_> = self.nodes.iter().enumerate().map(add).collect();
-        for (rank, &(from, to, _)) in self.arrows.iter().enumerate() {
-            // Any label gives an arrow a point of its own between the ranks, which keeps opposite arrows apart.
-            graph.add_edge(Arrow::simple_with_properties("  ", rank.to_string()), handles[from], handles[to]);
+        let (mut order, mut best): (Vec<usize>, _) = ((0..self.nodes.len()).collect(), None::<(f64, Pen)>);
+        for trial in 0..TRIALS {
+            let pen = self.laid_out(&order);
+            let cost = pen.collisions() as f64 + (pen.canvas.width - WIDTH).max(0.0) / 150.0;
+            best = best.filter(|(least, _)| *least <= cost).or(Some((cost, pen)));
+            if cost == 0.0 {
+                break;
+            }
+            order.rotate_left(1);
+            order.swap(0, trial * trial % self.nodes.len());
         }
-        let mut pen = Pen { diagram: self, canvas: Canvas::new(0.0, 0.0), top: f64::INFINITY };
-        graph.do_it(false, false, false, &mut pen);
-        let Pen { canvas, top, .. } = pen;
+        let Pen { canvas, weights, top, .. } = best.expect("there is a first trial").1;
         Canvas {
-            body: format!(r#"<g transform="translate(0 {:.0})">{}</g>"#, 8.0 - top, canvas.body),
+            body: format!(r#"<g transform="translate(0 {:.0})">{}{}</g>"#, 8.0 - top, canvas.body, weights.body),
             height: canvas.height - top + 8.0,
             ..canvas
         }
     }
+
+    fn laid_out(&self, order: &[usize]) -> Pen<'_> {
+        let mut graph = VisualGraph::new(Orientation::TopToBottom);
+        let add = |&rank: &usize| {
+            let Node { label, detail, .. } = &self.nodes[rank];
+            let size = Point::new(width(&short(label, LETTERS)).max(0.9 * width(detail)) + 16.0, 42.0);
+            let (shape, style) = (ShapeKind::new_box(""), StyleAttr::simple());
+            (
+                rank,
+                graph.add_node(Element::create_with_properties(
+                    shape,
+                    style,
+                    Orientation::LeftToRight,
+                    size,
+                    rank.to_string(),
+                )),
+            )
+        };
+        let handles: std::collections::BTreeMap<usize, _> = order.iter().map(add).collect();
+        for from in order {
+            for (rank, (_, to, _)) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.0 == *from) {
+                // Any label gives an arrow a point of its own between the ranks, which keeps opposite arrows apart.
+                graph.add_edge(Arrow::simple_with_properties("  ", rank.to_string()), handles[from], handles[to]);
+            }
+        }
+        let [canvas, weights] = [(); 2].map(|()| Canvas::new(0.0, 0.0));
+        let (boxes, labels, curves) = Default::default();
+        let mut pen = Pen { diagram: self, canvas, weights, top: f64::INFINITY, boxes, labels, curves };
+        graph.do_it(false, false, false, &mut pen);
+        pen
+    }
+}
+
+/// A centre, and half the size.
+type Area = (Point, Point);
+
+fn touches((centre, half): Area, (other, other_half): Area) -> bool {
+    (centre.x - other.x).abs() < half.x + other_half.x && (centre.y - other.y).abs() < half.y + other_half.y
+}
+
+/// Points along a path as [`Pen::draw_arrow`] is given it.
+fn along(path: &[(Point, Point)]) -> Vec<Point> {
+    let (mut from, mut out, mut points) = (path[0].0, path[0].1, Vec::new());
+    for &(into, to) in &path[1..] {
+        points.extend((1..=16).map(|step| f64::from(step) / 16.0).map(|t| {
+            let s = 1.0 - t;
+            from.scale(s * s * s)
+                .add(out.scale(3.0 * s * s * t))
+                .add(into.scale(3.0 * s * t * t))
+                .add(to.scale(t * t * t))
+        }));
+        (from, out) = (to, to.scale(2.0).sub(into));
+    }
+    points
 }
 
 /// Draws what the layout places. An item's properties are its rank.
 struct Pen<'a> {
     diagram: &'a Diagram,
     canvas: Canvas,
+    /// These go over all arrows.
+    weights: Canvas,
     top: f64,
+    boxes: Vec<Area>,
+    labels: Vec<Area>,
+    curves: Vec<Vec<Point>>,
 }
 
 impl Pen<'_> {
     fn reach(&mut self, x: f64, y: f64) {
         (self.canvas.width, self.canvas.height, self.top) =
             (self.canvas.width.max(x + 12.0), self.canvas.height.max(y + 10.0), self.top.min(y));
+    }
+
+    /// How many arrows run through a box, and weights lie on a box or on each other.
+    fn collisions(&self) -> usize {
+        let inset = Point::new(-4.0, -4.0);
+        let crossed = |curve: &Vec<Point>| {
+            self.boxes.iter().filter(|&&area| curve.iter().any(|&at| touches(area, (at, inset)))).count()
+        };
+        let covered = |(rank, &label): (usize, &Area)| {
+            self.boxes.iter().chain(&self.labels[..rank]).filter(|&&area| touches(area, label)).count()
+        };
+        self.curves.iter().map(crossed).chain(self.labels.iter().enumerate().map(covered)).sum()
     }
 }
 
@@ -96,8 +166,9 @@ impl RenderBackend for Pen<'_> {
             label,
         );
         let (x, y, quiet) = (corner.x + size.x / 2.0, corner.y + size.y / 2.0, r#"pointer-events="none""#);
-        self.canvas.text((x, y - if detail.is_empty() { 0.0 } else { 7.0 }), "middle", quiet, &short(label, 18));
+        self.canvas.text((x, y - if detail.is_empty() { 0.0 } else { 7.0 }), "middle", quiet, &short(label, LETTERS));
         self.canvas.text((x, y + 9.0), "middle", &format!(r#"class="note" font-size="10" {quiet}"#), detail);
+        self.boxes.push((Point::new(x, y), size.scale(0.5)));
         self.reach(corner.x, corner.y);
         self.reach(corner.x + size.x, corner.y + size.y);
     }
@@ -141,10 +212,18 @@ impl RenderBackend for Pen<'_> {
             &format!(r#"opacity=".65" stroke-linecap="round" stroke-width="{:.1}""#, 0.7 + 2.8 * weight.unwrap_or(0.2)),
             &hover,
         );
-        if let Some(weight) = weight {
-            let middle = path[path.len() / 2].1;
-            self.canvas.text((middle.x, middle.y), "middle", r#"class="weight""#, &number(weight, 2));
+        let points = along(path);
+        if let Some(text) = weight.map(|weight| number(weight, 2)) {
+            // The free place that is nearest to the middle.
+            let (half, middle) = (Point::new(width(&text) / 2.0, 7.0), 16 * (path.len() / 2) - 1);
+            let is_free =
+                |&at: &usize| !self.boxes.iter().chain(&self.labels).any(|&area| touches(area, (points[at], half)));
+            let place =
+                points[(0..points.len()).filter(is_free).min_by_key(|at| at.abs_diff(middle)).unwrap_or(middle)];
+            self.weights.text((place.x, place.y), "middle", r#"class="weight""#, &text);
+            self.labels.push((place, half));
         }
+        self.curves.push(points);
         path.iter().for_each(|(a, b)| self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y)));
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use plotters::prelude::*;
 
-use crate::svg::{Canvas, number, width};
+use crate::svg::{Canvas, number, short, width};
 
 /// A numeric axis.
 pub struct Axis<'a> {
@@ -27,7 +27,7 @@ impl<'a> Axis<'a> {
         Self {
             name,
             range: low - margin..high + margin,
-            is_whole: high - low > 2.0 && values.clone().all(|value| value.fract() == 0.0),
+            is_whole: high > low && values.clone().all(|value| value.fract() == 0.0),
         }
     }
 
@@ -90,8 +90,8 @@ impl Frame {
             .replace("</svg>", "")
             .replace("#000000", "currentColor")
             .replace('\n', "");
-        canvas.text((left + wide / 2.0, high + 44.0), "middle", "", x.name);
-        canvas.upright((14.0, 6.0 + high / 2.0), "middle", y.name);
+        canvas.text((left + wide / 2.0, high + 44.0), "middle", "", &short(x.name, 60));
+        canvas.upright((14.0, 6.0 + high / 2.0), "middle", &short(y.name, 30));
         Self {
             canvas,
             values: [x.range.clone(), y.range.clone()],

@@ -1,4 +1,12 @@
 //! Pictures as SVG. plotters sets the axes and layout-rs places the diagrams; every mark has a title to hover over.
+//!
+//! ```
+//! use kemeny_plot::{Bar, Drawing, Picture};
+//!
+//! let bar = Bar { labels: vec!["dry & warm".into()], value: 0.7, interval: Some((0.6, 0.8)) };
+//! let picture = Picture::new("The long run", Drawing::Bars(vec![bar], "share of time".into()));
+//! assert!(kemeny_plot::svg([&picture]).contains("dry &#38; warm"));
+//! ```
 
 mod diagram;
 mod frame;

@@ -116,8 +116,8 @@ impl Chart {
 /// A labelled value.
 #[derive(Debug, Clone)]
 pub struct Bar {
-    /// On its left.
-    pub label: String,
+    /// On its left: a label, or those that an arrow leads through.
+    pub labels: Vec<String>,
     /// Its length.
     pub value: f64,
     /// Drawn over it.
@@ -125,7 +125,11 @@ pub struct Bar {
 }
 
 pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
-    let (labels, count): (Vec<String>, _) = (bars.iter().map(|bar| short(&bar.label, 30)).collect(), bars.len() as f64);
+    // The marks keep the arrow pointing the right way between labels that run from right to left.
+    let label = |Bar { labels, .. }: &Bar| {
+        labels.iter().map(|label| short(label, 12 + 18 / labels.len())).collect::<Vec<_>>().join("\u{200e} → \u{200e}")
+    };
+    let (labels, count): (Vec<String>, _) = (bars.iter().map(label).collect(), bars.len() as f64);
     let (left, values) = (
         labels.iter().map(|label| width(label)).fold(0.0, f64::max),
         bars.iter()
@@ -145,7 +149,7 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
         );
         let hover = format!(
             "{}: {}{}",
-            bar.label,
+            bar.labels.join(" → "),
             number(bar.value, 6),
             bar.interval.map_or(String::new(), |(low, high)| format!(" ({} to {})", number(low, 4), number(high, 4)))
         );
@@ -173,12 +177,17 @@ impl Heat {
     pub(crate) fn draw(&self) -> Canvas {
         let [rows, columns] = self.labels.each_ref().map(|labels| labels.len() as f64);
         let side = (420.0 / rows.max(columns)).min(44.0);
-        let [beside, over] = self
-            .labels
-            .each_ref()
-            .map(|labels| labels.iter().map(|label| short(label, 20)).filter(|_| side >= 13.0).collect::<Vec<_>>());
-        let [left, top] =
-            [&beside, &over].map(|labels| 32.0 + labels.iter().map(|label| width(label)).fold(0.0, f64::max));
+        // Where cells are smaller than letters, only some rows and columns have their labels.
+        let stride = (14.0 / side).ceil() as usize;
+        let [beside, over] = self.labels.each_ref().map(|labels| {
+            let middles = (0..).map(|rank| side * (f64::from(rank) + 0.5));
+            middles.zip(labels).step_by(stride).map(|(middle, label)| (middle, short(label, 20))).collect::<Vec<_>>()
+        });
+        let [widest, highest] =
+            [&beside, &over].map(|labels| labels.iter().map(|(_, label)| width(label)).fold(0.0, f64::max));
+        let is_level = highest < side * stride as f64;
+        let (left, top) = (34.0 + widest, 30.0 + if is_level { 12.0 } else { highest });
+        let shows_values = side >= 42.0 && self.cells.iter().any(|cell| cell.2 != 1.0);
         let mut canvas = Canvas::new(left + side * columns + 10.0, top + side * rows + 14.0);
         canvas.rectangle((left, top), (side * columns, side * rows), r#"fill-opacity=".05""#, "");
         for &(row, column, value) in &self.cells {
@@ -193,7 +202,7 @@ impl Heat {
                 &format!(r#"class="c0" fill-opacity="{:.2}""#, 0.12 + 0.78 * value.sqrt()),
                 &hover,
             );
-            if side >= 42.0 {
+            if shows_values {
                 canvas.text(
                     (x + side / 2.0, y + side / 2.0),
                     "middle",
@@ -202,12 +211,13 @@ impl Heat {
                 );
             }
         }
-        (0..)
-            .zip(&beside)
-            .for_each(|(row, label)| canvas.text((left - 5.0, top + side * (f64::from(row) + 0.5)), "end", "", label));
-        (0..).zip(&over).for_each(|(column, label)| {
-            canvas.upright((left + side * (f64::from(column) + 0.5), top - 5.0), "start", label)
-        });
+        beside.iter().for_each(|(middle, label)| canvas.text((left - 5.0, top + middle), "end", "", label));
+        for (middle, label) in &over {
+            match is_level {
+                true => canvas.text((left + middle, top - 10.0), "middle", "", label),
+                false => canvas.upright((left + middle, top - 5.0), "start", label),
+            }
+        }
         canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.axes[0]);
         canvas.text((left + side * columns / 2.0, 10.0), "middle", "", &self.axes[1]);
         canvas

@@ -1,10 +1,10 @@
 //! Writing SVG. All text passes through [`escaped`].
 
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use unicode_width::UnicodeWidthChar;
 
 pub const WIDTH: f64 = 640.0;
-/// The width of a narrow letter, generously.
-pub const LETTER: f64 = 7.4;
+/// The width of a small letter, generously.
+const LETTER: f64 = 7.4;
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. Lines differ in their dashes too.
 const STYLE: &str = ".kemeny{font:12px sans-serif;color:#1c1c1c;--paper:#fff;background:var(--paper);max-width:100%;height:auto}\
@@ -24,30 +24,35 @@ pub fn escaped(text: &str) -> String {
     text.chars().map(safe).collect()
 }
 
-/// Text cut in the middle to a width in narrow letters, since labels often differ only at their ends.
-pub fn short(text: &str, most: usize) -> String {
+/// Text cut in the middle to the width of so many small letters, since labels often differ only at their ends.
+pub fn short(text: &str, letters: usize) -> String {
+    let most = LETTER * letters as f64;
     let half = |letters: &mut dyn Iterator<Item = char>| {
-        let mut used = 0;
-        letters
-            .take_while(|letter| {
-                used += letter.width().unwrap_or(1);
-                2 * used < most
-            })
-            .collect::<Vec<char>>()
+        let mut used = 0.0;
+        let fits = |&letter: &char| {
+            used += letter_width(letter);
+            2.0 * used < most - LETTER
+        };
+        letters.take_while(fits).collect::<Vec<char>>()
     };
-    if text.width() <= most {
-        text.into()
-    } else {
-        half(&mut text.chars())
-            .into_iter()
-            .chain(['…'])
-            .chain(half(&mut text.chars().rev()).into_iter().rev())
-            .collect()
+    if width(text) <= most {
+        return text.into();
+    }
+    half(&mut text.chars()).into_iter().chain(['…']).chain(half(&mut text.chars().rev()).into_iter().rev()).collect()
+}
+
+/// The reader's font is not known, so this is about the most that the common ones take.
+fn letter_width(letter: char) -> f64 {
+    match letter {
+        ' ' | '.' | ',' | 'i' | 'j' | 'l' | 't' | 'f' | 'r' => 0.7 * LETTER,
+        _ if "MWmw@%…→ЖШЩЮФМжшщюф".contains(letter) => 1.7 * LETTER,
+        _ if letter.is_uppercase() => 1.3 * LETTER,
+        _ => LETTER * letter.width().unwrap_or(1) as f64,
     }
 }
 
 pub fn width(text: &str) -> f64 {
-    LETTER * text.width() as f64
+    text.chars().map(letter_width).sum()
 }
 
 /// To so many significant digits.
@@ -113,8 +118,8 @@ impl Canvas {
 
     pub fn captioned(self, title: &str, note: &str) -> Self {
         let (mut head, mut foot) = (
-            Self::new(1.25 * width(title) + 20.0, 36.0),
-            Self::new(0.9 * width(note) + 20.0, if note.is_empty() { 8.0 } else { 28.0 }),
+            Self::new(1.4 * width(title) + 20.0, 36.0),
+            Self::new(width(note) + 20.0, if note.is_empty() { 8.0 } else { 28.0 }),
         );
         head.text((10.0, 18.0), "start", r#"class="title""#, title);
         foot.text((10.0, 10.0), "start", r#"class="note""#, note);

@@ -14,8 +14,9 @@ use crate::table::{StateTable, hash};
 use crate::text::Place;
 
 const MAX_STATES: usize = 1_000_000_000;
-/// States are expanded in runs of this many, and so many runs at a time.
-const RUN: (usize, usize) = (256, 32);
+/// States are expanded in runs of this many.
+const RUN: usize = 256;
+const RUNS_AT_ONCE: usize = 32;
 /// While the table is this small, the threads look states up too.
 const CACHED_STATES: usize = 1 << 17;
 
@@ -74,7 +75,7 @@ impl Model {
         let (initial, mut checked) = (table.len(), 1 << 16);
         let (mut starts, mut columns, mut chances, mut deadlocks) = (vec![0], Vec::new(), Vec::<E>::new(), Vec::new());
         while starts.len() - 1 < table.len() {
-            let (first, end) = (starts.len() - 1, table.len().min(starts.len() - 1 + RUN.0 * RUN.1));
+            let (first, end) = (starts.len() - 1, table.len().min(starts.len() - 1 + RUN * RUNS_AT_ONCE));
             if columns.len() > checked {
                 checked = columns.len() / 4 * 5;
                 memory::require(
@@ -86,12 +87,12 @@ impl Model {
                 return Err(Error::Limit(format!("the model has more than the limit of {MAX_STATES} states")));
             }
             settings.progress("building", first as f64 / table.len() as f64)?;
-            let runs: Vec<Result<Run<E>>> = match end - first <= RUN.0 {
+            let runs: Vec<Result<Run<E>>> = match end - first <= RUN {
                 true => vec![self.expand(&table, first..end)],
                 false => (first..end)
                     .into_par_iter()
-                    .step_by(RUN.0)
-                    .map(|first| self.expand(&table, first..end.min(first + RUN.0)))
+                    .step_by(RUN)
+                    .map(|first| self.expand(&table, first..end.min(first + RUN)))
                     .collect(),
             };
             for run in runs {

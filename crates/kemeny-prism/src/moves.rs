@@ -81,7 +81,7 @@ pub(crate) struct Mover<'a, E> {
     allowed: Vec<u64>,
     enabled: Vec<&'a Command>,
     /// Each action that can be taken, with its commands among those enabled and its number of choices.
-    pub actions: Vec<(usize, Range<usize>, f64)>,
+    actions: Vec<(usize, Range<usize>, f64)>,
     /// One module's updates: the bits that each changes, and its chance.
     changes: Vec<u64>,
     weights: Vec<E>,
@@ -131,6 +131,12 @@ impl<'a, E: Real> Mover<'a, E> {
             }
         }
         Ok(())
+    }
+
+    /// How many of the enabled choices have this action, or any.
+    pub fn choices(&self, action: Option<usize>) -> i64 {
+        let taken = self.actions.iter().filter(|own| action.is_none_or(|action| action == own.0));
+        taken.map(|own| own.2 as i64).sum()
     }
 
     /// Adds the state's moves to `targets` and `chances`. Returns false for a deadlock, which gets a loop.

@@ -36,10 +36,10 @@ impl StateTable {
         ((u128::from(hash) * self.slots.len() as u128) >> 32) as usize
     }
 
-    /// Reads the slots of these hashes, so that their cache misses overlap.
+    /// Asks for the slots of these hashes, so that their cache misses overlap.
     #[inline]
     pub fn warm(&self, hashes: &[u32]) {
-        std::hint::black_box(hashes.iter().fold(0, |mix, &hash| mix ^ self.slots[self.home(hash)]));
+        hashes.iter().for_each(|&hash| prefetch_index::prefetch_index(&self.slots, self.home(hash)));
     }
 
     /// The state's index, or else the free slot where it belongs.

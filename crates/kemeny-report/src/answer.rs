@@ -15,6 +15,8 @@ type Draw = Box<dyn Fn(&Answer) -> Result<Vec<Picture>> + Send + Sync>;
 /// The answer to one command.
 pub struct Answer {
     name: &'static str,
+    /// How the figures are found, where `accuracy` does not say.
+    pub(crate) method: &'static str,
     fields: Vec<Field>,
     layout: Layout,
     drawings: Vec<Draw>,
@@ -125,13 +127,15 @@ impl Answer {
 /// Gathers an answer's values from one of the core's results.
 pub(crate) struct Builder<T> {
     subject: Arc<T>,
+    method: &'static str,
     fields: Vec<Field>,
     drawings: Vec<Draw>,
 }
 
 impl<T: Send + Sync + 'static> Builder<T> {
     pub fn new(subject: T) -> Self {
-        Self { subject: Arc::new(subject), fields: Vec::with_capacity(12), drawings: Vec::new() }
+        let method = "A figure with a standard error is estimated from random draws. The others come from closed forms or the solver.";
+        Self { subject: Arc::new(subject), method, fields: Vec::with_capacity(12), drawings: Vec::new() }
     }
 
     pub fn subject(&self) -> Arc<T> {
@@ -177,6 +181,11 @@ impl<T: Send + Sync + 'static> Builder<T> {
         self.push(key, if is_asked { Kind::Listed } else { Kind::OnRequest }, compute);
     }
 
+    /// Says how the figures are found.
+    pub fn explain(&mut self, method: &'static str) {
+        self.method = method;
+    }
+
     /// Adds pictures.
     pub fn draw<P: IntoIterator<Item = Picture>>(
         &mut self,
@@ -201,7 +210,7 @@ impl<T: Send + Sync + 'static> Builder<T> {
         name: &'static str,
         layout: impl Fn(&T, &Answer) -> Result<Page> + Send + Sync + 'static,
     ) -> Answer {
-        let Self { subject, fields, drawings } = self;
-        Answer { name, fields, drawings, layout: Box::new(move |answer| layout(&subject, answer)) }
+        let Self { subject, method, fields, drawings } = self;
+        Answer { name, method, fields, drawings, layout: Box::new(move |answer| layout(&subject, answer)) }
     }
 }

@@ -1,6 +1,11 @@
 //! Eigenvalues of dense matrices. They take minutes to compile, which this crate keeps out of the core's builds.
 //!
 //! All run on one thread, since faer's rounding depends on the number. They give nothing if they do not converge.
+//!
+//! ```
+//! let values = kemeny_spectra::symmetric(2, &[0.75, 0.25, 0.25, 0.75], false).unwrap();
+//! assert!((values[0].0 - 0.5).abs() < 1e-15);
+//! ```
 
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};

@@ -53,6 +53,11 @@ impl<T> Groups<T> {
         &self.items[self.starts[list]..self.starts[list + 1]]
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, list: usize) -> &mut [T] {
+        &mut self.items[self.starts[list]..self.starts[list + 1]]
+    }
+
     /// Where each list begins among [`Self::items`], and where the last one ends.
     pub fn starts(&self) -> &[usize] {
         &self.starts
@@ -73,4 +78,9 @@ pub(crate) fn inverse(order: &[u32], size: usize) -> Vec<u32> {
 /// Cuts a slice into consecutive parts of these lengths.
 pub(crate) fn cut<T>(mut rest: &mut [T], lengths: impl Iterator<Item = usize>) -> Vec<&mut [T]> {
     lengths.map(|length| rest.split_off_mut(..length).expect("the lengths add up to the slice's")).collect()
+}
+
+/// The first of these states whose `height` is the greatest.
+pub(crate) fn highest<T: PartialOrd>(states: impl Iterator<Item = usize>, height: impl Fn(usize) -> T) -> usize {
+    states.reduce(|best, state| if height(state) > height(best) { state } else { best }).unwrap_or(0)
 }

@@ -40,7 +40,7 @@ pub use analysis::{
 };
 pub use chain::{Built, Chain, DeadEnds, Described, Draft, Edge, Labels, Precision, Rules, States};
 pub use error::{Error, Result};
-pub use mixing::{Coupling, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
+pub use mixing::{Coupling, Doeblin, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
 pub use simulate::{Simulator, Summary};

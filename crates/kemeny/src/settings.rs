@@ -29,7 +29,7 @@ impl std::str::FromStr for Method {
         match name.to_lowercase().as_str() {
             "elimination" => Ok(Self::Elimination),
             "iteration" => Ok(Self::Iteration),
-            _ => invalid!("the method is elimination, iteration or exact, not '{name}'"),
+            _ => invalid!("the method is elimination or iteration, or exact for fractions, not '{name}'"),
         }
     }
 }
@@ -52,6 +52,21 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// What `solve_directly` gives in place of an iteration that fell short, unless iteration was asked for.
+    pub(crate) fn in_place_of_iteration<T>(
+        &self,
+        failure: &str,
+        solve_directly: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        if self.method.is_some() {
+            return Err(Error::Limit(format!("{failure}; leave out --method, or raise --tolerance")));
+        }
+        solve_directly().map_err(|error| match error {
+            Error::Memory { .. } | Error::Limit(_) => Error::Limit(format!("{failure}; and {error}")),
+            other => other,
+        })
+    }
+
     /// The same with another method and tolerance, where they are given.
     pub fn with(mut self, method: Option<Method>, tolerance: Option<f64>) -> Result<Self> {
         self.method = method.or(self.method);

@@ -17,6 +17,12 @@ impl Estimate {
     pub fn exact(mean: f64) -> Self {
         Self { mean, standard_error: 0.0 }
     }
+
+    /// The same for a share of so many independent draws. What none of them showed may have a chance of about one in all.
+    pub(crate) fn as_share_of(self, draws: f64) -> Self {
+        let is_unvaried = self.standard_error == 0.0 && (self.mean == 0.0 || self.mean == 1.0);
+        if is_unvaried { Self { standard_error: 1.0 / draws, ..self } } else { self }
+    }
 }
 
 /// The count, mean and spread of independent values.
@@ -60,7 +66,7 @@ impl Moments {
 
 /// A sum in eight lanes, which the processor adds at once.
 #[inline(always)]
-fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+pub(crate) fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
     let (runs, rest) = values.as_chunks::<8>();
     let lanes = runs.iter().fold([0.0; 8], |sums, run| std::array::from_fn(|lane| sums[lane] + term(run[lane])));
     lanes.into_iter().chain(rest.iter().map(|&value| term(value))).sum()

@@ -44,13 +44,18 @@ const ASIDES: [&str; 11] =
 pub(crate) const WEIGHTS: [&str; 11] =
     ["probability", "prob", "p", "weight", "count", "counts", "n", "frequency", "freq", "value", "percent"];
 
-/// The columns of the states left and entered, if this is the header of an edge list.
-pub(crate) fn edge_columns(row: &Row) -> Option<(usize, usize)> {
-    let names: Vec<String> = row.cells().take(64).map(label::name).collect();
+/// The columns of the states left and entered and of any weights, if these names head an edge list.
+pub fn edge_header<'a>(names: impl Iterator<Item = &'a str>) -> Option<(usize, usize, Option<usize>)> {
+    let names: Vec<String> = names.take(64).map(label::name).collect();
     let column = |wanted: &str| names.iter().position(|name| name == wanted);
-    let is_weighted = WEIGHTS.iter().chain(&["x", "data"]).any(|name| column(name).is_some());
-    let likely = LIKELY_ENDS.iter().filter(|_| is_weighted);
-    ENDS.iter().chain(likely).find_map(|(from, to)| column(from).zip(column(to)))
+    let weight = WEIGHTS.into_iter().find_map(column);
+    let likely = LIKELY_ENDS.iter().filter(|_| weight.or(column("x")).or(column("data")).is_some());
+    ENDS.iter().chain(likely).find_map(|(from, to)| Some((column(from)?, column(to)?, weight)))
+}
+
+/// The first two of those.
+pub(crate) fn edge_columns(row: &Row) -> Option<(usize, usize)> {
+    edge_header(row.cells()).map(|(from, to, _)| (from, to))
 }
 
 pub(super) struct EdgePlan {
@@ -217,7 +222,10 @@ fn refuse_slips<E>(labels: &Labels, edges: &[Edge<E>], lines: &[usize]) -> Resul
     let is_suspect = |&state: &usize| (lines[state] == 0 || !is_entered[state]) && label::is_word(labels.get(state));
     let suspects: HashMap<String, usize> =
         (0..labels.len()).filter(is_suspect).map(|state| (label::folded(labels.get(state)), state)).collect();
-    for (state, name) in labels.iter().enumerate().take(if suspects.is_empty() { 0 } else { usize::MAX }) {
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    for (state, name) in labels.iter().enumerate() {
         if let Some(&suspect) = suspects.get(&label::folded(name)).filter(|&&suspect| suspect != state) {
             return Err(label::slip(labels.get(suspect), name));
         }

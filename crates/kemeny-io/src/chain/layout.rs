@@ -4,11 +4,8 @@ use foldhash::HashSet;
 
 use super::edge_list::{EdgePlan, edge_columns};
 use super::matrix::MatrixPlan;
-use crate::table::{Row, Rows, is_blank, looks_numeric};
+use crate::table::{MAX_PREAMBLE, Row, Rows, is_blank, looks_numeric};
 use crate::{Error, Result, label};
-
-/// Titles and notes above a table take fewer rows than this.
-const MAX_PREAMBLE: usize = 50;
 
 /// What a table is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,7 +8,7 @@ use kemeny::{Digits, Draft, Entry, Labels};
 use super::Parsed;
 use super::layout::counts_up;
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, is_blank, looks_numeric, map_pieces};
+use crate::table::{Numerals, Row, Rows, is_blank, looks_numeric, map_pieces, roughly};
 use crate::{Error, Result, TableOptions, label};
 
 /// Rows are read in parallel in runs of about this many cells.
@@ -173,10 +173,6 @@ impl<'a> MatrixPlan<'a> {
             || !self.has_numbers(column)
             || (column == 0 && counts_up(self.body.iter().map(|row| row.get(0))))
     }
-}
-
-fn roughly(cell: &str) -> f64 {
-    f64::parse(&cell.replace(',', ".")).unwrap_or(0.0)
 }
 
 /// In the header, marks a column of totals or remarks. No cell is padded, so none can be this.

@@ -13,6 +13,7 @@ use std::path::Path;
 
 use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
 
+pub use edge_list::edge_header;
 pub(crate) use edge_list::{WEIGHTS, edge_columns};
 pub use json::write_json;
 pub use layout::Layout;
@@ -20,7 +21,7 @@ pub(crate) use layout::counts_up;
 pub use tables::Shape;
 
 use crate::output::extension;
-use crate::table::Table;
+use crate::table::{MAX_PREAMBLE, Table};
 use crate::{Error, Result, Source, TableOptions, label, write_file};
 
 /// How to read a chain.
@@ -111,8 +112,10 @@ fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Resu
         let is_nested = opening.trim_start_matches("array(").starts_with("[[");
         let source = if is_nested { &unnested(source)? } else { source };
         let pieces = Table::open(source, &reading.table)?.load()?;
-        if let Some(row) =
-            pieces[0].iter().take(50).find(|row| label::name(row.get(0)) == "tofrom" && !reading.rules.transpose)
+        if let Some(row) = pieces[0]
+            .iter()
+            .take(MAX_PREAMBLE)
+            .find(|row| label::name(row.get(0)) == "tofrom" && !reading.rules.transpose)
         {
             return Err(Error::at(row.line, "the corner says that columns are the state left; use --transpose"));
         }
@@ -159,6 +162,12 @@ pub fn write_chain(chain: &Chain, path: &Path, shape: Option<Shape>) -> Result<V
     let fractions =
         chain.is_exact().then(|| format!(".{format} holds no fractions: each is written as the nearest double"));
     Ok(labels.into_iter().chain(fractions).collect())
+}
+
+/// Writes a fitted chain, with its counts if the format holds them. Returns any notices.
+pub fn write_fit(fit: &kemeny::fit::Fit, path: &Path) -> Result<Vec<String>> {
+    let built = if extension(path) == "json" { fit.chain_to_save() } else { fit.chain(fit.options().exact) }?;
+    Ok([built.notices, write_chain(&built.chain, path, None)?].concat())
 }
 
 /// The nearest double to a probability, for formats that hold nothing else.

@@ -65,7 +65,7 @@ impl Shape {
         }
         if chain.size().pow(2) > MAX_CELLS {
             return Err(Error::new(format!(
-                "a matrix is written for at most 50000 states, not {}; use --as edges",
+                "a matrix is written for at most 50000 states, not {}; use --shape edges",
                 chain.size()
             )));
         }

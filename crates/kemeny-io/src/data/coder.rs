@@ -7,9 +7,8 @@ use kemeny::Labels;
 use kemeny::fit::{Counts, Plan};
 
 use super::DataOptions;
-use crate::error::quoted;
-use crate::table::lone_number;
-use crate::{Error, Result, TableOptions, label};
+use crate::table::LoneNumbers;
+use crate::{Error, Result, label};
 
 const MISSING: [&str; 4] = ["NA", "NaN", "nan", "<NA>"];
 
@@ -18,7 +17,8 @@ pub struct Coder {
     missing: Vec<String>,
     cuts: Vec<f64>,
     bins: Vec<String>,
-    table: TableOptions,
+    pub(super) numbers: LoneNumbers,
+    distinct_labels: bool,
     missed: AtomicU64,
 }
 
@@ -41,7 +41,8 @@ impl Coder {
             )));
         }
         let missing = options.missing.clone().unwrap_or(MISSING.map(String::from).into());
-        Ok(Self { missing, cuts, bins, table: options.table.clone(), missed: AtomicU64::new(0) })
+        let (numbers, distinct_labels) = (LoneNumbers::new(options.table.decimal), options.table.distinct_labels);
+        Ok(Self { missing, cuts, bins, numbers, distinct_labels, missed: AtomicU64::new(0) })
     }
 
     /// Empty counts, which know the order of the bins.
@@ -67,8 +68,7 @@ impl Coder {
         match self.cuts.is_empty() {
             true => Ok(cell),
             false if self.is_missing(cell) => Ok(""),
-            false => lone_number(cell, self.table.decimal)
-                .map(|value| &*self.bins[self.cuts.partition_point(|&cut| cut <= value)]),
+            false => self.numbers.read(cell).map(|value| &*self.bins[self.cuts.partition_point(|&cut| cut <= value)]),
         }
     }
 
@@ -90,7 +90,7 @@ impl Coder {
     /// Refuses labels that are likely one state typed in two ways, and gives the notice of missing states.
     pub fn finish(&self, counts: &Counts) -> Result<Option<String>> {
         let mut known = HashMap::default();
-        for name in counts.labels().iter().filter(|name| !self.table.distinct_labels && label::is_word(name)) {
+        for name in counts.labels().iter().filter(|name| !self.distinct_labels && label::is_word(name)) {
             if let Some(other) = known.insert(label::folded(name), name) {
                 return Err(label::slip(name, other));
             }
@@ -108,7 +108,7 @@ pub(super) struct Cells {
 }
 
 impl Cells {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, coder: &Coder, cell: &str) -> Result<()> {
         self.codes.push(self.labels.index(coder.bin(cell)?));
         Ok(())
@@ -124,10 +124,4 @@ impl Cells {
         coder.note(&states);
         states
     }
-}
-
-#[inline]
-pub(super) fn weight(cell: &str, table: &TableOptions) -> Result<f64> {
-    let weight = lone_number(cell, table.decimal)?;
-    if weight < 0.0 { Err(Error::new(format!("the weight {} is negative", quoted(cell)))) } else { Ok(weight) }
 }

@@ -5,27 +5,42 @@ use kemeny::fit::Counts;
 
 use super::header::Header;
 use super::stream::Stream;
-use super::{Data, DataOptions, coder};
+use super::{Coder, Data, DataOptions};
 use crate::chain::{WEIGHTS, edge_columns, read_draft};
-use crate::table::Rows;
+use crate::table::{MAX_PREAMBLE, Row, Rows};
 use crate::{Error, Reading, Result, label};
 
-/// Returns any notices, as one.
-pub(super) fn read(data: &Data, options: &DataOptions, counts: &mut Counts) -> Result<Option<String>> {
+/// Returns any notices.
+pub(super) fn read(
+    data: &Data,
+    options: &DataOptions,
+    coder: &Coder,
+    counts: &mut Counts,
+    settings: &Settings,
+) -> Result<Vec<String>> {
     let stream = Stream::open(data, &options.table);
     let header = stream.as_ref().ok().and_then(|stream| {
-        stream.head.iter().take(50).find_map(|row| Some((Header::of(&row), edge_columns(&row)?, stream.is_named)))
+        let mut rows = stream.head.iter().take(MAX_PREAMBLE);
+        rows.find_map(|row| Some((Header::of(&row), edge_columns(&row)?, stream.is_named)))
     });
     match (header, data) {
-        (Some((header, ends, is_named)), _)
+        (Some((mut header, (from, to), is_named)), _)
             if is_named || options.weight.is_some() || header.choose(&options.group, Some("group"))?.is_some() =>
         {
-            read_edges(stream?, &header, ends, options, counts).map(|()| None)
+            let (stream, ends) = (stream?, if options.transpose { (to, from) } else { (from, to) });
+            header.notes = stream.notes(false);
+            let add = edge_adder(&header, ends, options, coder)?;
+            let consume = |rows: Rows| {
+                rows.iter()
+                    .try_for_each(|row| add(&row, counts).map_err(|error| error.on_line(row.line)))
+                    .map(|()| true)
+            };
+            stream.run(&|_| true, settings, Ok, consume)?;
+            Ok(header.notice().into_iter().collect())
         }
         (_, Data::File(source)) if options.group.is_none() && options.weight.is_none() => {
             let (draft, notices) = read_draft(source, &Reading { table: options.table.clone(), ..Reading::default() })?;
-            add_matrix(&draft, options.transpose, counts)?;
-            Ok((!notices.is_empty()).then(|| notices.join("; ")))
+            add_matrix(&draft, options.transpose, counts).map(|()| notices)
         }
         _ => Err(stream.err().unwrap_or_else(|| Error::new("these counts need the columns from, to and count"))),
     }
@@ -48,35 +63,26 @@ fn add_matrix(draft: &kemeny::Draft<f64>, transpose: bool, counts: &mut Counts) 
     })?)
 }
 
-fn read_edges(
-    stream: Stream,
+/// What counts one row of an edge list.
+fn edge_adder(
     header: &Header,
     (from, to): (usize, usize),
     options: &DataOptions,
-    counts: &mut Counts,
-) -> Result<()> {
+    coder: &Coder,
+) -> Result<impl Fn(&Row, &mut Counts) -> Result<()> + Sync> {
     let group = header.choose(&options.group, Some("group"))?;
     let weight = header
         .choose(&options.weight, ["count"].into_iter().chain(WEIGHTS).find(|name| header.position(name).is_some()))?;
-    let consume = |rows: &Rows, ()| {
-        for row in rows.iter() {
-            let mut add = || {
-                if !header.is_data(&row, from)? {
-                    return Ok(());
-                }
-                if row.get(from).is_empty() || row.get(to).is_empty() {
-                    return Err(Error::new("a state is missing"));
-                }
-                let [from, to] = [from, to].map(|column| counts.state(&label::of_cell(row.get(column))));
-                let (count, group) = (
-                    weight.map_or(Ok(1.0), |column| coder::weight(row.get(column), &options.table))?,
-                    group.map(|column| counts.group(row.get(column))),
-                );
-                Ok(counts.add_transition(from, to, count, group)?)
-            };
-            add().map_err(|error| error.on_line(row.line))?;
+    Ok(move |row: &Row, counts: &mut Counts| {
+        if !header.is_data(row, from)? {
+            return Ok(());
         }
-        Ok(true)
-    };
-    stream.run(&|_| true, &Settings::default(), |_| Ok(()), consume).map(drop)
+        if row.get(from).is_empty() || row.get(to).is_empty() {
+            return Err(Error::new("a state is missing"));
+        }
+        let [from, to] = [from, to].map(|column| counts.state(&label::of_cell(row.get(column))));
+        let count = weight.map_or(Ok(1.0), |column| coder.numbers.weight(row.get(column)))?;
+        let group = group.map(|column| counts.group(row.get(column)));
+        Ok(counts.add_transition(from, to, count, group)?)
+    })
 }

@@ -16,6 +16,7 @@ const MONTHS: [&str; 12] = [
     "november",
     "december",
 ];
+const DAYS_TO_1970: i64 = 865_566;
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
 /// How three numbers that are not led by a full year are meant.
@@ -29,11 +30,16 @@ pub(super) enum Order {
 /// Seconds since 1970, and nanoseconds.
 pub(super) type Moment = (i64, u32);
 
-/// Midnight on a day.
-#[inline]
+/// Midnight on a day. Asking jiff for each would take a twentieth of the time of reading a log.
+#[inline(always)]
 pub(super) fn day(year: u32, month: u32, day: u32) -> Option<i64> {
-    let date = Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
-    Some(date.duration_since(Date::constant(1970, 1, 1)).as_secs())
+    if !(year < 10_000 && (1..=12).contains(&month) && (1..=28).contains(&day)) {
+        Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
+    }
+    // Years are counted from March of −400, so that a leap day comes last.
+    let (years, months) = (year + 400 - u32::from(month < 3), (month + 9) % 12);
+    let days = 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
+    Some(86_400 * (i64::from(days) - DAYS_TO_1970))
 }
 
 #[inline]
@@ -152,4 +158,12 @@ pub(super) fn spelt(cell: &str, order: Order) -> Option<Moment> {
         _ => return None,
     };
     Some((midnight + seconds, nanoseconds))
+}
+
+#[test]
+fn days_are_counted_as_the_calendar_does() {
+    for date in Date::constant(0, 1, 1).series(jiff::Span::new().days(13)) {
+        let expected = date.duration_since(Date::constant(1970, 1, 1)).as_secs();
+        assert_eq!(day(date.year() as u32, date.month() as u32, date.day() as u32), Some(expected));
+    }
 }

@@ -3,10 +3,10 @@
 //! A log is counted in one pass on the hope that it is in order, that no gap breaks it, and that its first times show
 //! their spelling. Where a hope fails, it is read again with what was learnt.
 
-use kemeny::fit::{Event, EventLog, Spacing};
+use kemeny::fit::{Event, EventLog, Spacing, Tally};
 use kemeny::{Labels, Settings};
 
-use super::coder::{self, Cells};
+use super::coder::Cells;
 use super::header::Header;
 use super::stream::Stream;
 use super::times::Times;
@@ -93,6 +93,7 @@ impl Columns {
                 quoted(&header.names[column])
             ));
         }
+        header.notes = stream.notes(state == 0 || header.choose(&options.id, Some("id"))? == Some(0));
         let other = |given, usual| Ok::<_, Error>(header.choose(given, usual)?.filter(|&column| column != state));
         Ok(Self {
             state,
@@ -133,8 +134,8 @@ pub(super) fn read(
     coder: &Coder,
     settings: &Settings,
     notices: &mut Vec<String>,
-) -> Result<EventLog> {
-    let mut reader = Reader { options, coder, settings, times: Times::new(options), must_sort: false };
+) -> Result<Tally> {
+    let mut reader = Reader { options, coder, settings, times: Times::new(options, coder.numbers), must_sort: false };
     let mut find = |data: &Data| Columns::find(&Stream::open(data, &options.table)?, options, notices);
     let files = data
         .iter()
@@ -165,18 +166,19 @@ pub(super) fn read(
         let spacing = found.or(stated?);
         log.finish()?;
         if options.step.is_none() && options.gaps.is_none() && found.is_none() {
-            found = log.gaps.settle().map_err(|error| in_files(error.into()))?;
+            found = log.tally.gaps.settle().map_err(|error| in_files(error.into()))?;
             if found.is_some() {
                 continue;
             }
         }
-        notices.extend(spacing.filter(|_| log.breaks > 0).map(|step| {
+        notices.extend(spacing.filter(|_| log.tally.breaks > 0).map(|step| {
             format!(
                 "gaps other than the step of {step}, each of which breaks its sequence: {}; with --step any none would",
-                log.breaks
+                log.tally.breaks
             )
         }));
-        return Ok(log);
+        notices.extend(files.iter().filter_map(|(_, columns)| columns.header.notice()));
+        return Ok(log.tally);
     }
 }
 
@@ -188,8 +190,8 @@ impl<'a> Reader<'a> {
             let own_name = if files.len() > 1 { format!("{} ({})", data.name(), rank + 1) } else { String::new() };
             let (options, coder, assumed, mut last_line) = (self.options, self.coder, self.times.clone(), usize::MAX);
             let used = [Some(columns.state), columns.id, columns.time, columns.group, columns.weight];
-            let parse = |rows: &Rows| parse(rows, columns, &own_name, coder, options, assumed.clone());
-            let consume = |_: &Rows, Parsed { cells, names, events, times }: Parsed<'a>| {
+            let parse = |rows: Rows| parse(&rows, columns, &own_name, coder, assumed.clone());
+            let consume = |Parsed { cells, names, events, times }: Parsed<'a>| {
                 self.times.learn(times)?;
                 if !self.times.reads_as(&assumed) {
                     return Ok(false);
@@ -199,7 +201,8 @@ impl<'a> Reader<'a> {
                     events.iter().map(|event| &names[std::mem::replace(&mut start, event.1)..event.1]).collect();
                 let sequences = ids.index_all(&names);
                 while (columns.group.is_some() || options.group_each) && log.groups.len() < ids.len() {
-                    log.groups.push(log.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));
+                    log.groups
+                        .push(log.tally.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));
                 }
                 for (name, (&sequence, event)) in names
                     .iter()
@@ -218,7 +221,7 @@ impl<'a> Reader<'a> {
                 }
                 let mut batch = Vec::with_capacity(events.len());
                 for (((line, _, time, weight), state), sequence) in
-                    events.into_iter().zip(cells.states(coder, &mut log.counts)).zip(sequences)
+                    events.into_iter().zip(cells.states(coder, &mut log.tally.counts)).zip(sequences)
                 {
                     if columns
                         .line_step
@@ -242,16 +245,13 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn parse<'a>(
-    rows: &Rows,
-    columns: &Columns,
-    own_name: &str,
-    coder: &Coder,
-    options: &DataOptions,
-    times: Times<'a>,
-) -> Result<Parsed<'a>> {
-    let mut parsed =
-        Parsed { cells: Cells::default(), names: String::new(), events: Vec::with_capacity(rows.count()), times };
+fn parse<'a>(rows: &Rows, columns: &Columns, own_name: &str, coder: &Coder, times: Times<'a>) -> Result<Parsed<'a>> {
+    let mut parsed = Parsed {
+        cells: Cells::default(),
+        names: String::with_capacity(8 * rows.count()),
+        events: Vec::with_capacity(rows.count()),
+        times,
+    };
     for row in rows.iter() {
         let mut read = || {
             let (state, time) = (row.get(columns.state), columns.time.map(|column| row.get(column)));
@@ -270,7 +270,7 @@ fn parse<'a>(
             }
             parsed.names.push_str(columns.id.map_or(own_name, |column| row.get(column)));
             let time = time.map_or(Ok(0), |cell| parsed.times.read(cell, row.line))?;
-            let weight = columns.weight.map_or(Ok(1.0), |column| coder::weight(row.get(column), &options.table))?;
+            let weight = columns.weight.map_or(Ok(1.0), |column| coder.numbers.weight(row.get(column)))?;
             parsed.events.push((row.line, parsed.names.len(), time, weight));
             parsed.cells.push(coder, state)
         };

@@ -1,22 +1,41 @@
 //! Finding the header, and columns by name.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use crate::error::quoted;
-use crate::table::{Row, Rows};
+use crate::table::{MAX_PREAMBLE, Row, Rows};
 use crate::{Error, Result, label};
 
-/// Titles and notes above a table take fewer rows than this.
-const MAX_PREAMBLE: usize = 50;
+/// Which rows with only a first cell are notes, and not data.
+#[derive(Default, Clone, Copy, PartialEq)]
+pub(crate) enum Notes {
+    /// Any of several words.
+    #[default]
+    Any,
+    /// Those that stop short or read as prose, since the first column holds states or ids.
+    Prose,
+    /// None, as in a frame.
+    Never,
+}
 
 #[derive(Default)]
 pub(crate) struct Header {
     /// 0 if there is no header.
     pub line: usize,
     pub names: Vec<String>,
+    pub notes: Notes,
+    /// The line of the last note that was passed over, or 0.
+    last_note: AtomicUsize,
 }
 
 impl Header {
     pub fn of(row: &Row) -> Self {
-        Self { line: row.line, names: row.cells().take(row.extent()).map(String::from).collect() }
+        Self { names: row.cells().take(row.extent()).map(String::from).collect(), ..Self::absent(row.line + 1) }
+    }
+
+    /// For data without one, from this line on.
+    pub fn absent(first_line: usize) -> Self {
+        Self { line: first_line.saturating_sub(1), ..Self::default() }
     }
 
     /// The first row that has the most of these names, if any row has one.
@@ -34,7 +53,11 @@ impl Header {
         let mut widths: Vec<usize> = head.iter().take(1000).map(|row| row.filled().count()).collect();
         widths.sort_unstable();
         let least = widths.get(widths.len() / 2).map_or(0, |&width| width.min(3));
-        head.iter().find(|row| row.filled().count() >= least).map(|row| Self::of(&row)).unwrap_or_default()
+        let corner = |row: &Row| usize::from(row.get(0).is_empty() && row.filled().count() > 1);
+        head.iter()
+            .find(|row| row.filled().count() + corner(row) >= least)
+            .map(|row| Self::of(&row))
+            .unwrap_or_default()
     }
 
     /// The column of this name as it is spelt, or else in any letter case and punctuation.
@@ -74,7 +97,7 @@ impl Header {
     }
 
     /// Whether a row holds data: not a title, the header over again, or a note or total with little else in its row.
-    #[inline]
+    #[inline(always)]
     pub fn is_data(&self, row: &Row, key: usize) -> Result<bool> {
         let width = self.names.len();
         if row.len() > width && width > 0 && row.line > self.line && row.extent() > width {
@@ -87,7 +110,25 @@ impl Header {
         let is_header = width > 1
             && row.get(key).as_bytes().last() == self.names[key].as_bytes().last()
             && row.cells().zip(&self.names).all(|(cell, name)| cell == name);
-        let is_note = || row.filled().count() == 1 && row.get(0).contains(' ') || label::is_total(row.get(0));
-        Ok(row.line > self.line && !is_header && !(width > 1 && row.get(key.max(1)).is_empty() && is_note()))
+        Ok(row.line > self.line && !is_header && !(width > 1 && row.get(key.max(1)).is_empty() && self.is_note(row)))
+    }
+
+    #[cold]
+    fn is_note(&self, row: &Row) -> bool {
+        let (text, is_alone) = (row.get(0), row.filled().count() == 1);
+        let is_prose = || text.contains(": ") || text.ends_with('.') || text.split(' ').count() > 4;
+        let is_note = match self.notes {
+            Notes::Any => is_alone && text.contains(' ') || label::is_total(text),
+            Notes::Prose => is_alone && text.contains(' ') && !text.contains('>') && (row.len() == 1 || is_prose()),
+            Notes::Never => false,
+        };
+        self.last_note.fetch_max(if is_note { row.line } else { 0 }, Relaxed);
+        is_note
+    }
+
+    /// Of the notes that [`Self::is_data`] has met.
+    pub fn notice(&self) -> Option<String> {
+        let line = self.last_note.load(Relaxed);
+        (line > 0).then(|| format!("passed over notes or totals among the rows, the last on line {line}"))
     }
 }

@@ -15,6 +15,7 @@ use kemeny::fit::{Counts, Gaps, Plan, Step};
 pub use coder::Coder;
 pub(crate) use header::Header;
 pub use stream::Data;
+use stream::Stream;
 
 use crate::{Error, Result, TableOptions};
 
@@ -79,23 +80,46 @@ pub struct Counted {
     pub gaps: Option<Gaps>,
 }
 
+impl DataOptions {
+    /// Whether a row is an event. Fails for options that the layout has no use for.
+    fn is_log(&self) -> Result<bool> {
+        let (is_wide, is_text, has_paths) =
+            (self.wide || self.columns.is_some(), self.lines || self.letters, self.path.is_some());
+        let others = [is_wide, self.lines, self.letters, has_paths, self.counts]
+            .into_iter()
+            .filter(|&is_given| is_given)
+            .count();
+        if others + usize::from(self.state.is_some() || self.time.is_some()) > 1 {
+            return Err(Error::new("choose one layout: --state, --wide, --lines, --letters, --path or --counts"));
+        }
+        let misfits = [
+            (!has_paths && (self.converted.is_some() || self.lost.is_some()), "--converted and --lost need --path"),
+            (
+                others > 0 && (self.step.is_some() || self.date_format.is_some()),
+                "--step and --date-format are for a log with --time",
+            ),
+            (
+                is_text && [&self.id, &self.group, &self.weight].iter().any(|name| name.is_some()),
+                "--lines and --letters have no columns to name",
+            ),
+            (self.counts && (!self.cut.is_empty() || self.id.is_some()), "--counts allows no --cut or --id"),
+            (self.transpose && !self.counts, "--transpose needs --counts"),
+        ];
+        misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(others == 0), |(_, message)| Err(Error::new(message)))
+    }
+}
+
 /// Counts the transitions in some files or frames. They make one log if they have ids and times.
 pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
-    let is_wide = options.wide || options.columns.is_some();
-    let is_log = options.state.is_some() || options.time.is_some();
-    let layouts = [is_log, is_wide, options.lines, options.letters, options.path.is_some(), options.counts];
-    if layouts.iter().filter(|&&is_given| is_given).count() > 1 {
-        return Err(Error::new("choose one layout: --state, --wide, --lines, --letters, --path or --counts"));
+    let (is_log, mut coder) = (options.is_log()?, Coder::new(options)?);
+    if let Some(Ok(first)) = data.first().map(|data| Stream::open(data, &options.table)) {
+        coder.numbers = coder.numbers.learning(&first.head);
     }
-    if options.path.is_none() && (options.converted.is_some() || options.lost.is_some()) {
-        return Err(Error::new("--converted and --lost need --path"));
-    }
-    let coder = Coder::new(options)?;
     let (mut counts, mut notices, mut gaps) = (coder.counts(options.plan)?, Vec::new(), None);
-    if layouts[1..].contains(&true) {
+    if !is_log {
         for data in data {
             let counted = match options.counts {
-                true => counted::read(data, options, &mut counts),
+                true => counted::read(data, options, &coder, &mut counts, settings),
                 false => sequences::read(data, options, &coder, &mut counts, settings),
             };
             notices.extend(counted.map_err(|error| error.in_file(data.name()))?);

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use kemeny::Settings;
 use kemeny::fit::{CONVERTED, Counts, LOST, START};
 
-use super::coder::{self, Cells};
+use super::coder::Cells;
 use super::header::Header;
 use super::stream::Stream;
 use super::{Coder, Data, DataOptions};
@@ -45,20 +45,20 @@ impl Piece {
     }
 }
 
-/// Returns any notice.
+/// Returns any notices.
 pub(super) fn read(
     data: &Data,
     options: &DataOptions,
     coder: &Coder,
     counts: &mut Counts,
     settings: &Settings,
-) -> Result<Option<String>> {
+) -> Result<Vec<String>> {
     let stream = match data {
         Data::File(source)
             if options.letters
                 || (options.lines && !lines(source)?.any(|line| line.is_ok_and(|line| line.contains(',')))) =>
         {
-            return read_text(source, options, coder, counts, settings).map(|()| None);
+            return read_text(source, options, coder, counts, settings).map(|()| Vec::new());
         }
         Data::File(source) if options.lines => Stream::of_text(&Table::with_separator(source, b','))?,
         _ if options.lines || options.letters => {
@@ -67,15 +67,15 @@ pub(super) fn read(
         _ => Stream::open(data, &options.table)?,
     };
     let (layout, notice) = Layout::find(&stream, options)?;
-    let parse = |rows: &Rows| {
+    let parse = |rows: Rows| {
         let mut piece = Piece::default();
         rows.iter().try_for_each(|row| {
             layout.parse(&row, options, coder, &mut piece).map_err(|error| error.on_line(row.line))
         })?;
         Ok(piece)
     };
-    stream.run(&|_| true, settings, parse, |_, piece| piece.count(coder, counts).map(|()| true))?;
-    Ok(notice)
+    stream.run(&|_| true, settings, parse, |piece| piece.count(coder, counts).map(|()| true))?;
+    Ok(notice.into_iter().chain(layout.header.notice()).collect())
 }
 
 fn lines(source: &Source) -> Result<std::io::Lines<impl BufRead + use<>>> {
@@ -132,7 +132,7 @@ impl Layout {
             given.into_iter().flatten().map(String::as_str).chain(range.into_iter().flat_map(<[_; 2]>::from)).collect();
         let named = Header::with(&stream.head, if names.is_empty() { &["id"] } else { &names });
         let is_named = named.is_some() || stream.is_named || !names.is_empty();
-        let header = named.unwrap_or_else(|| Header::first_full(&stream.head));
+        let mut header = named.unwrap_or_else(|| Header::first_full(&stream.head));
         let body: Vec<Row> = stream.head.iter().filter(|row| row.line > header.line).take(1000).collect();
         let cells_from = |first: usize| body.iter().flat_map(|row| row.cells().skip(first)).collect::<HashSet<_>>();
         if !is_named {
@@ -146,13 +146,7 @@ impl Layout {
                     .head
                     .iter()
                     .find(|row| row.line == header.line || row.filled().any(|(_, cell)| below.contains(cell)));
-                return Ok((
-                    Self {
-                        header: Header { line: first.map_or(1, |row| row.line) - 1, names: Vec::new() },
-                        ..Self::default()
-                    },
-                    None,
-                ));
+                return Ok((Self { header: Header::absent(first.map_or(1, |row| row.line)), ..Self::default() }, None));
             }
         }
         let notice =
@@ -212,6 +206,7 @@ impl Layout {
             waves.sort_unstable();
             states = waves.into_iter().map(|(_, column)| column).collect();
         }
+        header.notes = stream.notes(path.or(states.first().copied()) == Some(0));
         Ok((Self { header, states: Some(states), path, ends, id, group, weight }, notice))
     }
 
@@ -220,7 +215,7 @@ impl Layout {
         if !self.header.is_data(row, key)? {
             return Ok(());
         }
-        let number = |column: usize| coder::weight(row.get(column), &options.table);
+        let number = |column: usize| coder.numbers.weight(row.get(column));
         let weight = self.weight.map_or(Ok(1.0), number)?;
         let own_name = || self.id.map_or_else(|| format!("line {}", row.line), |column| row.get(column).into());
         let group = self.group.map(|column| row.get(column).into()).or_else(|| options.group_each.then(own_name));

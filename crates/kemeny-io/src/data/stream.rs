@@ -9,12 +9,11 @@ use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use parquet::file::reader::ChunkReader;
 use rayon::prelude::*;
 
+use super::header::Notes;
 use crate::table::{Block, Rows, Table};
 use crate::{Error, Result, Source, TableOptions};
 
 const BATCH_ROWS: usize = 1 << 14;
-/// How many pieces are parsed at a time.
-const IN_FLIGHT: usize = 8;
 
 /// Where a table of data is.
 #[derive(Clone)]
@@ -99,34 +98,46 @@ impl Stream {
         Ok(Self { head, is_named: true, pieces: Box::new(pieces) })
     }
 
-    /// Hands `consume` each piece in order, with what `parse` made of it, until it returns false. Returns whether it
+    /// Which rows are notes, given whether the first column holds states or ids.
+    pub fn notes(&self, is_first_read: bool) -> Notes {
+        match (self.is_named, is_first_read) {
+            (true, _) => Notes::Never,
+            (_, true) => Notes::Prose,
+            _ => Notes::Any,
+        }
+    }
+
+    /// Hands `consume` what `parse` makes of each piece, in order, until it returns false. Returns whether it
     /// never did. Columns that are not `wanted` may be left empty.
     pub fn run<T: Send>(
         mut self,
         wanted: &(dyn Fn(usize) -> bool + Sync),
         settings: &Settings,
-        parse: impl Fn(&Rows) -> Result<T> + Sync,
-        mut consume: impl FnMut(&Rows, T) -> Result<bool> + Send,
+        parse: impl Fn(Rows) -> Result<T> + Sync,
+        mut consume: impl FnMut(T) -> Result<bool> + Send,
     ) -> Result<bool> {
         let prepare = |piece: Result<Piece>| {
             let rows = match piece? {
                 Piece::Text(block, separator) => block.split(separator)?,
                 Piece::Batch(batch, line) => as_rows(&batch, line, wanted)?,
             };
-            parse(&rows).map(|parsed| (rows, parsed))
+            parse(rows)
         };
-        let mut ready: Vec<Result<(Rows, T)>> = self.pieces.next().map(prepare).into_iter().collect();
+        let mut ready: Vec<Result<T>> = self.pieces.next().map(prepare).into_iter().collect();
         while !ready.is_empty() {
             settings.progress("reading", 0.0)?;
             let count = || {
-                ready.into_iter().try_fold(true, |goes_on, piece| {
-                    if goes_on { piece.and_then(|(rows, parsed)| consume(&rows, parsed)) } else { Ok(false) }
-                })
+                ready.into_iter().try_fold(
+                    true,
+                    |goes_on, piece| {
+                        if goes_on { piece.and_then(&mut consume) } else { Ok(false) }
+                    },
+                )
             };
             let read = || {
                 self.pieces
                     .by_ref()
-                    .take(IN_FLIGHT)
+                    .take(2 * rayon::current_num_threads())
                     .collect::<Vec<_>>()
                     .into_par_iter()
                     .with_max_len(1)

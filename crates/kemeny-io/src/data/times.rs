@@ -5,8 +5,8 @@ use kemeny::fit::Clock;
 use super::DataOptions;
 use super::dates::{self, Moment, Order};
 use crate::error::quoted;
-use crate::table::lone_number;
-use crate::{DecimalMark, Error, Result};
+use crate::table::LoneNumbers;
+use crate::{Error, Result};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Spelling {
@@ -37,28 +37,30 @@ pub(super) struct Times<'a> {
     doubts: Vec<(Spelling, usize, String)>,
     /// Microseconds span all years, so nanoseconds are used only if some cell has them.
     ticks: i64,
+    /// Those that the largest real time has room for.
+    decimals: i32,
     format: Option<&'a str>,
-    decimal: Option<DecimalMark>,
+    numbers: LoneNumbers,
 }
 
 impl<'a> Times<'a> {
-    pub fn new(options: &'a DataOptions) -> Self {
+    pub fn new(options: &'a DataOptions, numbers: LoneNumbers) -> Self {
         let format = options.date_format.as_deref();
         let fitting = if format.is_some() { vec![Spelling::Given] } else { SPELLINGS.into() };
-        Self { fitting, doubts: Vec::new(), ticks: 1_000_000, format, decimal: options.table.decimal }
+        Self { fitting, doubts: Vec::new(), ticks: 1_000_000, decimals: Clock::decimals(0.0), format, numbers }
     }
 
     pub fn clock(&self) -> Clock {
         match self.fitting[0] {
             Spelling::Whole => Clock::Whole,
-            Spelling::Real => Clock::Real,
+            Spelling::Real => Clock::Real(self.decimals),
             _ => Clock::Dates(self.ticks),
         }
     }
 
     /// Whether both give the same time for each cell.
     pub fn reads_as(&self, other: &Self) -> bool {
-        (self.fitting[0], self.ticks) == (other.fitting[0], other.ticks)
+        (self.fitting[0], self.clock()) == (other.fitting[0], other.clock())
     }
 
     /// The cell's time, after dropping the spellings that do not fit it.
@@ -67,7 +69,10 @@ impl<'a> Times<'a> {
         loop {
             let time = match self.fitting[0] {
                 Spelling::Whole => cell.parse().ok(),
-                Spelling::Real => lone_number(cell, self.decimal).ok().map(Clock::real),
+                Spelling::Real => self.numbers.read(cell).ok().map(|time| {
+                    self.decimals = self.decimals.min(Clock::decimals(time));
+                    Clock::real(time)
+                }),
                 Spelling::Compact => compact(cell).and_then(|moment| self.in_ticks(moment)),
                 Spelling::Given => {
                     self.format.and_then(|format| formatted(cell, format)).and_then(|moment| self.in_ticks(moment))
@@ -83,7 +88,7 @@ impl<'a> Times<'a> {
                     && crate::table::looks_numeric(cell)
                     && cell.contains(',') =>
                 {
-                    return lone_number(cell, self.decimal).and(Err(unreadable(cell)));
+                    return self.numbers.read(cell).and(Err(unreadable(cell)));
                 }
                 None => return Err(unreadable(cell)),
             }
@@ -119,7 +124,7 @@ impl<'a> Times<'a> {
     pub fn learn(&mut self, other: Self) -> Result<()> {
         let before = self.fitting[0];
         self.fitting.retain(|spelling| other.fitting.contains(spelling));
-        self.ticks = self.ticks.max(other.ticks);
+        (self.ticks, self.decimals) = (self.ticks.max(other.ticks), self.decimals.min(other.decimals));
         match self.fitting.first() {
             None => return Err(Error::new("some dates have the day first and some the month; spell them alike")),
             Some(&first) if first != before => self.doubts.clear(),

@@ -8,7 +8,7 @@ use super::Rows;
 use crate::source::{as_text, line_ends};
 use crate::{Error, Result};
 
-const BLOCK_BYTES: usize = 1 << 19;
+const BLOCK_BYTES: usize = 1 << 18;
 const MAX_ROW_BYTES: usize = 1 << 30;
 
 /// Whole rows.

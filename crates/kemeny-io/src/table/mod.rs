@@ -5,6 +5,7 @@ mod numerals;
 mod rows;
 mod separator;
 mod sheet;
+mod totals;
 
 use std::io::Read;
 
@@ -12,13 +13,16 @@ use rayon::prelude::*;
 
 pub(crate) use blocks::{Block, Blocks};
 pub use numerals::DecimalMark;
-pub(crate) use numerals::{Numerals, is_blank, lone_number, looks_numeric};
+pub(crate) use numerals::{LoneNumbers, Numerals, is_blank, looks_numeric};
 pub(crate) use rows::{Row, Rows};
 pub(crate) use sheet::is_workbook;
+pub(crate) use totals::{is_sum, roughly, without_total};
 
 use crate::source::read_all;
 use crate::{Error, Result, Source};
 
+/// Titles and notes above a table take fewer rows than this.
+pub(crate) const MAX_PREAMBLE: usize = 50;
 /// How much text the separator is told from.
 const SAMPLE_BYTES: u64 = 1 << 18;
 

@@ -30,6 +30,10 @@ impl std::str::FromStr for DecimalMark {
 }
 
 impl DecimalMark {
+    pub(super) fn read(self, cell: &str) -> Option<f64> {
+        f64::parse(&self.respell(cell)?).ok()
+    }
+
     /// The cell with a decimal point and no groups, if it is a number under this mark.
     fn respell(self, cell: &str) -> Option<String> {
         let (decimal, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
@@ -65,25 +69,64 @@ pub(crate) fn looks_numeric(cell: &str) -> bool {
     }
 }
 
-/// A finite number that is read without the rest of its column, so that `1,234` needs the mark to be given.
-#[inline]
-pub(crate) fn lone_number(cell: &str, mark: Option<DecimalMark>) -> Result<f64> {
-    let plain = |text: &str| f64::parse(text).ok();
-    let under = |mark: DecimalMark| plain(&mark.respell(cell)?);
-    let readings = match mark {
-        Some(DecimalMark::Comma) => (under(DecimalMark::Comma), None),
-        _ if let Some(number) = plain(cell) => return Ok(number),
-        Some(DecimalMark::Point) => (under(DecimalMark::Point), None),
-        None => (under(DecimalMark::Point), under(DecimalMark::Comma)),
-    };
-    match readings {
-        (Some(one), Some(other)) if one != other => {
-            Err(Error::new(format!("'{cell}' may have decimals or thousands; use --decimal point or --decimal comma")))
+/// Reads finite numbers as they stream past, with no more than the first rows to settle the decimal mark.
+#[derive(Clone, Copy)]
+pub(crate) struct LoneNumbers {
+    mark: Option<DecimalMark>,
+    /// Whether `1.234` may be a whole number.
+    doubts_points: bool,
+}
+
+impl LoneNumbers {
+    pub fn new(mark: Option<DecimalMark>) -> Self {
+        Self { mark, doubts_points: false }
+    }
+
+    /// The same, with what the first rows of a file with semicolons show.
+    pub fn learning(self, head: &Rows) -> Self {
+        if self.mark.is_some() || head.separator() != b';' {
+            return self;
         }
-        (one, other) => {
-            one.or(other).ok_or_else(|| Error::new(format!("{} is not a number", crate::error::quoted(cell))))
+        let mut evidence = Evidence::default();
+        head.iter().for_each(|row| row.filled().for_each(|(_, cell)| evidence.weigh(cell, row.line, b';')));
+        Self { mark: evidence.mark(), doubts_points: true }
+    }
+
+    #[inline]
+    pub fn read(self, cell: &str) -> Result<f64> {
+        let readings = match self.mark {
+            Some(DecimalMark::Comma) => (DecimalMark::Comma.read(cell), None),
+            None if self.doubts_points && cell.contains('.') => {
+                (DecimalMark::Point.read(cell), DecimalMark::Comma.read(cell))
+            }
+            _ if let Ok(number) = f64::parse(cell) => return Ok(number),
+            Some(DecimalMark::Point) => (DecimalMark::Point.read(cell), None),
+            None => (DecimalMark::Point.read(cell), DecimalMark::Comma.read(cell)),
+        };
+        match readings {
+            (Some(one), Some(other)) if one != other => Err(Error::new(two_readings(cell))),
+            (one, other) => {
+                one.or(other).ok_or_else(|| Error::new(format!("{} is not a number", crate::error::quoted(cell))))
+            }
         }
     }
+
+    /// One that counts a row, and so is not negative.
+    #[inline]
+    pub fn weight(self, cell: &str) -> Result<f64> {
+        let weight = self.read(cell)?;
+        if weight < 0.0 {
+            Err(Error::new(format!("the weight {} is negative", crate::error::quoted(cell))))
+        } else {
+            Ok(weight)
+        }
+    }
+}
+
+fn two_readings(cell: &str) -> String {
+    format!(
+        "'{cell}' may have decimals or thousands, and the other numbers do not tell; use --decimal point or --decimal comma"
+    )
 }
 
 /// Whether a cell is empty, or has the dash or dot that printed tables put for nothing.
@@ -126,12 +169,7 @@ impl Numerals {
         let (has_comma, has_point) =
             (evidence.iter().any(|piece| piece.has_comma), evidence.iter().any(|piece| piece.has_point));
         match evidence.into_iter().find_map(|piece| piece.doubtful) {
-            Some((line, cell)) if has_comma == has_point => Err(Error::at(
-                line,
-                format!(
-                    "'{cell}' may have decimals or thousands, and the other numbers do not tell; use --decimal point or --decimal comma"
-                ),
-            )),
+            Some((line, cell)) if has_comma == has_point => Err(Error::at(line, two_readings(&cell))),
             _ => Ok(Self::new(if has_comma { DecimalMark::Comma } else { DecimalMark::Point })),
         }
     }
@@ -172,6 +210,14 @@ struct Evidence {
 }
 
 impl Evidence {
+    fn mark(&self) -> Option<DecimalMark> {
+        (self.has_point != self.has_comma).then_some(if self.has_comma {
+            DecimalMark::Comma
+        } else {
+            DecimalMark::Point
+        })
+    }
+
     fn weigh(&mut self, cell: &str, line: usize, separator: u8) {
         // Once a mark is proved, only the other one is news.
         let is_news = (cell.contains('.') && !self.has_point) || (cell.contains(',') && !self.has_comma);

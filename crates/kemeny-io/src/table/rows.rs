@@ -1,7 +1,8 @@
 //! A run of rows, split into cells.
 
-use memchr::{memchr, memchr2_iter};
+use memchr::memchr;
 
+use crate::label;
 use crate::source::line_ends;
 
 /// Stands for any run of spaces and tabs.
@@ -24,24 +25,46 @@ pub(crate) struct Row<'a> {
     cells: &'a [(u32, u32)],
 }
 
+/// A bit for each byte that ends a cell. Cells are too short for a search of each to pay.
+fn marks(bytes: &[u8], separator: u8) -> Vec<u64> {
+    let (runs, rest) = bytes.as_chunks::<64>();
+    let mut last = [b'0'; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    let of_run = |run: &[u8; 64]| {
+        let flags = run.map(|byte| u8::from((byte == separator) | (byte == b'\n')));
+        // The product gathers the low bits of eight bytes into its top byte.
+        let gathered = |word: &[u8; 8]| (u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+        u64::from_le_bytes(std::array::from_fn(|at| gathered(&flags.as_chunks().0[at])))
+    };
+    runs.iter().chain([&last]).map(of_run).collect()
+}
+
 impl Rows {
     /// The text must end with a line end.
     pub fn split(mut text: String, separator: u8, first_line: usize) -> Self {
         if separator == WHITE_SPACE && text.contains('\t') {
             text = text.replace('\t', " ");
         }
-        let mut rows = Self { separator, cells: Vec::with_capacity(text.len() / 6), ..Self::default() };
+        let mut rows = Self {
+            separator,
+            cells: Vec::with_capacity(text.len() / 6),
+            rows: Vec::with_capacity(text.len() / 24),
+            ..Self::default()
+        };
         if memchr(b'"', text.as_bytes()).is_some() {
             rows.unquote(&text, first_line);
             return rows;
         }
         let (mut start, mut line) = (0, first_line);
-        for end in memchr2_iter(separator, b'\n', text.as_bytes()) {
-            rows.push_cell(&text, start, end);
-            start = end + 1;
-            if text.as_bytes()[end] == b'\n' {
-                rows.end_row(&text, line);
-                line += 1;
+        for (offset, mut marks) in (0..).step_by(64).zip(marks(text.as_bytes(), separator)) {
+            while marks != 0 {
+                let end = offset + marks.trailing_zeros() as usize;
+                rows.push_cell(&text, start, end);
+                (start, marks) = (end + 1, marks & (marks - 1));
+                if text.as_bytes()[end] == b'\n' {
+                    rows.end_row(&text, line, false);
+                    line += 1;
+                }
             }
         }
         Self { text, ..rows }
@@ -79,7 +102,11 @@ impl Rows {
                 self.push_cell(&text, text.len() - bare.len(), text.len());
             }
             let last_line = first_line + reader.position().line() as usize - 2;
-            self.end_row(&text, last_line.saturating_sub(line_ends(&text.as_bytes()[row_start..])));
+            // A spreadsheet quotes a comment that holds the separator, but then fills no other cell.
+            let is_quoted =
+                record.position().is_some_and(|start| quoted[start.byte() as usize..].trim_start().starts_with('"'));
+            let is_data = is_quoted && record.iter().skip(1).any(|cell| !cell.trim().is_empty());
+            self.end_row(&text, last_line.saturating_sub(line_ends(&text.as_bytes()[row_start..])), is_data);
         }
         self.text = text;
     }
@@ -99,10 +126,10 @@ impl Rows {
     }
 
     #[inline(always)]
-    fn end_row(&mut self, text: &str, line: usize) {
+    fn end_row(&mut self, text: &str, line: usize, is_data: bool) {
         let first = self.rows.last().map_or(0, |row| row.1);
         let row = Row { line, text, cells: &self.cells[first..] };
-        if row.get(0).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) || !row.is_decoration() {
+        if is_data || row.get(0).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) || !row.is_decoration() {
             self.rows.push((line, self.cells.len()));
         } else {
             self.cells.truncate(first);
@@ -162,12 +189,9 @@ impl<'a> Row<'a> {
 
     fn is_decoration(&self) -> bool {
         let first = self.get(0);
-        let is_comment = ["#", "%", "//"].iter().any(|mark| match first.strip_prefix(mark) {
-            Some(rest) => rest.starts_with([' ', '#', '%', '-']) || (rest.is_empty() && self.is_spaced()),
-            None => false,
-        });
+        let is_comment = label::is_comment(first) || ["#", "%", "//"].contains(&first) && self.is_spaced();
         let is_rule = |cell: &str| cell.len() > 2 && cell.bytes().all(|byte| b"-=:+".contains(&byte));
-        is_comment || first.starts_with("```") || self.filled().all(|(_, cell)| is_rule(cell))
+        is_comment || self.filled().all(|(_, cell)| is_rule(cell))
     }
 
     /// Whether the first cell stands alone or before a space, and not before a separator.

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use calamine::{Data, Range, Reader};
 
-use crate::{Error, Result};
+use crate::{Error, Result, label};
 
 /// Whether these first bytes are those of xlsx, ods or xls.
 pub(crate) fn is_workbook(head: &[u8]) -> bool {
@@ -16,7 +16,12 @@ pub(super) fn as_csv(workbook: Vec<u8>, wanted: Option<&str>) -> Result<Vec<u8>>
     let cells = choose_sheet(&workbook, wanted)?;
     let mut writer = csv::Writer::from_writer(vec![b'\n'; cells.start().map_or(0, |(row, _)| row as usize)]);
     for row in cells.rows() {
-        writer.write_record(row.iter().map(text)).map_err(Error::new)?;
+        let mut cells: Vec<String> = row.iter().map(text).collect();
+        // A comment in a workbook is one cell.
+        if label::is_comment(&cells[0]) && cells[1..].iter().any(|cell| !cell.is_empty()) {
+            cells[0] = label::spreadsheet_text(&cells[0]).into();
+        }
+        writer.write_record(cells).map_err(Error::new)?;
     }
     writer.into_inner().map_err(Error::new)
 }

@@ -192,22 +192,14 @@ impl<E: Real> Checker<'_, E> {
             if has_moves {
                 mover.enable(&frame)?;
             }
-            let choices = |action: Option<usize>| {
-                mover
-                    .actions
-                    .iter()
-                    .filter(|own| action.is_none_or(|action| action == own.0))
-                    .map(|own| own.2 as i64)
-                    .sum::<i64>()
-            };
             for (action, guard, value, place) in &items {
-                if (action.is_none() || choices(*action) > 0) && guard.holds::<E>(&frame) {
+                if (action.is_none() || mover.choices(*action) > 0) && guard.holds::<E>(&frame) {
                     let value: E = value.real(&frame);
                     if value < E::ZERO {
                         has_losses.store(true, Relaxed);
                     }
                     total += if action.is_some() {
-                        value * E::whole(choices(*action)) / E::whole(choices(None))
+                        value * E::whole(mover.choices(*action)) / E::whole(mover.choices(None))
                     } else {
                         value
                     };

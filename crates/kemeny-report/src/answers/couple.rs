@@ -24,6 +24,7 @@ impl From<Meeting> for Value {
         match figure {
             Meeting::Solved(number) => number.into(),
             Meeting::Estimated(estimate) => estimate.into(),
+            Meeting::Unknown => Self::NULL,
         }
     }
 }
@@ -44,7 +45,8 @@ pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: Coupl
         None => answer.add("seed", move |_| Ok(seed)),
     }
     answer.draw(|coupling, answer| {
-        Ok(pictures::passage(&answer.if_asked("meeting_law")?.map_or_else(|| coupling.law(30).map(Value::all), Ok)?))
+        let law = answer.if_asked("meeting_law")?.map_or_else(|| coupling.law(30).map(Value::all), Ok)?;
+        Ok(pictures::passage(["First meeting", "Not yet met"], &law))
     });
     Ok(answer.finish("Coupling", move |coupling, answer| {
         let mut page = Page::default();

@@ -47,10 +47,12 @@ pub fn fit(fit: Fitted) -> Result<Answer> {
     let is_whole = fit.dead_ends().is_empty() || fit.options().dead_ends.is_some();
     answer.offer("stationary", is_whole && fit.histories().len() <= LONG_RUN_STATES && !fit.has_journeys(), |fit| {
         let chain = fit.chain(fit.options().exact)?.chain;
-        let level = Some(fit.options().level).filter(|level| *level != 0.95 && *level <= 0.998);
+        // A level that no affordable number of draws reaches has no intervals.
+        let level = Some(fit.options().level).filter(|level| *level != 0.95);
+        let draws = level.filter(|level| *level > 0.9999).map(|_| 0);
         let answer = with_intervals(
             &chain,
-            Uncertainty { level, seed: fit.options().seed, ..Uncertainty::default() },
+            Uncertainty { level, draws, seed: fit.options().seed, ..Uncertainty::default() },
             |chain| stationary(chain, Default::default()),
         )?;
         let ends = answer.if_asked("intervals")?.map_or(Value::NULL, |intervals| intervals.field("distribution"));
@@ -82,6 +84,7 @@ pub fn fit(fit: Fitted) -> Result<Answer> {
         Ok([pictures::of_chain(&chain, chain.row_totals().map(Vec::from)), pictures::of_fit(fit), bars, forecasts]
             .concat())
     });
+    answer.explain("Probabilities are shares of the counted transitions, with Wilson's intervals. Tests use Pearson's statistic, simulated where counts are small. Intervals of the long run come from chains drawn from the counts' Dirichlet law.");
     Ok(answer.finish("Fit", page))
 }
 

@@ -14,7 +14,7 @@ pub struct HitQuestion {
     pub passage: Passage,
     /// For the total reward until then.
     pub rewards: Option<Vec<Number>>,
-    /// For the figures from there, and needed by all that follows.
+    /// For the figures from there, and needed by `horizon` and `quantiles`.
     pub start: Option<Start>,
     /// For the first-passage law up to this step.
     pub horizon: Option<usize>,
@@ -67,7 +67,10 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
         let bars =
             |title, axis, key| Ok::<_, Error>(pictures::bars(title, axis, &answer.get(key)?, &answer.intervals(key)?));
         let is_certain = pictures::numbers(&answer.get("probability")?).iter().all(|&chance| chance == 1.0);
-        let laws = answer.if_asked("first_passage")?.map(|law| pictures::passage(&law)).unwrap_or_default();
+        let laws = answer
+            .if_asked("first_passage")?
+            .map(|law| pictures::passage(["First passage", "Not yet there"], &law))
+            .unwrap_or_default();
         Ok(laws.into_iter().chain(if is_certain {
             bars("Time until a hit, by start", "mean steps", "mean")
         } else {

@@ -3,11 +3,11 @@
 use kemeny::fit::Posterior;
 use kemeny::{Chain, Error, Figures, Number, Result, Table};
 
+use super::{ForecastQuestion, forecast};
 use crate::{Answer, Grid, Page, Value};
 
 /// Intervals come unasked for a chain with up to this many transitions.
 const UNASKED_TRANSITIONS: usize = 2000;
-const DRAWS: usize = 999;
 /// The keys that get intervals. The first that an answer has is shown on its page.
 const KEYS: [&str; 12] = [
     "distribution",
@@ -43,10 +43,30 @@ pub enum Share {
     /// All are made here.
     #[default]
     All,
-    /// Only these are, and `intervals` is their figures.
-    Only(std::ops::Range<usize>),
+    /// Only one of several parts is, and `intervals` is its figures.
+    Part {
+        /// From 0.
+        rank: usize,
+        /// How many parts there are.
+        of: usize,
+    },
     /// None is, and these are their figures.
     Made(Vec<Vec<Number>>),
+}
+
+/// A forecast, with intervals if it is by one fitted chain.
+pub fn forecast_with_intervals(
+    chains: &[Chain],
+    question: ForecastQuestion,
+    uncertainty: Uncertainty,
+) -> Result<Answer> {
+    match chains {
+        [chain] => {
+            with_intervals(chain, uncertainty, move |chain| forecast(std::slice::from_ref(chain), question.clone()))
+        }
+        _ if uncertainty.level.is_none() && uncertainty.draws.is_none() => forecast(chains, question),
+        _ => Err(Error::Invalid("--level and --draws are for one fitted chain".into())),
+    }
 }
 
 /// The answer of `ask`, with `intervals` for its figures if the chain was fitted.
@@ -68,8 +88,9 @@ pub fn with_intervals(
         .into_iter()
         .filter(|&key| answer.listed().any(|own| own == key) || (is_unique && key == "distribution"))
         .collect();
-    let (chain, posterior, shown) =
-        (chain.clone(), Posterior { level: level.unwrap_or(0.95), draws: draws.unwrap_or(DRAWS), seed }, keys.clone());
+    let level = level.unwrap_or(0.95);
+    let posterior = Posterior { level, draws: draws.unwrap_or(Posterior::usual_draws(level)), seed };
+    let (chain, shown) = (chain.clone(), keys.clone());
     let is_listed = is_asked || chain.transition_count() <= UNASKED_TRANSITIONS;
     let compute = move || {
         let values = |chain: &Chain| {
@@ -78,7 +99,10 @@ pub fn with_intervals(
         let figures = |drawn: &Chain| Ok(values(drawn)?.iter().flat_map(numbers).collect());
         let ends = match &share {
             Share::All => posterior.intervals(&chain, figures)?,
-            Share::Only(draws) => return posterior.figures(&chain, draws.clone(), figures).map(Value::all),
+            Share::Part { rank, of } => {
+                let [first, end] = [*rank, rank + 1].map(|rank| posterior.draws * rank / of);
+                return posterior.figures(&chain, first..end, figures).map(Value::all);
+            }
             Share::Made(draws) => posterior.ends(draws)?,
         };
         let [mut lower, mut upper] = ends.map(Vec::into_iter);

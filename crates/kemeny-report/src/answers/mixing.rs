@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use kemeny::models::Deck;
-use kemeny::{Chain, Mixing, MixingTime, Number, Result, Scalar, Start, States};
+use kemeny::{Chain, Mixing, MixingTime, Number, Result, Start, States};
 use kemeny_plot::{Picture, Series, Style};
 
 use super::{described, whole};
@@ -55,11 +55,6 @@ fn curve_picture(answer: &Answer) -> Result<Picture> {
     ))
 }
 
-/// Doeblin's bound on the distance.
-fn doeblin_bound((steps, delta): (u64, f64), at: u64) -> f64 {
-    if at < steps { 1.0 } else { ((at / steps) as f64 * (-delta.min(1.0)).ln_1p()).exp() }
-}
-
 /// How soon the chain forgets where it began.
 pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
     let MixingQuestion { epsilon, at, start, curve: wants_curve } = question;
@@ -101,7 +96,7 @@ pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
     answer.add("positive_power", |mixing| mixing.positive_power().map(whole));
     if let Some(at) = at {
         answer.add("distance", move |mixing| Ok(mixing.distances(&[at])?.pop()));
-        answer.add("doeblin_bound", move |mixing| Ok(mixing.doeblin()?.map(|doeblin| doeblin_bound(doeblin, at))));
+        answer.add("doeblin_bound", move |mixing| Ok(mixing.doeblin()?.map(|doeblin| doeblin.bound(at))));
         answer.offer("entrywise", chain.size() <= 1000 && answer.subject().converges(), move |mixing| {
             mixing.entrywise(at).map(|(gap, bound)| Value::record([("gap", gap.into()), ("bound", bound.into())]))
         });
@@ -109,8 +104,7 @@ pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
     answer.offer("curve", wants_curve, move |mixing| {
         let (MixingTime::Known(time, _) | MixingTime::Between(time, _)) = for_curve(mixing)?;
         let steps = curve_steps(at, time.to_f64());
-        let bounds =
-            mixing.doeblin()?.map(|doeblin| steps.iter().map(|&at| doeblin_bound(doeblin, at).into()).collect());
+        let bounds = mixing.doeblin()?.map(|doeblin| steps.iter().map(|&at| doeblin.bound(at).into()).collect());
         Ok(curve(steps.clone(), mixing.distances(&steps)?, bounds))
     });
     answer.accuracy(|mixing| Ok(mixing.accuracy()));
@@ -172,7 +166,7 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Resul
     page.say(match (known("mixing_time")?, known("mixing_time_bounds")?) {
         (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {steps} steps."),
         (_, Some(bounds)) => format!("From {from}, coming within {level} of the limit takes from {} to {} steps. These are bounds: the exact time would cost too much.", bounds.field("lower"), bounds.field("upper")),
-        _ => "The chain never mixes: it is periodic, or where it ends depends on its start.".into(),
+        _ => format!("From {from}, the chain never comes within {level} of one limit: it is periodic, or has several."),
     });
     known("worst_start")?.into_iter().for_each(|state| page.say(format!("That start is '{state}'.")));
     known("relaxation_time")?.into_iter().for_each(|time| page.say(format!("The relaxation time is {time}.")));
@@ -220,7 +214,7 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Resul
 /// The total variation distance between two laws.
 pub fn distance(states: &States, laws: [Vec<Number>; 2], exact: bool) -> Result<Answer> {
     let distance = kemeny::distance_between(states, laws)?;
-    let mut answer = Builder::new(if exact { distance.into() } else { Number::from(Scalar::to_f64(&distance)) });
+    let mut answer = Builder::new(Number::of(distance, exact));
     answer.add("distance", |distance| Ok(distance.clone()));
     Ok(answer.finish("Distance", |_, answer| {
         let mut page = Page::default();

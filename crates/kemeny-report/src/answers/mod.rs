@@ -26,7 +26,7 @@ pub use couple::{CoupleQuestion, couple};
 pub use fit::fit;
 pub use forecast::{ForecastQuestion, forecast};
 pub use hit::{HitQuestion, hit};
-pub use intervals::{Share, Uncertainty, with_intervals};
+pub use intervals::{Share, Uncertainty, forecast_with_intervals, with_intervals};
 pub use martingale::martingale;
 pub use mixing::{MixingQuestion, deck_mixing, distance, mixing};
 pub use models::models;

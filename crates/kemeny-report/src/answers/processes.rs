@@ -198,6 +198,10 @@ pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
         [last.saturating_add(1)].into_iter().chain((dimension > 1).then_some(dimension)).collect(),
         move |walk, paths| walk.simulate(last, paths),
     );
+    answer.draw(move |_, answer| {
+        let title = format!("After {last} steps");
+        Ok(answer.if_asked("law")?.map(|law| pictures::law(&title, "position", &law, (-(last as f64), 2.0))))
+    });
     answer.draw(move |walk, _| {
         let chances = (0..=30)
             .map(|half| Ok((f64::from(2 * half), walk.at(&vec![0; dimension], 2 * half as usize)?.to_f64())))
@@ -246,7 +250,7 @@ pub fn birth_death(chain: BirthDeath, count: usize, exit: Option<[i64; 3]>, exac
     answer.draw(|_, answer| {
         let ([law, harmonic], name) = (answer.all(["stationary", "harmonic"])?, "The harmonic function");
         Ok([if let Value::Figures(_) = law {
-            pictures::law("The long run", "state", &law)
+            pictures::law("The long run", "state", &law, (0.0, 1.0))
         } else {
             pictures::chart(
                 name,

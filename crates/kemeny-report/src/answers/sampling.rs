@@ -1,5 +1,6 @@
 //! `sample`, `count` and `rasch`
 
+use std::path::Path;
 use std::sync::Arc;
 
 use kemeny::mcmc::{
@@ -43,11 +44,13 @@ const FIELDS: [&str; 4] = ["mean", "standard_error", "ess", "r_hat"];
 
 impl Instance {
     /// The exact transition matrix of one sweep.
-    pub fn kernel(&self) -> Result<Chain> {
+    fn kernel(&self) -> Result<Chain> {
         match self {
             Self::Weights(target) => target.kernel(),
-            Self::HardCore(gas, _) => gas.kernel(),
-            Self::FactorGraph(model, _, scan) => model.kernel(*scan),
+            Self::HardCore(gas, false) => gas.kernel(),
+            Self::HardCore(..) => Err(Error::Invalid("perfect draws are independent, and have no kernel".into())),
+            Self::FactorGraph(model, Some(Moves::Sites), scan) => model.kernel(*scan),
+            Self::FactorGraph(..) => Err(Error::Invalid("a kernel is written only for --moves sites".into())),
             Self::Margins(table, _, switches) => table.kernel(*switches),
             Self::Knapsack(knapsack, Some(beta), scan) => knapsack.kernel(*beta, *scan),
             Self::Knapsack(..) => Err(Error::Invalid("a kernel needs --beta".into())),
@@ -55,7 +58,7 @@ impl Instance {
     }
 
     /// The names of a draw's values, and the states that they stand for if they do.
-    pub fn columns(&self, width: usize) -> Result<(States, Option<&States>)> {
+    fn columns(&self, width: usize) -> Result<(States, Option<&States>)> {
         Ok(match self {
             Self::Weights(target) => (States::labelled(["state"])?, Some(target.states())),
             Self::HardCore(gas, _) => (gas.graph().sites().clone(), None),
@@ -64,8 +67,34 @@ impl Instance {
         })
     }
 
-    /// Runs the sampler.
-    pub fn sample(&self, sampling: &Sampling) -> Result<Sampled> {
+    /// Runs the sampler, and writes any file of its draws and of its kernel.
+    pub fn sample(
+        mut self,
+        sampling: &Sampling,
+        output: Option<&Path>,
+        kernel: Option<&Path>,
+        notices: &mut Vec<String>,
+    ) -> kemeny_io::Result<Sampled> {
+        if let Some(path) = kernel {
+            // The run must make the moves that the kernel is of.
+            if let Self::FactorGraph(_, moves @ None, _) = &mut self {
+                *moves = Some(Moves::Sites);
+            }
+            notices.extend(kemeny_io::write_chain(&self.kernel()?, path, None)?);
+        }
+        let keep_draws = sampling.keep_draws || output.is_some();
+        if keep_draws && matches!(self, Self::Knapsack(_, None, _)) {
+            return Err(Error::Invalid("there are draws only with --beta".into()).into());
+        }
+        let (answer, samples) = self.run(&Sampling { keep_draws, ..sampling.clone() })?;
+        if let Some((path, samples)) = output.zip(samples.as_ref()) {
+            let (columns, states) = self.columns(samples.draws[0][0].len())?;
+            kemeny_io::write_file(path, |out| kemeny_io::instances::write_draws(samples, &columns, states, out))?;
+        }
+        Ok((answer, samples))
+    }
+
+    fn run(&self, sampling: &Sampling) -> Result<Sampled> {
         let (mut answer, mut opening) = (Builder::new(()), Vec::new());
         let (samples, names) = match self {
             Self::Weights(target) => (target.sample(sampling)?, target.states().clone()),
@@ -180,12 +209,16 @@ fn finish(
         page.show(Grid::by_state("figure", &names).fields(&answer.get("estimates")?, &FIELDS));
         Ok(page)
     };
+    answer.explain("Figures are means over Markov chains after burn-in. Standard errors allow for correlation; a run passes once split R-hat is at most 1.01 and there are enough effective draws.");
     (answer.finish("Samples", page), Some(samples))
 }
 
 /// How many states there are, or their total weight.
 pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Result<Answer> {
     let count = match instance {
+        Instance::HardCore(_, true) | Instance::Knapsack(_, Some(_), _) | Instance::FactorGraph(_, Some(_), _) => {
+            Err(Error::Invalid("--perfect, --beta and --moves are for sampling, and not for counting".into()))
+        }
         Instance::HardCore(gas, _) => gas.count(sampling, by_frequency),
         Instance::FactorGraph(model, ..) if !by_frequency => model.count(sampling),
         Instance::Margins(table, ..) => table.count(sampling, by_frequency),

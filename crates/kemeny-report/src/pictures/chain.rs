@@ -1,5 +1,6 @@
 //! Pictures of a chain itself.
 
+use dashu_base::Gcd;
 use kemeny::{Chain, Classes, Result, Start};
 use kemeny_plot::{Diagram, Drawing, Heat, Node, Picture, Series, Style};
 
@@ -18,7 +19,7 @@ pub(crate) fn of_chain(chain: &Chain, weights: Option<Vec<f64>>) -> Vec<Picture>
     let classes = chain.classes().ok();
     let diagram = match &classes {
         Some(classes) if chain.size() > BOXES && classes.count() > 1 => of_classes(chain, classes),
-        _ => of_states(chain, classes.as_ref(), &weights.unwrap_or(vec![1.0; chain.size()])),
+        _ => of_states(chain, classes.as_ref(), weights),
     };
     vec![
         diagram,
@@ -38,17 +39,18 @@ fn diagram(
         arrows.sort_by(|a, b| b.2.unwrap_or(0.0).total_cmp(&a.2.unwrap_or(0.0)));
         arrows.truncate(ARROWS);
     }
-    let cut = if shown < all || count > ARROWS {
-        format!(" Shown: {shown} of {all} {of}, and {} of their {count} arrows.", arrows.len())
-    } else {
-        String::new()
-    };
+    let boxes = (shown < all).then(|| format!("{shown} of {all} {of}"));
+    let heaviest = (count > ARROWS).then(|| format!("the {ARROWS} heaviest of {count} arrows"));
+    let cuts: Vec<String> = boxes.into_iter().chain(heaviest).collect();
+    let cut = if cuts.is_empty() { String::new() } else { format!(" Shown: {}.", cuts.join("; ")) };
     let key = if nodes.iter().any(|node| node.closed_class.is_none()) { "Dashed boxes are transient." } else { "" };
     Picture::new(title, Drawing::Diagram(Diagram { nodes, arrows })).noting(true, format!("{key}{cut}").trim())
 }
 
 /// The heaviest state, and the heaviest of those next to the states taken so far.
-fn of_states(chain: &Chain, classes: Option<&Classes>, weights: &[f64]) -> Picture {
+fn of_states(chain: &Chain, classes: Option<&Classes>, weights: Option<Vec<f64>>) -> Picture {
+    let which = format!("states, around the {}", if weights.is_some() { "heaviest" } else { "first" });
+    let weights = &weights.unwrap_or(vec![1.0; chain.size()]);
     let mut shown = if chain.size() <= BOXES { (0..chain.size()).collect() } else { largest(weights, 1) };
     while shown.len() < BOXES {
         let next =
@@ -72,7 +74,7 @@ fn of_states(chain: &Chain, classes: Option<&Classes>, weights: &[f64]) -> Pictu
             .filter(move |(to, _)| *to != from)
             .filter_map(move |(to, chance)| Some((place(from)?, place(to)?, Some(chance.to_f64()))))
     });
-    diagram("States", shown.iter().map(node).collect(), arrows.collect(), "states, around the heaviest", chain.size())
+    diagram("States", shown.iter().map(node).collect(), arrows.collect(), &which, chain.size())
 }
 
 fn of_classes(chain: &Chain, classes: &Classes) -> Picture {
@@ -151,9 +153,7 @@ pub(crate) fn forecasts(chains: &[Chain], start: Option<&Start>, steps: Option<u
     // A stride that shared a factor with a period would hide some of its phases.
     let classes = chain.classes().ok();
     let periods = || classes.iter().flat_map(|classes| classes.iter()).filter_map(|class| class.period());
-    let is_fair = |stride: &usize| {
-        stride % 2 == 1 && periods().all(|period| (2..=period).all(|by| period % by + stride % by > 0))
-    };
+    let is_fair = |stride: &usize| periods().chain([2]).all(|period| period.gcd(*stride) == 1);
     let stride = ((last / TIMES) as usize..).find(is_fair).unwrap_or(1);
     let times: Vec<u64> = (0..last).step_by(stride).chain([last]).collect();
     let picture = |start: Start| {

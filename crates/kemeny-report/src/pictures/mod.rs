@@ -11,6 +11,7 @@ use kemeny_plot::{Bar, Chart, Drawing, Picture, Series, Style};
 use crate::Value;
 
 const BARS: usize = 20;
+const COLUMNS: usize = 200;
 /// A longer series is thinned.
 const POINTS: usize = 400;
 
@@ -37,13 +38,23 @@ pub(crate) fn counted(values: &[f64]) -> impl Iterator<Item = (f64, f64)> + '_ {
     values.iter().enumerate().step_by((values.len() / POINTS) | 1).map(|(rank, &value)| (rank as f64, value))
 }
 
-/// A law on 0, 1, …
-pub(crate) fn law(title: &str, across: &str, value: &Value) -> Picture {
-    chart(title, [across, "probability"], vec![Series::new("", Style::Columns, counted(&numbers(value)))])
+/// A law on `first`, `first + gap`, … A long one loses the ends that would not show, and its neighbours are pooled.
+pub(crate) fn law(title: &str, across: &str, value: &Value, (first, gap): (f64, f64)) -> Picture {
+    let chances = numbers(value);
+    let least = if chances.len() > COLUMNS { 1e-4 * chances.iter().copied().fold(0.0, f64::max) } else { 0.0 };
+    let shows = |chance: &f64| *chance >= least;
+    let span = chances.iter().position(shows).unwrap_or(0)..chances.iter().rposition(shows).map_or(0, |last| last + 1);
+    let run = span.len().div_ceil(COLUMNS).max(1);
+    let pooled = span.clone().step_by(run).zip(chances[span.clone()].chunks(run));
+    let columns = pooled.map(|(rank, chances)| (first + gap * rank as f64, chances.iter().sum()));
+    let cut = if span.len() < chances.len() { "Ends too small to show are left out. " } else { "" };
+    let pools = if run > 1 { format!("Each column adds up {run} values.") } else { String::new() };
+    chart(title, [across, "probability"], vec![Series::new("", Style::Columns, columns)])
+        .noting(true, format!("{cut}{pools}"))
 }
 
 /// The law of a time, and the chance that it is still to come.
-pub(crate) fn passage(value: &Value) -> Vec<Picture> {
+pub(crate) fn passage([title, left_title]: [&str; 2], value: &Value) -> Vec<Picture> {
     let left: Vec<f64> = numbers(value)
         .iter()
         .scan(1.0, |left, chance| {
@@ -52,8 +63,8 @@ pub(crate) fn passage(value: &Value) -> Vec<Picture> {
         })
         .collect();
     vec![
-        law("First passage", "step", value),
-        chart("Not yet there", ["step", "probability"], vec![Series::new("", Style::Line, counted(&left))]),
+        law(title, "step", value, (0.0, 1.0)),
+        chart(left_title, ["step", "probability"], vec![Series::new("", Style::Line, counted(&left))]),
     ]
 }
 
@@ -77,13 +88,20 @@ pub(crate) fn bars(title: &str, axis: &str, value: &Value, ends: &Value) -> Opti
         _ => return None,
     };
     let values = numbers(value);
+    // Estimates that add up to a whole number are shares, whose intervals end at 0.
+    let total: f64 = values.iter().sum();
+    let floor = if (total - total.round()).abs() < 1e-9 && values.iter().all(|value| (0.0..=1.0).contains(value)) {
+        0.0
+    } else {
+        f64::NEG_INFINITY
+    };
     let bar = |state: usize| {
         let (error, end) =
             (1.96 * value.part(state).field("standard_error").to_f64(), |name| ends.field(name).part(state).to_f64());
-        let interval = [(values[state] - error, values[state] + error), (end("lower"), end("upper"))]
+        let interval = [((values[state] - error).max(floor), values[state] + error), (end("lower"), end("upper"))]
             .into_iter()
             .find(|(low, high)| low <= high);
-        Bar { label: states.label(state).into(), value: values[state], interval }
+        Bar { labels: vec![states.label(state).into()], value: values[state], interval }
     };
     let bars: Vec<Bar> = largest(&values, BARS).into_iter().map(bar).collect();
     let (is_cut, note) =

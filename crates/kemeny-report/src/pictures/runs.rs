@@ -10,6 +10,7 @@ use crate::Value;
 
 /// The most paths in one picture.
 const PATHS: usize = 6;
+const STEPS: usize = 30;
 const SIDE: usize = 64;
 
 /// The commonest transitions with their intervals, and the states over time.
@@ -22,7 +23,7 @@ pub(crate) fn of_fit(fit: &Fit) -> Vec<Picture> {
         let (row, to, _) = cells[rank];
         let [value, low, high] = tables.each_ref().map(|table| table.row(row).get(to).to_f64());
         Bar {
-            label: format!("{} → {}", fit.histories().label(row), fit.states().label(to)),
+            labels: vec![fit.histories().label(row).into(), fit.states().label(to).into()],
             value,
             interval: Some((low, high)),
         }
@@ -56,7 +57,7 @@ pub(crate) fn of_fit(fit: &Fit) -> Vec<Picture> {
 
 /// The opening steps of the first path.
 pub(crate) fn of_simulator(simulator: &Simulator) -> Picture {
-    let path: Vec<usize> = simulator.path(0).take(32).collect();
+    let path: Vec<usize> = simulator.path(0).take(STEPS).collect();
     let seen: Vec<usize> = path.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
     let rows = seen.iter().map(|&state| simulator.states().label(state).into()).collect();
     let cells =
@@ -66,7 +67,7 @@ pub(crate) fn of_simulator(simulator: &Simulator) -> Picture {
         labels: [rows, (0..path.len()).map(|step| step.to_string()).collect()],
         cells,
     };
-    Picture::new("The first path", Drawing::Heat(heat)).noting(path.len() == 32, "Its first 32 steps.")
+    Picture::new("The first path", Drawing::Heat(heat)).noting(path.len() == STEPS, format!("Its first {STEPS} steps."))
 }
 
 /// The first few of an array of paths, by their first coordinate.
@@ -86,20 +87,18 @@ pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -
     let sweep = |(batch, value): (f64, f64)| (samples.burn_in as f64 + (batch + 1.0) * samples.thinning as f64, value);
     let traces =
         samples.trace.iter().take(4).map(|trace| Series::new("", Style::Line, counted(trace).map(sweep))).collect();
-    let lags = samples
-        .autocorrelation(30)
-        .into_iter()
-        .enumerate()
-        .map(|(lag, value)| ((lag as u64 * samples.thinning) as f64, value));
-    let mut pictures = vec![
-        chart(&format!("Traces of {} chains", samples.trace.len().min(4)), ["sweep", name], traces)
-            .noting(samples.thinning > 1, format!("Each point is the mean of {} sweeps.", samples.thinning)),
-        chart(
-            "Autocorrelation of those points",
-            ["lag in sweeps", "correlation"],
-            vec![Series::new("", Style::Columns, lags)],
-        ),
-    ];
+    let traces = chart(&format!("Traces of {} chains", samples.trace.len().min(4)), ["sweep", name], traces);
+    let mut pictures =
+        vec![traces.noting(samples.thinning > 1, format!("Each point is the mean of {} sweeps.", samples.thinning))];
+    let lags = Series::new(
+        "",
+        Style::Columns,
+        (0..).map(|lag| (lag * samples.thinning) as f64).zip(samples.autocorrelation(30)),
+    );
+    // A trace that never moves has no correlation.
+    if lags.points.iter().any(|point| point.1.is_finite()) {
+        pictures.push(chart("Autocorrelation of those points", ["lag in sweeps", "correlation"], vec![lags]));
+    }
     let draws: Vec<f64> = samples.draws.iter().flatten().map(|draw| draw[0]).collect();
     if let Some(observed) = observed.filter(|_| !draws.is_empty()) {
         let (low, high) =

@@ -1,26 +1,15 @@
-//! An answer as a picture, as a piece of a notebook, or as a page that needs no network.
+//! An answer as a piece of a notebook, or as a page that needs no network.
 
-use kemeny::{Error, Result};
+use kemeny::Result;
 use kemeny_plot::{Picture, escaped, svg};
 
+use super::picture::alternatives;
 use crate::{Answer, Grid, Page, Part, Value};
 
-/// The most rows of a table on a page and in a notebook, and its most columns.
-const ROWS: (usize, usize) = (200, 15);
+/// The most that a table shows.
+const PAGE_ROWS: usize = 200;
+const NOTEBOOK_ROWS: usize = 15;
 const COLUMNS: usize = 30;
-
-/// The answer's pictures as one SVG document. Of alternatives, it has the first.
-pub fn plot(answer: &Answer) -> Result<String> {
-    let pictures = answer.pictures()?;
-    if pictures.is_empty() {
-        return Err(Error::Invalid("this answer has nothing to plot".into()));
-    }
-    Ok(svg(alternatives(&pictures).map(|same| &same[0])))
-}
-
-fn alternatives(pictures: &[Picture]) -> impl Iterator<Item = &[Picture]> {
-    pictures.chunk_by(|a, b| a.choice.is_some() && a.title == b.title)
-}
 
 fn table(grid: &Grid, most: usize) -> String {
     let (rows, width) = (grid.leading(most), grid.header().len().min(COLUMNS));
@@ -58,7 +47,7 @@ fn paragraph(text: &str) -> String {
 pub fn fragment(page: &Page) -> String {
     let part = |part: &Part| match part {
         Part::Paragraph(text) => paragraph(text),
-        Part::Grid(grid) => table(grid, ROWS.1),
+        Part::Grid(grid) => table(grid, NOTEBOOK_ROWS),
     };
     page.parts().iter().map(part).collect()
 }
@@ -90,7 +79,7 @@ pub fn report(answer: &Answer, command: &str) -> Result<String> {
                 (findings, caption) =
                     (findings + &if end > 0 { paragraph(&text[..end]) } else { String::new() }, text[end..].trim());
             }
-            Part::Grid(grid) => tables += &(paragraph(std::mem::take(&mut caption)) + &table(grid, ROWS.0)),
+            Part::Grid(grid) => tables += &(paragraph(std::mem::take(&mut caption)) + &table(grid, PAGE_ROWS)),
         }
     }
     let figures: String = alternatives(&answer.pictures()?).map(figure).collect();
@@ -114,24 +103,11 @@ pub fn report(answer: &Answer, command: &str) -> Result<String> {
 
 fn method(answer: &Answer) -> Result<String> {
     let accuracy = answer.if_asked("accuracy")?.unwrap_or(Value::NULL);
-    Ok(match (answer.name(), &*accuracy.field("method").to_string()) {
-        (_, "exact") => "Classes come from the graph of transitions. All other figures were computed in fractions, and have no error.".into(),
-        (_, "elimination") => "Classes come from the graph of transitions. Probabilities and times come from elimination without subtraction, which keeps about 12 significant digits.".into(),
-        (_, "iteration") => format!("Classes come from the graph of transitions. Probabilities and times come from iteration, with a proved relative error of at most {}.", accuracy.field("bound")),
-        ("Fit", _) => "Probabilities are shares of the counted transitions, with Wilson's intervals. Tests use Pearson's statistic, simulated where counts are small. Intervals of the long run come from chains drawn from the counts' Dirichlet law.".into(),
-        ("Samples", _) => "Figures are means over Markov chains after burn-in. Standard errors allow for correlation; a run passes once split R-hat is at most 1.01 and there are enough effective draws.".into(),
-        _ => "A figure with a standard error is estimated from random draws. The others come from closed forms or the solver.".into(),
-    })
-}
-
-/// Writes a picture or a page, whose name must have this extension.
-pub fn save(path: &std::path::Path, extension: &str, text: &str) -> kemeny_io::Result<()> {
-    if !extension.starts_with(&kemeny_io::extension(path)) {
-        return Err(Error::Invalid(format!(
-            "{} would hold {extension}, so its name must end in .{extension}",
-            path.display()
-        ))
-        .into());
-    }
-    kemeny_io::write_file(path, |out| Ok(out.write_all(text.as_bytes())?))
+    let found_by = match &*accuracy.field("method").to_string() {
+        "exact" => "computing in fractions, and have no error".into(),
+        "elimination" => "elimination without subtraction, which keeps about 12 significant digits".into(),
+        "iteration" => format!("iteration, with a proved relative error of at most {}", accuracy.field("bound")),
+        _ => return Ok(answer.method.into()),
+    };
+    Ok(format!("Classes come from the graph of transitions. Probabilities and times come from {found_by}."))
 }

@@ -3,9 +3,11 @@
 mod csv;
 mod html;
 mod json;
+mod picture;
 mod text;
 
 pub use csv::write_csv;
-pub use html::{fragment, plot, report, save};
+pub use html::{fragment, report};
 pub use json::write_json;
+pub use picture::plot;
 pub use text::{Extent, plain, write_text};

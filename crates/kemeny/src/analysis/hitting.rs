@@ -49,7 +49,7 @@ pub struct Outcome {
     pub conditional_mean: Number,
 }
 
-/// The figures of a [`Passage`], from [`Chain::hit`]. Each is computed when first asked for, and kept.
+/// The figures of a [`Passage`], from [`Chain::hit`]. Each is computed when asked for, and the moments are kept.
 pub struct Hitting {
     pub(super) time: Mode<Arc<PassageTime<f64>>, Arc<PassageTime<Fraction>>>,
 }

@@ -137,6 +137,11 @@ impl Chain {
             return Ok((Figures::new(self.states(), |_| Number::Infinite), Accuracy::of(self.is_exact(), 0.0)));
         }
         let hitting = self.hit(&passage)?;
-        Ok((hitting.reward(&rewards.to_numbers())?, hitting.accuracy()))
+        let totals = hitting.reward(&rewards.to_numbers())?;
+        // A path that misses the idle classes gains for ever, whatever it lost on the way.
+        let total = move |state| {
+            Some(totals.get(state)).filter(|total| *total != Number::Undefined).unwrap_or(Number::Infinite)
+        };
+        Ok((Figures::new(self.states(), total), hitting.accuracy()))
     }
 }

@@ -52,13 +52,8 @@ impl Chain {
 
     /// The chain given that it makes a passage (Doob's transform), on the states that can. It stays in the target.
     pub fn conditioned(&self, passage: &Passage) -> Result<Self> {
-        let chances = self.hit(&Passage { returning: false, ..passage.clone() })?;
-        let chances = if chances.probability().is_ok() && chances.accuracy().bound() == 0.0 {
-            chances
-        } else {
-            self.with_settings(self.settings.eliminating()).hit(passage)?
-        }
-        .probability()?;
+        let passage = &Passage { returning: false, ..passage.clone() };
+        let chances = self.with_settings(self.settings.eliminating()).hit(passage)?.probability()?;
         let kept: Vec<usize> = (0..self.size()).filter(|&state| !chances.get(state).is_zero()).collect();
         let matrix = map_mode!(&self.stopped_at(&passage.target)?.matrix, matrix => tilted(&matrix.select(&kept), &kept, &chances)?);
         Ok(Self::new(self.states().select(&kept), matrix).with_settings(self.settings.clone()))

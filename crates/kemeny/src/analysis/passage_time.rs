@@ -8,7 +8,7 @@ use crate::error::invalid;
 use crate::lazy::Lazy;
 use crate::settings::WorstBound;
 use crate::solve::{Solve, Solver};
-use crate::{Chain, Error, Number, Result, Scalar};
+use crate::{Chain, Number, Result, Scalar};
 
 /// What the graph alone says of a state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -127,13 +127,9 @@ impl<E: Solve> PassageTime<E> {
             return Ok(figure);
         }
         let failure = format!("iteration could prove only a relative error of {bound:.1e} for {what}");
-        if settings.method.is_some() {
-            return Err(Error::Limit(format!("{failure}; leave out --method, or raise --tolerance")));
-        }
-        match compute(&Self::new(&self.chain.with_settings(settings.eliminating()), &self.original, &self.passage)?) {
-            Err(refusal @ Error::Memory { .. }) => Err(Error::Limit(format!("{failure}; and {refusal}"))),
-            done => done.map(|(figure, _)| figure),
-        }
+        let eliminated =
+            || compute(&Self::new(&self.chain.with_settings(settings.eliminating()), &self.original, &self.passage)?);
+        settings.in_place_of_iteration(&failure, eliminated).map(|(figure, _)| figure)
     }
 
     /// Where a passage from `state` begins: there, or in its copy.

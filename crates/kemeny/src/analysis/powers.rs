@@ -6,6 +6,7 @@ use faer::{MatMut, MatRef};
 use crate::chain::Matrix;
 use crate::number::check_digits;
 use crate::solve::{Solve, add_product, common_denominator};
+use crate::statistics::sum_of;
 use crate::{Fraction, Result, Scalar, Settings, memory};
 
 /// No job takes more than this many multiply-adds, as counted by [`step_cost`] and [`product_cost`].
@@ -38,10 +39,35 @@ pub(crate) fn check_growth<E: Scalar>(values: &[E], done: f64, total: f64) -> Re
     check_digits(bits.max(if is_steady { bits * total / done / 4.0 } else { 0.0 }) as usize)
 }
 
-/// Rounding makes a total drift, and powers compound the drift. Values too small to be accurate would only be slow.
-fn rescale(law: &mut [f64]) {
-    let total = f64::sum(law.iter().copied());
-    law.iter_mut().for_each(|chance| *chance = if *chance < f64::MIN_POSITIVE { 0.0 } else { *chance / total });
+/// The sum of a term for each entry, in short runs that the processor adds side by side.
+#[inline]
+pub(crate) fn row_sum(row: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    f64::sum(row.chunks(64).map(|run| sum_of(run, &term)))
+}
+
+/// Divides a row. Entries too small to be accurate would only be slow.
+pub(crate) fn divide(row: &mut [f64], by: f64) {
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || row.iter_mut().for_each(|entry| *entry = if entry.abs() < f64::MIN_POSITIVE { 0.0 } else { *entry } / by),
+    );
+}
+
+/// Rounding makes a total drift, and powers compound the drift.
+pub(crate) fn rescale(law: &mut [f64]) {
+    divide(law, row_sum(law, |chance| chance));
+}
+
+/// Some rows times a square matrix of this size.
+pub(crate) fn dense_product(rows: &[f64], square: &[f64], size: usize, settings: &Settings) -> Result<Vec<f64>> {
+    let (count, mut product) = (rows.len() / size, vec![0.0; rows.len()]);
+    add_product(
+        MatMut::from_row_major_slice_mut(&mut product, count, size),
+        MatRef::from_row_major_slice(rows, count, size),
+        MatRef::from_row_major_slice(square, size, size),
+        &|_| settings.progress("squaring", 0.0),
+    )?;
+    Ok(product)
 }
 
 impl Evolve for f64 {
@@ -60,13 +86,7 @@ impl Evolve for f64 {
     fn product(first: &Matrix<f64>, second: &Matrix<f64>, settings: &Settings) -> Result<Matrix<f64>> {
         let size = first.size();
         memory::require(28.0 * (size as f64).powi(2), || format!("a power of a matrix of {size} states"))?;
-        let (left, right, mut product) = (first.to_dense(), second.to_dense(), vec![0.0; size * size]);
-        add_product(
-            MatMut::from_row_major_slice_mut(&mut product, size, size),
-            MatRef::from_row_major_slice(&left, size, size),
-            MatRef::from_row_major_slice(&right, size, size),
-            &|_| settings.progress("squaring", 0.0),
-        )?;
+        let mut product = dense_product(&first.to_dense(), &second.to_dense(), size, settings)?;
         product.chunks_mut(size).for_each(rescale);
         Ok(Matrix::from_dense(size, product))
     }

@@ -44,12 +44,12 @@ impl Start {
 
     /// A probability for each state.
     pub(crate) fn law<T: Scalar>(&self, states: &States) -> Result<Vec<T>> {
-        Ok(spread(self.weights(states)?, states.len()))
+        Ok(scattered(self.weights(states)?, states.len()))
     }
 }
 
 /// A vector of `size` entries that is zero but for these.
-pub(super) fn spread<T: Scalar>(weights: Vec<(usize, T)>, size: usize) -> Vec<T> {
+fn scattered<T: Scalar>(weights: Vec<(usize, T)>, size: usize) -> Vec<T> {
     let mut law = vec![T::ZERO; size];
     weights.into_iter().for_each(|(state, weight)| law[state] = weight);
     law

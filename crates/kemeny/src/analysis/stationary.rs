@@ -17,7 +17,7 @@ const PARALLEL_STATES: usize = 512;
 
 /// A chain's stationary laws, one for each closed class, from [`Chain::stationary`].
 pub struct Stationary {
-    pub(super) laws: Mode<Laws<f64>, Laws<Fraction>>,
+    laws: Mode<Laws<f64>, Laws<Fraction>>,
     is_reversible: Lazy<bool>,
     kemeny_constant: Lazy<Number>,
 }
@@ -259,9 +259,7 @@ impl<E: Solve> Laws<E> {
             return Self::new(&self.matrix, self.classes.clone(), &settings)?.kemeny_constant();
         }
         let class = self.classes.get_closed(0);
-        let pin = class
-            .states()
-            .fold(class.first(), |best, state| if self.shares[state] > self.shares[best] { state } else { best });
+        let pin = crate::groups::highest(class.states(), |state| &self.shares[state]);
         let is_free = |state: usize| state != pin && self.is_recurrent(state);
         let solver = Solver::new(&self.matrix, is_free, &settings);
         let mut times: Vec<E::Value> =

@@ -97,7 +97,10 @@ fn amplified(cancellation: f64, error: f64) -> f64 {
 
 fn leads_to_iteration<E: Solve>(time: &PassageTime<E>) -> Vec<bool> {
     let mut leads = vec![false; time.fates.len()];
-    for (index, block) in time.solver.blocks().take(if time.solver.bound() > 0.0 { usize::MAX } else { 0 }) {
+    if time.solver.bound() == 0.0 {
+        return leads;
+    }
+    for (index, block) in time.solver.blocks() {
         let does = time.solver.bound_of(index) > 0.0 || block.exits().any(|state| leads[state]);
         block.component.states().for_each(|state| leads[state] = does);
     }

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::matrix::count;
 use super::row_sums::{self, Precision};
 use super::{AnyMatrix, Chain, DeadEnds, Matrix, Mode, States};
 use crate::error::invalid;
@@ -85,10 +86,8 @@ impl<E: Entry> Draft<E> {
             invalid!("{size} states need a matrix of {} entries, not {}", size * size, entries.len());
         }
         let matrix = Matrix::from_dense(size, entries);
-        // Counted without a branch, so that the loop is vectorised.
-        let faults = matrix.map_rows(|row| row.iter().filter(|&weight| !is_weight(weight)).count());
-        if let Some(row) = faults.iter().position(|&count| count > 0) {
-            matrix.row(row).try_for_each(|(to, weight)| check_edge(&states, &Edge::new(row, to, weight.clone())))?;
+        if count(matrix.all_values(), |weight| !is_weight(weight)) > 0 {
+            matrix.edges().try_for_each(|edge| check_edge(&states, &edge))?;
         }
         Ok(Self { states, matrix, precision: Precision::Double, row_totals: None })
     }
@@ -118,11 +117,12 @@ impl<E: Entry> Draft<E> {
         if !spans_all || !starts.is_sorted() || values.len() != columns.len() {
             invalid!("the row offsets of the sparse matrix do not fit its {size} rows and {} entries", values.len());
         }
-        if let Some(at) =
-            columns.iter().zip(&values).position(|(&to, weight)| to as usize >= size || !is_weight(weight))
-        {
-            let from = starts.partition_point(|&start| start <= at) - 1;
-            check_edge(&states, &Edge::new(from, columns[at] as usize, values[at].clone()))?;
+        if count(&columns, |&to| to as usize >= size) + count(&values, |weight| !is_weight(weight)) > 0 {
+            for (from, span) in starts.windows(2).enumerate() {
+                (span[0]..span[1]).try_for_each(|at| {
+                    check_edge(&states, &Edge::new(from, columns[at] as usize, values[at].clone()))
+                })?;
+            }
         }
         Ok(Self {
             states,

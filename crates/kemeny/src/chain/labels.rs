@@ -2,21 +2,25 @@
 
 use std::hash::BuildHasher;
 
+use prefetch_index::prefetch_index;
+
 use super::States;
 use crate::Result;
 
 /// A label's bytes and length if it is short, and otherwise its hash. Zero marks an empty slot.
 type Key = [u32; 3];
 const SHORT: usize = 11;
-/// So many look-ups are begun together, so that their cache misses overlap.
-const BATCH: usize = 64;
+/// A slot is asked for so many look-ups before it is needed.
+const AHEAD: usize = 24;
+/// Up to this many slots, few are filled, since a collision costs more than the room.
+const ROOMY: usize = 1 << 11;
 
 /// Gives each distinct label the next index. All labels share one string, and a short one is found in one cache line.
 #[derive(Debug, Clone)]
 pub struct Labels {
     text: String,
     ends: Vec<usize>,
-    /// Open addressing, at most five eighths full.
+    /// Open addressing, at most half full.
     slots: Vec<(Key, u32)>,
     hasher: foldhash::fast::RandomState,
 }
@@ -46,31 +50,34 @@ impl Labels {
     }
 
     #[inline]
-    fn home(&self, [first, second, third]: Key) -> usize {
+    fn hash(&self, [first, second, third]: Key) -> usize {
         let hash = self.hasher.hash_one((u64::from(first) << 32 | u64::from(second), third));
-        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize & (self.slots.len() - 1)
+        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize
     }
 
     /// The label's index, which is new if the label is.
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, label: &str) -> u32 {
-        self.find(self.key(label), label)
+        let key = self.key(label);
+        self.find(key, self.hash(key), label)
     }
 
     /// The index of each label, which is quicker than one by one where there are many.
     pub fn index_all(&mut self, labels: &[&str]) -> Vec<u32> {
-        let (mut indices, mut keys) = (Vec::with_capacity(labels.len()), Vec::with_capacity(BATCH));
-        for batch in labels.chunks(BATCH) {
-            keys.extend(batch.iter().map(|label| self.key(label)));
-            std::hint::black_box(keys.iter().fold(0, |mix, &key| mix ^ self.slots[self.home(key)].1));
-            indices.extend(keys.drain(..).zip(batch).map(|(key, label)| self.find(key, label)));
-        }
-        indices
+        let keys: Vec<(Key, usize)> =
+            labels.iter().map(|label| self.key(label)).map(|key| (key, self.hash(key))).collect();
+        let index = |(rank, (&(key, hash), label))| {
+            if let Some((_, hash)) = keys.get::<usize>(rank) {
+                prefetch_index(&self.slots, hash & (self.slots.len() - 1));
+            }
+            self.find(key, hash, label)
+        };
+        (AHEAD..).zip(keys.iter().zip(labels.iter().copied())).map(index).collect()
     }
 
-    #[inline]
-    fn find(&mut self, key: Key, label: &str) -> u32 {
-        let mut at = self.home(key);
+    #[inline(always)]
+    fn find(&mut self, key: Key, hash: usize, label: &str) -> u32 {
+        let mut at = hash & (self.slots.len() - 1);
         loop {
             match self.slots[at] {
                 (own, index) if own == key && (label.len() <= SHORT || self.get(index as usize) == label) => {
@@ -82,14 +89,15 @@ impl Labels {
         }
     }
 
+    #[inline(never)]
     fn insert(&mut self, at: usize, key: Key, label: &str) -> u32 {
         self.slots[at] = (key, self.len() as u32);
         self.text.push_str(label);
         self.ends.push(self.text.len());
-        if 8 * self.len() > 5 * self.slots.len() {
+        if 16 * self.len() > if self.slots.len() < ROOMY { 1 } else { 8 } * self.slots.len() {
             let larger = vec![Default::default(); 2 * self.slots.len()];
             for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.0[2] != 0) {
-                let home = self.home(slot.0);
+                let home = self.hash(slot.0) & (self.slots.len() - 1);
                 let free = (home..self.slots.len()).chain(0..home).find(|&at| self.slots[at].0[2] == 0);
                 self.slots[free.expect("the table is far from full")] = slot;
             }

@@ -13,6 +13,18 @@ use crate::groups::cut;
 /// Fewer entries than this are not worth waking other threads for.
 const PARALLEL_ENTRIES: usize = 1 << 16;
 
+/// How many entries pass a test. Counting has no branch, so it is vectorised where searching is not.
+#[inline]
+pub(super) fn count<T: Sync>(entries: &[T], test: impl Fn(&T) -> bool + Sync) -> usize {
+    let among = |run: &[T]| {
+        pulp::Arch::new().dispatch(
+            #[inline(always)]
+            || run.iter().filter(|entry| test(entry)).count(),
+        )
+    };
+    if entries.len() < PARALLEL_ENTRIES { among(entries) } else { entries.par_chunks(1 << 14).map(among).sum() }
+}
+
 /// Where a matrix's entries are. Each row's columns increase.
 #[derive(Debug)]
 pub struct Pattern {
@@ -33,11 +45,6 @@ impl Pattern {
 
     pub fn is_full(&self) -> bool {
         self.is_full
-    }
-
-    /// Every row's columns in turn, unless the matrix is full.
-    pub fn columns(&self) -> &[u32] {
-        &self.columns
     }
 
     #[inline]
@@ -122,9 +129,7 @@ impl<E> Matrix<E> {
 impl<E: Scalar> Matrix<E> {
     /// From all `size`² entries, row by row.
     pub fn from_dense(size: usize, mut values: Vec<E>) -> Self {
-        let zeros = |row: &[E]| row.iter().filter(|value| value.is_zero()).count();
-        let zero_count: usize =
-            if values.len() < PARALLEL_ENTRIES { zeros(&values) } else { values.par_chunks(1 << 14).map(zeros).sum() };
+        let zero_count = count(&values, E::is_zero);
         if zero_count == 0 {
             let starts = (0..=size).map(|row| row * size).collect();
             let pattern = Pattern { starts, columns: (0..size as u32).collect(), is_full: true };

@@ -52,12 +52,15 @@ pub(super) fn normalize<E: Entry>(matrix: &mut Matrix<E>, states: &States) -> Re
     rescale(matrix, states, &sums)
 }
 
+fn is_off<E: Entry>(sum: &E) -> bool {
+    if E::EXACT { *sum != E::ONE } else { (sum.to_f64() - 1.0).abs() > SUM_ERROR }
+}
+
 fn rescale<E: Entry>(matrix: &mut Matrix<E>, states: &States, sums: &[E]) -> Result<()> {
-    let is_off = |sum: &E| if E::EXACT { *sum != E::ONE } else { (sum.to_f64() - 1.0).abs() > SUM_ERROR };
     if !sums.iter().any(is_off) {
         return Ok(());
     }
-    matrix.divide_rows(|row| Some(&sums[row]).filter(|sum| is_off(sum)));
+    matrix.divide_rows(|row| Some(&sums[row]).filter(|&sum| is_off(sum)));
     let is_lost = |value: &E| value.partial_cmp(&E::ZERO).is_none_or(|order| order.is_le());
     match matrix.map_rows(|row| row.iter().any(is_lost)).iter().position(|&lost| lost) {
         None => Ok(()),
@@ -77,6 +80,9 @@ pub(super) fn settle<E: Entry>(
     rules: &Rules,
 ) -> Result<Option<String>> {
     let sums = sums(matrix);
+    if !sums.iter().any(is_off) {
+        return Ok(None);
+    }
     let notice = match judge(matrix, &sums, precision) {
         Verdict::Clean => None,
         Verdict::Rounded { rows, worst } => {

@@ -6,8 +6,6 @@ use jiff::civil::Date;
 use crate::error::invalid;
 use crate::{Error, Result};
 
-/// Gaps between real times are told apart to this share of a unit.
-const REAL_TICKS: f64 = 1e6;
 const DAY_SECONDS: i64 = 86_400;
 
 /// What the times of events stand for.
@@ -15,8 +13,8 @@ const DAY_SECONDS: i64 = 86_400;
 pub enum Clock {
     /// Whole numbers.
     Whole,
-    /// Doubles, by [`Clock::real`].
-    Real,
+    /// Doubles, by [`Clock::real`]. Their gaps are told apart to so many [decimals](Clock::decimals).
+    Real(i32),
     /// Moments since 1970, at so many ticks a second.
     Dates(i64),
 }
@@ -38,17 +36,24 @@ impl Clock {
         flip((time + 0.0).to_bits() as i64)
     }
 
+    /// Six, or as many as a time this large has room for.
+    #[inline]
+    pub fn decimals(time: f64) -> i32 {
+        if time.abs() < 1e12 { 6 } else { 17 - time.abs().log10() as i32 }
+    }
+
     /// A time on an even scale.
     #[inline]
     pub(super) fn position(self, time: i64) -> i64 {
-        if self == Self::Real { (f64::from_bits(flip(time) as u64) * REAL_TICKS).round() as i64 } else { time }
+        let Self::Real(decimals) = self else { return time };
+        (f64::from_bits(flip(time) as u64) * 10f64.powi(decimals)).round() as i64
     }
 
     /// A position as a person reads it.
     pub(super) fn show(self, position: i64) -> String {
         match self {
             Self::Whole => position.to_string(),
-            Self::Real => (position as f64 / REAL_TICKS).to_string(),
+            Self::Real(decimals) => (position as f64 / 10f64.powi(decimals)).to_string(),
             Self::Dates(ticks) => {
                 jiff::Timestamp::from_nanosecond(i128::from(position) * 1_000_000_000 / i128::from(ticks))
                     .map_or(position.to_string(), |moment| moment.to_string().replace("T00:00:00Z", ""))
@@ -149,7 +154,7 @@ impl Spacing {
             (Step::Any, _) => return Ok(None),
             (Step::Number(size), Clock::Whole) if size.fract() == 0.0 => (Unit::Ticks, size),
             (Step::Number(size), Clock::Whole) => invalid!("the times are whole numbers, so no gap is {size}"),
-            (Step::Number(size), Clock::Real) => (Unit::Ticks, size * REAL_TICKS),
+            (Step::Number(size), Clock::Real(decimals)) => (Unit::Ticks, size * 10f64.powi(decimals)),
             (Step::Months(size), Clock::Dates(_)) => (Unit::Months, size as f64),
             (Step::Seconds(size), Clock::Dates(_)) if size % 86_400.0 == 0.0 => (Unit::Days, size / 86_400.0),
             (Step::Seconds(size), Clock::Dates(ticks)) => (Unit::Ticks, size * ticks as f64),
@@ -161,7 +166,12 @@ impl Spacing {
 
     #[inline]
     pub(super) fn joins(&self, earlier: i64, later: i64) -> bool {
-        let slack = u64::from(self.clock == Clock::Real);
+        // A gap is as uncertain as the last digit of its ends.
+        let slack = if let Clock::Real(_) = self.clock {
+            1 + (earlier.unsigned_abs().max(later.unsigned_abs()) >> 52)
+        } else {
+            0
+        };
         (self.allows_ties && earlier == later)
             || self.clock.gap(self.unit, earlier, later).is_some_and(|gap| gap.abs_diff(self.size) <= slack)
     }

@@ -10,8 +10,9 @@ use crate::{Result, Settings};
 
 /// Below this expected count, the chi-squared law is not trusted.
 const LEAST_EXPECTED: f64 = 5.0;
-/// The tables that are simulated: as many as the work allows, within these.
-const DRAWS: (usize, usize) = (199, 9999);
+/// As many tables are simulated as the work allows, within these.
+const LEAST_DRAWS: usize = 199;
+const MOST_DRAWS: usize = 9999;
 const WORK: f64 = 3e7;
 /// Drawing a cell costs about as much as shuffling this many observations.
 const CELL_COST: f64 = 30.0;
@@ -65,11 +66,11 @@ pub(super) fn test(mut cells: Vec<Cell>, seed: u64, settings: &Settings) -> Resu
     let is_whole = cells.iter().all(|(_, count)| count.fract() == 0.0);
     let (thin, ample): (Vec<&Margins>, Vec<&Margins>) = tables.iter().partition(|table| is_whole && table.is_thin());
     let ample_df: f64 = ample.iter().map(|table| table.df()).sum();
-    let draws = ((WORK / thin.iter().map(|table| table.cost()).sum::<f64>()) as usize).min(DRAWS.1);
+    let draws = ((WORK / thin.iter().map(|table| table.cost()).sum::<f64>()) as usize).min(MOST_DRAWS);
     let (p_value, method) = match () {
         () if tables.is_empty() => return Ok(None),
         () if thin.is_empty() => (chi_squared_tail(pearson, df), TestMethod::ChiSquared),
-        () if draws < DRAWS.0 => {
+        () if draws < LEAST_DRAWS => {
             let (mean, variance) = thin
                 .iter()
                 .map(|table| table.moments())

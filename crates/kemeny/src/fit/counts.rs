@@ -103,8 +103,11 @@ impl Counts {
 
     /// Counts one sequence `weight` times. A missing state breaks it.
     pub fn add_sequence(&mut self, states: &[Option<u32>], weight: f64, group: Option<u32>) -> Result<()> {
+        if weight <= 0.0 {
+            return Ok(());
+        }
         let contexts = &mut [EMPTY; MAX_ORDER][..self.plan.lag];
-        for (time, &state) in (0..).zip(states).take(if weight > 0.0 { usize::MAX } else { 0 }) {
+        for (time, &state) in (0..).zip(states) {
             self.observe(contexts, state, Place { time, group, weight })?;
         }
         Ok(())
@@ -130,7 +133,7 @@ impl Counts {
     }
 
     /// Returns the next context.
-    #[inline]
+    #[inline(always)]
     pub(super) fn count(&mut self, context: u32, state: u32, place: Place) -> Result<u32> {
         if self.grams.all.len() == self.grams.all.capacity() {
             memory::require(200.0 * self.grams.all.len() as f64, || {
@@ -141,7 +144,10 @@ impl Counts {
         self.grams.all[gram as usize].count += place.weight;
         let length = self.grams[gram].length as usize;
         if length > self.plan.order {
-            let transition = (self.plan.order + 1..length).fold(gram, |gram, _| self.grams[gram].suffix);
+            let mut transition = gram;
+            for _ in self.plan.order + 1..length {
+                transition = self.grams[transition].suffix;
+            }
             self.times = (self.times.0.min(place.time), self.times.1.max(place.time));
             *self.by_period.entry((transition, place.time >> self.shift)).or_default() += place.weight;
             if let Some(group) = place.group {

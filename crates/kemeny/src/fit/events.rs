@@ -1,14 +1,19 @@
 //! Counting a log in which the events of many sequences are interleaved.
 
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::counts::Place;
 use super::grams::EMPTY;
+use super::held::{BUCKETS, Held};
 use super::{Clock, Counts, Gaps, Spacing};
-use crate::{Result, memory};
+use crate::Result;
 
-const MISSING: u32 = u32::MAX;
 const NEVER: i64 = i64::MIN;
+/// A sequence's past is asked for so many events before it is needed.
+const AHEAD: usize = 16;
+/// Held events are counted in so many parts, whatever the number of threads.
+const PARTS: usize = 4;
 
 /// One row of a log.
 #[derive(Debug, Clone, Copy)]
@@ -23,94 +28,27 @@ pub struct Event {
     pub weight: f64,
 }
 
-#[derive(Clone, Copy)]
-struct Held {
-    time: i64,
-    sequence: u32,
-    state: u32,
-}
-
-/// Counts events as they come, or holds them all to be sorted by time.
-pub struct EventLog {
+/// What a log has shown so far.
+#[derive(Clone)]
+pub struct Tally {
     /// What has been counted.
     pub counts: Counts,
-    /// The group of each sequence, if there are groups.
-    pub groups: Vec<u32>,
     /// The gaps between the events counted.
     pub gaps: Gaps,
     /// How many gaps broke a sequence.
     pub breaks: u64,
     clock: Option<Clock>,
     spacing: Option<Spacing>,
-    /// By sequence.
-    last_times: Vec<i64>,
-    contexts: Vec<u32>,
-    /// The events, and their weights unless all are 1.
-    held: Option<(Vec<Held>, Vec<f64>)>,
 }
 
-impl EventLog {
-    /// Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
-    pub fn new(counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
-        let (gaps, held) = (Gaps::new(clock.unwrap_or(Clock::Whole)), must_sort.then(Default::default));
-        let (groups, last_times, contexts) = Default::default();
-        Self { counts, groups, gaps, breaks: 0, clock, spacing, last_times, contexts, held }
-    }
-
-    /// Whether events may come in any order.
-    pub fn sorts(&self) -> bool {
-        self.held.is_some()
-    }
-
-    /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
-    pub fn add(&mut self, events: &[Event]) -> Result<bool> {
-        let Some((held, weights)) = &mut self.held else {
-            for batch in events.chunks(64) {
-                // Reading ahead lets the cache misses overlap.
-                let recent = |sequence: usize| {
-                    Some(self.last_times.get(sequence)? ^ i64::from(self.contexts[sequence * self.counts.plan.lag]))
-                };
-                std::hint::black_box(
-                    batch.iter().fold(0, |mix, event| mix ^ recent(event.sequence as usize).unwrap_or(0)),
-                );
-                for &event in batch {
-                    if !self.count(event)? {
-                        return Ok(false);
-                    }
-                }
-            }
-            return Ok(true);
-        };
-        if held.len() + events.len() > held.capacity() {
-            memory::require(32.0 * held.len() as f64, || "sorting the events by time".into())?;
-        }
-        if !weights.is_empty() || events.iter().any(|event| event.weight != 1.0) {
-            weights.resize(held.len(), 1.0);
-            weights.extend(events.iter().map(|event| event.weight));
-        }
-        held.extend(events.iter().map(|event| Held {
-            time: event.time,
-            sequence: event.sequence,
-            state: event.state.unwrap_or(MISSING),
-        }));
-        Ok(true)
-    }
-
-    #[inline]
-    fn count(&mut self, event: Event) -> Result<bool> {
-        let (sequence, lag) = (event.sequence as usize, self.counts.plan.lag);
-        if sequence >= self.last_times.len() {
-            self.last_times.resize(sequence + 1, NEVER);
-            self.contexts.resize((sequence + 1) * lag, EMPTY);
-        }
-        let (contexts, last) = (
-            &mut self.contexts[sequence * lag..][..lag],
-            Some(self.last_times[sequence]).filter(|&last| last != NEVER),
-        );
-        let time = if self.clock.is_some() { event.time } else { last.map_or(0, |last| last + 1) };
-        let position = |time| self.clock.map_or(time, |clock| clock.position(time));
-        self.last_times[sequence] = time;
-        if let Some(last) = last.filter(|_| self.clock.is_some()) {
+impl Tally {
+    /// Counts an event, given its sequence's last time and contexts. Returns false if it is earlier than that.
+    #[inline(always)]
+    fn count(&mut self, event: Event, group: Option<u32>, last: &mut i64, contexts: &mut [u32]) -> Result<bool> {
+        let time = if self.clock.is_some() { event.time } else { (*last).max(-1) + 1 };
+        let (last, position) =
+            (std::mem::replace(last, time), |time| self.clock.map_or(time, |clock| clock.position(time)));
+        if last != NEVER && self.clock.is_some() {
             if time < last {
                 return Ok(false);
             }
@@ -122,45 +60,83 @@ impl EventLog {
                 contexts.fill(EMPTY);
             }
         }
-        let place = Place { time: position(time), group: self.groups.get(sequence).copied(), weight: event.weight };
-        self.counts.observe(contexts, event.state, place).map(|()| true)
+        self.counts
+            .observe(contexts, event.state, Place { time: position(time), group, weight: event.weight })
+            .map(|()| true)
+    }
+}
+
+/// Counts events as they come, or holds them all to be sorted by time.
+pub struct EventLog {
+    /// It is whole after [`Self::finish`].
+    pub tally: Tally,
+    /// The group of each sequence, if there are groups.
+    pub groups: Vec<u32>,
+    /// By sequence.
+    last_times: Vec<i64>,
+    contexts: Vec<u32>,
+    held: Option<Held>,
+}
+
+impl EventLog {
+    /// Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
+    pub fn new(mut counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
+        counts.clock = clock.unwrap_or(Clock::Whole);
+        let tally = Tally { gaps: Gaps::new(counts.clock), counts, breaks: 0, clock, spacing };
+        let (groups, last_times, contexts) = Default::default();
+        Self { tally, groups, last_times, contexts, held: must_sort.then(Held::default) }
+    }
+
+    /// Whether events may come in any order.
+    pub fn sorts(&self) -> bool {
+        self.held.is_some()
+    }
+
+    /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
+    pub fn add(&mut self, events: &[Event]) -> Result<bool> {
+        if let Some(held) = &mut self.held {
+            return held.add(events).map(|()| true);
+        }
+        let (lag, newest) = (self.tally.counts.plan.lag, events.iter().map(|event| event.sequence as usize + 1).max());
+        let sequences = self.last_times.len().max(newest.unwrap_or(0));
+        self.last_times.resize(sequences, NEVER);
+        self.contexts.resize(sequences * lag, EMPTY);
+        for (rank, &event) in events.iter().enumerate() {
+            if let Some(later) = events.get(rank + AHEAD) {
+                prefetch_index(&self.last_times, later.sequence as usize);
+                prefetch_index(&self.contexts, later.sequence as usize * lag);
+            }
+            let sequence = event.sequence as usize;
+            let (last, contexts) = (&mut self.last_times[sequence], &mut self.contexts[sequence * lag..][..lag]);
+            if !self.tally.count(event, self.groups.get(sequence).copied(), last, contexts)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Counts any events that were held. Those at the same time keep their order.
     pub fn finish(&mut self) -> Result<()> {
-        const RUN: usize = 1 << 16;
-        self.counts.clock = self.clock.unwrap_or(Clock::Whole);
-        let Some((held, weights)) = self.held.take() else { return Ok(()) };
-        if held.len() > u32::MAX as usize {
-            return Err(crate::Error::Limit("at most 4e9 events are sorted; sort the file by time first".into()));
-        }
-        let sequences = held.iter().map(|event| event.sequence as usize + 1).max().unwrap_or(0);
-        let rows = crate::groups::Groups::by_key(
-            sequences,
-            (0..).zip(&held).map(|(row, event)| (event.sequence as usize, row)),
-        );
-        let mut cuts: Vec<usize> = rows.starts().to_vec();
-        cuts.dedup_by(|later, earlier| *later < held.len() && *later - *earlier < RUN);
-        let sorted = |span: &[usize]| {
-            let mut run: Vec<(Held, u32)> =
-                rows.items()[span[0]..span[1]].iter().map(|&row: &u32| (held[row as usize], row)).collect();
-            run.chunk_by_mut(|a, b| a.0.sequence == b.0.sequence)
-                .for_each(|events| events.sort_unstable_by_key(|(event, row)| (event.time, *row)));
-            run
-        };
-        // Each batch of runs is counted while the next is sorted.
-        let (spans, mut ready) = (cuts.windows(2).collect::<Vec<_>>(), Vec::<Vec<(Held, u32)>>::new());
-        for batch in spans.chunks(8).chain([&[][..]]) {
-            let count = || {
-                ready.iter().flatten().try_for_each(|&(Held { time, sequence, state }, row)| {
-                    let weight = weights.get(row as usize).copied().unwrap_or(1.0);
-                    self.count(Event { sequence, state: Some(state).filter(|&state| state != MISSING), time, weight })
+        let Some(held) = self.held.take() else { return Ok(()) };
+        let count_part = |part: usize| {
+            let mut tally = self.tally.clone();
+            let (mut current, mut last, mut contexts) = (None, NEVER, vec![EMPTY; tally.counts.plan.lag]);
+            for bucket in (part..BUCKETS).step_by(PARTS) {
+                held.each_sorted(bucket, |event| {
+                    if current.replace(event.sequence) != Some(event.sequence) {
+                        last = NEVER;
+                        contexts.fill(EMPTY);
+                    }
+                    tally
+                        .count(event, self.groups.get(event.sequence as usize).copied(), &mut last, &mut contexts)
                         .map(drop)
-                })
-            };
-            let (counted, next) = rayon::join(count, || batch.par_iter().map(|span| sorted(span)).collect());
-            counted?;
-            ready = next;
+                })?;
+            }
+            Ok(tally)
+        };
+        for part in (0..PARTS).into_par_iter().map(count_part).collect::<Result<Vec<Tally>>>()? {
+            self.tally.counts.merge(&part.counts)?;
+            (self.tally.gaps, self.tally.breaks) = (self.tally.gaps.merge(part.gaps), self.tally.breaks + part.breaks);
         }
         Ok(())
     }

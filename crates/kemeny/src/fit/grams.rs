@@ -5,6 +5,9 @@ use foldhash::HashMap;
 /// The run of no states.
 pub(super) const EMPTY: u32 = 0;
 
+const TABLED_STATES: usize = 32;
+const TABLED_RUNS: usize = 1 << 15;
+
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Gram {
     /// The run without its last state, and that state.
@@ -22,6 +25,8 @@ pub(super) struct Gram {
 pub(super) struct Grams {
     pub all: Vec<Gram>,
     longer: HashMap<(u32, u32), u32>,
+    /// The same for the first few states and runs, without hashing; [`EMPTY`] where there is none yet.
+    table: Vec<[u32; TABLED_STATES]>,
 }
 
 impl Default for Grams {
@@ -29,6 +34,7 @@ impl Default for Grams {
         Self {
             all: vec![Gram { prefix: EMPTY, last: 0, suffix: EMPTY, length: 0, count: 0.0 }],
             longer: HashMap::default(),
+            table: Vec::new(),
         }
     }
 }
@@ -46,15 +52,23 @@ impl Grams {
     /// The run that is `prefix` and then `last`.
     #[inline]
     pub fn extend(&mut self, prefix: u32, last: u32) -> u32 {
-        self.longer.get(&(prefix, last)).copied().unwrap_or_else(|| self.insert(prefix, last))
+        match self.table.get(prefix as usize).and_then(|row| row.get(last as usize)) {
+            Some(&gram) if gram != EMPTY => gram,
+            _ => self.longer.get(&(prefix, last)).copied().unwrap_or_else(|| self.insert(prefix, last)),
+        }
     }
 
     #[cold]
     fn insert(&mut self, prefix: u32, last: u32) -> u32 {
         let suffix = if prefix == EMPTY { EMPTY } else { self.extend(self[prefix].suffix, last) };
         self.all.push(Gram { prefix, last, suffix, length: self[prefix].length + 1, count: 0.0 });
-        self.longer.insert((prefix, last), self.all.len() as u32 - 1);
-        self.all.len() as u32 - 1
+        let gram = self.all.len() as u32 - 1;
+        self.longer.insert((prefix, last), gram);
+        if (prefix as usize) < TABLED_RUNS && (last as usize) < TABLED_STATES {
+            self.table.resize(self.table.len().max(prefix as usize + 1), [EMPTY; TABLED_STATES]);
+            self.table[prefix as usize][last as usize] = gram;
+        }
+        gram
     }
 
     pub fn of_length(&self, length: usize) -> impl Iterator<Item = u32> + Clone {

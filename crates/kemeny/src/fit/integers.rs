@@ -11,7 +11,7 @@ use crate::{Result, Settings};
 /// The array has the cube of this many cells at most.
 const MOST_VALUES: i64 = 128;
 /// A sequence is shared among threads in parts of this length, which an array of `u32` can count.
-const PART: usize = 1 << 22;
+const PART: usize = 1 << 23;
 const LONG: usize = 1 << 17;
 
 impl Counts {
@@ -64,11 +64,15 @@ impl Counts {
         let opening = [0, 1].map(|at| Some(state(self, (sequence[at].into() - least) as usize)));
         self.add_sequence(&opening, 1.0, None)?;
         for (table, half) in [early, late].into_iter().zip(halves) {
-            for (cell, weight) in table.into_iter().enumerate().filter(|&(_, count)| count > 0.0) {
-                let [first, second, third] =
-                    [cell / range / range, cell / range % range, cell % range].map(|at| state(self, at));
-                let context = [first, second].into_iter().fold(EMPTY, |gram, state| self.grams.extend(gram, state));
-                self.count(context, third, Place { time: half.start as i64, group: None, weight })?;
+            for (pair, weights) in
+                table.chunks(range).enumerate().filter(|(_, weights)| weights.iter().any(|&count| count > 0.0))
+            {
+                let states = [pair / range, pair % range].map(|at| state(self, at));
+                let context = states.into_iter().fold(EMPTY, |gram, state| self.grams.extend(gram, state));
+                for (third, &weight) in weights.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
+                    let third = state(self, third);
+                    self.count(context, third, Place { time: half.start as i64, group: None, weight })?;
+                }
             }
         }
         Ok(true)
@@ -96,7 +100,11 @@ fn triples<T: Copy + Into<i64>>(values: &[T], least: i64, range: usize) -> Optio
         if largest >= range as u64 {
             return None;
         }
-        cells[..run.len() - 2].iter().for_each(|&cell| table[cell as usize] += 1);
+        // Later values arrive while these are counted.
+        for (at, cells) in (first + 4 * RUN..).step_by(8).zip(cells[..run.len() - 2].chunks(8)) {
+            prefetch_index::prefetch_index(values, at);
+            cells.iter().for_each(|&cell| table[cell as usize] += 1);
+        }
     }
     Some(table)
 }

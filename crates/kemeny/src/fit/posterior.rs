@@ -22,6 +22,11 @@ pub struct Posterior {
 }
 
 impl Posterior {
+    /// 999 draws, or enough to leave five beyond each end of an interval, up to 99,999.
+    pub fn usual_draws(level: f64) -> usize {
+        (10.0 / (1.0 - level)).round().clamp(1e3, 1e5) as usize - 1
+    }
+
     /// The chain of one draw. Rows without counts stay as they are.
     pub fn draw(&self, chain: &Chain, draw: usize) -> Result<Chain> {
         let Some(totals) = chain.row_totals() else { invalid!("intervals need a fitted chain, saved as .json") };

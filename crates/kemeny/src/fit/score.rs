@@ -18,7 +18,10 @@ pub struct Score {
 impl Chain {
     /// The score of all the counts, and that of each group. Counts of a higher order need a chain on histories.
     pub fn score(&self, counts: &Counts) -> Result<(Score, Vec<(String, Score)>)> {
-        let grams = &counts.grams;
+        let (grams, order) = (&counts.grams, 1 + self.states().label(0).matches(" > ").count());
+        if order != counts.plan.order && counts.labels.iter().all(|label| !label.contains(" > ")) {
+            crate::error::invalid!("the chain's states are histories of length {order}, so it needs --order {order}");
+        }
         let state = |gram: u32| {
             let labels: Vec<&str> =
                 grams.states(gram).into_iter().map(|state| counts.labels.get(state as usize)).collect();

@@ -11,8 +11,11 @@ use crate::error::invalid;
 use crate::random::{Random, stream};
 use crate::{Error, Result, Settings, memory};
 
-/// The batches that all chains keep together, the values that those may take up, and the fewest for one chain.
-const BATCHES: (usize, usize, usize) = (1 << 14, 1 << 22, 32);
+/// The most that all chains keep together.
+const KEPT_BATCHES: usize = 1 << 14;
+const KEPT_VALUES: usize = 1 << 22;
+/// Each chain keeps at least this many, whatever that takes.
+const LEAST_BATCHES: usize = 32;
 /// The time and the monitor are looked at after this many sweeps.
 const MAX_SWEEPS_AT_ONCE: u64 = 1 << 8;
 
@@ -30,7 +33,7 @@ impl std::str::FromStr for Scan {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name {
+        match name.to_lowercase().as_str() {
             "systematic" => Ok(Self::Systematic),
             "random" => Ok(Self::Random),
             _ => invalid!("the scan is systematic or random, not '{name}'"),
@@ -173,7 +176,7 @@ pub(super) struct History {
 impl Sampling {
     pub(super) fn deadline(&self) -> Result<impl Fn() -> bool + Sync + use<>> {
         if self.max_time.is_nan() || self.max_time <= 0.0 || !(1.0..f64::INFINITY).contains(&self.ess) {
-            invalid!("--max-time and --ess must be above 0");
+            invalid!("--max-time must be above 0, and --ess at least 1");
         }
         let (start, seconds) = (Instant::now(), self.max_time);
         Ok(move || start.elapsed().as_secs_f64() > seconds)
@@ -200,34 +203,59 @@ impl Sampling {
             })
         };
         let mut groups: Vec<Group<S>> = (0..chains).into_par_iter().step_by(lanes).map(group).collect::<Result<_>>()?;
-        let extend = |groups: &mut [Group<S>], count: usize, length: u64| {
-            let is_late = || self.sweeps.is_none() && is_late();
-            groups
-                .par_iter_mut()
-                .map(|group| group.extend(count, length, self, &is_late))
-                .try_reduce(|| true, |a, b| Ok(a && b))
-        };
-        extend(&mut groups, 1, 1)?;
-        let (is_exact, mut done) = (groups[0].sampler.is_exact(), 1);
-        let width = chains
-            * (groups[0].history.batches.first().map_or(0, |batch| batch.sums.len()) / groups[0].history.lanes
-                + if self.keep_draws { groups[0].sampler.draw(0).len() } else { 0 });
-        let most =
-            (BATCHES.0 * if self.keep_draws { 8 } else { 1 } / chains).min(BATCHES.1 / width.max(1)).max(BATCHES.2) / 8
-                * 8;
-        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains"))?;
-        if let Some(sweeps) = self.sweeps {
-            let kept = if is_exact { sweeps - 1 } else { sweeps / 2 };
-            let length = kept.div_ceil(most as u64);
-            let burn_in = sweeps - kept / length * length;
-            extend(&mut groups, 2, burn_in - 1)?;
-            groups.iter_mut().for_each(|group| (group.history.batches, group.history.draws) = Default::default());
-            extend(&mut groups, (kept / length) as usize, length)?;
-            return Ok(self.assess(&histories(&groups), 0, length, burn_in));
+        let is_late = || self.sweeps.is_none() && is_late();
+        self.extend(&mut groups, 1, 1, &is_late)?;
+        let most = self.most_batches(&groups[0], chains)?;
+        match self.sweeps {
+            Some(sweeps) => self.run_for(sweeps, groups, most),
+            None => self.run_until_converged(groups, most, &is_late),
         }
-        groups.iter_mut().for_each(|group| (group.history.batches, group.history.draws) = Default::default());
-        let (mut count, mut length, mut last): (usize, u64, Option<Samples>) = (BATCHES.2, 1, None);
-        while extend(&mut groups, count, length)? {
+    }
+
+    /// Runs until every chain has `count` batches. Returns false if it is late first.
+    fn extend<S: Sampler>(
+        &self,
+        groups: &mut [Group<S>],
+        count: usize,
+        length: u64,
+        is_late: &(dyn Fn() -> bool + Sync),
+    ) -> Result<bool> {
+        groups
+            .par_iter_mut()
+            .map(|group| group.extend(count, length, self, is_late))
+            .try_reduce(|| true, |a, b| Ok(a && b))
+    }
+
+    /// The batches that each chain may keep, going by the size of a first one.
+    fn most_batches<S: Sampler>(&self, Group { sampler, history, .. }: &Group<S>, chains: usize) -> Result<usize> {
+        let figures = history.batches.first().map_or(0, |batch| batch.sums.len()) / history.lanes;
+        let (drawn, batches) =
+            if self.keep_draws { (sampler.draw(0).len(), 8 * KEPT_BATCHES) } else { (0, KEPT_BATCHES) };
+        let width = chains * (figures + drawn);
+        let most = (batches / chains).min(KEPT_VALUES / width.max(1)).max(LEAST_BATCHES) / 8 * 8;
+        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains")).map(|()| most)
+    }
+
+    fn run_for<S: Sampler>(&self, sweeps: u64, mut groups: Vec<Group<S>>, most: usize) -> Result<Samples> {
+        let kept = if groups[0].sampler.is_exact() { sweeps - 1 } else { sweeps / 2 };
+        let length = kept.div_ceil(most as u64);
+        let burn_in = sweeps - kept / length * length;
+        self.extend(&mut groups, 2, burn_in - 1, &|| false)?;
+        groups.iter_mut().for_each(Group::forget);
+        self.extend(&mut groups, (kept / length) as usize, length, &|| false)?;
+        Ok(self.assess(&histories(&groups), 0, length, burn_in))
+    }
+
+    fn run_until_converged<S: Sampler>(
+        &self,
+        mut groups: Vec<Group<S>>,
+        most: usize,
+        is_late: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Samples> {
+        let (is_exact, mut done) = (groups[0].sampler.is_exact(), 1);
+        groups.iter_mut().for_each(Group::forget);
+        let (mut count, mut length, mut last): (usize, u64, Option<Samples>) = (LEAST_BATCHES, 1, None);
+        while self.extend(&mut groups, count, length, is_late)? {
             let skipped = if is_exact { 0 } else { count / 4 };
             let samples = self.assess(&histories(&groups), skipped, length, 1 + skipped as u64 * length);
             if samples.converged {
@@ -255,7 +283,6 @@ fn histories<S>(groups: &[Group<S>]) -> Vec<&History> {
 }
 
 impl<S: Sampler> Group<S> {
-    /// Runs until there are `count` batches. Returns false if it is late first.
     fn extend(&mut self, count: usize, length: u64, sampling: &Sampling, is_late: &dyn Fn() -> bool) -> Result<bool> {
         while self.history.batches.len() < count {
             let mut totals = Totals { lanes: self.history.lanes, ..Totals::default() };
@@ -279,6 +306,10 @@ impl<S: Sampler> Group<S> {
             );
         }
         Ok(true)
+    }
+
+    fn forget(&mut self) {
+        (self.history.batches, self.history.draws) = Default::default();
     }
 
     fn halve(&mut self) {

@@ -3,68 +3,18 @@
 use rand::Rng;
 
 use super::factors::total_weight;
-use super::{Count, Factor, Sampler, Samples, Sampling, Scan, Totals, kernel};
-use crate::chain::Matrix;
+use super::{Count, Factor, Graph, Sampler, Samples, Sampling, Scan, Totals, kernel};
 use crate::error::invalid;
-use crate::groups::Groups;
 use crate::random::{Random, stream, threshold};
 use crate::statistics::Moments;
-use crate::{Chain, Edge, Error, Estimate, Fraction, Result, Scalar, Settings, States, memory};
+use crate::{Chain, Error, Estimate, Fraction, Result, Scalar, Settings};
 
 const LANES: usize = 64;
-/// Coupling from the past goes back at most this many site updates, and this many sweeps.
-const MAX_PAST: (u64, u64) = (1 << 31, 1 << 18);
-
-/// An undirected graph without loops.
-pub struct Graph {
-    sites: States,
-    neighbours: Groups<u32>,
-    /// For a grid.
-    columns: Option<usize>,
-}
+/// How far back coupling from the past goes at most.
+const MAX_PAST_UPDATES: u64 = 1 << 31;
+const MAX_PAST_SWEEPS: u64 = 1 << 18;
 
 impl Graph {
-    /// From links in either direction.
-    pub fn new(sites: States, links: impl Iterator<Item = (usize, usize)> + Clone) -> Result<Self> {
-        if let Some((site, _)) = links.clone().find(|(a, b)| a == b || *a.max(b) >= sites.len()) {
-            sites.check(site)?;
-            invalid!("site '{}' is linked to itself, or to a site that is not there", sites.label(site));
-        }
-        let matrix =
-            Matrix::from_edges(sites.len(), links.flat_map(|(a, b)| [Edge::new(a, b, 1.0), Edge::new(b, a, 1.0)]));
-        let mut neighbours = Groups::default();
-        (0..sites.len()).for_each(|site| neighbours.push(matrix.pattern().row(site).iter().copied()));
-        Ok(Self { sites, neighbours, columns: None })
-    }
-
-    /// A grid whose sites are numbered row by row.
-    pub fn grid(rows: usize, columns: usize) -> Result<Self> {
-        let Some(size @ 1..=States::MAX) = rows.checked_mul(columns) else { invalid!("a grid has 1 to 2e9 sites") };
-        memory::require(120.0 * size as f64, || format!("a grid of {size} sites"))?;
-        let links = (1..size)
-            .filter(|site| site % columns > 0)
-            .map(|site| (site - 1, site))
-            .chain((columns..size).map(|site| (site - columns, site)));
-        Ok(Self { columns: Some(columns), ..Self::new(States::numbered(size), links)? })
-    }
-
-    /// The sites.
-    pub fn sites(&self) -> &States {
-        &self.sites
-    }
-
-    /// The number of columns, for a grid.
-    pub fn columns(&self) -> Option<usize> {
-        self.columns
-    }
-
-    /// Each link once.
-    pub fn links(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
-        (0..self.sites.len())
-            .flat_map(|site| self.neighbours.get(site).iter().map(move |&other| (site, other as usize)))
-            .filter(|(a, b)| a < b)
-    }
-
     /// The chains in which a site has an occupied neighbour.
     #[inline(always)]
     fn blocked(&self, site: usize, words: &[u64]) -> u64 {
@@ -176,7 +126,7 @@ impl HardCore {
     /// Coupling from the past, with a lower and an upper set of occupied sites (Häggström and Nelander, 1998).
     fn perfect(&self, random: &mut Random, settings: &Settings, is_late: &dyn Fn() -> bool) -> Result<Vec<u64>> {
         let (size, seed, threshold) = (self.graph.sites.len(), random.next_u64(), self.threshold());
-        let most = (MAX_PAST.0 / size as u64).clamp(64, MAX_PAST.1);
+        let most = (MAX_PAST_UPDATES / size as u64).clamp(64, MAX_PAST_SWEEPS);
         for past in (3..).map(|power| 1 << power).take_while(|&past| past <= most && !is_late()) {
             let (mut lower, mut upper) = (vec![0; size], vec![u64::MAX; size]);
             for sweep in (0..past).rev() {

@@ -6,8 +6,9 @@ use crate::chain::{Matrix, either};
 use crate::statistics::Moments;
 use crate::{Accuracy, Chain, Draft, Entry, Error, Estimate, Number, Passage, Result, Rules, Scalar, Simulator, Wide};
 
-/// The chain of pairs is solved up to this many transitions and states of the chain itself.
-const SOLVED: (usize, usize) = (3000, 400);
+/// The chain of pairs is solved up to this size of the chain itself.
+const SOLVED_TRANSITIONS: usize = 3000;
+const SOLVED_STATES: usize = 400;
 const PAIRS: u64 = 10_000;
 /// A simulated pair is followed for at most this many steps.
 const MAX_STEPS: u64 = 100_000;
@@ -19,6 +20,8 @@ pub enum Meeting {
     Solved(Number),
     /// From simulated pairs.
     Estimated(Estimate),
+    /// Some simulated pairs had not met when they were given up.
+    Unknown,
 }
 
 /// From [`Chain::couple`].
@@ -52,7 +55,7 @@ impl Chain {
     pub fn couple(&self, start: usize, other: usize, seed: u64) -> Result<Coupling> {
         self.states().mask(&[start, other])?;
         self.require_no_dead_ends()?;
-        if self.transition_count() <= SOLVED.0 && self.size() <= SOLVED.1 {
+        if self.transition_count() <= SOLVED_TRANSITIONS && self.size() <= SOLVED_STATES {
             let (pairs, met) = either!(&self.matrix, matrix => pairs(matrix, Pair::of(start, other)))?;
             return Ok(Coupling(Way::Pairs(pairs.with_settings(self.settings.eliminating()), met)));
         }
@@ -88,18 +91,23 @@ fn pairs<E: Entry>(matrix: &Matrix<E>, start: Pair) -> Result<(Chain, Option<usi
     ))
 }
 
-fn average(values: impl Iterator<Item = f64>) -> Meeting {
-    Meeting::Estimated(Moments::of(&values.collect::<Vec<_>>()).estimate())
+fn average(values: impl Iterator<Item = f64>) -> Estimate {
+    Moments::of(&values.collect::<Vec<_>>()).estimate()
+}
+
+fn share(times: &[Option<u64>], holds: impl Fn(Option<u64>) -> bool) -> Meeting {
+    let share = average(times.iter().map(|&time| f64::from(u8::from(holds(time)))));
+    Meeting::Estimated(share.as_share_of(times.len() as f64))
 }
 
 impl Coupling {
-    /// The mean meeting time: infinite if they may never meet, and undefined if a simulated pair did not in 1e5 steps.
+    /// The mean meeting time: infinite if they may never meet, and unknown if a simulated pair did not in 1e5 steps.
     pub fn mean(&self) -> Result<Meeting> {
         Ok(match &self.0 {
             Way::Pairs(pairs, Some(met)) => Meeting::Solved(pairs.hit(&Passage::to([*met]))?.mean()?.get(0)),
             Way::Pairs(_, None) => Meeting::Solved(Number::Infinite),
-            Way::Times(times) if times.contains(&None) => Meeting::Solved(Number::Undefined),
-            Way::Times(times) => average(times.iter().flatten().map(|&time| time as f64)),
+            Way::Times(times) if times.contains(&None) => Meeting::Unknown,
+            Way::Times(times) => Meeting::Estimated(average(times.iter().flatten().map(|&time| time as f64))),
         })
     }
 
@@ -115,10 +123,8 @@ impl Coupling {
                     total::<Wide>(chances)
                 })
             }
-            Way::Times(times) if steps > MAX_STEPS && times.contains(&None) => Meeting::Solved(Number::Undefined),
-            Way::Times(times) => {
-                average(times.iter().map(|time| f64::from(u8::from(time.is_none_or(|time| time > steps)))))
-            }
+            Way::Times(times) if steps > MAX_STEPS && times.contains(&None) => Meeting::Unknown,
+            Way::Times(times) => share(times, |time| time.is_none_or(|time| time > steps)),
         })
     }
 
@@ -135,9 +141,7 @@ impl Coupling {
                 .map(Meeting::Solved)
                 .collect(),
             Way::Pairs(_, None) => vec![Meeting::Solved(0.0.into()); horizon + 1],
-            Way::Times(times) => (0..=horizon as u64)
-                .map(|step| average(times.iter().map(|&time| f64::from(u8::from(time == Some(step))))))
-                .collect(),
+            Way::Times(times) => (0..=horizon as u64).map(|step| share(times, |time| time == Some(step))).collect(),
         })
     }
 

@@ -3,13 +3,11 @@
 //! Rows are held as their deviations from the stationary law. A power is squared as a stochastic matrix, which keeps
 //! rare transitions, until it is close to the limit; and from there as a deviation, which keeps small distances.
 
-use faer::{MatMut, MatRef};
 use rayon::prelude::*;
 
-use crate::analysis::powers::{product_cost, step_cost};
+use crate::analysis::powers::{dense_product, divide, product_cost, rescale, row_sum, step_cost};
 use crate::chain::Matrix;
-use crate::solve::add_product;
-use crate::{Error, Result, Scalar, Settings, memory};
+use crate::{Error, Result, Settings, memory};
 
 const CLOSE: f64 = 0.05;
 const MAX_RUNGS: usize = 900;
@@ -17,7 +15,7 @@ const MAX_RUNGS: usize = 900;
 const LANES: usize = 32;
 
 pub(super) struct Ladder {
-    /// The matrix, by columns.
+    /// The matrix by columns, unless the first rung is one step.
     inflows: Matrix<f64>,
     law: Vec<f64>,
     /// The deviation of the one start, if there is one.
@@ -32,7 +30,7 @@ pub(super) struct Ladder {
 }
 
 fn distance(row: &[f64]) -> f64 {
-    (f64::sum(row.chunks(16).map(|run| run.iter().map(|gap| gap.abs()).sum())) / 2.0).min(1.0)
+    (row_sum(row, f64::abs) / 2.0).min(1.0)
 }
 
 impl Ladder {
@@ -51,7 +49,7 @@ impl Ladder {
         let start = start.map(|start| start.iter().zip(&law).map(|(chance, share)| chance - share).collect());
         let rungs = if base == 1.0 { vec![matrix.to_dense().into()] } else { Vec::new() };
         let mut ladder = Self {
-            inflows: matrix.transposed(),
+            inflows: if base == 1.0 { Matrix::from_rows::<[_; 0]>([]) } else { matrix.transposed() },
             law,
             start,
             base,
@@ -78,10 +76,14 @@ impl Ladder {
 
     /// Takes from each row the multiple of the law that makes it sum to zero.
     fn deviate(&self, rows: &mut [f64]) {
-        for row in rows.chunks_mut(self.size()) {
-            let total = f64::sum(row.chunks(16).map(|run| run.iter().sum()));
+        self.each_row(rows).for_each(|row| {
+            let total = row_sum(row, |entry| entry);
             row.iter_mut().zip(&self.law).for_each(|(entry, share)| *entry -= total * share);
-        }
+        });
+    }
+
+    fn each_row<'a>(&self, rows: &'a mut [f64]) -> impl ParallelIterator<Item = &'a mut [f64]> + use<'a> {
+        rows.par_chunks_mut(self.size()).with_min_len(64)
     }
 
     fn span(&self, rung: usize) -> f64 {
@@ -105,13 +107,7 @@ impl Ladder {
     /// Rescales the top rung, and makes it a deviation once it is close to the limit.
     fn settle_top(&mut self) {
         let (Some(mut top), size) = (self.rungs.pop(), self.size()) else { return };
-        for row in top.chunks_mut(size) {
-            let scale =
-                if self.is_deviation { 1.0 } else { 1.0 / f64::sum(row.chunks(16).map(|run| run.iter().sum())) };
-            // Subnormal numbers would only be slow.
-            row.iter_mut()
-                .for_each(|entry| *entry = if entry.abs() < f64::MIN_POSITIVE { 0.0 } else { *entry * scale });
-        }
+        self.each_row(&mut top).for_each(|row| if self.is_deviation { divide(row, 1.0) } else { rescale(row) });
         if self.is_deviation
             || (self.converges && top.chunks(size).all(|row| super::total_variation(row, &self.law) < CLOSE))
         {
@@ -122,20 +118,12 @@ impl Ladder {
     }
 
     fn product(&self, rows: &[f64], power: &[f64]) -> Result<Vec<f64>> {
-        let (size, count, mut product) = (self.size(), rows.len() / self.size(), vec![0.0; rows.len()]);
-        let sum = MatMut::from_row_major_slice_mut(&mut product, count, size);
-        add_product(
-            sum,
-            MatRef::from_row_major_slice(rows, count, size),
-            MatRef::from_row_major_slice(power, size, size),
-            &|_| self.settings.progress("squaring", 0.0),
-        )?;
-        Ok(product)
+        dense_product(rows, power, self.size(), &self.settings)
     }
 
     fn stepped(&self, mut rows: Vec<f64>, steps: usize) -> Result<Vec<f64>> {
         let size = self.size();
-        rows.par_chunks_mut(LANES * size).take(if steps > 0 { usize::MAX } else { 0 }).try_for_each(|rows| {
+        rows.par_chunks_mut(LANES * size).try_for_each(|rows| {
             let (mut now, mut next) = (vec![[0.0; LANES]; size], vec![[0.0; LANES]; size]);
             rows.chunks(size)
                 .enumerate()
@@ -250,8 +238,10 @@ impl Ladder {
             if kept.iter().all(|&row| names[row] == worst) || left + now == now {
                 return Ok((now + left, worst));
             }
-            let going = kept.iter().map(|&row| &rows[row * size..][..size]).collect::<Vec<_>>().concat();
-            let (moved, steps) = self.stride(going, left)?;
+            let moving = kept.iter().enumerate().filter(|(place, row)| place != *row);
+            moving.for_each(|(place, &row)| rows.copy_within(row * size..(row + 1) * size, place * size));
+            rows.truncate(kept.len() * size);
+            let (moved, steps) = self.stride(rows, left)?;
             (rows, names, now, left) = (moved, kept.iter().map(|&row| names[row]).collect(), now + steps, left - steps);
         }
     }

@@ -1,13 +1,10 @@
 //! The extreme eigenvalues of a large symmetric operator.
 
+use crate::solve::dot;
 use rand::RngExt;
 
 use crate::Result;
 use crate::random::stream;
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
 
 /// A value, with a distance within which an eigenvalue lies.
 pub(super) type Ritz = (f64, f64);

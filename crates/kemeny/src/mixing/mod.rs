@@ -8,6 +8,7 @@ mod spectrum;
 mod stepping;
 
 pub use coupling::{Coupling, Meeting};
+pub use positivity::Doeblin;
 pub use spectrum::Spectrum;
 
 use std::borrow::Cow;
@@ -17,12 +18,15 @@ use ladder::Ladder;
 use crate::chain::{Matrix, Mode, either};
 use crate::error::invalid;
 use crate::lazy::Lazy;
-use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Start, Stationary};
+use crate::{Accuracy, Chain, Class, Error, Forecast, Fraction, Number, Result, Scalar, Start, Stationary};
 
 /// Up to this many states, powers of the matrix are held whole.
 const DENSE_STATES: usize = 4000;
 /// In floating point a distance this close to the level has reached it, so that rounding does not decide a tie.
-const TIE: f64 = 1e-13;
+pub(crate) const TIE: f64 = 1e-13;
+
+/// What rounding leaves of the difference of two equal laws.
+const NOISE: f64 = 1e-13;
 
 /// Half the L1 distance between two laws.
 pub fn total_variation<T: Scalar>(first: &[T], second: &[T]) -> T {
@@ -65,9 +69,13 @@ impl Chain {
 pub(crate) fn check_epsilon(epsilon: &Number) -> Result<f64> {
     let level = epsilon.to_f64();
     if !(1e-290..1.0).contains(&level) {
-        invalid!("epsilon is a distance above 0 and below 1, not {level}");
+        invalid!("epsilon is a distance of at least 1e-290 and below 1, not {level:e}");
     }
     Ok(level)
+}
+
+pub(crate) fn check_times(times: &[u64]) -> Result<()> {
+    if times.is_sorted() { Ok(()) } else { invalid!("the times must increase") }
 }
 
 fn floats(chain: &Chain) -> Cow<'_, Matrix<f64>> {
@@ -98,6 +106,11 @@ impl Mixing {
         Ok((0..law.len()).map(|state| T::from_number(&law.get(state)).unwrap_or(T::ZERO)).collect())
     }
 
+    fn float_forecast(&self) -> Result<Forecast> {
+        let chain = Chain::new(self.chain.states().clone(), Mode::Float(floats(&self.chain).into_owned()));
+        Forecast::new(&[chain.with_settings(self.chain.settings().clone())])
+    }
+
     fn ladder(&self) -> Result<Option<Ladder>> {
         let (Mode::Float(matrix), true) = (&self.chain.matrix, self.chain.size() <= DENSE_STATES) else {
             return Ok(None);
@@ -106,41 +119,75 @@ impl Mixing {
         Ladder::new(matrix, self.law()?, start, self.converges(), self.chain.settings()).map(Some)
     }
 
-    /// It is infinite if the chain is periodic, or if where it ends depends on the start.
-    pub fn time(&self, epsilon: &Number) -> Result<MixingTime> {
-        let level = check_epsilon(epsilon)? * (1.0 + TIE);
-        let settles = match &self.start {
-            None => self.converges(),
-            Some(start) => {
-                let law = self.stationary.long_run(start)?;
-                self.stationary
-                    .classes()
-                    .closed()
-                    .all(|class| class.period() == Some(1) || law.get(class.first()).is_zero())
+    /// Whether the distance from a start ever comes within a level. In a periodic class, mass keeps its phase, so what
+    /// any phase holds beyond its share stays in the distance for ever.
+    fn comes_within(&self, start: &Start, level: f64) -> Result<bool> {
+        let (limit, classes) = (self.law::<f64>()?, self.stationary.classes());
+        let is_periodic = |class: &Class| class.period() > Some(1) && limit[class.first()] > 0.0;
+        let phases: Vec<Vec<usize>> =
+            classes.closed().filter(is_periodic).flat_map(|class| class.cyclic_classes()).collect();
+        if phases.is_empty() {
+            return Ok(true);
+        }
+        let forecast = self.float_forecast()?;
+        for steps in [0].into_iter().chain((0..64).step_by(3).map(|bits| 1 << bits)) {
+            let law = forecast.distribution(start, steps)?.to_vec();
+            let excess = |phase: &Vec<usize>| f64::sum(phase.iter().map(|&state| law[state] - limit[state])).max(0.0);
+            if f64::sum(phases.iter().map(excess)) > level + NOISE {
+                return Ok(false);
             }
-        };
-        if !settles && self.start.is_some() && self.distances(&[0])?[0].to_f64() <= level {
-            return Ok(MixingTime::Known(0.0.into(), None));
+            if total_variation(&law, &limit) <= level {
+                return Ok(true);
+            }
         }
-        match self.ladder() {
-            _ if !settles => Ok(MixingTime::Known(Number::Infinite, None)),
-            Ok(Some(mut ladder)) => ladder
-                .time(level)
-                .map(|(steps, row)| MixingTime::Known(steps.into(), self.start.is_none().then_some(row))),
-            Ok(None) => either!(&self.chain.matrix, matrix => self.time_by_steps(matrix, epsilon)),
-            Err(error) => Err(error),
-        }
+        Err(Error::Limit("the distance that the period leaves cannot be told from --epsilon; try another".into()))
     }
 
-    /// The distance at each of these increasing times.
+    /// It is infinite if a period keeps the chain from its limit, or if where it ends depends on the start.
+    pub fn time(&self, epsilon: &Number) -> Result<MixingTime> {
+        let level = check_epsilon(epsilon)? * (1.0 + TIE);
+        if !self.start.as_ref().map_or(Ok(self.converges()), |start| self.comes_within(start, level))? {
+            return Ok(MixingTime::Known(Number::Infinite, None));
+        }
+        let Some(mut ladder) = self.ladder()? else {
+            return either!(&self.chain.matrix, matrix => self.time_by_steps(matrix, epsilon));
+        };
+        if !self.converges() {
+            self.check_above_noise(epsilon)?;
+        }
+        let (steps, row) = ladder.time(level)?;
+        Ok(MixingTime::Known(steps.into(), self.start.is_none().then_some(row)))
+    }
+
+    /// The distance at each of these increasing times. It is undefined where rounding would hide it.
     pub fn distances(&self, times: &[u64]) -> Result<Vec<Number>> {
-        if !times.is_sorted() {
-            invalid!("the times must increase");
+        check_times(times)?;
+        let Some(mut ladder) = self.ladder()? else {
+            return either!(&self.chain.matrix, matrix => self.distances_by_steps(matrix, times));
+        };
+        let told =
+            |(distance, _): (f64, f64)| if self.converges() { distance.into() } else { self.unless_noise(&distance) };
+        Ok(ladder.distances(times)?.into_iter().map(told).collect())
+    }
+
+    /// The least distance that can be told by subtracting the law.
+    fn resolution(&self) -> f64 {
+        if self.chain.is_exact() { 0.0 } else { 100.0 * self.accuracy().bound().max(NOISE) }
+    }
+
+    fn unless_noise(&self, distance: &impl Scalar) -> Number {
+        if distance.to_f64() < self.resolution() { Number::Undefined } else { distance.to_number() }
+    }
+
+    fn check_above_noise(&self, epsilon: &Number) -> Result<()> {
+        let (least, way_out) =
+            (self.resolution(), if self.accuracy().bound() > 0.0 { "lower --tolerance" } else { "use --exact" });
+        if epsilon.to_f64() < least {
+            return Err(Error::Limit(format!(
+                "distances of this chain are known only down to {least:.0e}; raise --epsilon or {way_out}"
+            )));
         }
-        match self.ladder()? {
-            Some(mut ladder) => Ok(ladder.distances(times)?.into_iter().map(|(distance, _)| distance.into()).collect()),
-            None => either!(&self.chain.matrix, matrix => self.distances_by_steps(matrix, times)),
-        }
+        Ok(())
     }
 
     /// The largest gap between an entry of the law after `steps` and its limit, and the textbook bound on that:

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{DENSE_STATES, Mixing, TIE, check_epsilon};
-use crate::{Forecast, Number, Result};
+use crate::{Number, Result};
 
 /// Which entries are not zero: a row of bits for each state.
 type Bits = Vec<Vec<u64>>;
@@ -30,6 +30,22 @@ fn ones(words: &[u64]) -> usize {
 /// The least t with (1 − δ)^t ≤ ε.
 pub(super) fn doeblin_rounds(delta: f64, epsilon: f64) -> f64 {
     if delta > 0.0 { (epsilon.ln() / (-delta.min(1.0)).ln_1p() * (1.0 - TIE)).ceil().max(1.0) } else { f64::INFINITY }
+}
+
+/// Doeblin's condition: in so many steps, the laws from all starts have at least this much in common.
+#[derive(Debug, Clone, Copy)]
+pub struct Doeblin {
+    /// The power of the matrix.
+    pub steps: u64,
+    /// The sum of its columns' least entries.
+    pub overlap: f64,
+}
+
+impl Doeblin {
+    /// The bound on the distance at a step.
+    pub fn bound(self, at: u64) -> f64 {
+        if at < self.steps { 1.0 } else { ((at / self.steps) as f64 * (-self.overlap.min(1.0)).ln_1p()).exp() }
+    }
 }
 
 impl Mixing {
@@ -71,16 +87,15 @@ impl Mixing {
 
     /// The least power with a column free of zeros, and the sum δ of its columns' minima. Each such number of steps
     /// takes the share δ off the distance. There is none if the chain does not converge, or above 4,000 states.
-    pub fn doeblin(&self) -> Result<Option<(u64, f64)>> {
+    pub fn doeblin(&self) -> Result<Option<Doeblin>> {
         if !self.converges() || self.chain.size() > DENSE_STATES {
             return Ok(None);
         }
-        let floats = crate::chain::Mode::Float(super::floats(&self.chain).into_owned());
-        let (steps, chain) = (self.least_power(1)?, crate::Chain::new(self.chain.states().clone(), floats));
-        let power = Forecast::new(&[chain.with_settings(self.chain.settings().clone())])?.matrix(steps)?;
+        let (steps, size) = (self.least_power(1)?, self.chain.size());
+        let power = self.float_forecast()?.matrix(steps)?;
         let least =
             |least: Vec<f64>, row: usize| least.iter().zip(power.row(row).to_vec()).map(|(a, b)| a.min(b)).collect();
-        Ok(Some((steps, (0..chain.size()).fold(vec![1.0; chain.size()], least).iter().sum())))
+        Ok(Some(Doeblin { steps, overlap: (0..size).fold(vec![1.0; size], least).iter().sum() }))
     }
 
     /// The steps after which Doeblin's bound on the distance is within `epsilon`.
@@ -88,7 +103,7 @@ impl Mixing {
         let epsilon = check_epsilon(epsilon)?;
         let steps = self
             .doeblin()?
-            .map(|(steps, delta)| steps as f64 * doeblin_rounds(delta, epsilon))
+            .map(|Doeblin { steps, overlap }| steps as f64 * doeblin_rounds(overlap, epsilon))
             .filter(|steps| steps.is_finite());
         Ok(if self.converges() { steps.unwrap_or(f64::NAN).into() } else { Number::Infinite })
     }

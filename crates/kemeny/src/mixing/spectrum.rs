@@ -76,7 +76,9 @@ impl Spectrum {
         }
         eigenvalues
             .sort_by(|a, b| modulus(*b).total_cmp(&modulus(*a)).then(b.0.total_cmp(&a.0)).then(b.1.total_cmp(&a.1)));
-        eigenvalues.truncate(if eigenvalues.len() == matrix.size() { usize::MAX } else { 0 });
+        if eigenvalues.len() < matrix.size() {
+            eigenvalues.clear();
+        }
         Ok(Self { eigenvalues, gap: if mixing.converges() { gap } else { Ok(Wide::ZERO) } })
     }
 }
@@ -167,10 +169,7 @@ impl Part<'_> {
         let size = self.matrix.size();
         let roots: Vec<Wide> =
             self.law.as_ref().map_or(vec![Wide::ONE; size], |law| law.iter().map(|share| share.sqrt()).collect());
-        let pin = self
-            .law
-            .as_ref()
-            .map(|law| (0..size).fold(0, |best, state| if law[state] > law[best] { state } else { best }));
+        let pin = self.law.as_ref().map(|law| crate::groups::highest(0..size, |state| law[state]));
         let rows = (0..size).map(|from| {
             self.matrix
                 .row(from)

@@ -38,23 +38,13 @@ impl Mixing {
         unreachable!("the cost ends the walk")
     }
 
-    /// Subtracting the law leaves an error this large.
-    fn noise(&self) -> f64 {
-        if self.chain.is_exact() { 0.0 } else { self.accuracy().bound().max(1e-13) }
-    }
-
     fn too_dear(&self, steps: u64) -> Error {
         let way_out = if self.chain.is_exact() { "leave out --exact" } else { "one --start costs least" };
         Error::Limit(format!("{} states allow no more than about {steps} single steps; {way_out}", self.chain.size()))
     }
 
     pub(super) fn time_by_steps<E: Evolve>(&self, matrix: &Matrix<E>, epsilon: &Number) -> Result<MixingTime> {
-        if epsilon.to_f64() < 100.0 * self.noise() {
-            return Err(Error::Limit(format!(
-                "distances of this chain are known only to {:.0e}; raise --epsilon or lower --tolerance",
-                self.noise()
-            )));
-        }
+        self.check_above_noise(epsilon)?;
         let level = E::from_number(&if E::EXACT { epsilon.clone() } else { (epsilon.to_f64() * (1.0 + TIE)).into() })
             .unwrap_or(E::ONE);
         let (limit, size) = (self.law::<E>()?, matrix.size());
@@ -129,13 +119,6 @@ impl Mixing {
         };
         let larger = |a: Vec<E>, b: Vec<E>| Ok(a.into_iter().zip(b).map(|(a, b)| if a > b { a } else { b }).collect());
         let worst = starts.par_iter().map(of_start).try_reduce(|| vec![E::ZERO; times.len()], larger)?;
-        Ok(worst
-            .iter()
-            .map(
-                |distance| {
-                    if distance.to_f64() < 100.0 * self.noise() { Number::Undefined } else { distance.to_number() }
-                },
-            )
-            .collect())
+        Ok(worst.iter().map(|distance| self.unless_noise(distance)).collect())
     }
 }

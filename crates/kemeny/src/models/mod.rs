@@ -5,6 +5,7 @@ mod shuffles;
 pub use shuffles::{Deck, Shuffle};
 
 use crate::error::invalid;
+use crate::number::{binomial, check_chance, check_step};
 use crate::{Chain, Draft, Edge, Entry, Error, Fraction, Result, Rules, Scalar, States, memory};
 
 type Moves = Vec<(usize, Fraction)>;
@@ -39,29 +40,6 @@ fn build(states: States, width: usize, exact: bool, row: impl Fn(usize) -> Resul
 
 fn normalized<E: Entry>(draft: Draft<E>) -> Result<Chain> {
     Ok(draft.build(&Rules { normalize: true, ..Rules::default() })?.chain)
-}
-
-pub(crate) fn check_chance(name: &str, chance: &Fraction) -> Result<()> {
-    if !(Fraction::ZERO..=Fraction::ONE).contains(chance) {
-        invalid!("{name} is a probability from 0 to 1, not {}", Scalar::to_f64(chance));
-    }
-    Ok(())
-}
-
-/// Returns the chance of staying. Formulas that are not rational may overshoot 1 by their rounding.
-pub(crate) fn check_step(k: usize, up: &Fraction, down: &Fraction) -> Result<Fraction> {
-    let stay = Fraction::ONE - up - down;
-    if *up < Fraction::ZERO
-        || *down < Fraction::ZERO
-        || (stay < Fraction::ZERO && (Scalar::to_f64(&stay) < -1e-15 || up.bits() < 40))
-    {
-        invalid!(
-            "at k = {k}, up is {} and down is {}; they must be 0 or more, and add up to at most 1",
-            Scalar::to_f64(up),
-            Scalar::to_f64(down)
-        );
-    }
-    Ok(stay.max(Fraction::ZERO))
 }
 
 fn check_size(size: usize, range: std::ops::RangeInclusive<usize>) -> Result<()> {
@@ -140,13 +118,8 @@ pub fn random_mating(frequency: &Fraction, exact: bool) -> Result<Chain> {
 pub fn wright_fisher(size: usize, selection: &Fraction, exact: bool) -> Result<Chain> {
     fn with<E: Entry>(size: usize, fitness: Fraction) -> Result<Chain> {
         let fitness = E::from_number(&fitness.into()).unwrap_or(E::ONE);
-        let row = |k: usize| {
-            crate::processes::binomial(
-                size,
-                E::from_count(k as u64) * fitness.clone(),
-                E::from_count((size - k) as u64),
-            )
-        };
+        let row =
+            |k: usize| binomial(size, E::from_count(k as u64) * fitness.clone(), E::from_count((size - k) as u64));
         normalized(Draft::from_dense(States::numbered(size + 1), (0..=size).flat_map(row).collect())?)
     }
     check_size(size, 1..=if exact { 200 } else { 30_000 })?;

@@ -4,8 +4,8 @@ use dashu_int::UBig;
 
 use super::{build, ratio};
 use crate::error::invalid;
-use crate::mixing::check_epsilon;
-use crate::number::check_digits;
+use crate::mixing::{TIE, check_epsilon, check_times};
+use crate::number::{MAX_BITS, check_digits};
 use crate::{Chain, Error, Fraction, Number, Result, Scalar, States, Wide};
 
 const MAX_CARDS: usize = 1000;
@@ -83,16 +83,13 @@ impl Deck {
     /// The distance from random at each of these increasing times. For top-to-random, each comes with the chance that
     /// the strong stationary time is still to come, which bounds it.
     pub fn distances(&self, times: &[u64]) -> Result<Vec<(Number, Option<Number>)>> {
+        check_times(times)?;
         match self.shuffle {
             Shuffle::Riffle => {
                 let eulerian = self.eulerian();
                 times
                     .iter()
-                    .map(|&time| {
-                        self.riffled(&eulerian, time).map(|distance| {
-                            (if self.exact { distance.into() } else { Number::Float((&distance).into()) }, None)
-                        })
-                    })
+                    .map(|&time| self.riffled(&eulerian, time).map(|distance| (Number::of(distance, self.exact), None)))
                     .collect()
             }
             _ if self.exact => self.inserted::<Fraction>(times),
@@ -102,16 +99,16 @@ impl Deck {
 
     /// The least number of shuffles after which the distance is within `epsilon`, or else its bound is.
     pub fn time(&self, epsilon: &Number, by_bound: bool) -> Result<Option<u64>> {
-        let level = Wide::from(check_epsilon(epsilon)? * (1.0 + 1e-13));
+        let level = Wide::from(check_epsilon(epsilon)? * (1.0 + TIE));
         if self.shuffle == Shuffle::Riffle {
-            let eulerian = self.eulerian();
-            let mut times = (0..)
-                .map(|time| Ok((time, Wide::from(&self.riffled(&eulerian, time)?))))
-                .take(if by_bound { 0 } else { usize::MAX });
-            return times
-                .find(|found| !found.as_ref().is_ok_and(|found| found.1 > level))
-                .transpose()
-                .map(|found| found.map(|found| found.0));
+            if by_bound {
+                return Ok(None);
+            }
+            let (eulerian, mut time) = (self.eulerian(), 0);
+            while Wide::from(&self.riffled(&eulerian, time)?) > level {
+                time += 1;
+            }
+            return Ok(Some(time));
         }
         let mut untouched = self.untouched::<Wide>();
         Ok((0..).find(|_| {
@@ -138,8 +135,7 @@ impl Deck {
     /// For top-to-random, the mean time until the first bottom card is put back: n times the nth harmonic number.
     pub fn strong_stationary_mean(&self) -> Option<Number> {
         let mean = Fraction::sum((1..=self.cards).map(|k| ratio(self.cards, k)));
-        (self.shuffle == Shuffle::TopToRandom)
-            .then(|| if self.exact { mean.into() } else { Scalar::to_f64(&mean).into() })
+        (self.shuffle == Shuffle::TopToRandom).then(|| Number::of(mean, self.exact))
     }
 
     /// How many orders have 1, 2, … rising sequences.
@@ -158,7 +154,7 @@ impl Deck {
     fn riffled(&self, eulerian: &[UBig], time: u64) -> Result<Fraction> {
         let n = self.cards;
         check_digits((time as usize).saturating_mul(n))
-            .map_err(|_| Error::Limit(format!("at most {} riffles of {n} cards are followed", 332_200 / n)))?;
+            .map_err(|_| Error::Limit(format!("at most {} riffles of {n} cards are followed", MAX_BITS / n)))?;
         let (packets, all) = (UBig::ONE << time as usize, UBig::ONE << (time as usize * n));
         let (mut product, mut excess) = ((0..n).map(|k| &packets + k).product::<UBig>(), UBig::ZERO);
         for (r, count) in (1usize..).zip(eulerian) {

@@ -1,5 +1,6 @@
 //! The kinds of number that chains and results hold.
 
+mod chance;
 mod scalar;
 mod text;
 mod wide;
@@ -7,6 +8,7 @@ mod wide;
 use std::fmt;
 use std::sync::Arc;
 
+pub(crate) use chance::{binomial, check_chance, check_step};
 pub use scalar::{Entry, Scalar};
 pub use text::{Digits, NumberFault};
 pub use wide::Wide;
@@ -14,9 +16,12 @@ pub use wide::Wide;
 /// A rational number of any size.
 pub type Fraction = dashu_ratio::RBig;
 
-/// Fails for a fraction of this many bits if that is more than 100,000 digits.
+/// The longest fraction of a result, which has 100,000 digits.
+pub(crate) const MAX_BITS: usize = 332_200;
+
+/// Fails for a fraction of more than [`MAX_BITS`].
 pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
-    if bits > 332_200 {
+    if bits > MAX_BITS {
         return Err(crate::Error::Limit("the fractions would have more than 100,000 digits; leave out --exact".into()));
     }
     Ok(())
@@ -36,6 +41,11 @@ pub enum Number {
 }
 
 impl Number {
+    /// A fraction as it is if `exact`, and otherwise rounded.
+    pub fn of(value: Fraction, exact: bool) -> Self {
+        if exact { value.into() } else { Self::Float((&value).into()) }
+    }
+
     /// The nearest double: infinite above a double's range, zero below it, and NaN where undefined.
     pub fn to_f64(&self) -> f64 {
         match self {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Ratio, Recurrence, check_limit};
 use crate::error::invalid;
-use crate::{Error, Fraction, Number, Outcome, Passage, Result, Scalar, Wide, models};
+use crate::{Error, Fraction, Number, Outcome, Passage, Result, Scalar, Wide};
 
 /// Chances that are not rational functions are checked this far.
 const CHECKED: usize = 10_000;
@@ -102,7 +102,7 @@ impl BirthDeath {
 
     fn at(&self, k: usize) -> Result<(Fraction, Fraction)> {
         let (up, down) = (self.chances[0](k)?, if k == 0 { Fraction::ZERO } else { self.chances[1](k)? });
-        models::check_step(k, &up, &down).map(|_| (up, down))
+        crate::number::check_step(k, &up, &down).map(|_| (up, down))
     }
 
     /// Whether the chain comes back to 0. It is proved wherever it is decided.
@@ -216,12 +216,9 @@ pub fn exit(
     }
     let (size, start) = (high.abs_diff(low) as usize, start.abs_diff(low) as usize);
     check_limit(size, 10 * MAX_STATES, "states between the ends")?;
-    let chain =
-        models::birth_death(
-            size,
-            exact,
-            |k| if k % size == 0 { Ok(Default::default()) } else { chances(low + k as i64) },
-        )?;
+    let chain = crate::models::birth_death(size, exact, |k| {
+        if k % size == 0 { Ok(Default::default()) } else { chances(low + k as i64) }
+    })?;
     Ok((
         chain.hit(&Passage::to([size]))?.probability()?.get(start),
         chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?,

@@ -54,7 +54,7 @@ impl Branching {
 
     /// A fraction as this process gives its figures.
     pub fn figure(&self, value: Fraction) -> Number {
-        if self.exact { value.into() } else { Number::Float((&value).into()) }
+        Number::of(value, self.exact)
     }
 
     /// Decided in fractions.

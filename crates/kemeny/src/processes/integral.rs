@@ -7,8 +7,9 @@ use crate::random::{Lanes, stream};
 use crate::statistics::Moments;
 use crate::{Estimate, Result, Settings};
 
-/// The function is given this many points at a time, and a stream serves so many such blocks.
-const BLOCK: (u64, u64) = (4096, 32);
+/// The function is given this many points at a time.
+const BLOCK: u64 = 4096;
+const BLOCKS_A_STREAM: u64 = 32;
 /// So many streams are at work at a time.
 const WAVE: u64 = 1024;
 
@@ -40,11 +41,12 @@ pub fn integrate(
     let of_stream = |number: u64| {
         let (mut random, mut columns, mut moments) =
             (Lanes::new(&mut stream(seed, number)), vec![Vec::new(); sides.len()], Moments::default());
-        settings.progress("integrating", (number * BLOCK.0 * BLOCK.1) as f64 / draws as f64)?;
-        for first in
-            (number * BLOCK.1..(number + 1) * BLOCK.1).map(|block| block * BLOCK.0).take_while(|&first| first < draws)
+        settings.progress("integrating", (number * BLOCK * BLOCKS_A_STREAM) as f64 / draws as f64)?;
+        for first in (number * BLOCKS_A_STREAM..(number + 1) * BLOCKS_A_STREAM)
+            .map(|block| block * BLOCK)
+            .take_while(|&first| first < draws)
         {
-            let count = BLOCK.0.min(draws - first) as usize;
+            let count = BLOCK.min(draws - first) as usize;
             columns.iter_mut().zip(sides).for_each(|(column, &side)| fill(column, count, side, &mut random));
             let mut values = function(&columns)?;
             if values.len() != count {
@@ -69,7 +71,7 @@ pub fn integrate(
         }
         Ok(moments)
     };
-    let (streams, mut moments) = (draws.div_ceil(BLOCK.0 * BLOCK.1), Moments::default());
+    let (streams, mut moments) = (draws.div_ceil(BLOCK * BLOCKS_A_STREAM), Moments::default());
     for first in (0..streams).step_by(WAVE as usize) {
         let wave: Vec<Result<Moments>> = (first..streams.min(first + WAVE)).into_par_iter().map(of_stream).collect();
         moments = wave.into_iter().try_fold(moments, |all, more| more.map(|more| all.merge(more)))?;

@@ -14,9 +14,8 @@ use rayon::prelude::*;
 pub use birth_death::{BirthDeath, Equilibrium, exit};
 pub use branching::{Branching, Criticality};
 pub use integral::integrate;
-pub(crate) use laws::binomial;
 pub use offspring::Offspring;
-pub use price::{Options, PriceTree};
+pub use price::{OptionPrices, PriceTree};
 pub use ratio::Ratio;
 pub use walk::Walk;
 

@@ -4,7 +4,7 @@ use rand_distr::{Binomial, Distribution, Gamma, Poisson, StandardNormal};
 
 use super::laws::{convolved, exp, power, raised, scalar};
 use crate::error::invalid;
-use crate::models::check_chance;
+use crate::number::{MAX_BITS, check_chance};
 use crate::random::Random;
 use crate::{Entry, Error, Fraction, Result, Scalar, Wide};
 
@@ -61,6 +61,7 @@ impl std::str::FromStr for Offspring {
             ("geometric", [none]) if Scalar::to_f64(none) >= 1e-12 => {
                 check_chance("P0", none).map(|()| Law::Geometric(none.clone()))?
             }
+            ("geometric", [none]) => invalid!("P0 is a probability from 1e-12 to 1, not {}", Scalar::to_f64(none)),
             ("binomial", [trials, chance]) => check_chance("P", chance)
                 .and(whole(trials))
                 .map(|trials| Law::Binomial(trials as u64, chance.clone()))?,
@@ -112,12 +113,12 @@ impl Offspring {
     pub(super) fn rational<T: Scalar>(&self, s: T) -> Option<T> {
         match &self.0 {
             Law::Listed(chances) => chances.iter().rev().try_fold(T::ZERO, |sum, chance| {
-                Some(sum * s.clone() + scalar(chance)).filter(|sum| sum.bits() < 400_000)
+                Some(sum * s.clone() + scalar(chance)).filter(|sum| sum.bits() <= MAX_BITS)
             }),
             Law::Poisson(_) => None,
             Law::Geometric(none) => Some(scalar::<T>(none) / (T::ONE - s.clone() + s * scalar(none))),
             Law::Binomial(trials, chance) => Some(scalar::<T>(&(Fraction::ONE - chance)) + s * scalar(chance))
-                .filter(|base| (base.bits() as u64).saturating_mul(*trials) < 400_000)
+                .filter(|base| (base.bits() as u64).saturating_mul(*trials) <= MAX_BITS as u64)
                 .map(|base| raised(&base, *trials)),
         }
     }

@@ -2,10 +2,11 @@
 
 use rand::Rng;
 
-use super::laws::{binomial, exp, ln, raised, scalar};
+use super::laws::{exp, ln, raised, scalar};
 use super::{Paths, check_limit};
 use crate::error::invalid;
-use crate::models::check_chance;
+use crate::number::binomial;
+use crate::number::check_chance;
 use crate::random::threshold;
 use crate::statistics::Moments;
 use crate::{Fraction, Number, Result, Scalar, Wide};
@@ -22,7 +23,7 @@ pub struct PriceTree {
 
 /// From [`PriceTree::options`].
 #[derive(Debug, Clone)]
-pub struct Options {
+pub struct OptionPrices {
     /// The chance of a rise under which the discounted price is a martingale.
     pub risk_neutral: Number,
     /// The prices of the European call and put.
@@ -140,7 +141,7 @@ impl PriceTree {
     pub fn path_probability(&self, up: &Fraction, rises: usize, falls: usize) -> Result<Number> {
         check_chance("up", up)?;
         let chance = raised(up, rises as u64) * raised(&(Fraction::ONE - up), falls as u64);
-        Ok(if self.exact { chance.into() } else { Number::Float((&chance).into()) })
+        Ok(Number::of(chance, self.exact))
     }
 
     /// The chance of each final price, from the lowest.
@@ -149,7 +150,7 @@ impl PriceTree {
     }
 
     /// Prices and hedges at a strike, with `rate` as simple interest for each step.
-    pub fn options(&self, strike: &Fraction, rate: &Fraction) -> Result<Options> {
+    pub fn options(&self, strike: &Fraction, rate: &Fraction) -> Result<OptionPrices> {
         let ([up, down], growth) = (&self.factors, rate + Fraction::ONE);
         if !(*down < growth && growth < *up) {
             invalid!(
@@ -168,7 +169,7 @@ impl PriceTree {
     }
 
     /// A hedge is the mean change in the payoff that a first rise makes, which takes no difference of two prices.
-    fn options_in<T: Scalar>(&self, strike: &Fraction, growth: &Fraction) -> Options {
+    fn options_in<T: Scalar>(&self, strike: &Fraction, growth: &Fraction) -> OptionPrices {
         let ([up, down], steps, scaled) = (&self.factors, self.steps, self.scaled::<T>(growth));
         let (chance, spot) = ((growth - down) / (up - down), scalar::<T>(&self.spot));
         let strike = scaled(strike, [0, 0, steps]);
@@ -204,7 +205,7 @@ impl PriceTree {
         let shares = [false, true].map(|is_put| mean(is_put, 0) * scalar(&(growth / (up - down))) / spot.clone());
         let defined = |value: T| if steps == 0 { Number::Undefined } else { value.to_number() };
         let cash = [false, true].map(|is_put| defined(mean(is_put, 1)));
-        Options {
+        OptionPrices {
             risk_neutral: scalar::<T>(&chance).to_number(),
             prices: prices.map(|price| price.to_number()),
             shares: shares.map(defined),

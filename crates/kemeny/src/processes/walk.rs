@@ -4,10 +4,11 @@ use std::f64::consts::TAU;
 
 use rand::Rng;
 
-use super::laws::{binomial, scalar};
+use super::laws::scalar;
 use super::{Paths, Recurrence, check_limit};
 use crate::error::invalid;
-use crate::models::check_chance;
+use crate::number::binomial;
+use crate::number::check_chance;
 use crate::random::{below, threshold};
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
@@ -55,7 +56,7 @@ impl Walk {
     }
 
     fn figure(&self, value: Fraction) -> Number {
-        if self.exact { value.into() } else { Number::Float((&value).into()) }
+        Number::of(value, self.exact)
     }
 
     /// By Pólya's theorem.

@@ -8,8 +8,9 @@ use crate::error::invalid;
 use crate::statistics::{Moments, correlation_time};
 use crate::{Estimate, Number, Result, memory};
 
-/// Steps are counted in at most this many batches, and at least the second.
-const BATCHES: (usize, usize) = (256, 32);
+/// Steps are counted in batches.
+const MOST_BATCHES: usize = 256;
+const LEAST_BATCHES: usize = 32;
 /// Batches of one path must be worth this many independent ones for their spread to be trusted.
 const LEAST_EFFECTIVE: f64 = 8.0;
 
@@ -35,10 +36,10 @@ impl Simulator {
         let (size, has_stops) = (self.chain.size(), self.is_stop.contains(&true));
         let rewards: Option<Vec<f64>> =
             rewards.map(|rewards| per_state(self.states(), rewards, "reward")).transpose()?;
-        let most = ((1 << 24) / size).clamp(BATCHES.1, BATCHES.0) as u64;
+        let most = ((1 << 24) / size).clamp(LEAST_BATCHES, MOST_BATCHES) as u64;
         memory::require(8.0 * (most as usize * size) as f64, || format!("counting visits to {size} states"))?;
         let groups = paths.min(most);
-        let cuts = if has_stops || paths >= BATCHES.1 as u64 { 1 } else { (most / paths).min(self.steps.max(1)) };
+        let cuts = if has_stops || paths >= LEAST_BATCHES as u64 { 1 } else { (most / paths).min(self.steps.max(1)) };
         let batch_length = (self.steps / cuts).saturating_add(1);
         let of_group = |group: u64| {
             let (mut batches, mut times, mut work) =
@@ -78,14 +79,16 @@ impl Simulator {
             let estimate = ratio(&batches.iter().map(|visits| total(visits)).collect::<Vec<_>>(), &lengths, cuts > 1);
             if shows_nothing { Estimate { standard_error: f64::NAN, ..estimate } } else { estimate }
         };
-        let share = times.count / paths as f64;
+        let (share, draws) = (times.count / paths as f64, paths.max(batches.len() as u64) as f64);
         Ok(Summary {
-            occupation: (0..size).map(|state| average(&|visits| visits[state] as f64)).collect(),
+            occupation: (0..size).map(|state| average(&|visits| visits[state] as f64).as_share_of(draws)).collect(),
             mean_reward: rewards.map(|rewards| {
                 average(&|visits| visits.iter().zip(&rewards).map(|(&count, reward)| count as f64 * reward).sum())
             }),
-            stopped: has_stops
-                .then(|| Estimate { mean: share, standard_error: (share * (1.0 - share) / (paths - 1) as f64).sqrt() }),
+            stopped: has_stops.then(|| {
+                Estimate { mean: share, standard_error: (share * (1.0 - share) / (paths - 1) as f64).sqrt() }
+                    .as_share_of(draws)
+            }),
             stopping_time: (share == 1.0).then(|| times.estimate()),
         })
     }

@@ -51,7 +51,10 @@ impl Costs {
             let end = order.len();
             for at in done..end {
                 let from = order[at];
-                for (to, _) in block.inner(from as usize).take(if is_hub(from as usize) { 0 } else { usize::MAX }) {
+                if is_hub(from as usize) {
+                    continue;
+                }
+                for (to, _) in block.inner(from as usize) {
                     if parents[to] == u32::MAX {
                         parents[to] = from;
                         order.push(to as u32);

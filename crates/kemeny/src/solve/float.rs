@@ -1,11 +1,11 @@
 //! Solving a block in floating point: by iteration where that is cheaper and proves its bound, else by elimination.
 
 use super::costs::{Costs, LEAST_ITERATED};
-use super::elimination::{Factors, Keep};
+use super::elimination::{Factors, Keep, small};
 use super::iteration::{self, Budget, System};
 use super::{Block, Side, Solve};
 use crate::lazy::Lazy;
-use crate::{Error, Method, Result, Settings, Wide};
+use crate::{Method, Result, Settings, Wide};
 
 /// Where elimination would take less than this, stepping goes on to the last digit, as elimination would.
 const AFFORDABLE_SECONDS: f64 = 2.0;
@@ -78,16 +78,9 @@ impl Attempt {
             }
             Self::Short(_) => "no bound on its error, as it did not converge or the chain mixes too slowly".into(),
         };
-        let failure = format!("iteration on {size} states could prove {reached}");
-        if settings.method.is_some() {
-            return Err(Error::Limit(format!("{failure}; leave out --method, or raise --tolerance")));
-        }
-        match eliminate() {
-            Err(refusal @ (Error::Memory { .. } | Error::Limit(_))) => {
-                Err(Error::Limit(format!("{failure}; and {refusal}")))
-            }
-            done => done.map(|()| 0.0),
-        }
+        settings
+            .in_place_of_iteration(&format!("iteration on {size} states could prove {reached}"), eliminate)
+            .map(|()| 0.0)
     }
 }
 
@@ -126,6 +119,11 @@ impl Solve for f64 {
     }
 
     fn balance(block: Block<f64>, settings: &Settings) -> Result<(Vec<Wide>, f64)> {
+        if !may_iterate(block.len(), settings)
+            && let Some(law) = small::balance(block)
+        {
+            return Ok((law, 0.0));
+        }
         let (mut law, mut attempt) = (Vec::new(), Attempt::NotMade);
         if let Some(iteration) = Iteration::new(block, settings) {
             let sweeps = iteration.costs.sweeps(block.is_full()).max(if settings.method.is_some() { 100 } else { 0 });

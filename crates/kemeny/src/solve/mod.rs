@@ -14,6 +14,7 @@ mod solver;
 pub(crate) use block::Block;
 pub(crate) use elimination::add_product;
 pub(crate) use exact::common_denominator;
+pub(crate) use iteration::dot;
 pub(crate) use solver::Solver;
 
 use crate::{Entry, Result, Settings};

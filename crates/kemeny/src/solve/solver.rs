@@ -15,7 +15,7 @@ use crate::{Result, Scalar, Settings};
 const PARALLEL_STATES: usize = 512;
 
 /// A block's factors, and the worst bound of its solves so far.
-type Prepared<E> = (<E as Solve>::Factors, WorstBound);
+type Factored<E> = (<E as Solve>::Factors, WorstBound);
 
 /// The chain restricted to some of its states. Blocks are factored when first needed, and the factors kept.
 ///
@@ -23,7 +23,7 @@ type Prepared<E> = (<E as Solve>::Factors, WorstBound);
 pub(crate) struct Solver<E: Solve> {
     matrix: Matrix<E>,
     components: Components,
-    factors: Vec<Lazy<Box<Prepared<E>>>>,
+    factors: Vec<Lazy<Box<Factored<E>>>>,
     /// The blocks that may be iterated.
     large: Vec<usize>,
     /// With the tolerance of one block.
@@ -162,7 +162,7 @@ impl<E: Solve> Solver<E> {
         E::sum(self.block(index).outer(0).map(|(_, probability)| probability.clone())).value()
     }
 
-    fn factors(&self, index: usize) -> Result<&Prepared<E>> {
+    fn factors(&self, index: usize) -> Result<&Factored<E>> {
         Ok(self.factors[index].get_or_try(|| {
             E::factor(self.block(index), &self.settings).map(|factors| Box::new((factors, WorstBound::default())))
         })?)

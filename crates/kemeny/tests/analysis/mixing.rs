@@ -116,3 +116,20 @@ fn a_fair_game_given_a_win() {
     let values = game.hit(&Passage::to([1, 4])).unwrap().value_at_hit(&game.label_values().unwrap()).unwrap();
     assert_eq!(crate::texts(&values), ["undefined", "1", "2", "3", "4"]);
 }
+
+#[test]
+fn a_period_counts_only_for_the_mass_that_is_out_of_phase() {
+    let square = parsed::<f64>("0 .5 0 .5; .5 0 .5 0; 0 .5 0 .5; .5 0 .5 0");
+    let neighbours = Start::Law([0.5, 0.5, 0.0, 0.0].map(Number::from).into());
+    assert_eq!((time(&square, Some(neighbours), 0.25), time(&square, Some(0.into()), 0.25)), (1.0, f64::INFINITY));
+    let rarely_cycles = parsed::<f64>("0 .999 .001 0; 0 1 0 0; 0 0 0 1; 0 0 1 0");
+    assert_eq!([0.25, 1e-4].map(|level| time(&rarely_cycles, Some(0.into()), level)), [1.0, f64::INFINITY]);
+}
+
+#[test]
+fn rounding_is_not_taken_for_a_distance() {
+    let two_ends = parsed::<f64>(".3 .3 .1 .3; .6 0 .4 0; 0 0 1 0; 0 0 0 1").mixing(Some(0.into())).unwrap();
+    let distances = two_ends.distances(&[2, 200]).unwrap();
+    assert!((distances[0].to_f64() - 0.36).abs() < 1e-14 && distances[1] == Number::Undefined);
+    assert!(two_ends.time(&1e-20.into()).unwrap_err().to_string().contains("--exact"));
+}

@@ -12,8 +12,9 @@ use super::{Count, Graph, Samples, Sampling, Scan, kernel};
 use crate::error::invalid;
 use crate::{Chain, Error, Estimate, Fraction, Number, Result, Scalar, Settings, Wide};
 
-/// The most table entries that elimination makes, in fractions and in floating point.
-const ENTRIES: (f64, f64) = (3e6, 1.2e8);
+/// The most table entries that elimination makes.
+const EXACT_ENTRIES: f64 = 3e6;
+const FLOAT_ENTRIES: f64 = 1.2e8;
 
 /// A weight for each combination of some variables' values, in which the last variable changes fastest.
 #[derive(Debug, Clone)]
@@ -52,7 +53,7 @@ impl std::str::FromStr for Moves {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self> {
-        match name {
+        match name.to_lowercase().as_str() {
             "sites" => Ok(Self::Sites),
             "tempering" => Ok(Self::Tempering),
             "block" => Ok(Self::Block),
@@ -76,8 +77,8 @@ pub(super) fn total_weight(
     factors: &[Factor<Fraction>],
     settings: &Settings,
 ) -> Result<Option<Number>> {
-    let Some((order, entries)) = elimination::order(sizes, factors, ENTRIES.1) else { return Ok(None) };
-    if entries * (1.0 + sizes.len() as f64 / 1000.0) <= ENTRIES.0
+    let Some((order, entries)) = elimination::order(sizes, factors, FLOAT_ENTRIES) else { return Ok(None) };
+    if entries * (1.0 + sizes.len() as f64 / 1000.0) <= EXACT_ENTRIES
         && factors.iter().flat_map(|factor| &factor.table).all(Fraction::is_int)
     {
         return Ok(Some(Buckets::new(sizes, factors.to_vec(), order, settings)?.total.to_number()));
@@ -138,6 +139,9 @@ impl FactorGraph {
     /// Potts's model: neighbours of the same colour multiply the weight by e^`coupling`, and each site of colour 0 by
     /// e^`field`. With two colours it is Ising's, at half those strengths.
     pub fn potts(graph: &Graph, colours: usize, coupling: f64, field: f64) -> Result<Self> {
+        let entries =
+            graph.links().count() as f64 * (colours as f64).powi(2) + graph.sites().len() as f64 * colours as f64;
+        crate::memory::require(16.0 * entries, || format!("the tables of {colours} colours"))?;
         let table = |length: usize, step: usize, strength: f64| {
             (0..length).map(|at| if at % step == 0 { strength.exp() } else { 1.0 }).collect::<Vec<_>>()
         };
@@ -158,7 +162,7 @@ impl FactorGraph {
 
     fn buckets(&self, settings: &Settings) -> Result<Option<Buckets<Wide>>> {
         let factors = || self.factors.iter().map(|factor| factor.map(|&weight| Wide::from(weight))).collect();
-        let buckets = elimination::order(&self.sizes, &self.factors, ENTRIES.1)
+        let buckets = elimination::order(&self.sizes, &self.factors, FLOAT_ENTRIES)
             .map(|(order, _)| Buckets::new(&self.sizes, factors(), order, settings))
             .transpose()?;
         if buckets.as_ref().is_some_and(|buckets| buckets.total.is_zero()) {

@@ -14,6 +14,7 @@ mod inverse;
 mod leaves;
 mod multifrontal;
 mod ordering;
+pub(super) mod small;
 mod symbolic;
 mod tree;
 

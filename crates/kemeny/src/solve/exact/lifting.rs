@@ -15,14 +15,14 @@ use crate::{Error, Result, Settings, memory};
 const MAX_LIFTS: usize = 11_000;
 
 /// The matrix D − W, in whole numbers.
-pub(super) struct System {
+pub(super) struct WholeSystem {
     /// W, with one more state that takes each row's exit mass.
     weights: Matrix<UBig>,
     /// D: the sums of the rows.
     totals: Vec<UBig>,
 }
 
-impl System {
+impl WholeSystem {
     pub fn new(weights: Matrix<UBig>) -> Self {
         let totals = (0..weights.size() - 1).map(|row| weights.values(row).iter().sum()).collect();
         Self { weights, totals }
@@ -51,7 +51,7 @@ impl System {
 pub(super) struct Lifter<const GAP: u64>(Factors<Residue<GAP>>);
 
 impl<const GAP: u64> Lifter<GAP> {
-    pub fn new(system: &System, settings: &Settings) -> Result<Self> {
+    pub fn new(system: &WholeSystem, settings: &Settings) -> Result<Self> {
         let matrix = system.weights.with_values(system.weights.all_values().iter().map(Residue::of).collect());
         let identity: Vec<u32> = (0..matrix.size() as u32).collect();
         let block = Block { matrix: &matrix, component: Component::leading(&identity, system.len()) };
@@ -61,7 +61,7 @@ impl<const GAP: u64> Lifter<GAP> {
     /// The numerators of the solution and their common denominator, or `None` if the prime divides a pivot.
     pub fn solve(
         &self,
-        system: &System,
+        system: &WholeSystem,
         side: Side,
         b: &[UBig],
         settings: &Settings,

@@ -14,19 +14,19 @@ use super::{Block, Side, Solve};
 use crate::chain::Matrix;
 use crate::lazy::Lazy;
 use crate::{Error, Fraction, Result, Settings};
-use lifting::{Lifter, System};
+use lifting::{Lifter, WholeSystem};
 
 /// A block's equations in whole numbers, with their factors. The second prime is for the rare block with a pivot
 /// that the first divides.
-pub(crate) struct Factors {
-    system: System,
+pub(crate) struct Lifting {
+    system: WholeSystem,
     /// What each row was multiplied by.
     scales: Vec<UBig>,
     first: Lifter<31>,
     second: Lazy<Lifter<45>>,
 }
 
-impl Factors {
+impl Lifting {
     /// `pin` is extra exit mass for the first state.
     fn new(block: Block<Fraction>, pin: u8, settings: &Settings) -> Result<Self> {
         let size = block.len();
@@ -39,7 +39,7 @@ impl Factors {
             scales.push(scale);
             row.map(|(to, _)| to).zip(weights).collect::<Vec<_>>()
         });
-        let system = System::new(Matrix::from_rows(rows.chain([Vec::new()])));
+        let system = WholeSystem::new(Matrix::from_rows(rows.chain([Vec::new()])));
         Ok(Self { first: Lifter::new(&system, settings)?, second: Lazy::default(), system, scales })
     }
 
@@ -73,13 +73,13 @@ impl Factors {
 }
 
 impl Solve for Fraction {
-    type Factors = Factors;
+    type Factors = Lifting;
 
-    fn factor(block: Block<Self>, settings: &Settings) -> Result<Factors> {
-        Factors::new(block, 0, settings)
+    fn factor(block: Block<Self>, settings: &Settings) -> Result<Lifting> {
+        Lifting::new(block, 0, settings)
     }
 
-    fn solve(factors: &Factors, _: Block<Self>, side: Side, x: &mut [Self], settings: &Settings) -> Result<f64> {
+    fn solve(factors: &Lifting, _: Block<Self>, side: Side, x: &mut [Self], settings: &Settings) -> Result<f64> {
         let (numerators, denominator) = factors.solve(side, x, settings)?;
         let reduce =
             |(value, numerator): (&mut Self, UBig)| *value = Self::from_parts(numerator.into(), denominator.clone());
@@ -91,7 +91,7 @@ impl Solve for Fraction {
         Ok(0.0)
     }
 
-    fn inverse_diagonal(factors: &Factors, _: Block<Self>, settings: &Settings) -> Result<Vec<Self>> {
+    fn inverse_diagonal(factors: &Lifting, _: Block<Self>, settings: &Settings) -> Result<Vec<Self>> {
         let size = factors.scales.len();
         let entry = |state: usize| {
             let (mut column, denominator) = factors.solve(Side::Right, &unit(size, state), settings)?;
@@ -103,7 +103,7 @@ impl Solve for Fraction {
     /// With one more unit of exit at the first state, and one unit put in there, that state's value is 1 and every
     /// other balance is undisturbed.
     fn balance(block: Block<Self>, settings: &Settings) -> Result<(Vec<Self>, f64)> {
-        let (numerators, _) = Factors::new(block, 1, settings)?.solve(Side::Left, &unit(block.len(), 0), settings)?;
+        let (numerators, _) = Lifting::new(block, 1, settings)?.solve(Side::Left, &unit(block.len(), 0), settings)?;
         Ok((numerators.into_iter().map(Self::from).collect(), 0.0))
     }
 }

@@ -119,7 +119,7 @@ fn damping(residual: &[f64], image: &[f64]) -> f64 {
     (along / image_size).abs().max(least).copysign(along)
 }
 
-fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
     let lanes = pulp::Arch::new().dispatch(
         #[inline(always)]

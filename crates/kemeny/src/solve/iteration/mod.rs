@@ -8,7 +8,9 @@ mod bicgstab;
 mod rescaled;
 mod sweeps;
 mod system;
+mod tiles;
 
+pub(crate) use bicgstab::dot;
 pub(super) use rescaled::solve;
 pub(super) use sweeps::balance;
 pub(super) use system::System;

@@ -33,8 +33,7 @@ pub(crate) fn solve(system: &System, b: Option<&[Wide]>, budget: &mut Budget) ->
     let (mut last, mut bound) = (f64::INFINITY, f64::INFINITY);
     while !x.contains(&Wide::ZERO) {
         let flow = |place: usize| x[place] * system.totals[place].into();
-        let pin =
-            is_closed.then(|| (0..x.len()).fold(0, |best, place| if flow(place) > flow(best) { place } else { best }));
+        let pin = is_closed.then(|| crate::groups::highest(0..x.len(), flow));
         let (matrix, residuals) = rescale(system, &b, &x, pin);
         let residual = residuals.iter().fold(0.0, |most, residual| larger(most, residual.abs()));
         if !residual.is_finite() || !budget.allows(2 * WIDE_PASSES, residual)? {

@@ -6,9 +6,11 @@
 
 use rayon::prelude::*;
 
-use super::system::{add_up, additions, chance_of_moving, rounding};
-use super::{Budget, Proved, System, larger, relative_to_truth};
-use crate::solve::{Block, Side};
+use super::system::{chance_of_moving, rounding, totalling};
+use super::tiles::{Pair, Tiles};
+use super::{Budget, Proved, larger, relative_to_truth};
+use crate::groups::highest;
+use crate::solve::Block;
 use crate::{Result, Scalar};
 
 /// Enough to tell where the flow is largest.
@@ -18,12 +20,8 @@ const LEAST_GAIN: f64 = 0.3;
 const WINDOW: usize = 8;
 /// Below this a flow's terms could underflow unnoticed.
 const LEAST_FLOW: f64 = 1e-200;
-const CHUNK: usize = 1 << 10;
 const BANDS: usize = 16;
 const DENSE_CHUNK: usize = 64;
-
-/// A state's x and v, which share a cache line.
-type Pair = [f64; 2];
 
 /// The law of a closed block, if it is proved within `tolerance`. Sweeps go on until the bound is within `aim`, or
 /// rounding stops them.
@@ -35,26 +33,24 @@ pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut 
     let mut bands = if block.is_full() { 1 } else { BANDS };
     loop {
         if residuals.len() == WARM_UP {
-            sources = now.iter().zip(flows.totals()).map(|([x, _], total)| x * total).collect();
-            sink = (0..size).fold(0, |best, state| if sources[state] > sources[best] { state } else { best });
+            sources = now.iter().zip(&flows.totals).map(|([x, _], total)| x * total).collect();
+            sink = highest(0..size, |state| sources[state]);
             sources[sink] -= f64::sum(sources.iter().copied());
         }
-        let (mut survey, width) = (Survey::EMPTY, size.div_ceil(bands));
+        let (mut survey, width) = (Survey::EMPTY, size.div_ceil(bands).next_multiple_of(flows.strip()));
         for first in (0..size).step_by(width) {
-            let band = first..size.min(first + width);
-            survey = survey.merge(flows.sweep(&now, first, &mut next[band.clone()], &sources, sink));
+            let (band, count) = (first..size.min(first + width), width.min(size - first));
+            survey = survey.merge(flows.sweep(&now, first, &mut next[..count], &sources, sink));
             if bands > 1 {
-                now[band.clone()]
-                    .par_chunks_mut(CHUNK)
-                    .zip(next[band].par_chunks(CHUNK))
-                    .for_each(|(now, next)| now.copy_from_slice(next));
+                let strips = now[band].par_chunks_mut(flows.strip()).zip(next[..count].par_chunks(flows.strip()));
+                strips.for_each(|(now, next)| now.copy_from_slice(next));
             }
         }
-        let bound = survey.bound(now[sink], flows.rounding());
+        let bound = survey.bound(now[sink], flows.rounding);
         let is_stuck =
             residuals.len().checked_sub(WINDOW).is_some_and(|before| survey.residual > LEAST_GAIN * residuals[before]);
         let is_spent = is_stuck || !survey.residual.is_finite() || !budget.allows(1, survey.residual)?;
-        let is_done = bound <= aim || is_spent || (survey.residual <= flows.rounding() && bound.is_finite());
+        let is_done = bound <= aim || is_spent || (survey.residual <= flows.rounding && bound.is_finite());
         if is_done && bands == 1 {
             return Ok((bound <= tolerance).then(|| Proved { x: now.iter().map(|&[x, _]| x.into()).collect(), bound }));
         }
@@ -98,48 +94,37 @@ impl Survey {
     }
 }
 
-enum Flows<'a> {
-    Sparse(System),
-    /// A matrix with no zero entry is read where it lies, row by row.
-    Dense {
-        block: Block<'a, f64>,
-        totals: Vec<f64>,
-    },
+struct Flows<'a> {
+    block: Block<'a, f64>,
+    /// A matrix with no zero entry has none, and is read where it lies.
+    tiles: Option<Tiles>,
+    /// Each state's chance of moving.
+    totals: Vec<f64>,
+    rounding: f64,
 }
 
 impl<'a> Flows<'a> {
     fn new(block: Block<'a, f64>) -> Result<Self> {
-        if !block.is_full() {
-            return System::new(block, Side::Left, None).map(Self::Sparse);
-        }
-        Ok(Self::Dense {
-            block,
-            totals: (0..block.len()).into_par_iter().map(|from| chance_of_moving(block, from)).collect(),
-        })
+        let tiles = (!block.is_full()).then(|| Tiles::new(block)).transpose()?;
+        let totals = (0..block.len()).into_par_iter().map(|from| chance_of_moving(block, from)).collect();
+        let gathering = tiles.as_ref().map_or(DENSE_CHUNK + block.len() / DENSE_CHUNK, Tiles::additions);
+        Ok(Self { block, tiles, totals, rounding: rounding(gathering + totalling(block)) })
     }
 
-    fn totals(&self) -> &[f64] {
-        match self {
-            Self::Sparse(System { totals, .. }) | Self::Dense { totals, .. } => totals,
-        }
-    }
-
-    fn rounding(&self) -> f64 {
-        match self {
-            Self::Sparse(system) => system.rounding,
-            Self::Dense { block, .. } => rounding(DENSE_CHUNK + block.len() / DENSE_CHUNK + additions(block.len())),
-        }
+    /// How many states one thread steps at a time.
+    fn strip(&self) -> usize {
+        self.tiles.as_ref().map_or(1 << 10, |tiles| tiles.width)
     }
 
     /// Steps the states from `first` on, as many as `next` holds.
     fn sweep(&self, now: &[Pair], first: usize, next: &mut [Pair], sources: &[f64], sink: usize) -> Survey {
-        let parts = if let Self::Dense { block, .. } = self { dense_inflows(*block, now) } else { Vec::new() };
-        let totals = self.totals();
-        let of_chunk = |(chunk, next): (usize, &mut [Pair])| {
-            let states = first + chunk * CHUNK..first + chunk * CHUNK + next.len();
-            match self {
-                Self::Sparse(system) => gather(system, states.start, now, next),
-                Self::Dense { .. } => next.iter_mut().zip(states.clone()).for_each(|(next, state)| {
+        let parts = if self.tiles.is_none() { dense_inflows(self.block, now) } else { Vec::new() };
+        let (totals, width) = (&self.totals, self.strip());
+        let of_strip = |(rank, next): (usize, &mut [Pair])| {
+            let states = first + rank * width..first + rank * width + next.len();
+            match &self.tiles {
+                Some(tiles) => tiles.inflows(states.start / width, now, next),
+                None => next.iter_mut().zip(states.clone()).for_each(|(next, state)| {
                     *next = parts.iter().fold([0.0; 2], |[x, v], part| [x + part[0][state], v + part[1][state]]);
                 }),
             }
@@ -157,24 +142,7 @@ impl<'a> Flows<'a> {
                 })
             })
         };
-        next.par_chunks_mut(CHUNK).enumerate().map(of_chunk).reduce(|| Survey::EMPTY, Survey::merge)
-    }
-}
-
-/// The terms are fetched in one loop without branches, which keeps many cache misses in flight.
-fn gather(system: &System, first: usize, now: &[Pair], next: &mut [Pair]) {
-    let pattern = system.weights.pattern();
-    let all = pattern.span(first).start..pattern.span(first + next.len() - 1).end;
-    let entries = pattern.columns()[all.clone()].iter().zip(&system.weights.all_values()[all.clone()]);
-    let terms: Vec<Pair> = entries.map(|(&other, weight)| now[other as usize].map(|value| weight * value)).collect();
-    for (next, state) in next.iter_mut().zip(first..) {
-        let terms = &terms[pattern.span(state).start - all.start..][..pattern.span(state).len()];
-        let of_span =
-            |span: std::ops::Range<usize>| terms[span].iter().fold([0.0; 2], |[x, v], term| [x + term[0], v + term[1]]);
-        *next = match additions(terms.len()) == terms.len() {
-            true => of_span(0..terms.len()),
-            false => [0, 1].map(|lane| add_up(terms.len(), |span| of_span(span)[lane])),
-        };
+        next.par_chunks_mut(width).enumerate().map(of_strip).reduce(|| Survey::EMPTY, Survey::merge)
     }
 }
 

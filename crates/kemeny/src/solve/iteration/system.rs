@@ -45,10 +45,8 @@ impl System {
                 if side == Side::Left { gathered } else { gathered.transposed() }
             }
         };
-        let longest = |lengths: &mut dyn Iterator<Item = usize>| additions(lengths.max().unwrap_or(0));
-        let gathering = longest(&mut (0..size).map(|row| weights.pattern().span(row).len()));
-        let totalling = longest(&mut block.component.states().map(|state| block.matrix.pattern().span(state).len()));
-        Ok(Self { weights, totals, order, rounding: rounding(gathering + totalling) })
+        let gathering = additions((0..size).map(|row| weights.pattern().span(row).len()).max().unwrap_or(0));
+        Ok(Self { weights, totals, order, rounding: rounding(gathering + totalling(block)) })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -78,6 +76,11 @@ pub(super) fn chance_of_moving(block: Block<f64>, from: usize) -> f64 {
     let (before, after) = diagonal.map_or((values, &[][..]), |at| (&values[..at], &values[at + 1..]));
     let sum = |part: &[f64]| add_up(part.len(), |span| part[span].iter().sum());
     sum(before) + sum(after)
+}
+
+/// The most additions in [`chance_of_moving`].
+pub(super) fn totalling(block: Block<f64>) -> usize {
+    additions(block.component.states().map(|state| block.matrix.pattern().span(state).len()).max().unwrap_or(0))
 }
 
 /// The sum of `count` terms, given that of any span, with no more roundings in a row than [`additions`] says.

@@ -1,0 +1,19 @@
+//! What the samplers work on, and the draws that they make.
+
+mod columns;
+mod draws;
+mod graph;
+mod responses;
+mod uai;
+
+pub use columns::{read_columns, read_knapsack, read_weights};
+pub use draws::write_draws;
+pub use graph::{grid, read_graph, read_neighbours};
+pub use responses::{Responses, read_responses};
+pub use uai::read_factor_graph;
+
+use crate::{Result, Source};
+
+fn named<T>(source: &Source, read: impl FnOnce() -> Result<T>) -> Result<T> {
+    read().map_err(|error| error.in_file(source.name()))
+}

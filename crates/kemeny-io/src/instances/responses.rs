@@ -1,0 +1,90 @@
+//! Tables of zeros and ones.
+
+use kemeny::States;
+use kemeny::mcmc::BinaryTable;
+
+use super::named;
+use crate::data::Header;
+use crate::error::quoted;
+use crate::table::{Row, Rows, Table, is_sum, looks_numeric, without_total};
+use crate::{Error, Result, Source, TableOptions, label};
+
+/// A table of zeros and ones.
+pub struct Responses {
+    /// The cells.
+    pub table: BinaryTable,
+    /// The columns' names.
+    pub columns: States,
+    /// For each row, whether it is in the first row's group.
+    pub subgroup: Option<Vec<bool>>,
+}
+
+/// Reads a table of zeros and ones, which may have labels above and on the left, and a column of two groups.
+pub fn read_responses(
+    source: &Source,
+    group: Option<&str>,
+    options: &TableOptions,
+    notices: &mut Vec<String>,
+) -> Result<Responses> {
+    let binary = |cell: &str| match &*label::of_cell(cell).to_lowercase() {
+        "0" | "false" => Some(false),
+        "1" | "true" => Some(true),
+        _ => cell.parse().ok().filter(|value| [0.0, 1.0].contains(value)).map(|value: f64| value == 1.0),
+    };
+    named(source, || {
+        let pieces = Table::open(source, options)?.load()?;
+        let first = Header::first_full(&pieces[0]);
+        let is_header = |names: &[String]| {
+            names.len() > 2
+                && (names[0].is_empty()
+                    || crate::chain::counts_up(names[1..].iter().map(String::as_str))
+                        && binary(&names[names.len() - 1]).is_none())
+                || names.iter().skip(1).all(|name| !looks_numeric(name) && binary(name).is_none())
+        };
+        let mut header = if group.is_some() || is_header(&first.names) { first } else { Header::absent(first.line) };
+        let is_row = |row: &Row| row.filled().count() > 1 || row.cells().any(|cell| binary(cell).is_some());
+        let mut body: Vec<Row> =
+            pieces.iter().flat_map(Rows::iter).filter(|row| row.line > header.line && is_row(row)).collect();
+        let width = body.iter().map(|row| row.extent()).max().unwrap_or(0);
+        if header.names.len() + 1 == width {
+            header.names.insert(0, String::new());
+        }
+        let (name, group) =
+            (|column: usize| header.names.get(column), group.map(|name| header.find(name)).transpose()?);
+        let has_labels = name(0).is_some_and(|name| ["", "id"].contains(&&*label::name(name)))
+            || 2 * body.iter().filter(|row| binary(row.get(0)).is_none()).count() > body.len();
+        let mut columns: Vec<usize> =
+            (usize::from(has_labels)..width).filter(|&column| Some(column) != group).collect();
+        without_total(&mut body, &columns, notices);
+        if let [others @ .., last] = &columns[..]
+            && let Some(total) = name(*last).filter(|name| label::is_total(name))
+            && body.iter().all(|row| is_sum(row.get(*last), others.iter().map(|&column| row.get(column))))
+        {
+            notices.push(format!("passed over the column {}, which holds the sum of the others", quoted(total)));
+            columns.pop();
+        }
+        let cell = |row: &Row, column: usize| {
+            binary(row.get(column)).ok_or_else(|| {
+                Error::at(
+                    row.line,
+                    format!("column {} has {}, and each cell must be 0 or 1", column + 1, quoted(row.get(column))),
+                )
+            })
+        };
+        let cells: Vec<bool> =
+            body.iter().flat_map(|row| columns.iter().map(|&column| cell(row, column))).collect::<Result<_>>()?;
+        if group
+            .is_some_and(|column| body.iter().map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len() != 2)
+        {
+            return Err(Error::new("the column of groups must have two different values"));
+        }
+        Ok(Responses {
+            table: BinaryTable::new(body.len(), columns.len(), |row, column| cells[row * columns.len() + column])?,
+            columns: States::labelled(columns.iter().filter_map(|&column| name(column)))
+                .ok()
+                .filter(|names| names.len() == columns.len())
+                .unwrap_or(States::numbered(columns.len())),
+            subgroup: group.map(|column| body.iter().map(|row| row.get(column) == body[0].get(column)).collect()),
+        })
+    })
+}
