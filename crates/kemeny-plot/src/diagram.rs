@@ -32,7 +32,7 @@ pub struct Diagram {
 /// The room for a label.
 const LETTERS: usize = 18;
 /// The most orders of the boxes that are tried.
-const TRIALS: usize = 24;
+const TRIALS: usize = 40;
 
 impl Diagram {
     /// The layout depends on the order of the boxes and may let marks collide, so the cleanest of several is taken.
@@ -131,9 +131,12 @@ impl Pen<'_> {
 
     /// How many arrows run through a box, and weights lie on a box or on each other.
     fn collisions(&self) -> usize {
-        let inset = Point::new(-4.0, -4.0);
+        let margin = Point::new(1.0, 1.0);
         let crossed = |curve: &Vec<Point>| {
-            self.boxes.iter().filter(|&&area| curve.iter().any(|&at| touches(area, (at, inset)))).count()
+            self.boxes
+                .iter()
+                .filter(|&&area| curve[3..curve.len() - 4].iter().any(|&at| touches(area, (at, margin))))
+                .count()
         };
         let covered = |(rank, &label): (usize, &Area)| {
             self.boxes.iter().chain(&self.labels[..rank]).filter(|&&area| touches(area, label)).count()

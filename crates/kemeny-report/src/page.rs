@@ -10,6 +10,8 @@ pub struct Page {
     parts: Vec<Part>,
     /// The part that `--csv` prints.
     main: Option<usize>,
+    /// What the tables show, for a report, in which they come later.
+    pub(crate) highlights: Vec<String>,
 }
 
 /// One piece of a page.

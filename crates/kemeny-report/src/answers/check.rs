@@ -36,12 +36,14 @@ pub fn check(checked: Checked) -> Answer {
         }))
     });
     answer.draw(|checked, _| Ok(pictures::of_chain(&checked.chain, None)));
-    answer.finish("Checked", |Checked { chain, results, .. }, answer| {
+    answer.finish("Check", |Checked { chain, results, .. }, answer| {
         let mut page = Page::saying(format!(
             "The model has {} and {}.",
             counted(chain.size(), "state"),
             counted(chain.transition_count(), "transition")
         ));
+        let told = |found: Value| format!("The result of {} is {}.", found.field("name"), found.field("value"));
+        page.highlights.extend(results.iter().take(10).map(record).map(told));
         if !results.is_empty() {
             page.show(Grid::new(results.len()).fields(&answer.get("results")?, &["name", "value"]));
         }

@@ -59,6 +59,8 @@ fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
     if let Some(absorption) = &overview.absorption {
         let grid = absorb::introduce(&mut page, absorption, overview.absorption_probability.clone())?;
         page.feature(grid);
+        page.highlights
+            .extend(highest("The mean time until a closed class is nowhere longer than from", &absorption.mean()?));
         if is_absorbing {
             return Ok(page);
         }
@@ -68,6 +70,16 @@ fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
     let mut recurrent: Vec<usize> = structure.closed().flat_map(|class| class.states()).collect();
     recurrent.sort_unstable();
     page.feature(stationary::grid(&overview.stationary).only(recurrent));
+    page.highlights.extend(
+        highest("No state has a larger long-run share of time than", &overview.stationary.shares())
+            .filter(|_| overview.stationary.is_unique()),
+    );
     stationary::remarks(&mut page, answer)?;
     Ok(page)
+}
+
+/// A sentence that ends in the state with the highest figure.
+fn highest(opening: &str, figures: &kemeny::Figures) -> Option<String> {
+    let (state, figure) = figures.entries().max_by(|a, b| a.1.to_f64().total_cmp(&b.1.to_f64()).then(b.0.cmp(&a.0)))?;
+    Some(format!("{opening} '{}': {}.", figures.states().label(state), crate::Value::from(figure)))
 }

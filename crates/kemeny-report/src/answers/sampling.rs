@@ -147,7 +147,7 @@ impl Instance {
                 answer.constant("upper_bound", bound);
                 let Some(beta) = beta else {
                     answer.constant("seed", sampling.seed);
-                    return Ok((answer.finish("Samples", move |(), _| Ok(Page::saying(&opening[0]))), None));
+                    return Ok((answer.finish("Sampling", move |(), _| Ok(Page::saying(&opening[0]))), None));
                 };
                 (knapsack.sample(*beta, *scan, sampling)?, States::labelled(["value"])?)
             }
@@ -210,7 +210,7 @@ fn finish(
         Ok(page)
     };
     answer.explain("Figures are means over Markov chains after burn-in. Standard errors allow for correlation; a run passes once split R-hat is at most 1.01 and there are enough effective draws.");
-    (answer.finish("Samples", page), Some(samples))
+    (answer.finish("Sampling", page), Some(samples))
 }
 
 /// How many states there are, or their total weight.

@@ -19,8 +19,12 @@ fn table(grid: &Grid, most: usize) -> String {
         }
         _ => format!("<td>{}</td>", escaped(&value.to_string())),
     };
-    let head: String =
-        grid.header()[..width].iter().map(|name| format!(r#"<th tabindex="0">{}</th>"#, escaped(name))).collect();
+    let first: Vec<Value> = rows.first().map_or(Vec::new(), |&row| grid.row(row).take(width).collect());
+    let heading = |(column, name): (usize, &String)| {
+        let class = if matches!(first.get(column), Some(Value::Number(_) | Value::Count(_))) { "number" } else { "" };
+        format!(r#"<th class="{class}" tabindex="0">{}</th>"#, escaped(name))
+    };
+    let head: String = grid.header()[..width].iter().enumerate().map(heading).collect();
     let body: String = rows
         .iter()
         .map(|&row| format!("<tr>{}</tr>", grid.row(row).take(width).map(cell).collect::<String>()))
@@ -82,6 +86,7 @@ pub fn report(answer: &Answer, command: &str) -> Result<String> {
             Part::Grid(grid) => tables += &(paragraph(std::mem::take(&mut caption)) + &table(grid, PAGE_ROWS)),
         }
     }
+    findings.extend(page.highlights.iter().map(|sentence| paragraph(sentence)));
     let figures: String = alternatives(&answer.pictures()?).map(figure).collect();
     let section = |title: &str, body: String| if body.is_empty() { body } else { format!("<h2>{title}</h2>{body}") };
     let made = format!(
