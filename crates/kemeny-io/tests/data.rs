@@ -112,11 +112,15 @@ fn a_long_log_gives_the_same_counts_in_any_order() {
 #[test]
 fn no_row_of_data_is_taken_for_a_note() {
     let plain = DataOptions::default();
+    assert_eq!(
+        counted("id,w1,w2\nx,1,2\ny,2,1\nTotal,3,3\n", &DataOptions { wide: true, ..plain.clone() }),
+        "1>2 1, 2>1 1"
+    );
     let passing = "in progress>done 1, open>in progress 1";
     assert_eq!(counted("state,note\nopen,x\nin progress,\ndone,y\nSource: ours,\n", &plain), passing);
     assert_eq!(counted("id,state\nAnn Lee,a\nAnn Lee,\nAnn Lee,b\nAnn Lee,b\n", &plain), "b>b 1");
     assert_eq!(counted("id,state\n\"# 1\",a\n\"# 1\",b\n\"# no, not this\",\n", &plain), "a>b 1");
-    assert_eq!(counted("path,n\na > c,\n", &DataOptions { path: Some("path".into()), ..plain }), "a>c 1");
+    assert_eq!(counted("path,n\na > c,\nTotal,1\n", &DataOptions { path: Some("path".into()), ..plain }), "a>c 1");
 }
 
 #[test]

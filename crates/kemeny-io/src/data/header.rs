@@ -122,11 +122,18 @@ impl Header {
             Notes::Prose => is_alone && text.contains(' ') && !text.contains('>') && (row.len() == 1 || is_prose()),
             Notes::Never => false,
         };
-        self.last_note.fetch_max(if is_note { row.line } else { 0 }, Relaxed);
+        self.passes_over(row, is_note)
+    }
+
+    /// Returns `is_note`, and remembers the row if it is one.
+    pub fn passes_over(&self, row: &Row, is_note: bool) -> bool {
+        if is_note {
+            self.last_note.fetch_max(row.line, Relaxed);
+        }
         is_note
     }
 
-    /// Of the notes that [`Self::is_data`] has met.
+    /// Of the rows that were passed over.
     pub fn notice(&self) -> Option<String> {
         let line = self.last_note.load(Relaxed);
         (line > 0).then(|| format!("passed over notes or totals among the rows, the last on line {line}"))

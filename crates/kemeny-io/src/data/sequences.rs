@@ -212,7 +212,11 @@ impl Layout {
 
     fn parse(&self, row: &Row, options: &DataOptions, coder: &Coder, piece: &mut Piece) -> Result<()> {
         let key = self.path.or(self.states.as_ref().and_then(|columns| columns.first().copied())).unwrap_or(0);
-        if !self.header.is_data(row, key)? {
+        // No journey or sequence is called Total, though a state may be.
+        let is_named_first = self.states.as_ref().is_some_and(|columns| self.path.is_some() || !columns.contains(&0));
+        let is_total = is_named_first
+            && ["total", "totals", "grand total"].iter().any(|name| name.eq_ignore_ascii_case(row.get(0)));
+        if !self.header.is_data(row, key)? || self.header.passes_over(row, is_total) {
             return Ok(());
         }
         let number = |column: usize| coder.numbers.weight(row.get(column));

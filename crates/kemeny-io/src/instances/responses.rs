@@ -27,8 +27,8 @@ pub fn read_responses(
     notices: &mut Vec<String>,
 ) -> Result<Responses> {
     let binary = |cell: &str| match &*label::of_cell(cell).to_lowercase() {
-        "0" | "false" => Some(false),
-        "1" | "true" => Some(true),
+        "0" | "false" | "no" => Some(false),
+        "1" | "true" | "yes" => Some(true),
         _ => cell.parse().ok().filter(|value| [0.0, 1.0].contains(value)).map(|value: f64| value == 1.0),
     };
     named(source, || {
@@ -55,6 +55,10 @@ pub fn read_responses(
             || 2 * body.iter().filter(|row| binary(row.get(0)).is_none()).count() > body.len();
         let mut columns: Vec<usize> =
             (usize::from(has_labels)..width).filter(|&column| Some(column) != group).collect();
+        let is_remark = |cell: &str| binary(cell).is_none() && !looks_numeric(cell) && cell.chars().count() != 1;
+        if let Some(last) = columns.pop_if(|last| body.iter().all(|row| is_remark(row.get(*last)))) {
+            notices.push(format!("passed over column {}, which holds text", last + 1));
+        }
         without_total(&mut body, &columns, notices);
         if let [others @ .., last] = &columns[..]
             && let Some(total) = name(*last).filter(|name| label::is_total(name))
