@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,12 @@ def seeded(options: Options) -> tuple[Any, Options]:
     return rest.pop("executor"), rest
 
 
+def in_parts(executor: Any, work: Callable[..., Any], *arguments: Any) -> list[Any]:
+    """What `work` makes of each part, which it is given first as its rank and the number of parts."""
+    tasks = [executor.submit(work, (rank, _TASKS), *arguments) for rank in range(_TASKS)]
+    return [task.result() for task in tasks]
+
+
 def _paths(chains: list[Chain], options: Options) -> Any:
     return _native.simulate(chains[0]._chain, {**options, "then": [chain._chain for chain in chains[1:]]})
 
@@ -47,8 +53,8 @@ def simulate(chain: Chain, then: Sequence[Chain], options: Options) -> Any:
     return np.concatenate([task.result() for task in [executor.submit(_paths, [chain, *then], s) for s in shares]])
 
 
-def _drawn(chain: Chain, command: str, options: Options) -> Any:
-    return _native.ask(chain._chain, command, options).get("intervals")
+def _drawn(part: tuple[int, int], chain: Chain, command: str, options: Options) -> Any:
+    return _native.ask(chain._chain, command, {**options, "part": part}).get("intervals")
 
 
 def with_drawn(chain: Chain, command: str, options: Options) -> Options:
@@ -56,8 +62,7 @@ def with_drawn(chain: Chain, command: str, options: Options) -> Options:
     if command not in ("stationary", "forecast", "hit", "absorb") or options.get("then"):
         raise InputError("executor= is for the intervals of one fitted chain")
     executor, options = seeded(options)
-    tasks = [executor.submit(_drawn, chain, command, {**options, "part": (rank, _TASKS)}) for rank in range(_TASKS)]
-    return {**options, "drawn": [draw for task in tasks for draw in task.result()]}
+    return {**options, "drawn": [draw for part in in_parts(executor, _drawn, chain, command, options) for draw in part]}
 
 
 def _numbered(part: Any, partition_info: Any = None) -> Any:

@@ -24,7 +24,7 @@ def count(data: Any, options: dict[str, Any]) -> _native.Counts:
         return _count_sequences([list(text) for text in ([data] if isinstance(data, str) else data)], options)
     tables = (
         data
-        if isinstance(data, list | tuple) and data and all(map(_is_table, data)) and not isinstance(data[0], str)
+        if isinstance(data, list | tuple) and data and not isinstance(data[0], str) and all(map(_is_table, data))
         else [data]
     )
     if options.get("counts") and not _is_file(tables[0]) and not hasattr(tables[0], "columns"):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return reversed(figures)
 
     def __contains__(self, state: Hashable) -> bool:
-        return state in self.states
+        return self._view.has(state)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return self._view.array() if dtype is None else self._view.array().astype(dtype)
@@ -138,10 +139,14 @@ class Record(Mapping[Any, Any]):
     """Values by name, as attributes or keys."""
 
     def __init__(self, fields: dict[Any, Any]) -> None:
-        self._fields, self._by_text = fields, {str(key): value for key, value in fields.items()}
+        self._fields = fields
         # A knapsack's load has `items` of its own.
         if "items" in fields and type(self) is Record:
             self.__dict__["items"] = fields["items"]
+
+    @cached_property
+    def _by_text(self) -> dict[str, Any]:
+        return {str(key): value for key, value in self._fields.items()}
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name not in self._by_text:

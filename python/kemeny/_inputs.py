@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
 from fractions import Fraction
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -98,7 +99,7 @@ def _from_sparse(matrix: Any, options: Options) -> _native.Chain:
 def _from_indices(size: int, sources: Any, targets: Any, weights: NDArray[Any], options: Options) -> _native.Chain:
     sources, targets = np.ascontiguousarray(sources, np.uintp), np.ascontiguousarray(targets, np.uintp)
     entries: Any = weights.tolist() if _needs_objects(weights) else _floats(weights, options)
-    if isinstance(entries, list) and any(isinstance(entry, Fraction) for entry in entries):
+    if isinstance(entries, list) and Fraction in map(type, entries):
         options = {**options, "exact": True}
     return _native.from_edges(size, sources, targets, entries, options)
 
@@ -106,8 +107,13 @@ def _from_indices(size: int, sources: Any, targets: Any, weights: NDArray[Any], 
 def _from_labels(
     known: Iterable[Hashable], sources: list[Hashable], targets: list[Hashable], weights: Any, options: Options
 ) -> _native.Chain:
-    """The option `states` gives the order of the labels, and must hold them all."""
-    met = dict.fromkeys([*known, *(label for pair in zip(sources, targets, strict=True) for label in pair)])
+    ends = list(chain.from_iterable(zip(sources, targets, strict=True)))
+    met = {label: rank for rank, label in enumerate(dict.fromkeys(chain(known, ends)))}
+    return _from_codes(np.fromiter(map(met.__getitem__, ends), np.uintp, len(ends)), list(met), weights, options)
+
+
+def _from_codes(ends: NDArray[Any], met: list[Hashable], weights: Any, options: Options) -> _native.Chain:
+    """`ends` has each edge's two places in `met`. The option `states` orders the labels, and must hold them all."""
     by_text: dict[str, Hashable] = {}
     for label in met:
         if not isinstance(label, str) and str(label) in ("None", "nan", "<NA>", "NaT"):
@@ -117,14 +123,15 @@ def _from_labels(
     places = {str(state): rank for rank, state in enumerate(states)}
     if lacking := by_text.keys() - places.keys():
         raise InputError(f"states= lacks '{min(lacking)}', which the matrix has")
-    index = {label: places[str(label)] for label in met}
-    ends = [index[label] for label in sources], [index[label] for label in targets]
-    return _from_indices(len(states), *ends, np.asarray(weights), {**options, "states": states})
+    ends = np.array([places[str(label)] for label in met], np.uintp)[ends]
+    return _from_indices(len(states), ends[::2], ends[1::2], np.asarray(weights), {**options, "states": states})
 
 
 def _from_triples(known: Iterable[Hashable], triples: list[tuple[Any, Any, Any]], options: Options) -> _native.Chain:
     sources, targets, weights = ([triple[part] for triple in triples] for part in range(3))
-    return _from_labels(known, sources, targets, np.array(weights, object), options)
+    return _from_labels(
+        known, sources, targets, np.array(weights, float if set(map(type, weights)) == {float} else object), options
+    )
 
 
 def _from_mapping(rows: Mapping[Hashable, Any], options: Options) -> _native.Chain:
@@ -134,11 +141,11 @@ def _from_mapping(rows: Mapping[Hashable, Any], options: Options) -> _native.Cha
 
 
 def _from_graph(graph: Any, options: Options) -> _native.Chain:
-    edges = list(graph.edges(data=True))
-    name = next((name for name in _WEIGHTS if any(name in data for _, _, data in edges)), "weight")
-    if name != "weight" and not all(name in data for _, _, data in edges):
+    names = set(chain.from_iterable(data for _, _, data in graph.edges(data=True)))
+    name = next((name for name in _WEIGHTS if name in names), "weight")
+    triples = list(iter(graph.edges(data=name, default=1 if name == "weight" else None)))
+    if any(weight is None for _, _, weight in triples):
         raise InputError(f"some edges have a {name} and some do not")
-    triples = [(a, b, data.get(name, 1)) for a, b, data in edges]
     return _from_triples(graph.nodes, triples, options if graph.is_directed() else {**options, "undirected": True})
 
 
@@ -154,9 +161,14 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
         if header[2] is None and len(columns) > 2:
             raise InputError(f"call the column of weights probability, weight or count; the frame has {columns}")
         weights = np.ones(len(frame)) if header[2] is None else frame[columns[header[2]]].to_numpy()
-        return _from_labels(
-            [], frame[columns[header[0]]].to_list(), frame[columns[header[1]]].to_list(), weights, options
-        )
+        sources, targets = frame[columns[header[0]]], frame[columns[header[1]]]
+        if not hasattr(sources, "factorize") or sources.dtype != targets.dtype:
+            return _from_labels([], sources.to_list(), targets.to_list(), weights, options)
+        import pandas as pd
+
+        in_turn = np.arange(2 * len(frame)).reshape(2, -1).T.ravel()
+        ends, met = pd.concat([sources, targets], ignore_index=True).take(in_turn).factorize(use_na_sentinel=False)
+        return _from_codes(ends, met.tolist(), weights, options)
     is_labelled = index and not (type(frame.index).__name__ == "RangeIndex" and frame.index.start == 0)
     first = frame[columns[0]].to_list()
     if not is_labelled and (isinstance(first[0], str) or set(map(str, first)) == set(map(str, columns[1:]))):

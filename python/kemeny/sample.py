@@ -27,15 +27,25 @@ Moves = Literal["sites", "tempering", "block"] | None
 
 def _run(model: str, run: Sampling, **instance: Any) -> Samples:
     options = checked(run, Sampling, **instance)
-    if options.get("executor") is not None:
-        executor, options = _cluster.seeded(options)
+    if "executor" not in options:
+        return _sample(model, options)
+    executor, options = _cluster.seeded(options)
+    if "sweeps" not in options or "kernel" in options:
         return cast(Samples, executor.submit(_sample, model, options).result())
-    return _sample(model, options)
+    shared = {**options, "keep_draws": options.get("keep_draws") or "output" in options}
+    return _sample(model, {**options, "parts": _cluster.in_parts(executor, _part, model, shared)})
+
+
+def _as_native(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value._chain if isinstance(value, Chain) else value for name, value in options.items()}
 
 
 def _sample(model: str, options: dict[str, Any]) -> Samples:
-    native = {name: value._chain if isinstance(value, Chain) else value for name, value in options.items()}
-    return Samples(*_native.sample_model(model, native))
+    return Samples(*_native.sample_model(model, _as_native(options)))
+
+
+def _part(part: tuple[int, int], model: str, options: dict[str, Any]) -> str:
+    return _native.sample_part(model, *part, _as_native(options))
 
 
 def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run: Unpack[Sampling]) -> Samples:

@@ -131,6 +131,8 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
         {
             continue;
         }
+        let floats = sequence.extract::<PyReadonlyArray1<f64>>().ok();
+        let binned = floats.and_then(|floats| coder.binned(floats.as_slice().ok()?, &mut counts));
         let state = |item: PyResult<Bound<PyAny>>| -> Result<Option<u32>> {
             let item = item?;
             if let Some(state) =
@@ -146,8 +148,13 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
             }
             Ok(state)
         };
-        let items = if sequence.hasattr("tolist")? { sequence.call_method0("tolist")? } else { sequence };
-        let states: Vec<Option<u32>> = items.try_iter()?.map(state).collect::<Result<_>>()?;
+        let states: Vec<Option<u32>> = match binned {
+            Some(states) => states,
+            None if sequence.hasattr("tolist")? => {
+                sequence.call_method0("tolist")?.try_iter()?.map(state).collect::<Result<_>>()?
+            }
+            None => sequence.try_iter()?.map(state).collect::<Result<_>>()?,
+        };
         let weight = weights.as_ref().map_or(1.0, |weights| weights[rank]);
         if !(0.0..f64::INFINITY).contains(&weight) {
             return invalid(format!("the weight of sequence {rank} is {weight}"));

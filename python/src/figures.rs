@@ -28,6 +28,10 @@ impl Figures {
         self.objects.all(py, self.figures.states())
     }
 
+    fn has(&self, label: Bound<PyAny>) -> Result<bool> {
+        Ok(self.figures.states().position(&text(&label)?).is_some())
+    }
+
     fn at<'py>(&self, label: Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
         Ok(figure(label.py(), &self.figures.get(find(self.figures.states(), &label)?))?)
     }

@@ -39,7 +39,7 @@ mod _native {
         figures::{Figures, Table, restore},
         processes::process,
         run_command,
-        sample::{diagnose, rasch, rasch_responses, sample_model},
+        sample::{diagnose, rasch, rasch_responses, sample_model, sample_part},
         simulate::simulate,
     };
 

@@ -1,9 +1,11 @@
 //! The built-in samplers.
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use kemeny::mcmc::{self, BinaryTable, Factor, FactorGraph, Graph, Proposal, Samples, Sampling, Statistic};
+use kemeny::mcmc::{
+    self, BinaryTable, Factor, FactorGraph, Graph, Part, Proposal, Samples, Sampling, Share, Statistic,
+};
 use kemeny::{Fraction, Scalar};
 use kemeny_io::{Source, instances};
 use kemeny_report::answers::{self, Instance};
@@ -19,7 +21,9 @@ use crate::labels::Objects;
 use crate::options::{Options, number};
 
 pub fn sampling(options: &Options, job: &Job) -> Result<Sampling> {
-    let usual = Sampling::default();
+    let (usual, part) =
+        (Sampling::default(), |part: &String| serde_json::from_str(part).or_else(|error| invalid(error.to_string())));
+    let made = options.get::<Vec<String>>("parts")?.map(|parts| parts.iter().map(part).collect()).transpose()?;
     Ok(Sampling {
         chains: options.get("chains")?,
         sweeps: options.get("sweeps")?,
@@ -27,6 +31,7 @@ pub fn sampling(options: &Options, job: &Job) -> Result<Sampling> {
         max_time: options.get("max_time")?.unwrap_or(usual.max_time),
         keep_draws: options.flag("keep_draws")?,
         seed: options.seed()?,
+        share: made.map_or(Share::All, Share::Made),
         settings: job.settings(),
     })
 }
@@ -166,6 +171,20 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
         }
         _ => Instance::Knapsack(knapsack(options)?, options.get("beta")?, scan),
     })
+}
+
+/// One of several parts of a run of fixed length, as text.
+#[pyfunction]
+pub fn sample_part(model: &str, rank: usize, of: usize, options: Options) -> Result<String> {
+    let (job, caught, made) = (Job::new(&options)?, Caught::default(), Arc::<OnceLock<_>>::default());
+    let sampling = Sampling { share: Share::Part { rank, of, made: made.clone() }, ..sampling(&options, &job)? };
+    let instance = instance(model, &options, &caught)?;
+    let ended = caught.raise(job.run(options.py(), || instance.sample(&sampling, None, None, &mut Vec::new())));
+    // A search for the best load has no chains to share.
+    made.get().map_or_else(
+        || ended.map(|_| serde_json::json!(Part::default()).to_string()),
+        |part| Ok(serde_json::json!(part).to_string()),
+    )
 }
 
 /// The answer, and any draws.

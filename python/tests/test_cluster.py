@@ -4,6 +4,8 @@ import os
 import signal
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import dask.dataframe as dd
 import kemeny as km
@@ -48,6 +50,26 @@ def test_an_executor_gives_the_local_result(client):
     for call in [
         lambda **where: chain.simulate(50, start="a", paths=40, seed=1, **where).tolist(),
         lambda **where: chain.hit("a", draws=199, seed=1, **where).to_json(),
+        lambda **where: km.sample.weights([1, 2], proposal=np.ones((2, 2)) / 2, sweeps=99, seed=1, **where).to_json(),
         lambda **where: km.sample.hard_core(graph=[(0, 1), (1, 2)], seed=1, **where).to_json(),
     ]:
         assert call(executor=executor) == call()
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        partial(km.sample.weights, [1, 2, 3], chains=5),
+        partial(km.sample.hard_core, (3, 3), chains=130, keep_draws=True),
+        partial(km.sample.hard_core, (3, 3), perfect=True),
+        partial(km.sample.potts, (3, 3), coupling=0.4, chains=200),
+        partial(km.sample.potts, (3, 3), coupling=0.4, colours=3, moves="tempering"),
+        partial(km.sample.factor_graph, [([0, 1], [[1, 0], [0, 2]])]),
+        partial(km.sample.margins, np.eye(4) + np.eye(4, k=1)),
+        partial(km.sample.knapsack, {"weight": [1, 2, 3], "value": [2, 2, 3]}, 3, beta=1),
+    ],
+)
+def test_the_chains_of_a_fixed_run_are_shared_out(run):
+    with ThreadPoolExecutor(2) as executor:
+        shared, local = run(sweeps=300, seed=1, executor=executor), run(sweeps=300, seed=1)
+    assert shared.to_json() == local.to_json() and np.array_equal(shared.draws, local.draws)

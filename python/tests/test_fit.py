@@ -67,3 +67,18 @@ def test_simulation():
     assert past == ["ht"[state] for state in paths[0, : len(past)]]
     time = chain.simulate(1000, start="h", paths=10_000, until="t", summary=True, seed=1).stopping_time
     assert abs(time.mean - 2) < 4 * time.standard_error
+
+
+@pytest.mark.parametrize("order", [1, 2, 3])
+def test_long_arrays_are_counted_as_lists_are(order):
+    states = np.random.default_rng(1).integers(-2, 3, size=140_001)
+    states[77_777] = 4
+    quick, plain = (km.fit(data, order=order) for data in (states, states.tolist()))
+    assert np.array_equal(quick.counts, plain.counts) and quick.orders[-1].aic == pytest.approx(plain.orders[-1].aic)
+
+
+def test_arrays_are_binned_as_lists_are():
+    values = [0.2, 1, 3.5, np.nan, 1, 0.99]
+    with pytest.warns(km.Notice):
+        quick, plain = (km.fit(data, cut=[1, 2]).counts for data in (np.array(values), values))
+    assert np.asarray(quick).tolist() == np.asarray(plain).tolist() == [[0, 1, 0], [1, 0, 1], [0, 0, 0]]

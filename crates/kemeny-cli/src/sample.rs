@@ -163,9 +163,9 @@ impl Run {
                 sweeps,
                 ess,
                 max_time,
-                keep_draws: false,
                 seed: session.seed,
                 settings: session.settings.clone(),
+                ..Sampling::default()
             },
         ))
     }

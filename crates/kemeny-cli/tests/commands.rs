@@ -145,7 +145,7 @@ fn only_a_sum_is_a_total() {
     assert_eq!(best["best"]["value"], json!(100.0));
     assert!(refusal("rasch -", "1,0,1\n1,,\n0,1,1\n").contains("line 2"));
     assert!(answer("rasch -", ",a,b\nx,1,0\ny,0,1\nz,1,1\n")["difficulty"]["a"].is_number());
-assert_eq!(answer("count margins -", "a,b,who\nyes,no,Ann\nno,yes,Bo\n")["count"], "2");
+    assert_eq!(answer("count margins -", "a,b,who\nyes,no,Ann\nno,yes,Bo\n")["count"], "2");
 }
 
 #[test]

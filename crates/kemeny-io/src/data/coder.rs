@@ -68,13 +68,27 @@ impl Coder {
         match self.cuts.is_empty() {
             true => Ok(cell),
             false if self.is_missing(cell) => Ok(""),
-            false => self.numbers.read(cell).map(|value| &*self.bins[self.cuts.partition_point(|&cut| cut <= value)]),
+            false => self.numbers.read(cell).map(|value| &*self.bins[self.rank(value)]),
         }
     }
 
     /// The state of one cell, unless it is missing.
     pub fn state(&self, cell: &str, counts: &mut Counts) -> Result<Option<u32>> {
         Ok(self.binned_state(self.bin(cell)?, counts))
+    }
+
+    /// The states of numbers, of which NaN is missing. Nothing unless there are bins and no number is called missing.
+    pub fn binned(&self, values: &[f64], counts: &mut Counts) -> Option<Vec<Option<u32>>> {
+        let is_plain = self.missing.iter().all(|name| !name.parse().is_ok_and(f64::is_finite));
+        (is_plain && !self.cuts.is_empty() && !values.iter().any(|value| value.is_infinite())).then(|| {
+            let states: Vec<_> = self.bins.iter().map(|bin| self.binned_state(bin, counts)).collect();
+            values.iter().map(|&value| states[self.rank(value)].filter(|_| !value.is_nan())).collect()
+        })
+    }
+
+    #[inline]
+    fn rank(&self, value: f64) -> usize {
+        self.cuts.partition_point(|&cut| cut <= value)
     }
 
     fn binned_state(&self, cell: &str, counts: &mut Counts) -> Option<u32> {

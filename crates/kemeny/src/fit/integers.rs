@@ -1,23 +1,31 @@
-//! Counting sequences of whole numbers. Where they take few values, runs of three are counted in a plain array.
+//! Counting sequences of whole numbers. Where they take few values, their runs are counted in a plain array.
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
+use super::Counts;
 use super::counts::Place;
 use super::grams::EMPTY;
-use super::{Counts, Plan};
 use crate::{Result, Settings};
 
-/// The array has the cube of this many cells at most.
-const MOST_VALUES: i64 = 128;
+const MOST_CELLS: usize = 1 << 22;
 /// A sequence is shared among threads in parts of this length, which an array of `u32` can count.
 const PART: usize = 1 << 23;
+const STRETCH: usize = 256;
 const LONG: usize = 1 << 17;
+
+/// An array with a cell for each run of `length` values from `least` on.
+#[derive(Clone, Copy)]
+struct Runs {
+    least: i64,
+    range: usize,
+    length: usize,
+}
 
 impl Counts {
     /// Counts a sequence whose states are labelled by these numbers.
     pub fn add_integers<T: Copy + Into<i64> + Sync>(&mut self, sequence: &[T], settings: &Settings) -> Result<()> {
-        if sequence.len() >= LONG && self.plan == (Plan { max_order: 2, ..Plan::default() }) {
+        if sequence.len() >= LONG && self.plan.lag == 1 && !self.plan.by_time {
             // A sample nearly always shows the range, which saves a pass.
             for stride in [sequence.len() / 4096, 1] {
                 let values = (0..sequence.len() / stride)
@@ -25,9 +33,15 @@ impl Counts {
                     .map(|at| sequence[at * stride].into())
                     .map(|value| (value, value));
                 let (least, most) = values.reduce(|| (i64::MAX, i64::MIN), |a, b| (a.0.min(b.0), a.1.max(b.1)));
-                if most.saturating_sub(least) < MOST_VALUES
-                    && self.add_few(sequence, least, (most - least) as usize + 1)?
-                {
+                let runs = Runs {
+                    least,
+                    range: most.abs_diff(least).saturating_add(1) as usize,
+                    length: self.plan.max_order + 1,
+                };
+                if runs.cells() > MOST_CELLS {
+                    break;
+                }
+                if self.add_few(sequence, runs)? {
                     return Ok(());
                 }
             }
@@ -44,12 +58,13 @@ impl Counts {
     }
 
     /// Counts nothing, and says so, if a value is outside the range.
-    fn add_few<T: Copy + Into<i64> + Sync>(&mut self, sequence: &[T], least: i64, range: usize) -> Result<bool> {
-        let middle = sequence.len().div_ceil(2);
-        let halves = [2..middle, middle..sequence.len()];
+    fn add_few<T: Copy + Into<i64> + Sync>(&mut self, sequence: &[T], runs: Runs) -> Result<bool> {
+        let (Runs { least, range, .. }, past) = (runs, runs.length - 1);
+        let middle = (sequence.len() + self.plan.order) / 2;
+        let halves = [past..middle, middle..sequence.len()];
         let count_half = |half: std::ops::Range<usize>| {
             let parts = half.clone().into_par_iter().step_by(PART);
-            let tables = parts.map(|first| triples(&sequence[first - 2..half.end.min(first + PART)], least, range));
+            let tables = parts.map(|first| runs.count(&sequence[first - past..half.end.min(first + PART)]));
             let widened = tables.map(|table| Some(table?.into_iter().map(f64::from).collect::<Vec<_>>()));
             widened.reduce_with(|a, b| Some(a?.iter().zip(b?).map(|(a, b)| a + b).collect()))?
         };
@@ -61,17 +76,20 @@ impl Counts {
         let mut state = |counts: &mut Self, offset: usize| {
             *states[offset].get_or_insert_with(|| counts.state(&(least + offset as i64).to_string()))
         };
-        let opening = [0, 1].map(|at| Some(state(self, (sequence[at].into() - least) as usize)));
+        let opening: Vec<_> =
+            sequence[..past].iter().map(|&value| Some(state(self, (value.into() - least) as usize))).collect();
         self.add_sequence(&opening, 1.0, None)?;
         for (table, half) in [early, late].into_iter().zip(halves) {
-            for (pair, weights) in
-                table.chunks(range).enumerate().filter(|(_, weights)| weights.iter().any(|&count| count > 0.0))
+            for (history, weights) in
+                table.chunks(range).enumerate().filter(|(_, row)| row.iter().any(|&count| count > 0.0))
             {
-                let states = [pair / range, pair % range].map(|at| state(self, at));
-                let context = states.into_iter().fold(EMPTY, |gram, state| self.grams.extend(gram, state));
-                for (third, &weight) in weights.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
-                    let third = state(self, third);
-                    self.count(context, third, Place { time: half.start as i64, group: None, weight })?;
+                let context = (0..past as u32).rev().fold(EMPTY, |gram, digit| {
+                    let state = state(self, history / range.pow(digit) % range);
+                    self.grams.extend(gram, state)
+                });
+                for (next, &weight) in weights.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
+                    let next = state(self, next);
+                    self.count(context, next, Place { time: half.start as i64, group: None, weight })?;
                 }
             }
         }
@@ -79,32 +97,43 @@ impl Counts {
     }
 }
 
-/// Cells are found a run at a time in a loop that is vectorised, and counted in a second.
-fn triples<T: Copy + Into<i64>>(values: &[T], least: i64, range: usize) -> Option<Vec<u32>> {
-    const RUN: usize = 256;
-    let (mut table, mut cells) = (vec![0; range.pow(3)], [0u32; RUN]);
-    for first in (2..values.len()).step_by(RUN) {
-        let run = &values[first - 2..values.len().min(first + RUN)];
-        let largest = pulp::Arch::new().dispatch(
-            #[inline(always)]
-            || {
-                let offset = |value: T| value.into().wrapping_sub(least) as u64;
-                for (cell, ((&a, &b), &c)) in cells.iter_mut().zip(run.iter().zip(&run[1..]).zip(&run[2..])) {
-                    *cell = [b, c].into_iter().fold(offset(a) as u32, |cell, next| {
-                        cell.wrapping_mul(range as u32).wrapping_add(offset(next) as u32)
-                    });
-                }
-                run.iter().fold(0, |most, &value| offset(value).max(most))
-            },
-        );
-        if largest >= range as u64 {
-            return None;
-        }
-        // Later values arrive while these are counted.
-        for (at, cells) in (first + 4 * RUN..).step_by(8).zip(cells[..run.len() - 2].chunks(8)) {
-            prefetch_index::prefetch_index(values, at);
-            cells.iter().for_each(|&cell| table[cell as usize] += 1);
-        }
+impl Runs {
+    fn cells(self) -> usize {
+        self.range.saturating_pow(self.length as u32)
     }
-    Some(table)
+
+    /// The cell of the run that begins at each value. Returns false if a value is outside the range.
+    #[inline(always)]
+    fn find_cells<T: Copy + Into<i64>>(self, values: &[T], cells: &mut [u32; STRETCH]) -> bool {
+        let offset = move |value: T| value.into().wrapping_sub(self.least) as u64;
+        *cells = [0; STRETCH];
+        for later in 0..self.length {
+            for (cell, &value) in cells.iter_mut().zip(&values[later..]) {
+                *cell = cell.wrapping_mul(self.range as u32).wrapping_add(offset(value) as u32);
+            }
+        }
+        values.iter().fold(0, |most, &value| offset(value).max(most)) < self.range as u64
+    }
+
+    /// Cells are found a stretch at a time in loops that are vectorised, and counted in another.
+    fn count<T: Copy + Into<i64>>(self, values: &[T]) -> Option<Vec<u32>> {
+        let (mut table, mut cells) = (vec![0; self.cells()], [0; STRETCH]);
+        for first in (0..values.len() + 1 - self.length).step_by(STRETCH) {
+            let stretch = &values[first..values.len().min(first + STRETCH + self.length - 1)];
+            if !pulp::Arch::new().dispatch(
+                #[inline(always)]
+                || self.find_cells(stretch, &mut cells),
+            ) {
+                return None;
+            }
+            // Later values arrive while these are counted.
+            for (at, cells) in
+                (first + 4 * STRETCH..).step_by(8).zip(cells[..stretch.len() + 1 - self.length].chunks(8))
+            {
+                prefetch_index::prefetch_index(values, at);
+                cells.iter().for_each(|&cell| table[cell as usize] += 1);
+            }
+        }
+        Some(table)
+    }
 }

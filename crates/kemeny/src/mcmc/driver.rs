@@ -2,11 +2,12 @@
 //!
 //! Each chain keeps the means of a bounded number of batches, which double in length as the run goes on.
 
+use std::ops::Range;
 use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::Diagnosed;
+use super::{Diagnosed, Part, Share};
 use crate::error::invalid;
 use crate::random::{Random, stream};
 use crate::{Error, Result, Settings, memory};
@@ -49,7 +50,7 @@ impl Scan {
 }
 
 /// What the sweeps of one batch add up to.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Totals {
     lanes: usize,
     /// By figure, and then by chain.
@@ -119,6 +120,8 @@ pub struct Sampling {
     pub keep_draws: bool,
     /// The results depend on this, and not on the threads.
     pub seed: u64,
+    /// Which chains move here.
+    pub share: Share,
     /// For progress.
     pub settings: Settings,
 }
@@ -132,6 +135,7 @@ impl Default for Sampling {
             max_time: 60.0,
             keep_draws: false,
             seed: 0,
+            share: Share::All,
             settings: Settings::default(),
         }
     }
@@ -165,7 +169,7 @@ struct Group<S> {
     history: History,
 }
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct History {
     pub lanes: usize,
     pub batches: Vec<Totals>,
@@ -202,14 +206,26 @@ impl Sampling {
                 history: History { lanes, ..History::default() },
             })
         };
-        let mut groups: Vec<Group<S>> = (0..chains).into_par_iter().step_by(lanes).map(group).collect::<Result<_>>()?;
-        let is_late = || self.sweeps.is_none() && is_late();
-        self.extend(&mut groups, 1, 1, &is_late)?;
-        let most = self.most_batches(&groups[0], chains)?;
-        match self.sweeps {
-            Some(sweeps) => self.run_for(sweeps, groups, most),
-            None => self.run_until_converged(groups, most, &is_late),
+        let started =
+            |span: Range<usize>| span.into_par_iter().map(|rank| group(rank * lanes)).collect::<Result<Vec<_>>>();
+        let count = chains.div_ceil(lanes);
+        match (self.sweeps, &self.share) {
+            (None, _) => self.run_until_converged(started(0..count)?, chains, &is_late),
+            (Some(sweeps), Share::All) => self.assess_parts(&[self.run_for(sweeps, started(0..count)?, chains)?]),
+            (Some(sweeps), Share::Part { rank, of, made }) => {
+                let groups = started(count * rank / of..count * (rank + 1) / of)?;
+                _ = made.set(if groups.is_empty() { Part::default() } else { self.run_for(sweeps, groups, chains)? });
+                Err(Error::Cancelled)
+            }
+            (Some(_), Share::Made(parts)) => self.assess_parts(parts),
         }
+    }
+
+    fn assess_parts(&self, parts: &[Part]) -> Result<Samples> {
+        let Some(any) = parts.iter().find(|part| !part.histories.is_empty()) else {
+            invalid!("no part has any chains")
+        };
+        Ok(self.assess(&parts.iter().flat_map(|part| &part.histories).collect::<Vec<_>>(), 0, any.length, any.burn_in))
     }
 
     /// Runs until every chain has `count` batches. Returns false if it is late first.
@@ -236,22 +252,26 @@ impl Sampling {
         memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains")).map(|()| most)
     }
 
-    fn run_for<S: Sampler>(&self, sweeps: u64, mut groups: Vec<Group<S>>, most: usize) -> Result<Samples> {
+    fn run_for<S: Sampler>(&self, sweeps: u64, mut groups: Vec<Group<S>>, chains: usize) -> Result<Part> {
+        self.extend(&mut groups, 1, 1, &|| false)?;
+        let most = self.most_batches(&groups[0], chains)?;
         let kept = if groups[0].sampler.is_exact() { sweeps - 1 } else { sweeps / 2 };
         let length = kept.div_ceil(most as u64);
         let burn_in = sweeps - kept / length * length;
         self.extend(&mut groups, 2, burn_in - 1, &|| false)?;
         groups.iter_mut().for_each(Group::forget);
         self.extend(&mut groups, (kept / length) as usize, length, &|| false)?;
-        Ok(self.assess(&histories(&groups), 0, length, burn_in))
+        Ok(Part { histories: groups.into_iter().map(|group| group.history).collect(), length, burn_in })
     }
 
     fn run_until_converged<S: Sampler>(
         &self,
         mut groups: Vec<Group<S>>,
-        most: usize,
+        chains: usize,
         is_late: &(dyn Fn() -> bool + Sync),
     ) -> Result<Samples> {
+        self.extend(&mut groups, 1, 1, is_late)?;
+        let most = self.most_batches(&groups[0], chains)?;
         let (is_exact, mut done) = (groups[0].sampler.is_exact(), 1);
         groups.iter_mut().for_each(Group::forget);
         let (mut count, mut length, mut last): (usize, u64, Option<Samples>) = (LEAST_BATCHES, 1, None);

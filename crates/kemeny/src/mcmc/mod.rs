@@ -32,6 +32,7 @@ mod hard_core;
 mod kernel;
 mod knapsack;
 mod margins;
+mod share;
 mod verdict;
 mod weights;
 
@@ -44,4 +45,5 @@ pub use graph::Graph;
 pub use hard_core::HardCore;
 pub use knapsack::{Knapsack, Load};
 pub use margins::{BinaryTable, Statistic, rasch};
+pub use share::{Part, Share};
 pub use weights::{Proposal, Weights};

@@ -81,7 +81,11 @@ impl Simulator {
         };
         let (share, draws) = (times.count / paths as f64, paths.max(batches.len() as u64) as f64);
         Ok(Summary {
-            occupation: (0..size).map(|state| average(&|visits| visits[state] as f64).as_share_of(draws)).collect(),
+            occupation: (0..size)
+                .into_par_iter()
+                .with_min_len(256)
+                .map(|state| average(&|visits| visits[state] as f64).as_share_of(draws))
+                .collect(),
             mean_reward: rewards.map(|rewards| {
                 average(&|visits| visits.iter().zip(&rewards).map(|(&count, reward)| count as f64 * reward).sum())
             }),
