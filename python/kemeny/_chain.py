@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pathlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
 
@@ -278,7 +279,20 @@ def read(source: Path, **reading: Unpack[Reading]) -> Chain:
     options = checked(reading, Reading)
     if str(source).startswith("model:") and _native.deck_mixing(str(source), options):
         return _Deck(str(source), options)
-    return Chain._of(_native.read(source, options))
+    native = _native.read(source, options)
+    if native.is_described() and (path := pathlib.Path(source)).is_file():
+        return _Model(path.read_bytes(), options, native)
+    return Chain._of(native)
+
+
+class _Model(Chain):
+    """A PRISM model, which is pickled as its text so that its labels and conditions still name states."""
+
+    def __init__(self, text: bytes, options: dict[str, Any], native: _native.Chain | None = None) -> None:
+        self._text, self._options, self._chain = text, options, native or _native.read(text, options)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _Model, (self._text, self._options)
 
 
 class _Deck(Chain):

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use kemeny::{Draft, Edge, Entry, Fraction, Precision, Rules, States};
-use kemeny_io::{Origin, Reading};
+use kemeny_io::{Origin, Reading, Source};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -173,9 +173,14 @@ pub fn edge_header(names: Vec<String>) -> Option<(usize, usize, Option<usize>)> 
     kemeny_io::edge_header(names.iter().map(String::as_str))
 }
 
+/// From a file's name, or from the text of a model.
 #[pyfunction]
-pub fn read(source: PathBuf, options: Options) -> Result<Chain> {
-    let (origin, reading) = (Origin::open(&source)?, options.reading()?);
+pub fn read(source: Bound<PyAny>, options: Options) -> Result<Chain> {
+    let origin = match source.extract::<&[u8]>() {
+        Ok(bytes) => Origin::File(Source::from_bytes("the model", bytes)),
+        Err(_) => Origin::open(&source.extract::<PathBuf>()?)?,
+    };
+    let reading = options.reading()?;
     Chain::build(options.py(), &Job::new(&options)?, Objects::default(), move |is_exact, settings| {
         let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
         origin.read(&Reading { rules, ..reading.clone() }, settings)

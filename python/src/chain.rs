@@ -81,6 +81,10 @@ impl Chain {
         (self.chain.size(), self.chain.transition_count())
     }
 
+    fn is_described(&self) -> bool {
+        self.chain.states().are_described()
+    }
+
     fn is_exact(&self) -> bool {
         self.chain.is_exact()
     }

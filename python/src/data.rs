@@ -163,7 +163,7 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
         coder.note(&states);
         counts.add_sequence(&states, weight, group)?;
     }
-    warn(py, coder.finish(&counts)?.as_slice())?;
+    warn(py, &coder.finish(&counts)?)?;
     Ok(Counts { counts, objects: objects.unbind(), gaps: None })
 }
 

@@ -10,6 +10,7 @@ import sys
 import time
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 import kemeny as km
 import networkx as nx
@@ -199,3 +200,8 @@ def test_labels_that_read_as_comments_or_formulas_come_back(tmp_path, name):
     labels = ["# 1", "% up", "// b", "=1+1"]
     km.Chain(np.roll(np.eye(4), 1, axis=1), labels).convert(tmp_path / name, shape=name.split(".")[0])
     assert km.read(tmp_path / name).states == labels
+
+
+def test_a_pickled_model_keeps_its_labels():
+    pumps = km.read(Path(__file__).parents[2] / "examples/pumps.prism")
+    assert list(pickle.loads(pickle.dumps(pumps)).hit("outage").mean) == list(pumps.hit("outage").mean)

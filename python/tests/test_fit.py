@@ -82,3 +82,8 @@ def test_arrays_are_binned_as_lists_are():
     with pytest.warns(km.Notice):
         quick, plain = (km.fit(data, cut=[1, 2]).counts for data in (np.array(values), values))
     assert np.asarray(quick).tolist() == np.asarray(plain).tolist() == [[0, 1, 0], [1, 0, 1], [0, 0, 0]]
+
+
+def test_a_target_names_every_history_that_ends_in_it():
+    mean = km.fit(list("aabbabaa"), order=2).chain.hit("b").mean
+    assert (mean["a > b"], mean["b > b"], mean["a > a"]) == (0, 0, 1)

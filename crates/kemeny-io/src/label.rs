@@ -45,7 +45,7 @@ pub(crate) fn name(cell: &str) -> String {
 pub(crate) fn is_total(cell: &str) -> bool {
     const NAMES: [&str; 10] =
         ["total", "totals", "sum", "all", "grandtotal", "rowtotal", "columntotal", "rowsum", "columnsum", "σ"];
-    cell.len() < 20 && NAMES.contains(&name(cell).as_str())
+    cell.len() < 20 && !cell.ends_with(|letter: char| letter.is_ascii_digit()) && NAMES.contains(&name(cell).as_str())
 }
 
 /// Short labels are no words, since those of genotypes and ratings differ in letter case alone.

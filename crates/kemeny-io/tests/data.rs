@@ -94,6 +94,8 @@ fn orders_and_lags() {
             &DataOptions { letters: true, plan: Plan { order, lag, ..Plan::default() }, ..DataOptions::default() },
         )
     };
+    let lagged = DataOptions { lines: true, plan: Plan { lag: 2, ..Plan::default() }, ..DataOptions::default() };
+    assert_eq!(counted("a NA b b a\n", &lagged), "b>a 1");
     assert_eq!(letters(2, 1), "a > b>c 1, b > c>a 1, c > a>b 1");
     assert_eq!(letters(1, 2), "a>c 1, b>a 1, c>b 1");
 }
@@ -116,23 +118,46 @@ fn no_row_of_data_is_taken_for_a_note() {
         counted("id,w1,w2\nx,1,2\ny,2,1\nTotal,3,3\n", &DataOptions { wide: true, ..plain.clone() }),
         "1>2 1, 2>1 1"
     );
+    assert_eq!(
+        counted(
+            "time,state\n2024-01-01 10:00,a\nJan 1 2024 10:20 AM,\n2024-01-01 11:03,b\n2024-01-01 11:09,b\n",
+            &plain
+        ),
+        "b>b 1"
+    );
+    assert_eq!(counted("id,w1,w2\nx,a,b\nTotal,b,a\n", &DataOptions { wide: true, ..plain.clone() }), "a>b 1, b>a 1");
     let passing = "in progress>done 1, open>in progress 1";
     assert_eq!(counted("state,note\nopen,x\nin progress,\ndone,y\nSource: ours,\n", &plain), passing);
     assert_eq!(counted("id,state\nAnn Lee,a\nAnn Lee,\nAnn Lee,b\nAnn Lee,b\n", &plain), "b>b 1");
     assert_eq!(counted("id,state\n\"# 1\",a\n\"# 1\",b\n\"# no, not this\",\n", &plain), "a>b 1");
-    assert_eq!(counted("path,n\na > c,\nTotal,1\n", &DataOptions { path: Some("path".into()), ..plain }), "a>c 1");
+    assert_eq!(counted("path,n\na > c,\nSum,1\n", &DataOptions { path: Some("path".into()), ..plain }), "a>c 1");
 }
 
 #[test]
 fn counts_read_alike_with_and_without_groups() {
     let counts = DataOptions { counts: true, ..DataOptions::default() };
     assert_eq!(counted("from;to;count;group\na;b;1.200;g\na;a;2,5;g\n", &counts), "a>a 2.5, a>b 1200");
+    assert!(counted("part;from;to;count;group\n1.1;a;b;1,250;g\n", &counts).contains("--decimal"));
     assert!(counted("from;to;count;group\na;b;1.200;g\n", &counts).contains("--decimal"));
     assert_eq!(counted("from,to,count,group\na,b,5,g\n", &DataOptions { transpose: true, ..counts }), "b>a 5");
 }
 
 #[test]
+fn each_file_has_its_own_decimal_mark() {
+    let files =
+        ["id;x\n1;0,5\n1;1,5\n", "id,x\n2,1.250\n2,1.375\n"].map(|text| Data::File(Source::from_bytes("f", text)));
+    let options = DataOptions { state: Some("x".into()), cut: vec![2.0], ..DataOptions::default() };
+    let fit = count_data(&files, &options, &Settings::default()).unwrap().counts.fit(&FitOptions::default()).unwrap();
+    assert_eq!(fit.states().len(), 1);
+}
+
+#[test]
 fn real_times_of_any_size_have_gaps() {
+    let tenths: String = (0..30)
+        .filter(|&tenth| tenth != 9)
+        .map(|tenth| format!("170000000000{}.{},a\n", tenth / 10, tenth % 10))
+        .collect();
+    assert_eq!(counted(&format!("time,state\n{tenths}"), &DataOptions::default()), "a>a 27");
     let log = "time,state\n1700000000000000.5,a\n1700000000001000.5,b\n1700000000003000.5,c\n";
     assert_eq!(counted(log, &DataOptions { step: "1000".parse().ok(), ..DataOptions::default() }), "a>b 1");
 }
@@ -141,4 +166,19 @@ fn real_times_of_any_size_have_gaps() {
 fn sorting_keeps_weights_and_the_order_of_ties() {
     let weighted = DataOptions { weight: Some("w".into()), ..DataOptions::default() };
     assert_eq!(counted("id,time,state,w\nx,2,b,3\ny,1,a,1\nx,2,c,5\nx,1,a,7\n", &weighted), "a>b 3, b>c 5");
+}
+
+#[test]
+fn fasta_joins_its_lines_and_skips_its_names() {
+    let letters = DataOptions { letters: true, ..DataOptions::default() };
+    assert_eq!(counted(">one gene\r\nAC\r\nG\r\n>two\r\nAC\r\n", &letters), "A>C 2, C>G 1");
+}
+
+#[test]
+fn groups_are_followed_in_the_order_of_time() {
+    let log =
+        |rows: &str| counted(&format!("id,time,state,group\n{}", rows.replace(' ', "\n")), &DataOptions::default());
+    assert!(log("1,1,a,x 1,9,c,x 1,3,b,y 1,6,b,y").contains("comes back"));
+    assert_eq!(log("1,3,a,y 1,1,a,x 1,4,b,y 1,2,b,x"), "a>b 2");
+    assert_eq!(log("1,1,a,x 1,1,a,y 1,2,b,x 1,2,b,y"), "a>b 2");
 }

@@ -45,12 +45,14 @@ pub struct Chart {
     pub series: Vec<Series>,
     /// Whether the axes are equally long.
     pub is_square: bool,
+    /// Whether the axis up reaches 0, as it does anyway for columns.
+    pub shows_zero: bool,
 }
 
 impl Chart {
     pub(crate) fn draw(&self) -> Canvas {
         let points = || self.series.iter().flat_map(|series| &series.points).filter(|(x, y)| (x + y).is_finite());
-        let floor = self.series.iter().any(|series| series.style == Style::Columns).then_some(0.0);
+        let floor = (self.shows_zero || self.series.iter().any(|series| series.style == Style::Columns)).then_some(0.0);
         let (x, y) = (
             Axis::around(&self.axes[0], points().map(|point| point.0)),
             Axis::around(&self.axes[1], points().map(|point| point.1).chain(floor)),

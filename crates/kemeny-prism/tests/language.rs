@@ -130,7 +130,7 @@ fn rounding_decides_nothing() {
         (split, "(P=? [ F s=2|s=3 ]) > 0.15", "false"),
         (split, "P>0.3 [ F s=2|s=3 {s=1} ]", "false"),
         (split, "R>0 [ C<=1 ]", "false"),
-        (rare, "1 - P=? [ F s=2 ]", "1/100000000000000000000"),
+        (rare, "1 - P=? [ F s=2 ]", "1e-20"),
     ] {
         assert_eq!(result(model, property, false), value, "{property}");
     }

@@ -8,7 +8,7 @@ use kemeny::{Digits, Draft, Entry, Labels};
 use super::Parsed;
 use super::layout::counts_up;
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, is_blank, looks_numeric, map_pieces, roughly};
+use crate::table::{Numerals, Row, Rows, is_blank, is_sum, looks_numeric, map_pieces};
 use crate::{Error, Result, TableOptions, label};
 
 /// Rows are read in parallel in runs of about this many cells.
@@ -84,21 +84,20 @@ impl<'a> MatrixPlan<'a> {
     fn sums_others(&self, total: usize) -> bool {
         self.body.iter().all(|row| {
             let others = row.filled().filter(|&(column, _)| column != total && Some(column) != self.label_column);
-            let sum: f64 = others.map(|(_, cell)| roughly(cell)).sum();
-            (sum - roughly(row.get(total))).abs() <= 0.02 * sum
+            is_sum(row.get(total), others.map(|(_, cell)| cell))
         }) && !self.body.iter().all(|row| [0.5, 50.0].contains(&roughly(row.get(total))))
     }
 
     /// Whether this last column and the last row share a name and hold the sums of the others.
     fn is_margin(&self, total: usize) -> bool {
         let [others @ .., last] = &self.body[..] else { return false };
-        let is_sum =
+        let is_exact_sum =
             |column: usize| others.iter().map(|row| roughly(row.get(column))).sum::<f64>() == roughly(last.get(column));
         others.len() > 1
             && total + 1 == last.extent()
             && self.header[total] == self.row_label(last)
             && self.sums_others(total)
-            && (0..total).filter(|&column| Some(column) != self.label_column).all(is_sum)
+            && (0..total).filter(|&column| Some(column) != self.label_column).all(is_exact_sum)
     }
 
     /// The states, which begin with those of the rows in order, and each column's state.
@@ -173,6 +172,10 @@ impl<'a> MatrixPlan<'a> {
             || !self.has_numbers(column)
             || (column == 0 && counts_up(self.body.iter().map(|row| row.get(0))))
     }
+}
+
+fn roughly(cell: &str) -> f64 {
+    f64::parse(&cell.replace(',', ".")).unwrap_or(0.0)
 }
 
 /// In the header, marks a column of totals or remarks. No cell is padded, so none can be this.

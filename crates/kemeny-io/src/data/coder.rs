@@ -1,25 +1,27 @@
 //! From cells to states: missing values, bins and spellings.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 use kemeny::Labels;
 use kemeny::fit::{Counts, Plan};
 
-use super::DataOptions;
-use crate::table::LoneNumbers;
+use super::{DataOptions, Header};
+use crate::table::{LoneNumbers, Rows};
 use crate::{Error, Result, label};
 
 const MISSING: [&str; 4] = ["NA", "NaN", "nan", "<NA>"];
 
 /// Says which state a cell stands for.
+#[derive(Clone)]
 pub struct Coder {
     missing: Vec<String>,
     cuts: Vec<f64>,
     bins: Vec<String>,
     pub(super) numbers: LoneNumbers,
     distinct_labels: bool,
-    missed: AtomicU64,
+    missed: Arc<AtomicU64>,
 }
 
 impl Coder {
@@ -42,7 +44,13 @@ impl Coder {
         }
         let missing = options.missing.clone().unwrap_or(MISSING.map(String::from).into());
         let (numbers, distinct_labels) = (LoneNumbers::new(options.table.decimal), options.table.distinct_labels);
-        Ok(Self { missing, cuts, bins, numbers, distinct_labels, missed: AtomicU64::new(0) })
+        Ok(Self { missing, cuts, bins, numbers, distinct_labels, missed: Arc::default() })
+    }
+
+    /// The coder for one file, which settles its decimal mark from the columns of `numbers`, and of any binned `states`.
+    pub(super) fn for_file(&self, head: &Rows, header: &Header, states: &[usize], numbers: &[usize]) -> Self {
+        let columns = [if self.cuts.is_empty() { &[] } else { states }, numbers].concat();
+        Self { numbers: self.numbers.learning(head, header.line, &columns), ..self.clone() }
     }
 
     /// Empty counts, which know the order of the bins.
@@ -101,8 +109,8 @@ impl Coder {
         self.missed.fetch_add(states.iter().filter(|state| state.is_none()).count() as u64, Ordering::Relaxed);
     }
 
-    /// Refuses labels that are likely one state typed in two ways, and gives the notice of missing states.
-    pub fn finish(&self, counts: &Counts) -> Result<Option<String>> {
+    /// Refuses labels that are likely one state typed in two ways, and gives the notices of missing states.
+    pub fn finish(&self, counts: &Counts) -> Result<Vec<String>> {
         let mut known = HashMap::default();
         for name in counts.labels().iter().filter(|name| !self.distinct_labels && label::is_word(name)) {
             if let Some(other) = known.insert(label::folded(name), name) {
@@ -110,7 +118,15 @@ impl Coder {
             }
         }
         let missed = self.missed.load(Ordering::Relaxed);
-        Ok((missed > 0).then(|| format!("missing states, each of which breaks its sequence: {missed}")))
+        let missed = (missed > 0).then(|| format!("missing states, each of which breaks its sequence: {missed}"));
+        let doubtful = counts
+            .labels()
+            .iter()
+            .filter(|name| ["n/a", "#n/a", "null"].iter().any(|own| own.eq_ignore_ascii_case(name)));
+        Ok(doubtful
+            .map(|name| format!("took '{name}' as a state; --missing would make it a gap"))
+            .chain(missed)
+            .collect())
     }
 }
 

@@ -29,7 +29,7 @@ pub(super) fn read(
         {
             let (stream, ends) = (stream?, if options.transpose { (to, from) } else { (from, to) });
             header.notes = stream.notes(false);
-            let add = edge_adder(&header, ends, options, coder)?;
+            let add = edge_adder(&stream.head, &header, ends, options, coder)?;
             let consume = |rows: Rows| {
                 rows.iter()
                     .try_for_each(|row| add(&row, counts).map_err(|error| error.on_line(row.line)))
@@ -64,15 +64,17 @@ fn add_matrix(draft: &kemeny::Draft<f64>, transpose: bool, counts: &mut Counts) 
 }
 
 /// What counts one row of an edge list.
-fn edge_adder(
-    header: &Header,
+fn edge_adder<'a>(
+    head: &Rows,
+    header: &'a Header,
     (from, to): (usize, usize),
     options: &DataOptions,
     coder: &Coder,
-) -> Result<impl Fn(&Row, &mut Counts) -> Result<()> + Sync> {
+) -> Result<impl Fn(&Row, &mut Counts) -> Result<()> + Sync + use<'a>> {
     let group = header.choose(&options.group, Some("group"))?;
     let weight = header
         .choose(&options.weight, ["count"].into_iter().chain(WEIGHTS).find(|name| header.position(name).is_some()))?;
+    let coder = coder.for_file(head, header, &[], weight.as_slice());
     Ok(move |row: &Row, counts: &mut Counts| {
         if !header.is_data(row, from)? {
             return Ok(());

@@ -8,11 +8,12 @@ use kemeny::{Labels, Settings};
 
 use super::coder::Cells;
 use super::header::Header;
+use super::spans::Spans;
 use super::stream::Stream;
 use super::times::Times;
 use super::{Coder, Data, DataOptions};
 use crate::error::quoted;
-use crate::table::{Rows, looks_numeric};
+use crate::table::{LoneNumbers, Rows, looks_numeric};
 use crate::{Error, Result, label};
 
 /// Names of columns that are likely ids.
@@ -28,10 +29,13 @@ struct Columns {
     weight: Option<usize>,
     /// In a lone column, an empty line is a missing state unless all rows are this far apart.
     line_step: Option<usize>,
+    /// These know the file's decimal mark.
+    coder: Coder,
+    time_numbers: LoneNumbers,
 }
 
 impl Columns {
-    fn find(stream: &Stream, options: &DataOptions, notices: &mut Vec<String>) -> Result<Self> {
+    fn find(stream: &Stream, options: &DataOptions, coder: &Coder, notices: &mut Vec<String>) -> Result<Self> {
         let head = &stream.head;
         let given = [&options.id, &options.time, &options.group, &options.weight];
         let names: Vec<&str> = given
@@ -93,14 +97,21 @@ impl Columns {
                 quoted(&header.names[column])
             ));
         }
-        header.notes = stream.notes(state == 0 || header.choose(&options.id, Some("id"))? == Some(0));
+        if options.weight.is_none() && header.position("weight").is_some_and(|column| column != state) {
+            notices.push("each row counts once; --weight would count it by the column 'weight'".into());
+        }
         let other = |given, usual| Ok::<_, Error>(header.choose(given, usual)?.filter(|&column| column != state));
+        let (id, time) = (other(&options.id, Some("id"))?, other(&options.time, Some("time"))?);
+        let (group, weight) = (other(&options.group, Some("group"))?, other(&options.weight, None)?);
+        header.notes = stream.notes([Some(state), id, time, group].contains(&Some(0)));
         Ok(Self {
             state,
-            id: other(&options.id, Some("id"))?,
-            time: other(&options.time, Some("time"))?,
-            group: other(&options.group, Some("group"))?,
-            weight: other(&options.weight, None)?,
+            id,
+            time,
+            group,
+            weight,
+            coder: coder.for_file(head, &header, &[state], weight.as_slice()),
+            time_numbers: coder.numbers.learning(head, header.line, time.as_slice()),
             line_step: lines.windows(2).map(|pair| pair[1] - pair[0]).min().filter(|_| is_lone),
             header,
         })
@@ -119,7 +130,6 @@ struct Parsed<'a> {
 
 struct Reader<'a> {
     options: &'a DataOptions,
-    coder: &'a Coder,
     settings: &'a Settings,
     times: Times<'a>,
     must_sort: bool,
@@ -135,8 +145,8 @@ pub(super) fn read(
     settings: &Settings,
     notices: &mut Vec<String>,
 ) -> Result<Tally> {
-    let mut reader = Reader { options, coder, settings, times: Times::new(options, coder.numbers), must_sort: false };
-    let mut find = |data: &Data| Columns::find(&Stream::open(data, &options.table)?, options, notices);
+    let mut reader = Reader { options, settings, times: Times::new(options), must_sort: false };
+    let mut find = |data: &Data| Columns::find(&Stream::open(data, &options.table)?, options, coder, notices);
     let files = data
         .iter()
         .map(|data| Ok((data, find(data).map_err(|error| error.in_file(data.name()))?)))
@@ -185,12 +195,14 @@ pub(super) fn read(
 impl<'a> Reader<'a> {
     /// Returns false if it learnt something that calls for another pass.
     fn pass(&mut self, files: &[(&Data, Columns)], log: &mut EventLog) -> Result<bool> {
-        let (mut ids, mut last_sequences) = (Labels::default(), foldhash::HashMap::default());
+        let (mut ids, mut spans, mut rows) = (Labels::default(), Spans::default(), 0..);
         for (rank, (data, columns)) in files.iter().enumerate() {
             let own_name = if files.len() > 1 { format!("{} ({})", data.name(), rank + 1) } else { String::new() };
-            let (options, coder, assumed, mut last_line) = (self.options, self.coder, self.times.clone(), usize::MAX);
+            self.times.numbers = columns.time_numbers;
+            let (options, coder, assumed, mut last_line) =
+                (self.options, &columns.coder, self.times.clone(), usize::MAX);
             let used = [Some(columns.state), columns.id, columns.time, columns.group, columns.weight];
-            let parse = |rows: Rows| parse(&rows, columns, &own_name, coder, assumed.clone());
+            let parse = |rows: Rows| parse(&rows, columns, &own_name, assumed.clone());
             let consume = |Parsed { cells, names, events, times }: Parsed<'a>| {
                 self.times.learn(times)?;
                 if !self.times.reads_as(&assumed) {
@@ -204,19 +216,9 @@ impl<'a> Reader<'a> {
                     log.groups
                         .push(log.tally.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));
                 }
-                for (name, (&sequence, event)) in names
-                    .iter()
-                    .zip(sequences.iter().zip(&events))
-                    .filter(|_| columns.group.is_some() && columns.id.is_some())
-                {
-                    let id = name.split(PARTING).nth(1).unwrap_or("");
-                    let last = last_sequences.entry(id.to_owned()).or_insert(sequence);
-                    if std::mem::replace(last, sequence) > sequence {
-                        let message = format!(
-                            "the id {} comes back to a group that it had left; give each id one group, or leave groups out with --group ''",
-                            quoted(id)
-                        );
-                        return Err(Error::at(event.0, message));
+                if columns.group.is_some() && columns.id.is_some() {
+                    for ((&sequence, event), row) in sequences.iter().zip(&events).zip(&mut rows) {
+                        spans.note(sequence as usize, if columns.time.is_some() { event.2 } else { row });
                     }
                 }
                 let mut batch = Vec::with_capacity(events.len());
@@ -241,11 +243,12 @@ impl<'a> Reader<'a> {
                 return Ok(false);
             }
         }
-        Ok(true)
+        spans.check(ids.iter().map(|name| name.split_once(PARTING).map_or(name, |(_, id)| id))).map(|()| true)
     }
 }
 
-fn parse<'a>(rows: &Rows, columns: &Columns, own_name: &str, coder: &Coder, times: Times<'a>) -> Result<Parsed<'a>> {
+fn parse<'a>(rows: &Rows, columns: &Columns, own_name: &str, times: Times<'a>) -> Result<Parsed<'a>> {
+    let coder = &columns.coder;
     let mut parsed = Parsed {
         cells: Cells::default(),
         names: String::with_capacity(8 * rows.count()),

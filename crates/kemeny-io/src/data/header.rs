@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::dates::{self, Order};
 use crate::error::quoted;
 use crate::table::{MAX_PREAMBLE, Row, Rows};
 use crate::{Error, Result, label};
@@ -12,7 +13,7 @@ pub(crate) enum Notes {
     /// Any of several words.
     #[default]
     Any,
-    /// Those that stop short or read as prose, since the first column holds states or ids.
+    /// Those that stop short or read as prose, since the first column is read.
     Prose,
     /// None, as in a frame.
     Never,
@@ -117,9 +118,13 @@ impl Header {
     fn is_note(&self, row: &Row) -> bool {
         let (text, is_alone) = (row.get(0), row.filled().count() == 1);
         let is_prose = || text.contains(": ") || text.ends_with('.') || text.split(' ').count() > 4;
+        let is_time =
+            || [Order::DayMonthYear, Order::MonthDayYear].iter().any(|&order| dates::spelt(text, order).is_some());
         let is_note = match self.notes {
             Notes::Any => is_alone && text.contains(' ') || label::is_total(text),
-            Notes::Prose => is_alone && text.contains(' ') && !text.contains('>') && (row.len() == 1 || is_prose()),
+            Notes::Prose => {
+                is_alone && text.contains(' ') && !text.contains('>') && (row.len() == 1 || is_prose()) && !is_time()
+            }
             Notes::Never => false,
         };
         self.passes_over(row, is_note)

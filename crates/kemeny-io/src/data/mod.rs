@@ -6,6 +6,7 @@ mod dates;
 mod events;
 mod header;
 mod sequences;
+mod spans;
 mod stream;
 mod times;
 
@@ -15,7 +16,6 @@ use kemeny::fit::{Counts, Gaps, Plan, Step};
 pub use coder::Coder;
 pub(crate) use header::Header;
 pub use stream::Data;
-use stream::Stream;
 
 use crate::{Error, Result, TableOptions};
 
@@ -111,10 +111,7 @@ impl DataOptions {
 
 /// Counts the transitions in some files or frames. They make one log if they have ids and times.
 pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
-    let (is_log, mut coder) = (options.is_log()?, Coder::new(options)?);
-    if let Some(Ok(first)) = data.first().map(|data| Stream::open(data, &options.table)) {
-        coder.numbers = coder.numbers.learning(&first.head);
-    }
+    let (is_log, coder) = (options.is_log()?, Coder::new(options)?);
     let (mut counts, mut notices, mut gaps) = (coder.counts(options.plan)?, Vec::new(), None);
     if !is_log {
         for data in data {

@@ -11,8 +11,8 @@ use super::header::Header;
 use super::stream::Stream;
 use super::{Coder, Data, DataOptions};
 use crate::error::quoted;
-use crate::table::{Row, Rows, Table};
-use crate::{Error, Result, Source};
+use crate::table::{Row, Rows, Table, looks_numeric};
+use crate::{Error, Result, Source, label};
 
 /// Sequences whose cells lie one after another.
 #[derive(Default)]
@@ -67,6 +67,8 @@ pub(super) fn read(
         _ => Stream::open(data, &options.table)?,
     };
     let (layout, notice) = Layout::find(&stream, options)?;
+    let numbers: Vec<usize> = layout.ends.into_iter().flatten().chain(layout.weight).collect();
+    let coder = &coder.for_file(&stream.head, &layout.header, layout.states.as_deref().unwrap_or(&[]), &numbers);
     let parse = |rows: Rows| {
         let mut piece = Piece::default();
         rows.iter().try_for_each(|row| {
@@ -89,6 +91,9 @@ fn read_text(
     counts: &mut Counts,
     settings: &Settings,
 ) -> Result<()> {
+    if options.letters && source.head()?.trim_ascii_start().starts_with(b">") {
+        return read_fasta(source, options, coder, counts, settings);
+    }
     for (number, line) in (1..).zip(lines(source)?) {
         settings.progress("reading", 0.0)?;
         let (line, mut piece) = (line?, Piece::default());
@@ -100,6 +105,26 @@ fn read_text(
             };
             pushed.map_err(|error| error.on_line(number))?;
         }
+        piece.count(coder, counts)?;
+    }
+    Ok(())
+}
+
+/// Each sequence is a line that begins with `>` and names it, and the letters of the lines below.
+fn read_fasta(
+    source: &Source,
+    options: &DataOptions,
+    coder: &Coder,
+    counts: &mut Counts,
+    settings: &Settings,
+) -> Result<()> {
+    let text = source.text()?;
+    kemeny::memory::require(16.0 * text.len() as f64, || "counting the letters".into())?;
+    for record in text.trim_start()[1..].split("\n>") {
+        settings.progress("reading", 0.0)?;
+        let ((name, letters), mut piece) = (record.split_once('\n').unwrap_or((record, "")), Piece::default());
+        let letters = letters.split_whitespace().flat_map(|run| run.split_inclusive(|_| true));
+        piece.push(coder, letters, 1.0, options.group_each.then(|| name.trim().into()))?;
         piece.count(coder, counts)?;
     }
     Ok(())
@@ -210,13 +235,25 @@ impl Layout {
         Ok((Self { header, states: Some(states), path, ends, id, group, weight }, notice))
     }
 
+    /// Whether a row holds numbers under the name of a total, where the first column is not of states.
+    fn is_total(&self, row: &Row) -> Result<bool> {
+        let Some(states) = self.states.as_ref().filter(|states| self.path.is_some() || !states.contains(&0)) else {
+            return Ok(false);
+        };
+        let name = row.get(0);
+        let is_number = |&column: &usize| row.get(column).is_empty() || looks_numeric(row.get(column));
+        if !label::is_total(name) || !(self.path.is_some() || states.iter().all(is_number)) {
+            return Ok(false);
+        }
+        if label::name(name) == "all" {
+            return Err(Error::new(format!("{} may be data or a total; rename the row, or remove it", quoted(name))));
+        }
+        Ok(true)
+    }
+
     fn parse(&self, row: &Row, options: &DataOptions, coder: &Coder, piece: &mut Piece) -> Result<()> {
         let key = self.path.or(self.states.as_ref().and_then(|columns| columns.first().copied())).unwrap_or(0);
-        // No journey or sequence is called Total, though a state may be.
-        let is_named_first = self.states.as_ref().is_some_and(|columns| self.path.is_some() || !columns.contains(&0));
-        let is_total = is_named_first
-            && ["total", "totals", "grand total"].iter().any(|name| name.eq_ignore_ascii_case(row.get(0)));
-        if !self.header.is_data(row, key)? || self.header.passes_over(row, is_total) {
+        if !self.header.is_data(row, key)? || self.header.passes_over(row, self.is_total(row)?) {
             return Ok(());
         }
         let number = |column: usize| coder.numbers.weight(row.get(column));

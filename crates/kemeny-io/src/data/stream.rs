@@ -98,7 +98,7 @@ impl Stream {
         Ok(Self { head, is_named: true, pieces: Box::new(pieces) })
     }
 
-    /// Which rows are notes, given whether the first column holds states or ids.
+    /// Which rows are notes, given whether the first column is read.
     pub fn notes(&self, is_first_read: bool) -> Notes {
         match (self.is_named, is_first_read) {
             (true, _) => Notes::Never,

@@ -40,14 +40,21 @@ pub(super) struct Times<'a> {
     /// Those that the largest real time has room for.
     decimals: i32,
     format: Option<&'a str>,
-    numbers: LoneNumbers,
+    pub numbers: LoneNumbers,
 }
 
 impl<'a> Times<'a> {
-    pub fn new(options: &'a DataOptions, numbers: LoneNumbers) -> Self {
+    pub fn new(options: &'a DataOptions) -> Self {
         let format = options.date_format.as_deref();
         let fitting = if format.is_some() { vec![Spelling::Given] } else { SPELLINGS.into() };
-        Self { fitting, doubts: Vec::new(), ticks: 1_000_000, decimals: Clock::decimals(0.0), format, numbers }
+        Self {
+            fitting,
+            doubts: Vec::new(),
+            ticks: 1_000_000,
+            decimals: Clock::decimals(0.0),
+            format,
+            numbers: LoneNumbers::new(options.table.decimal),
+        }
     }
 
     pub fn clock(&self) -> Clock {

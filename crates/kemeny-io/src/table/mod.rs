@@ -16,7 +16,7 @@ pub use numerals::DecimalMark;
 pub(crate) use numerals::{LoneNumbers, Numerals, is_blank, looks_numeric};
 pub(crate) use rows::{Row, Rows};
 pub(crate) use sheet::is_workbook;
-pub(crate) use totals::{is_sum, roughly, without_total};
+pub(crate) use totals::{is_sum, without_total};
 
 use crate::source::read_all;
 use crate::{Error, Result, Source};

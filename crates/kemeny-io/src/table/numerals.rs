@@ -82,14 +82,13 @@ impl LoneNumbers {
         Self { mark, doubts_points: false }
     }
 
-    /// The same, with what the first rows of a file with semicolons show.
-    pub fn learning(self, head: &Rows) -> Self {
-        if self.mark.is_some() || head.separator() != b';' {
-            return self;
+    /// The same, with what these columns show in a file's first rows below a line.
+    pub fn learning(self, head: &Rows, header_line: usize, columns: &[usize]) -> Self {
+        let (mut evidence, separator) = (Evidence::default(), head.separator());
+        for row in head.iter().filter(|row| row.line > header_line) {
+            columns.iter().for_each(|&column| evidence.weigh(row.get(column), row.line, separator));
         }
-        let mut evidence = Evidence::default();
-        head.iter().for_each(|row| row.filled().for_each(|(_, cell)| evidence.weigh(cell, row.line, b';')));
-        Self { mark: evidence.mark(), doubts_points: true }
+        Self { mark: self.mark.or(evidence.mark()), doubts_points: separator == b';' }
     }
 
     #[inline]

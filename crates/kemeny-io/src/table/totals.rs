@@ -1,21 +1,15 @@
 //! Telling a total from a state or an item that is only called so.
 
-use kemeny::Entry;
-
 use super::{DecimalMark, Row};
 use crate::error::quoted;
 use crate::label;
-
-/// A cell's number, or 0, without the rest of its column to settle the decimal mark.
-pub(crate) fn roughly(cell: &str) -> f64 {
-    f64::parse(&cell.replace(',', ".")).unwrap_or(0.0)
-}
 
 /// Whether a cell holds the sum of others, to within rounding.
 pub(crate) fn is_sum<'a>(total: &str, others: impl Iterator<Item = &'a str> + Clone) -> bool {
     [DecimalMark::Point, DecimalMark::Comma].into_iter().any(|mark| {
         let sum: f64 = others.clone().filter_map(|cell| mark.read(cell)).sum();
-        mark.read(total).is_some_and(|total| (sum - total).abs() <= 0.02 * sum.abs())
+        if total.is_empty() { Some(0.0) } else { mark.read(total) }
+            .is_some_and(|total| (sum - total).abs() <= 0.02 * sum.abs())
     })
 }
 

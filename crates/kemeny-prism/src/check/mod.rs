@@ -52,6 +52,17 @@ pub enum Verdict {
     Range(Number, Number),
 }
 
+impl Verdict {
+    fn rounded(self) -> Self {
+        let float = |number: Number| number.to_wide().map_or(number, Number::Float);
+        match self {
+            Self::Holds(_) => self,
+            Self::Figure(figure) => Self::Figure(float(figure)),
+            Self::Range(least, most) => Self::Range(float(least), float(most)),
+        }
+    }
+}
+
 impl std::fmt::Display for Verdict {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -72,11 +83,14 @@ impl Model {
             } else {
                 Checker::<f64>::answer(&built.chain, &space, property)
             }?;
-            let too_close = |error| {
+            let too_close = |error: Error| {
                 if error == Error::Cancelled {
                     error
                 } else {
-                    Error::Limit(format!("rounding could change {name}, and fractions could not settle it: {error}"))
+                    let reason = error
+                        .to_string()
+                        .replace("leave out --exact", "ask for a rare event itself, not for 1 less its opposite");
+                    Error::Limit(format!("rounding could change {name}, and fractions could not settle it: {reason}"))
                 }
             };
             let (value, accuracy) = match first {
@@ -86,7 +100,8 @@ impl Model {
                         in_fractions.take().map_or_else(|| self.explore(true, settings), Ok).map_err(too_close)?;
                     let answer = Checker::<Fraction>::answer(&built.chain, &space, property).map_err(too_close)?;
                     in_fractions = Some((built, space));
-                    answer.expect("fractions leave no doubt")
+                    let (value, accuracy) = answer.expect("fractions leave no doubt");
+                    (value.rounded(), accuracy)
                 }
             };
             results.push(Found { name: name.clone(), value, accuracy });

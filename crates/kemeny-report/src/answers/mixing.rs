@@ -48,9 +48,9 @@ fn curve_picture(answer: &Answer) -> Result<Picture> {
             pictures::numbers(&curve.field("steps")).into_iter().zip(pictures::numbers(&curve.field(key))),
         )
     };
-    Ok(pictures::chart(
-        "The way to the limit",
-        ["step", "total variation distance"],
+    Ok(pictures::over_time(
+        "The distance to the limit",
+        "total variation distance",
         [line("distance"), line("bound")].into_iter().filter(|line| !line.points.is_empty()).collect(),
     ))
 }
@@ -164,7 +164,7 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Resul
     };
     let (mut page, level) = (Page::default(), Value::from(epsilon.to_f64()));
     page.say(match (known("mixing_time")?, known("mixing_time_bounds")?) {
-        (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {steps} steps."),
+        (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {steps} step{}.", if steps.to_f64() == 1.0 { "" } else { "s" }),
         (_, Some(bounds)) => format!("From {from}, coming within {level} of the limit takes from {} to {} steps. These are bounds: the exact time would cost too much.", bounds.field("lower"), bounds.field("upper")),
         _ => format!("From {from}, the chain never comes within {level} of one limit: it is periodic, or has several."),
     });

@@ -174,7 +174,10 @@ pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
     };
     answer.add("recurrence", |walk| Ok(word(walk.recurrence())));
     answer.add("return_probability", |walk| Ok(walk.return_probability()));
-    answer.offer("at_origin", steps.is_some() && paths.is_none(), move |walk| walk.at(&vec![0; dimension], last));
+    // Paths may be far longer than this can be found for.
+    answer.offer("at_origin", steps.is_some_and(|steps| paths.is_none() || steps <= 1000), move |walk| {
+        walk.at(&vec![0; dimension], last)
+    });
     point.into_iter().for_each(|point| answer.add("at_point", move |walk| walk.at(&point, last)));
     answer.offer("law", law, move |walk| {
         let (chances, places) =

@@ -4,7 +4,7 @@ use dashu_base::Gcd;
 use kemeny::{Chain, Classes, Result, Start};
 use kemeny_plot::{Diagram, Drawing, Heat, Node, Picture, Series, Style};
 
-use super::{chart, largest};
+use super::{largest, over_time};
 
 /// The most boxes and arrows of a diagram, and rows of a matrix.
 const BOXES: usize = 10;
@@ -167,8 +167,7 @@ pub(crate) fn forecasts(chains: &[Chain], start: Option<&Start>, steps: Option<u
                 times.iter().zip(&laws).map(|(&time, law)| (time as f64, law[state])),
             )
         };
-        let picture =
-            chart("Forecast from", ["step", "probability"], largest(&totals, 6).into_iter().map(line).collect());
+        let picture = over_time("Forecast from", "probability", largest(&totals, 6).into_iter().map(line).collect());
         let choice = Some(if let Start::State(state) = start {
             chain.states().label(state).into()
         } else {

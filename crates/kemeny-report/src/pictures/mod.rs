@@ -16,11 +16,25 @@ const COLUMNS: usize = 200;
 const POINTS: usize = 400;
 
 pub(crate) fn chart(title: &str, [x, y]: [&str; 2], series: Vec<Series>) -> Picture {
-    Picture::new(title, Drawing::Chart(Chart { axes: [x.into(), y.into()], series, is_square: false }))
+    Picture::new(
+        title,
+        Drawing::Chart(Chart { axes: [x.into(), y.into()], series, is_square: false, shows_zero: false }),
+    )
+}
+
+/// Chances by step, on an axis from 0 so that a level is not taken for a limit.
+pub(crate) fn over_time(title: &str, up: &str, series: Vec<Series>) -> Picture {
+    Picture::new(
+        title,
+        Drawing::Chart(Chart { axes: ["step".into(), up.into()], series, is_square: false, shows_zero: true }),
+    )
 }
 
 pub(crate) fn square(title: &str, [x, y]: [&str; 2], series: Vec<Series>) -> Picture {
-    Picture::new(title, Drawing::Chart(Chart { axes: [x.into(), y.into()], series, is_square: true }))
+    Picture::new(
+        title,
+        Drawing::Chart(Chart { axes: [x.into(), y.into()], series, is_square: true, shows_zero: false }),
+    )
 }
 
 /// The numbers of a series or a list.
@@ -64,7 +78,7 @@ pub(crate) fn passage([title, left_title]: [&str; 2], value: &Value) -> Vec<Pict
         .collect();
     vec![
         law(title, "step", value, (0.0, 1.0)),
-        chart(left_title, ["step", "probability"], vec![Series::new("", Style::Line, counted(&left))]),
+        over_time(left_title, "probability", vec![Series::new("", Style::Line, counted(&left))]),
     ]
 }
 

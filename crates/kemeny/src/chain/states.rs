@@ -182,8 +182,24 @@ impl States {
             (_, Kind::Described(states)) => Some(states.matching(text)?)
                 .filter(|found| !found.is_empty())
                 .map_or_else(|| invalid!("no state fits '{text}'"), Ok),
-            _ => Err(Error::UnknownState { label: text.into(), nearest: self.nearest(text) }),
+            _ => {
+                // The states of a chain of higher order are histories.
+                let ending = format!(" > {text}");
+                let found: Vec<usize> = match &self.0 {
+                    Kind::Names(names) => {
+                        (0..self.len()).filter(|&state| names.labels[state].ends_with(&ending)).collect()
+                    }
+                    _ => Vec::new(),
+                };
+                let unknown = || Error::UnknownState { label: text.into(), nearest: self.nearest(text) };
+                Some(found).filter(|found| !found.is_empty()).ok_or_else(unknown)
+            }
         }
+    }
+
+    /// Whether they are [`Described`], so that their labels do not say all.
+    pub fn are_described(&self) -> bool {
+        matches!(self.0, Kind::Described(_))
     }
 
     fn nearest(&self, label: &str) -> Option<String> {

@@ -36,10 +36,10 @@ impl Clock {
         flip((time + 0.0).to_bits() as i64)
     }
 
-    /// Six, or as many as a time this large has room for.
+    /// Six, or as many as a double this large holds.
     #[inline]
     pub fn decimals(time: f64) -> i32 {
-        if time.abs() < 1e12 { 6 } else { 17 - time.abs().log10() as i32 }
+        if time.abs() < 2e9 { 6 } else { (-(2.0 * f64::EPSILON * time.abs()).log10()).floor() as i32 }
     }
 
     /// A time on an even scale.
@@ -161,17 +161,16 @@ impl Spacing {
             (_, Clock::Dates(_)) => invalid!("the times are dates, so --step needs a unit, as in 1d or 1month"),
             _ => invalid!("the times are plain numbers, so --step takes no unit"),
         };
+        if size < 0.5 {
+            invalid!("the times have too few digits to show so small a step");
+        }
         Ok(Some(Self { clock, unit, size: size.round() as u64, allows_ties: false }))
     }
 
     #[inline]
     pub(super) fn joins(&self, earlier: i64, later: i64) -> bool {
-        // A gap is as uncertain as the last digit of its ends.
-        let slack = if let Clock::Real(_) = self.clock {
-            1 + (earlier.unsigned_abs().max(later.unsigned_abs()) >> 52)
-        } else {
-            0
-        };
+        // A step such as a third is rounded one way or the other.
+        let slack = u64::from(matches!(self.clock, Clock::Real(_)) && self.size > 1000);
         (self.allows_ties && earlier == later)
             || self.clock.gap(self.unit, earlier, later).is_some_and(|gap| gap.abs_diff(self.size) <= slack)
     }

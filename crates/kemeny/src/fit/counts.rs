@@ -125,7 +125,10 @@ impl Counts {
     /// `contexts` holds the recent past of each of a sequence's `lag` strands, beginning with the one now due.
     #[inline]
     pub(super) fn observe(&mut self, contexts: &mut [u32], state: Option<u32>, place: Place) -> Result<()> {
-        contexts[0] = state.map_or(Ok(EMPTY), |state| self.count(contexts[0], state, place))?;
+        match state {
+            Some(state) => contexts[0] = self.count(contexts[0], state, place)?,
+            None => contexts.fill(EMPTY),
+        }
         if contexts.len() > 1 {
             contexts.rotate_left(1);
         }

@@ -123,7 +123,7 @@ impl Mixing {
     /// any phase holds beyond its share stays in the distance for ever.
     fn comes_within(&self, start: &Start, level: f64) -> Result<bool> {
         let (limit, classes) = (self.law::<f64>()?, self.stationary.classes());
-        let is_periodic = |class: &Class| class.period() > Some(1) && limit[class.first()] > 0.0;
+        let is_periodic = |class: &Class| class.period() > Some(1) && class.states().any(|state| limit[state] > 0.0);
         let phases: Vec<Vec<usize>> =
             classes.closed().filter(is_periodic).flat_map(|class| class.cyclic_classes()).collect();
         if phases.is_empty() {
@@ -140,7 +140,9 @@ impl Mixing {
                 return Ok(true);
             }
         }
-        Err(Error::Limit("the distance that the period leaves cannot be told from --epsilon; try another".into()))
+        Err(Error::Limit(
+            "the distance that the period leaves is within 1e-13 of --epsilon, too near to tell which is larger".into(),
+        ))
     }
 
     /// It is infinite if a period keeps the chain from its limit, or if where it ends depends on the start.
@@ -165,8 +167,11 @@ impl Mixing {
         let Some(mut ladder) = self.ladder()? else {
             return either!(&self.chain.matrix, matrix => self.distances_by_steps(matrix, times));
         };
-        let told =
-            |(distance, _): (f64, f64)| if self.converges() { distance.into() } else { self.unless_noise(&distance) };
+        let never_moves =
+            matches!(self.start, Some(Start::State(state)) if self.chain.pattern().row(state) == [state as u32]);
+        let told = |(distance, _): (f64, f64)| {
+            if self.converges() || never_moves { distance.into() } else { self.unless_noise(&distance) }
+        };
         Ok(ladder.distances(times)?.into_iter().map(told).collect())
     }
 

@@ -124,3 +124,18 @@ fn reversibility_is_judged_as_finely_after_iteration() {
         assert_eq!(stationary.is_reversible().unwrap(), is_reversible);
     }
 }
+
+#[test]
+fn a_large_graph_with_a_hub_has_the_law_of_its_degrees() {
+    let (size, random) = (70_000, &mut random(8));
+    let others = |state: usize| [0, (state + 1) % size, random.random_range(0..size), random.random_range(0..size)];
+    let links: Vec<_> = (0..size).map(others).enumerate().flat_map(|(a, others)| others.map(|b| (a, b))).collect();
+    let mut degrees = vec![0.0; size];
+    links.iter().flat_map(|&(a, b)| [a, b]).for_each(|state| degrees[state] += 1.0);
+    let chain = from_weights(size, links.iter().flat_map(|&(a, b)| [(a, b, 1.0), (b, a, 1.0)]));
+    let stationary = chain.stationary().unwrap();
+    let Accuracy::Iteration { bound } = stationary.accuracy() else { panic!("eliminated") };
+    for (share, degree) in stationary.shares().to_vec().into_iter().zip(degrees) {
+        assert!((share * 2.0 * links.len() as f64 / degree - 1.0).abs() <= bound);
+    }
+}

@@ -122,6 +122,7 @@ fn a_period_counts_only_for_the_mass_that_is_out_of_phase() {
     let square = parsed::<f64>("0 .5 0 .5; .5 0 .5 0; 0 .5 0 .5; .5 0 .5 0");
     let neighbours = Start::Law([0.5, 0.5, 0.0, 0.0].map(Number::from).into());
     assert_eq!((time(&square, Some(neighbours), 0.25), time(&square, Some(0.into()), 0.25)), (1.0, f64::INFINITY));
+    assert_eq!(time(&models::ehrenfest(1100, false).unwrap(), Some(550.into()), 0.25), f64::INFINITY);
     let rarely_cycles = parsed::<f64>("0 .999 .001 0; 0 1 0 0; 0 0 0 1; 0 0 1 0");
     assert_eq!([0.25, 1e-4].map(|level| time(&rarely_cycles, Some(0.into()), level)), [1.0, f64::INFINITY]);
 }

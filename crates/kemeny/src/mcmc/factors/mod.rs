@@ -198,6 +198,7 @@ impl FactorGraph {
                     chains: None,
                     ess: 1.0,
                     keep_draws: false,
+                    share: super::Share::All,
                     ..sampling.clone()
                 })?
                 .figures
