@@ -34,6 +34,7 @@ mod simulate;
 mod solve;
 mod statistics;
 mod structure;
+mod vector;
 
 pub use analysis::{
     Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,

@@ -7,6 +7,7 @@ use crate::chain::Matrix;
 use crate::number::check_digits;
 use crate::solve::{Solve, add_product, common_denominator};
 use crate::statistics::sum_of;
+use crate::vector::vectorised;
 use crate::{Fraction, Result, Scalar, Settings, memory};
 
 /// No job takes more than this many multiply-adds, as counted by [`step_cost`] and [`product_cost`].
@@ -47,7 +48,7 @@ pub(crate) fn row_sum(row: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 
 /// Divides a row. Entries too small to be accurate would only be slow.
 pub(crate) fn divide(row: &mut [f64], by: f64) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || row.iter_mut().for_each(|entry| *entry = if entry.abs() < f64::MIN_POSITIVE { 0.0 } else { *entry } / by),
     );

@@ -7,8 +7,10 @@ use prefetch_index::prefetch_index;
 use super::States;
 use crate::Result;
 
-/// A label's bytes and length if it is short, and otherwise its hash. Zero marks an empty slot.
-type Key = [u32; 3];
+/// A label's bytes and length if it is short, and otherwise its hash. The second part is never 0.
+type Key = (u64, u32);
+/// A key and its index, or zeros.
+type Slot = (u64, u32, u32);
 const SHORT: usize = 11;
 /// A slot is asked for so many look-ups before it is needed.
 const AHEAD: usize = 24;
@@ -21,7 +23,7 @@ pub struct Labels {
     text: String,
     ends: Vec<usize>,
     /// Open addressing, at most half full.
-    slots: Vec<(Key, u32)>,
+    slots: Vec<Slot>,
     hasher: foldhash::fast::RandomState,
 }
 
@@ -32,27 +34,23 @@ impl Default for Labels {
 }
 
 impl Labels {
-    #[inline]
+    #[inline(always)]
     fn key(&self, label: &str) -> Key {
         let bytes = label.as_bytes();
-        let word = |at: usize| u32::from_le_bytes(std::array::from_fn(|byte| bytes[at + byte]));
-        let length = (bytes.len() as u32 + 1) << 24;
+        let word = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().expect("the length allows it"));
+        let (pair, length) = (|a: u32, b: u32| u64::from(a) << 32 | u64::from(b), (bytes.len() as u32 + 1) << 24);
         match bytes.len() {
-            0 => [0, 0, length],
-            count @ 1..4 => [u32::from_le_bytes([bytes[0], bytes[count / 2], bytes[count - 1], 0]), 0, length],
-            count @ 4..=8 => [word(0), word(count - 4), length],
-            count @ 9..=SHORT => [word(0), word(4), word(count - 4) >> 8 | length],
-            _ => {
-                let hash = self.hasher.hash_one(label);
-                [hash as u32, (hash >> 32) as u32, u32::MAX]
-            }
+            count @ 4..=8 => (pair(word(0), word(count - 4)), length),
+            0 => (0, length),
+            count @ 1..4 => (u32::from_le_bytes([bytes[0], bytes[count / 2], bytes[count - 1], 0]).into(), length),
+            count @ 9..=SHORT => (pair(word(0), word(4)), word(count - 4) >> 8 | length),
+            _ => (self.hasher.hash_one(label), u32::MAX),
         }
     }
 
-    #[inline]
-    fn hash(&self, [first, second, third]: Key) -> usize {
-        let hash = self.hasher.hash_one((u64::from(first) << 32 | u64::from(second), third));
-        (hash.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize
+    #[inline(always)]
+    fn hash(&self, key: Key) -> usize {
+        (self.hasher.hash_one(key).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as usize
     }
 
     /// The label's index, which is new if the label is.
@@ -80,10 +78,12 @@ impl Labels {
         let mut at = hash & (self.slots.len() - 1);
         loop {
             match self.slots[at] {
-                (own, index) if own == key && (label.len() <= SHORT || self.get(index as usize) == label) => {
+                (head, tail, index)
+                    if (head, tail) == key && (label.len() <= SHORT || self.get(index as usize) == label) =>
+                {
                     return index;
                 }
-                ([_, _, 0], _) => return self.insert(at, key, label),
+                (_, 0, _) => return self.insert(at, key, label),
                 _ => at = (at + 1) & (self.slots.len() - 1),
             }
         }
@@ -91,14 +91,14 @@ impl Labels {
 
     #[inline(never)]
     fn insert(&mut self, at: usize, key: Key, label: &str) -> u32 {
-        self.slots[at] = (key, self.len() as u32);
+        self.slots[at] = (key.0, key.1, self.len() as u32);
         self.text.push_str(label);
         self.ends.push(self.text.len());
         if 16 * self.len() > if self.slots.len() < ROOMY { 1 } else { 8 } * self.slots.len() {
             let larger = vec![Default::default(); 2 * self.slots.len()];
-            for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.0[2] != 0) {
-                let home = self.hash(slot.0) & (self.slots.len() - 1);
-                let free = (home..self.slots.len()).chain(0..home).find(|&at| self.slots[at].0[2] == 0);
+            for slot in std::mem::replace(&mut self.slots, larger).into_iter().filter(|slot| slot.1 != 0) {
+                let home = self.hash((slot.0, slot.1)) & (self.slots.len() - 1);
+                let free = (home..self.slots.len()).chain(0..home).find(|&at| self.slots[at].1 == 0);
                 self.slots[free.expect("the table is far from full")] = slot;
             }
         }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::Edge;
 use crate::Scalar;
 use crate::groups::cut;
+use crate::vector::vectorised;
 
 /// Fewer entries than this are not worth waking other threads for.
 const PARALLEL_ENTRIES: usize = 1 << 16;
@@ -17,7 +18,7 @@ const PARALLEL_ENTRIES: usize = 1 << 16;
 #[inline]
 pub(super) fn count<T: Sync>(entries: &[T], test: impl Fn(&T) -> bool + Sync) -> usize {
     let among = |run: &[T]| {
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || run.iter().filter(|entry| test(entry)).count(),
         )

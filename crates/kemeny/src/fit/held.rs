@@ -24,6 +24,7 @@ pub(super) struct Held {
     /// Each batch's events by bucket, and their weights unless all are 1.
     batches: Vec<(Groups<Row>, Option<Groups<f64>>)>,
     count: usize,
+    sequences: usize,
 }
 
 impl Held {
@@ -36,6 +37,7 @@ impl Held {
         if self.count.leading_zeros() < before.leading_zeros() {
             memory::require(32.0 * self.count as f64, || "sorting the events by time".into())?;
         }
+        self.sequences = events.iter().fold(self.sequences, |count, event| count.max(event.sequence as usize + 1));
         let dealt = || events.iter().map(|event| (event.sequence as usize % BUCKETS, event));
         let row =
             |event: &Event| Row { time: event.time, number: event.sequence, state: event.state.unwrap_or(MISSING) };
@@ -50,7 +52,11 @@ impl Held {
     /// Visits a bucket's sequences in turn, each in the order of time and then of arrival.
     #[inline]
     pub fn each_sorted(&self, bucket: usize, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
-        let rows = || self.batches.iter().flat_map(|(rows, _)| rows.get(bucket));
+        // The parts lie far apart, so all are asked for before any is read.
+        let parts: Vec<&[Row]> = self.batches.iter().map(|(rows, _)| rows.get(bucket)).collect();
+        parts
+            .iter()
+            .for_each(|part| (0..part.len()).step_by(4).for_each(|at| prefetch_index::prefetch_index(part, at)));
         let mut weights = Vec::new();
         if self.batches.iter().any(|(_, weights)| weights.is_some()) {
             for (rows, own) in &self.batches {
@@ -58,9 +64,13 @@ impl Held {
                     .extend((0..rows.get(bucket).len()).map(|at| own.as_ref().map_or(1.0, |own| own.get(bucket)[at])));
             }
         }
-        let count = rows().map(|row| row.number as usize / BUCKETS + 1).max().unwrap_or(0);
-        let ranked =
-            rows().enumerate().map(|(rank, row)| (row.number as usize / BUCKETS, Row { number: rank as u32, ..*row }));
+        let count = self.sequences.div_ceil(BUCKETS);
+        let ranked = parts
+            .iter()
+            .copied()
+            .flatten()
+            .enumerate()
+            .map(|(rank, row)| (row.number as usize / BUCKETS, Row { number: rank as u32, ..*row }));
         let mut sequences = Groups::by_key(count, ranked);
         for own in 0..count {
             let (rows, order) =

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::Counts;
 use super::counts::Place;
 use super::grams::EMPTY;
+use crate::vector::vectorised;
 use crate::{Result, Settings};
 
 const MOST_CELLS: usize = 1 << 22;
@@ -120,7 +121,7 @@ impl Runs {
         let (mut table, mut cells) = (vec![0; self.cells()], [0; STRETCH]);
         for first in (0..values.len() + 1 - self.length).step_by(STRETCH) {
             let stretch = &values[first..values.len().min(first + STRETCH + self.length - 1)];
-            if !pulp::Arch::new().dispatch(
+            if !vectorised(
                 #[inline(always)]
                 || self.find_cells(stretch, &mut cells),
             ) {

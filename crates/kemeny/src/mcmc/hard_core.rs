@@ -7,6 +7,7 @@ use super::{Count, Factor, Graph, Sampler, Samples, Sampling, Scan, Totals, kern
 use crate::error::invalid;
 use crate::random::{Random, stream, threshold};
 use crate::statistics::Moments;
+use crate::vector::vectorised;
 use crate::{Chain, Error, Estimate, Fraction, Result, Scalar, Settings};
 
 const LANES: usize = 64;
@@ -75,7 +76,7 @@ fn coins(mut threshold: u64, mut wanted: u64, random: &mut Random) -> u64 {
 fn particles(words: &[u64]) -> [f64; LANES] {
     let mut counts = [0.0; LANES];
     for run in words.chunks(255) {
-        let sums: [u64; 8] = pulp::Arch::new().dispatch(
+        let sums: [u64; 8] = vectorised(
             #[inline(always)]
             || {
                 run.iter().fold([0; 8], |sums, word| {

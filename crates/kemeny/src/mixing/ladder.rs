@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::analysis::powers::{dense_product, divide, product_cost, rescale, row_sum, step_cost};
 use crate::chain::Matrix;
+use crate::vector::vectorised;
 use crate::{Error, Result, Settings, memory};
 
 const CLOSE: f64 = 0.05;
@@ -129,7 +130,7 @@ impl Ladder {
                 .enumerate()
                 .for_each(|(lane, row)| now.iter_mut().zip(row).for_each(|(lanes, &entry)| lanes[lane] = entry));
             for _ in 0..steps {
-                pulp::Arch::new().dispatch(
+                vectorised(
                     #[inline(always)]
                     || {
                         for (state, sums) in next.iter_mut().enumerate() {

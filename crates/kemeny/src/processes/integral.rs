@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use crate::error::invalid;
 use crate::random::{Lanes, stream};
 use crate::statistics::Moments;
+use crate::vector::vectorised;
 use crate::{Estimate, Result, Settings};
 
 /// The function is given this many points at a time.
@@ -92,7 +93,7 @@ pub fn integrate(
 
 fn fill(column: &mut Vec<f64>, count: usize, (low, high): (f64, f64), random: &mut Lanes) {
     column.resize(count.next_multiple_of(8), 0.0);
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             column

@@ -18,7 +18,12 @@ struct Slot {
 pub(crate) struct Alias {
     starts: Vec<usize>,
     slots: Vec<Slot>,
+    /// The length of every row, if they are alike. A draw then need not wait for the row to pick its slot.
+    width: Option<usize>,
 }
+
+/// A slot, and the fraction that picks one of its outcomes.
+pub(super) type Ticket = (usize, u64);
 
 impl Alias {
     /// `row` gives outcomes and their weights. An empty row draws its own number.
@@ -32,7 +37,8 @@ impl Alias {
             slots[0].outcomes = [index as u32; 2];
             fill(slots, row(index));
         });
-        Self { starts, slots }
+        let width = lengths().next().filter(|&first| lengths().all(|length| length == first));
+        Self { starts, slots, width }
     }
 
     pub fn of_matrix<E: Scalar>(matrix: &Matrix<E>) -> Self {
@@ -48,9 +54,27 @@ impl Alias {
 
     #[inline(always)]
     pub fn draw(&self, row: u32, word: u64) -> u32 {
-        let (first, end) = (self.starts[row as usize], self.starts[row as usize + 1]);
-        let (slot, fraction) = split(word, end - first);
-        let slot = self.slots[first + slot];
+        self.redeem(self.ticket(row, word))
+    }
+
+    #[inline(always)]
+    pub(super) fn ticket(&self, row: u32, word: u64) -> Ticket {
+        let row = row as usize;
+        let (first, (slot, fraction)) = match self.width {
+            Some(width) => (row * width, split(word, width)),
+            None => (self.starts[row], split(word, self.starts[row + 1] - self.starts[row])),
+        };
+        (first + slot, fraction)
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch(&self, (slot, _): Ticket) {
+        prefetch_index::prefetch_index(&self.slots, slot);
+    }
+
+    #[inline(always)]
+    pub(super) fn redeem(&self, (slot, fraction): Ticket) -> u32 {
+        let slot = self.slots[slot];
         std::hint::select_unpredictable(fraction < slot.threshold, slot.outcomes[0], slot.outcomes[1])
     }
 }

@@ -13,7 +13,7 @@ use crate::random::{Random, stream};
 use crate::{Chain, Forecast, Result, Settings, Start, States, memory};
 
 /// This many paths take their steps side by side, so that their cache misses overlap.
-const LANES: usize = 16;
+const LANES: usize = 32;
 /// Progress is reported after this many steps of a path.
 const STRETCH: usize = 1 << 16;
 
@@ -96,7 +96,7 @@ impl Simulator {
     /// Fills rows of `steps` + 1 states with the paths from number `first` on. A path that stops stays where it is.
     pub fn fill(&self, first: u64, rows: &mut [u32]) -> Result<()> {
         let length = self.steps as usize + 1;
-        let lanes = if rows.len() / length >= 4 * LANES { LANES } else { 1 };
+        let lanes = if rows.len() / length >= 2 * LANES { LANES } else { 1 };
         let count = rows.len().div_ceil(length * lanes);
         rows.par_chunks_mut(length * lanes).enumerate().try_for_each(|(group, rows)| {
             let (first, done) = (first + (group * lanes) as u64, (count > 1).then_some(group as f64 / count as f64));
@@ -115,10 +115,15 @@ impl Simulator {
         for stretch in (0..length).step_by(STRETCH) {
             self.settings().progress("simulating", done.unwrap_or(stretch as f64 / length as f64))?;
             for (step, table) in (stretch..length.min(stretch + STRETCH)).zip(&mut tables) {
+                let mut tickets = [(0, 0); N];
                 for (lane, (random, state)) in paths.iter_mut().enumerate() {
                     rows[lane * length + step] = *state;
-                    *state = table.draw(*state, random.next_u64());
+                    tickets[lane] = table.ticket(*state, random.next_u64());
+                    if N > 1 {
+                        table.prefetch(tickets[lane]);
+                    }
                 }
+                paths.iter_mut().zip(tickets).for_each(|((_, state), ticket)| *state = table.redeem(ticket));
             }
         }
         Ok(())

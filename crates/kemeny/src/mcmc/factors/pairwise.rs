@@ -1,12 +1,17 @@
 //! Gibbs updates of binary variables that interact in pairs, for eight chains at once.
 
+use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
+
 use super::FactorGraph;
 use crate::Result;
 use crate::groups::Groups;
 use crate::mcmc::{Diagnosed, Sampler, Samples, Sampling, Scan, Totals};
 use crate::random::{Lanes, Random, below};
+use crate::vector::vectorised;
 
 const LANES: usize = 8;
+/// Random numbers are drawn for so many sites at a time.
+const RUN: usize = 32;
 
 /// The log-odds of a 1 are a variable's field plus its couplings to the neighbours that are 1.
 pub(super) struct Pairwise<'a> {
@@ -16,22 +21,20 @@ pub(super) struct Pairwise<'a> {
     scan: Scan,
 }
 
-/// To a double's precision, without a branch or a call, so that it is vectorised.
+/// The logarithm of a normal positive double, without a branch or a call, so that it is vectorised.
 #[inline(always)]
-fn exp(x: f64) -> f64 {
-    const ROUNDER: f64 = 6_755_399_441_055_744.0;
-    const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
-    let x = if x < -700.0 { -700.0 } else { x };
-    let x = if x > 700.0 { 700.0 } else { x };
-    let shifted = x * std::f64::consts::LOG2_E + ROUNDER;
-    let rest = x - (shifted - ROUNDER) * LN_2[0] - (shifted - ROUNDER) * LN_2[1];
-    // A Padé approximant, as its even and odd parts.
-    let square = rest * rest;
-    let (even, odd) = (
-        665_280.0 + square * (75_600.0 + square * (840.0 + square)),
-        rest * (332_640.0 + square * (10_080.0 + square * 42.0)),
-    );
-    (even + odd) / (even - odd) * f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52)
+fn ln(x: f64) -> f64 {
+    const MANTISSA: u64 = (1 << 52) - 1;
+    // x is 2^exponent times a number within √2 of 1, whose logarithm is twice the inverse tanh of `ratio`.
+    let bits = x.to_bits() + (1f64.to_bits() - FRAC_1_SQRT_2.to_bits());
+    let exponent = f64::from_bits(bits >> 52 | ((1u64 << 52) as f64).to_bits()) - ((1u64 << 52) + 1023) as f64;
+    let near_one = f64::from_bits((bits & MANTISSA) + FRAC_1_SQRT_2.to_bits());
+    let ratio = (near_one - 1.0) / (near_one + 1.0);
+    let (square, fourth) = (ratio * ratio, ratio * ratio * (ratio * ratio));
+    let alternate = |first: f64| {
+        [12.0, 8.0, 4.0, 0.0].into_iter().fold(2.0 / (first + 16.0), |sum, more| sum * fourth + 2.0 / (first + more))
+    };
+    exponent * LN_2 + ratio * (alternate(1.0) + square * alternate(3.0))
 }
 
 impl<'a> Pairwise<'a> {
@@ -99,21 +102,31 @@ struct Chains<'a> {
 impl Sampler for Chains<'_> {
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         let (size, Self { model, values, ones, random: lanes, .. }) = (self.model.fields.len(), &mut *self);
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
+                let mut levels = [[0.0; LANES]; RUN];
                 for _ in 0..sweeps {
-                    for turn in 0..size {
-                        let site = model.scan.site(turn, size, random);
-                        let (mut odds, numbers) = ([model.fields[site]; LANES], lanes.uniform());
-                        for &(other, coupling) in model.couplings.get(site) {
-                            let other = values[other as usize];
-                            (0..LANES).for_each(|lane| odds[lane] += coupling * other[lane]);
+                    for first in (0..size).step_by(RUN) {
+                        // A 1 needs log-odds above a logistic number. Drawn ahead, those do not wait for any neighbour.
+                        let levels = &mut levels[..RUN.min(size - first)];
+                        for levels in &mut *levels {
+                            *levels = lanes.uniform();
                         }
-                        (0..LANES).for_each(|lane| {
-                            odds[lane] = if (1.0 - numbers[lane]) * (1.0 + exp(-odds[lane])) <= 1.0 { 1.0 } else { 0.0 }
-                        });
-                        values[site] = odds;
+                        for level in levels.as_flattened_mut() {
+                            let chance = *level + f64::EPSILON / 2.0;
+                            *level = ln(chance / (1.0 - chance));
+                        }
+                        for (turn, levels) in (first..).zip(levels) {
+                            let site = model.scan.site(turn, size, random);
+                            let mut odds = [model.fields[site]; LANES];
+                            for &(other, coupling) in model.couplings.get(site) {
+                                let other = values[other as usize];
+                                (0..LANES).for_each(|lane| odds[lane] += coupling * other[lane]);
+                            }
+                            values[site] =
+                                std::array::from_fn(|lane| if odds[lane] > levels[lane] { 1.0 } else { 0.0 });
+                        }
                     }
                     ones.as_flattened_mut()
                         .iter_mut()
@@ -134,6 +147,7 @@ impl Sampler for Chains<'_> {
 }
 
 #[test]
-fn the_vectorised_exponential_is_accurate() {
-    assert!((-6990..6990).map(|tenths| f64::from(tenths) / 10.0).all(|x| (exp(x) / x.exp() - 1.0).abs() < 2e-15));
+fn the_vectorised_logarithm_is_accurate() {
+    let values = (-40_000..40_000).map(|thousandths| (f64::from(thousandths) / 1000.0).exp());
+    assert!(values.into_iter().all(|x| (ln(x) - x.ln()).abs() <= 1e-15 * x.ln().abs()));
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::BinaryTable;
 use crate::error::invalid;
+use crate::vector::vectorised;
 use crate::{Error, Result};
 
 type Measure = Arc<dyn Fn(&BinaryTable) -> Result<f64> + Send + Sync>;
@@ -134,5 +135,5 @@ fn counting_bits<T>(work: impl FnOnce() -> T) -> T {
             return simd.vectorize(work);
         }
     }
-    pulp::Arch::new().dispatch(work)
+    vectorised(work)
 }

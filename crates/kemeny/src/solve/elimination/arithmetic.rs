@@ -10,6 +10,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 
 use super::banded;
 use crate::Wide;
+use crate::vector::vectorised;
 
 /// Comfortably above where doubles begin to lose digits.
 const TINY: f64 = 1e-300;
@@ -161,7 +162,7 @@ impl Arithmetic for Wide {
     fn smallest(values: &[f64]) -> f64 {
         // Non-negative doubles are ordered as their bits are, and integer comparisons are vectorised. Taking one off
         // sends zero to the top.
-        let (least, most) = pulp::Arch::new().dispatch(
+        let (least, most) = vectorised(
             #[inline(always)]
             || {
                 let bits = values.iter().map(|value| value.to_bits());

@@ -7,6 +7,7 @@ use faer::{MatMut, MatRef};
 
 use super::Field;
 use crate::Result;
+use crate::vector::vectorised;
 
 /// The largest triangle that is handled without recursion.
 const BASE: usize = 16;
@@ -117,7 +118,7 @@ fn substitute<T: Field, const DIVIDE: bool>(triangle: MatRef<T>, x: MatMut<T>, r
     }
     if size <= BASE {
         if T::HAS_VECTORS {
-            pulp::Arch::new().dispatch(
+            vectorised(
                 #[inline(always)]
                 || substitute_base::<T, DIVIDE, 16>(triangle, x),
             );

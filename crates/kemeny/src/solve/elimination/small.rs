@@ -2,6 +2,7 @@
 
 use crate::Wide;
 use crate::solve::Block;
+use crate::vector::vectorised;
 
 const MOST: usize = 16;
 /// No product of two numbers within this range leaves a double's.
@@ -18,7 +19,7 @@ pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
             false => block.inner(from).for_each(|(to, &chance)| row[to] = chance),
         }
     }
-    let is_safe = pulp::Arch::new().dispatch(
+    let is_safe = vectorised(
         #[inline(always)]
         || {
             for last in (1..size).rev() {

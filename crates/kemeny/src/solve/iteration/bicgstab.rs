@@ -7,6 +7,7 @@
 use super::{Budget, larger};
 use crate::Result;
 use crate::chain::Matrix;
+use crate::vector::vectorised;
 
 /// Keeps the preconditioner regular where subtraction has eaten a pivot.
 const LEAST_PIVOT: f64 = 1e-14;
@@ -121,7 +122,7 @@ fn damping(residual: &[f64], image: &[f64]) -> f64 {
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-    let lanes = pulp::Arch::new().dispatch(
+    let lanes = vectorised(
         #[inline(always)]
         || {
             a_runs
@@ -135,7 +136,7 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// The largest size, or NaN. Sizes are ordered as their bits are, which vectorises.
 fn largest(values: &[f64]) -> f64 {
-    let bits = pulp::Arch::new().dispatch(
+    let bits = vectorised(
         #[inline(always)]
         || values.iter().fold(0, |most, value| value.abs().to_bits().max(most)),
     );

@@ -11,6 +11,7 @@ use super::tiles::{Pair, Tiles};
 use super::{Budget, Proved, larger, relative_to_truth};
 use crate::groups::highest;
 use crate::solve::Block;
+use crate::vector::vectorised;
 use crate::{Result, Scalar};
 
 /// Enough to tell where the flow is largest.
@@ -150,7 +151,7 @@ impl<'a> Flows<'a> {
 fn dense_inflows(block: Block<f64>, now: &[Pair]) -> Vec<[Vec<f64>; 2]> {
     let of_rows = |(chunk, now): (usize, &[Pair])| {
         let (mut x_in, mut v_in) = (vec![0.0; block.len()], vec![0.0; block.len()]);
-        pulp::Arch::new().dispatch(
+        vectorised(
             #[inline(always)]
             || {
                 for (from, &[x, v]) in (chunk * DENSE_CHUNK..).zip(now) {
