@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import pathlib
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from . import _cluster, _data, _inputs, _native
 from ._errors import InputError
@@ -346,7 +346,7 @@ def models() -> Result:
 
 def distance(first: Values, second: Values, *, exact: bool = False) -> Any:
     """The total variation distance between two laws, given by label or in order."""
-    laws = [dict(law.items() if hasattr(law, "items") else enumerate(cast(Any, law))) for law in (first, second)]
+    laws = [_inputs.by_label(first), _inputs.by_label(second)]
     options = {"states": list(laws[0] | laws[1]), "first": laws[0], "second": laws[1], "exact": exact}
     return _native.ask_alone("distance", options).get("distance")
 

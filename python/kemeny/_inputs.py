@@ -19,6 +19,11 @@ Options = dict[str, Any]
 _WEIGHTS = ["probability", "weight", "count"]
 
 
+def by_label(values: Any) -> dict[Hashable, Any]:
+    """Values that come without labels are numbered."""
+    return dict(values.items() if hasattr(values, "items") else enumerate(values))
+
+
 def build(matrix: Any, options: Options) -> _native.Chain:
     if type(matrix) is np.ndarray:
         return _from_array(matrix, options)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ._chain import Chain, read
 from ._errors import InputError
+from ._inputs import by_label
 
 Options = dict[str, Any]
 # Each factor is its variables' numbers, and an array with an axis for each.
@@ -23,7 +24,7 @@ def is_path(given: Any) -> bool:
 def weights(given: Any) -> Options:
     if is_path(given):
         return {"file": given}
-    listed = dict(given.items() if hasattr(given, "items") else enumerate(given))
+    listed = by_label(given)
     return {"states": list(listed), "weights": listed}
 
 

@@ -121,5 +121,5 @@ pub fn number(value: &Bound<PyAny>) -> Result<Number> {
 /// A figure that Python was given, as it was.
 pub fn restored(value: &Bound<PyAny>) -> Result<Number> {
     let number = if value.is_none() { Number::Undefined } else { number(value)? };
-    Ok(if value.hasattr("denominator")? { number } else { number.to_wide().map_or(number, Number::Float) })
+    Ok(if value.hasattr("denominator")? { number } else { number.into_float() })
 }

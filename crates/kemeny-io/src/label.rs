@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use kemeny::{Entry, States};
 use unicode_normalization::UnicodeNormalization;
 
-/// A label as a CSV cell. One that a spreadsheet would run as a formula, or that reads as a comment, gets an apostrophe, which reading takes off.
+/// A label as a CSV cell. One that a spreadsheet would run as a formula, or that reads as a comment, gets an
+/// apostrophe, which reading takes off.
 pub fn spreadsheet_text(label: &str) -> Cow<'_, str> {
     if needs_guard(label) { format!("'{label}").into() } else { label.into() }
 }

@@ -1,8 +1,7 @@
 //! Simulating a model without building it.
 
-use kemeny::random::stream;
+use kemeny::random::{pick, stream};
 use kemeny::{Error, Result};
-use rand::RngExt;
 
 use crate::model::Model;
 use crate::moves::Mover;
@@ -37,16 +36,7 @@ impl Model {
                 mover.targets.clear();
                 mover.chances.clear();
                 mover.expand(&state)?;
-                let mut left = random.random::<f64>() * mover.chances.iter().sum::<f64>();
-                let taken = mover
-                    .chances
-                    .iter()
-                    .take_while(|&chance| {
-                        left -= chance;
-                        left >= 0.0
-                    })
-                    .count()
-                    .min(mover.chances.len() - 1);
+                let taken = pick(&mover.chances, random);
                 state.copy_from_slice(&mover.targets[taken * model.words..][..model.words]);
             }
         }

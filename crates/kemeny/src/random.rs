@@ -43,7 +43,7 @@ pub(crate) fn uniform(random: &mut Random) -> f64 {
 
 /// An index, with a chance in proportion to its weight.
 #[inline]
-pub(crate) fn pick(weights: &[f64], random: &mut Random) -> usize {
+pub fn pick(weights: &[f64], random: &mut Random) -> usize {
     let mut left = uniform(random) * weights.iter().sum::<f64>();
     let passes = |weight: &f64| {
         left -= weight;

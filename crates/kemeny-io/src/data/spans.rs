@@ -1,6 +1,6 @@
 //! Checking that no id comes back to a group, since the transitions around its absence would be false.
 
-use foldhash::HashMap;
+use kemeny::Labels;
 
 use crate::error::quoted;
 use crate::{Error, Result};
@@ -18,12 +18,8 @@ impl Spans {
 
     /// Given each sequence's id.
     pub fn check<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<()> {
-        let mut ranks = HashMap::default();
-        let rank = |id| {
-            let next = ranks.len();
-            (*ranks.entry(id).or_insert(next), id)
-        };
-        let mut spans: Vec<_> = ids.map(rank).zip(&self.0).collect();
+        let mut ranks = Labels::default();
+        let mut spans: Vec<_> = ids.map(|id| (ranks.index(id), id)).zip(&self.0).collect();
         spans.sort_unstable();
         let pairs = || spans.array_windows().filter(|[a, b]| a.0 == b.0).map(|[a, b]| (a.0.1, a.1, b.1));
         // One who begins in two groups at once is two, numbered within their groups.

@@ -54,11 +54,10 @@ pub enum Verdict {
 
 impl Verdict {
     fn rounded(self) -> Self {
-        let float = |number: Number| number.to_wide().map_or(number, Number::Float);
         match self {
             Self::Holds(_) => self,
-            Self::Figure(figure) => Self::Figure(float(figure)),
-            Self::Range(least, most) => Self::Range(float(least), float(most)),
+            Self::Figure(figure) => Self::Figure(figure.into_float()),
+            Self::Range(least, most) => Self::Range(least.into_float(), most.into_float()),
         }
     }
 }

@@ -70,10 +70,10 @@ fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
     let mut recurrent: Vec<usize> = structure.closed().flat_map(|class| class.states()).collect();
     recurrent.sort_unstable();
     page.feature(stationary::grid(&overview.stationary).only(recurrent));
-    page.highlights.extend(
-        highest("No state has a larger long-run share of time than", &overview.stationary.shares())
-            .filter(|_| overview.stationary.is_unique()),
-    );
+    if overview.stationary.is_unique() {
+        page.highlights
+            .extend(highest("No state has a larger long-run share of time than", &overview.stationary.shares()));
+    }
     stationary::remarks(&mut page, answer)?;
     Ok(page)
 }

@@ -50,7 +50,7 @@ fn diagram(
 /// The heaviest state, and the heaviest of those next to the states taken so far.
 fn of_states(chain: &Chain, classes: Option<&Classes>, weights: Option<Vec<f64>>) -> Picture {
     let which = format!("states, around the {}", if weights.is_some() { "heaviest" } else { "first" });
-    let weights = &weights.unwrap_or(vec![1.0; chain.size()]);
+    let weights = &weights.unwrap_or_else(|| vec![1.0; chain.size()]);
     let mut shown = if chain.size() <= BOXES { (0..chain.size()).collect() } else { largest(weights, 1) };
     while shown.len() < BOXES {
         let next =

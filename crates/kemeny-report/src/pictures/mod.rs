@@ -15,26 +15,21 @@ const COLUMNS: usize = 200;
 /// A longer series is thinned.
 const POINTS: usize = 400;
 
-pub(crate) fn chart(title: &str, [x, y]: [&str; 2], series: Vec<Series>) -> Picture {
-    Picture::new(
-        title,
-        Drawing::Chart(Chart { axes: [x.into(), y.into()], series, is_square: false, shows_zero: false }),
-    )
+fn plain([x, y]: [&str; 2], series: Vec<Series>) -> Chart {
+    Chart { axes: [x.into(), y.into()], series, is_square: false, shows_zero: false }
+}
+
+pub(crate) fn chart(title: &str, axes: [&str; 2], series: Vec<Series>) -> Picture {
+    Picture::new(title, Drawing::Chart(plain(axes, series)))
 }
 
 /// Chances by step, on an axis from 0 so that a level is not taken for a limit.
 pub(crate) fn over_time(title: &str, up: &str, series: Vec<Series>) -> Picture {
-    Picture::new(
-        title,
-        Drawing::Chart(Chart { axes: ["step".into(), up.into()], series, is_square: false, shows_zero: true }),
-    )
+    Picture::new(title, Drawing::Chart(Chart { shows_zero: true, ..plain(["step", up], series) }))
 }
 
-pub(crate) fn square(title: &str, [x, y]: [&str; 2], series: Vec<Series>) -> Picture {
-    Picture::new(
-        title,
-        Drawing::Chart(Chart { axes: [x.into(), y.into()], series, is_square: true, shows_zero: false }),
-    )
+pub(crate) fn square(title: &str, axes: [&str; 2], series: Vec<Series>) -> Picture {
+    Picture::new(title, Drawing::Chart(Chart { is_square: true, ..plain(axes, series) }))
 }
 
 /// The numbers of a series or a list.

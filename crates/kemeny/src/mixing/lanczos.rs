@@ -1,10 +1,10 @@
 //! The extreme eigenvalues of a large symmetric operator.
 
-use crate::solve::dot;
 use rand::RngExt;
 
 use crate::Result;
 use crate::random::stream;
+use crate::solve::dot;
 
 /// A value, with a distance within which an eigenvalue lies.
 pub(super) type Ritz = (f64, f64);

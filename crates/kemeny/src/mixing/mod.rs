@@ -115,8 +115,12 @@ impl Mixing {
         let (Mode::Float(matrix), true) = (&self.chain.matrix, self.chain.size() <= DENSE_STATES) else {
             return Ok(None);
         };
+        self.ladder_of(matrix).map(Some)
+    }
+
+    fn ladder_of(&self, matrix: &Matrix<f64>) -> Result<Ladder> {
         let start = self.start.as_ref().map(|start| start.law(self.chain.states())).transpose()?;
-        Ladder::new(matrix, self.law()?, start, self.converges(), self.chain.settings()).map(Some)
+        Ladder::new(matrix, self.law()?, start, self.converges(), self.chain.settings())
     }
 
     /// Whether the distance from a start ever comes within a level. In a periodic class, mass keeps its phase, so what
@@ -202,9 +206,7 @@ impl Mixing {
         if self.chain.size() > DENSE_STATES {
             return Err(Error::Limit(format!("the entrywise gap is found for at most {DENSE_STATES} states")));
         }
-        let start = self.start.as_ref().map(|start| start.law(self.chain.states())).transpose()?;
-        let (_, gap) =
-            Ladder::new(&matrix, self.law()?, start, self.converges(), self.chain.settings())?.distances(&[steps])?[0];
+        let (_, gap) = self.ladder_of(&matrix)?.distances(&[steps])?[0];
         let (least, most) = matrix
             .all_values()
             .iter()

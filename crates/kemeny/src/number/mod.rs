@@ -61,6 +61,11 @@ impl Number {
         Wide::from_number(self)
     }
 
+    /// The same in floating point.
+    pub fn into_float(self) -> Self {
+        self.to_wide().map_or(self, Self::Float)
+    }
+
     /// Whether the value is exactly zero, and not merely too small for a double.
     pub fn is_zero(&self) -> bool {
         match self {

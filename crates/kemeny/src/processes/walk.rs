@@ -7,8 +7,7 @@ use rand::Rng;
 use super::laws::scalar;
 use super::{Paths, Recurrence, check_limit};
 use crate::error::invalid;
-use crate::number::binomial;
-use crate::number::check_chance;
+use crate::number::{binomial, check_chance};
 use crate::random::{below, threshold};
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
