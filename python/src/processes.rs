@@ -1,6 +1,6 @@
 //! Chains with infinitely many states, and integrals.
 
-use kemeny::processes::{self, BirthDeath, Branching, Paths, Walk};
+use kemeny::processes::{self, BirthDeath, Branching, Offspring, Paths, Walk};
 use kemeny::{Fraction, Number, Scalar};
 use kemeny_prism::Formula;
 use kemeny_report::answers::{self, Factors, PriceQuestion, WalkQuestion};
@@ -10,7 +10,7 @@ use pyo3::types::PyTuple;
 
 use crate::answer::Answer;
 use crate::callback::Caught;
-use crate::error::{Result, invalid};
+use crate::error::{Result, invalid, warn};
 use crate::job::Job;
 use crate::labels::Objects;
 use crate::options::{Options, number};
@@ -31,8 +31,9 @@ fn work(command: &str, options: &Options, job: &Job, caught: &Caught) -> Result<
     let paths = options.get("paths")?.map(|count| Paths { count, seed, settings: settings.clone() });
     Ok(match command {
         "branching" => {
-            let process =
-                Branching::new(options.need::<String>("offspring")?.parse()?, options.need("founders")?, exact)?;
+            let offspring: Offspring = options.need::<String>("offspring")?.parse()?;
+            warn(options.py(), offspring.notice().as_slice())?;
+            let process = Branching::new(offspring, options.need("founders")?, exact)?;
             let (generations, horizon) = (options.get("generations")?, options.get("horizon")?);
             Box::new(move || answers::branching(process, generations, horizon, paths))
         }

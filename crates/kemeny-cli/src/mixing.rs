@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use kemeny::Number;
+use kemeny::{Number, Start};
 use kemeny_io::{Origin, Source};
 use kemeny_report::answers::{self, CoupleQuestion, MixingQuestion};
 
@@ -40,10 +40,9 @@ impl Mixing {
             return session.print(&answers::deck_mixing(deck, question)?);
         }
         let chain = self.options.read(&self.chain, session)?;
-        session.print(&answers::mixing(
-            &chain,
-            MixingQuestion { start: self.start.resolve(&chain, &self.options)?, ..question },
-        )?)
+        let start = self.start.resolve(&chain, &self.options)?;
+        session.notify("--initial", start.as_ref().and_then(Start::notice).as_slice());
+        session.print(&answers::mixing(&chain, MixingQuestion { start, ..question })?)
     }
 }
 
@@ -124,8 +123,12 @@ impl Distance {
         let mut notices = Vec::new();
         let states = kemeny_io::read_labels(&sources, &options, &mut notices)?;
         session.notify("the laws", &notices);
-        let [first, second] = sources.map(|source| kemeny_io::read_values(&source, &states, &options).map(or_zero));
-        session.print(&answers::distance(&states, [first?, second?], session.common.exact)?)
+        let read = |source: &Source| -> Result<Vec<Number>> {
+            let law = or_zero(kemeny_io::read_values(source, &states, &options)?);
+            session.notify(source.name(), Start::Law(law.clone()).notice().as_slice());
+            Ok(law)
+        };
+        session.print(&answers::distance(&states, [read(&sources[0])?, read(&sources[1])?], session.common.exact)?)
     }
 }
 

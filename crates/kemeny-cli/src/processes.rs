@@ -53,6 +53,7 @@ pub struct Branching {
 
 impl Branching {
     pub fn run(self, session: &Session) -> Result<()> {
+        session.notify("--offspring", self.offspring.notice().as_slice());
         let process = processes::Branching::new(self.offspring, self.founders, session.common.exact)?;
         session.print(&answers::branching(process, self.generations, self.horizon, self.simulated.paths(session))?)
     }

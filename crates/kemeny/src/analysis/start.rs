@@ -2,7 +2,7 @@
 
 use super::per_state;
 use crate::error::invalid;
-use crate::{Number, Result, Scalar, States};
+use crate::{Number, Precision, Result, Scalar, States};
 
 /// A state, or a distribution over states.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,7 +19,18 @@ impl From<usize> for Start {
     }
 }
 
+fn check_sum(chances: impl Iterator<Item = f64>) -> Result<Option<String>> {
+    crate::chain::check_law("the distribution", chances, Precision::Double)
+}
+
 impl Start {
+    /// What to tell the user if this is a law that is rescaled because rounding has moved its sum.
+    pub fn notice(&self) -> Option<String> {
+        let Self::Law(numbers) = self else { return None };
+        // A sum that rounding does not explain is an error wherever the law is used.
+        check_sum(numbers.iter().map(Number::to_f64)).ok().flatten()
+    }
+
     /// The states that have a chance, in order, with their chances.
     pub(crate) fn weights<T: Scalar>(&self, states: &States) -> Result<Vec<(usize, T)>> {
         let numbers = match self {
@@ -36,9 +47,7 @@ impl Start {
             );
         }
         let total = T::sum(weights.iter().map(|(_, weight)| weight.clone()));
-        if !crate::chain::is_distribution(weights.iter().map(|(_, weight)| weight.to_f64())) {
-            invalid!("the distribution sums to {}, not 1", crate::chain::shown_sum(&total));
-        }
+        check_sum(weights.iter().map(|(_, weight)| weight.to_f64()))?;
         Ok(weights.into_iter().map(|(state, weight)| (state, weight / total.clone())).collect())
     }
 

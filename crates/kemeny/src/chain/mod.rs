@@ -16,7 +16,7 @@ pub use draft::{Built, Draft, Edge, Rules};
 pub use labels::Labels;
 pub(crate) use matrix::{Matrix, Pattern};
 pub use row_sums::Precision;
-pub(crate) use row_sums::{is_distribution, shown_sum};
+pub(crate) use row_sums::check_law;
 pub use states::{Described, States};
 
 use crate::error::invalid;

@@ -112,10 +112,20 @@ pub(super) fn settle<E: Entry>(
     Ok(notice)
 }
 
-/// Whether these positive numbers would pass as a row.
-pub(crate) fn is_distribution(chances: impl Iterator<Item = f64>) -> bool {
-    let row = Matrix::from_rows([chances.enumerate()]);
-    !row.values(0).is_empty() && !matches!(judge(&row, &sums(&row), Precision::Double), Verdict::Wrong { .. })
+/// Holds one law to the rule for rows, and returns a notice of any rounding. `name` is the subject of the sentence.
+pub(crate) fn check_law(
+    name: &str,
+    chances: impl Iterator<Item = f64>,
+    precision: Precision,
+) -> Result<Option<String>> {
+    let row = Matrix::from_rows([chances.filter(|&chance| chance > 0.0).enumerate()]);
+    let sums = sums(&row);
+    let sum = shown_sum(&sums[0]);
+    match judge(&row, &sums, precision) {
+        Verdict::Clean if sums[0] > 0.0 => Ok(None),
+        Verdict::Rounded { .. } => Ok(Some(format!("{name} sums to {sum}, which rounding explains; it was rescaled"))),
+        _ => Err(Error::Invalid(format!("{name} sums to {sum}, not 1"))),
+    }
 }
 
 enum Verdict {
@@ -151,7 +161,7 @@ fn judge<E: Entry>(matrix: &Matrix<E>, sums: &[E], precision: Precision) -> Verd
 }
 
 /// A sum without the noise of its last digits.
-pub(crate) fn shown_sum(sum: &impl Scalar) -> String {
+fn shown_sum(sum: &impl Scalar) -> String {
     let rounded = format!("{:.13e}", sum.to_f64()).parse().unwrap_or(f64::NAN);
     zmij::Buffer::new().format::<f64>(rounded).trim_end_matches(".0").to_owned()
 }

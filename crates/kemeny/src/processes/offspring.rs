@@ -3,10 +3,11 @@
 use rand_distr::{Binomial, Distribution, Gamma, Poisson, StandardNormal};
 
 use super::laws::{convolved, exp, power, raised, scalar};
+use crate::chain::check_law;
 use crate::error::invalid;
 use crate::number::{MAX_BITS, check_chance};
 use crate::random::Random;
-use crate::{Entry, Error, Fraction, Result, Scalar, Wide};
+use crate::{Digits, Entry, Error, Fraction, Precision, Result, Scalar, Wide};
 
 /// Above this many parents, the next generation is drawn from the normal law, which a double cannot tell from the true one.
 const NORMAL: f64 = 1e15;
@@ -14,7 +15,10 @@ const MAX_CHILDREN: usize = 1_000_000;
 
 /// A law on 0, 1, 2, …, read from `0.25,0,0.75`, `poisson:MEAN`, `geometric:P0`, `binomial:N,P` or `observed:2,0,1`.
 #[derive(Debug, Clone)]
-pub struct Offspring(Law);
+pub struct Offspring {
+    law: Law,
+    notice: Option<String>,
+}
 
 #[derive(Debug, Clone)]
 enum Law {
@@ -29,25 +33,26 @@ impl std::str::FromStr for Offspring {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let (name, numbers) = text.split_once(':').unwrap_or(("", text));
+        let (name, list) = text.split_once(':').unwrap_or(("", text));
         let number = |text: &str| {
             Fraction::parse(text.trim())
                 .ok()
                 .filter(|number| (0.0..=1e12).contains(&Scalar::to_f64(number)) && *number >= Fraction::ZERO)
                 .map_or_else(|| invalid!("'{text}' is not a number from 0 to 1e12"), Ok)
         };
-        let numbers: Vec<Fraction> = numbers.split(',').map(number).collect::<Result<_>>()?;
+        let numbers: Vec<Fraction> = list.split(',').map(number).collect::<Result<_>>()?;
         let whole = |number: &Fraction| {
             number.to_string().parse::<usize>().or_else(|_| invalid!("{number} is not a whole number"))
         };
         let law = match (&*name.trim().to_lowercase(), &numbers[..]) {
-            ("", _)
-                if crate::chain::is_distribution(numbers.iter().map(Scalar::to_f64).filter(|&chance| chance > 0.0)) =>
-            {
-                return Ok(Self::in_proportion(numbers));
-            }
             ("", _) => {
-                invalid!("the chances of 0, 1, … children sum to {}, not 1", Scalar::to_f64(&Fraction::sum(numbers)))
+                let mut digits = Digits::default();
+                for chance in list.split(',') {
+                    digits.note(chance.trim());
+                }
+                let chances = numbers.iter().map(Scalar::to_f64);
+                let notice = check_law("the law of offspring", chances, Precision::Written(digits))?;
+                return Ok(Self { law: Law::in_proportion(numbers), notice });
             }
             ("observed", _) => {
                 let sizes: Vec<usize> = numbers.iter().map(whole).collect::<Result<_>>()?;
@@ -55,7 +60,7 @@ impl std::str::FromStr for Offspring {
                 super::check_limit(largest, MAX_CHILDREN, "children")?;
                 let mut counts = vec![Fraction::ZERO; largest + 1];
                 sizes.into_iter().for_each(|size| counts[size] += Fraction::ONE);
-                return Ok(Self::in_proportion(counts));
+                Law::in_proportion(counts)
             }
             ("poisson", [mean]) => Law::Poisson(mean.clone()),
             ("geometric", [none]) if Scalar::to_f64(none) >= 1e-12 => {
@@ -69,19 +74,26 @@ impl std::str::FromStr for Offspring {
                 "offspring are like 0.25,0,0.75, poisson:1.1, geometric:0.4, binomial:3,0.5 or observed:2,0,1, not '{text}'"
             ),
         };
-        Ok(Self(law))
+        Ok(Self { law, notice: None })
+    }
+}
+
+impl Law {
+    fn in_proportion(weights: Vec<Fraction>) -> Self {
+        let total = Fraction::sum(weights.iter().cloned());
+        Self::Listed(weights.into_iter().map(|weight| weight / &total).collect())
     }
 }
 
 impl Offspring {
-    fn in_proportion(weights: Vec<Fraction>) -> Self {
-        let total = Fraction::sum(weights.iter().cloned());
-        Self(Law::Listed(weights.into_iter().map(|weight| weight / &total).collect()))
+    /// What to tell the user if the chances were rescaled because rounding had moved their sum.
+    pub fn notice(&self) -> Option<String> {
+        self.notice.clone()
     }
 
     /// The mean and the variance.
     pub fn moments(&self) -> (Fraction, Fraction) {
-        match &self.0 {
+        match &self.law {
             Law::Listed(chances) => {
                 let moment = |power: u32| {
                     Fraction::sum(
@@ -100,7 +112,7 @@ impl Offspring {
 
     /// The generating function at a point from 0 to 1.
     pub fn generating(&self, s: Wide) -> Wide {
-        match &self.0 {
+        match &self.law {
             Law::Poisson(mean) => exp(Scalar::to_f64(mean) * (s.to_f64() - 1.0)),
             Law::Binomial(trials, chance) if Scalar::to_f64(chance) < 0.5 => {
                 exp(*trials as f64 * (Scalar::to_f64(chance) * (s.to_f64() - 1.0)).ln_1p())
@@ -111,7 +123,7 @@ impl Offspring {
 
     /// The same, if it is a rational function that fractions can afford.
     pub(super) fn rational<T: Scalar>(&self, s: T) -> Option<T> {
-        match &self.0 {
+        match &self.law {
             Law::Listed(chances) => chances.iter().rev().try_fold(T::ZERO, |sum, chance| {
                 Some(sum * s.clone() + scalar(chance)).filter(|sum| sum.bits() <= MAX_BITS)
             }),
@@ -125,12 +137,12 @@ impl Offspring {
 
     /// About how many convolutions [`Self::compound`] takes.
     pub(super) fn cost(&self) -> usize {
-        if let Law::Listed(chances) = &self.0 { chances.len() } else { 8 }
+        if let Law::Listed(chances) = &self.law { chances.len() } else { 8 }
     }
 
     /// The chances of 0, 1, … children, for a law that does not make many likely.
     pub(super) fn chances(&self) -> Vec<f64> {
-        let Law::Listed(chances) = &self.0 else {
+        let Law::Listed(chances) = &self.law else {
             return self.compound(&(0..400).map(|count| f64::from(count == 1)).collect::<Vec<_>>());
         };
         chances.iter().map(Scalar::to_f64).collect()
@@ -150,7 +162,7 @@ impl Offspring {
             }
             law.into_iter().map(Wide::to_f64).collect()
         };
-        match &self.0 {
+        match &self.law {
             Law::Listed(chances) => chances.iter().rev().fold(vec![0.0; each.len()], |sum, chance| {
                 convolved(&sum, each)
                     .into_iter()
@@ -187,13 +199,13 @@ impl Offspring {
             .filter(|&count| chances[count] > 0.0)
             .map(|count| (count as f64, (chances[count] / beyond(count)).min(1.0)))
             .collect();
-        let parameter = if let Law::Binomial(_, chance) = &self.0 { Scalar::to_f64(chance) } else { mean };
+        let parameter = if let Law::Binomial(_, chance) = &self.law { Scalar::to_f64(chance) } else { mean };
         move |parents, random| {
             let poisson = |mean: f64, random: &mut Random| Poisson::new(mean).map_or(mean, |law| law.sample(random));
             let binomial = |trials: f64, chance: f64, random: &mut Random| {
                 Binomial::new(trials as u64, chance).map_or(0.0, |law| law.sample(random) as f64)
             };
-            match &self.0 {
+            match &self.law {
                 _ if parents == 0.0 || parents.is_infinite() => parents,
                 _ if parents * mean.max(1.0) > NORMAL => (parents * mean
                     + parents.sqrt() * variance.sqrt() * Distribution::<f64>::sample(&StandardNormal, random))
