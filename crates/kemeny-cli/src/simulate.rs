@@ -59,18 +59,23 @@ impl Simulate {
             || self.until.iter().any(is_built_in);
         if let Some(model) = model.as_ref().filter(|_| origins.len() == 1 && !needs_chain) {
             let start = self.start.start.as_deref();
-            return session.stream(self.output.as_deref(), |out| {
+            let mut notices = Vec::new();
+            session.stream(self.output.as_deref(), |out| {
                 let mut header = "path,step,state\n";
                 let row =
                     |path, step, state: &str| writeln!(out, "{}{path},{step},{state}", std::mem::take(&mut header));
-                model.simulate(start, (self.paths, self.steps), &self.until, session.seed, row)
-            });
+                notices = model.simulate(start, (self.paths, self.steps), &self.until, session.seed, row)?;
+                Ok(())
+            })?;
+            session.notify(origins[0].name(), &notices);
+            return Ok(());
         }
         let chains: Vec<_> = origins.iter().map(|origin| session.read(origin, &reading)).collect::<Result<_>>()?;
         let start = match self.start.resolve(&chains[0], &self.options)? {
             None if model.is_some() => chains[0].states().find("init")?.into(),
             start => start.ok_or("a simulation needs --start or --initial")?,
         };
+        session.notify("--initial", start.notice().as_slice());
         let simulator = Simulator::new(&chains, &start, self.steps, &find_all(&chains[0], &self.until)?, session.seed)?;
         if self.summary {
             let rewards = self.options.values(self.reward.as_deref(), &chains[0])?;

@@ -2,7 +2,7 @@
 
 use kemeny::models::{self, Deck, Shuffle};
 use kemeny::{Chain, Entry, Fraction};
-use kemeny_prism::Formula;
+use kemeny_prism::{Formula, step_chances};
 
 use crate::{Error, Result};
 
@@ -87,10 +87,8 @@ impl<'a> Model<'a> {
             "birth-death" => {
                 let (up, down, size) =
                     (Formula::in_k(self.values[1].1)?, Formula::in_k(self.values[2].1)?, self.size()?);
-                let chance = |formula: &Formula, k: usize, end: usize| {
-                    if k == end { Ok(Fraction::ZERO) } else { formula.at(k, exact) }
-                };
-                models::birth_death(size, exact, |k| Ok((chance(&up, k, size)?, chance(&down, k, 0)?)))
+                let chances = |k| step_chances((k < size).then_some(&up), (k > 0).then_some(&down), k, exact);
+                models::birth_death(size, exact, chances)
             }
             "reid-landau" => models::reid_landau(self.size()?, exact),
             "selfing" => models::selfing(exact),

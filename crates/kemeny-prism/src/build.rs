@@ -7,9 +7,12 @@ use kemeny::{Built, Described, Draft, Error, Fraction, Result, Rules, Settings, 
 use rayon::prelude::*;
 
 use crate::compile::Typed;
+use crate::evaluate::Frame;
 use crate::model::Model;
 use crate::moves::Mover;
-use crate::node::{Frame, Node, Real, Type};
+use crate::node::{Node, Type};
+use crate::quantity::Real;
+use crate::rescaled::Rescaled;
 use crate::table::{StateTable, hash};
 use crate::text::Place;
 
@@ -28,7 +31,6 @@ pub(crate) struct Space {
     pub initial: usize,
     /// The model's names, with the labels "init" and "deadlock".
     pub names: HashMap<String, Typed>,
-    is_exact: bool,
 }
 
 struct Run<E> {
@@ -39,6 +41,7 @@ struct Run<E> {
     /// Each target's index if `are_known`, and otherwise its hash.
     keys: Vec<u32>,
     are_known: bool,
+    rescaled: Rescaled,
 }
 
 impl Model {
@@ -66,14 +69,23 @@ impl Model {
             .then(|| targets().map(|target| table.find(target, hash(target)).ok()).collect())
             .flatten();
         let (are_known, keys) = (known.is_some(), known.unwrap_or_else(|| targets().map(hash).collect()));
-        Ok(Run { ends, deadlocks, targets: mover.targets, chances: mover.chances, keys, are_known })
+        Ok(Run {
+            ends,
+            deadlocks,
+            targets: mover.targets,
+            chances: mover.chances,
+            keys,
+            are_known,
+            rescaled: mover.rescaled,
+        })
     }
 
     fn explore_in<E: Real>(&self, settings: &Settings) -> Result<(Built, Arc<Space>)> {
         let (words, mut table) = (self.0.words, StateTable::new(self.0.words));
-        self.0.initial_states::<E>()?.chunks(words).for_each(|state| _ = table.index(state, hash(state)));
+        self.0.initial_states()?.chunks(words).for_each(|state| _ = table.index(state, hash(state)));
         let (initial, mut checked) = (table.len(), 1 << 16);
         let (mut starts, mut columns, mut chances, mut deadlocks) = (vec![0], Vec::new(), Vec::<E>::new(), Vec::new());
+        let mut rescaled = Rescaled::default();
         while starts.len() - 1 < table.len() {
             let (first, end) = (starts.len() - 1, table.len().min(starts.len() - 1 + RUN * RUNS_AT_ONCE));
             if columns.len() > checked {
@@ -99,6 +111,7 @@ impl Model {
                 let run = run?;
                 starts.extend(run.ends.iter().map(|end| columns.len() + end));
                 deadlocks.extend(run.deadlocks);
+                rescaled.merge(run.rescaled);
                 chances.extend(run.chances);
                 for (targets, keys) in run.targets.chunks(64 * words).zip(run.keys.chunks(64)) {
                     if run.are_known {
@@ -119,19 +132,17 @@ impl Model {
             "\"init\"".into(),
             (Node::Holds((0..table.len()).map(|state| state < initial).collect()), Type::Bool),
         );
-        let notice = deadlocks.first().map(|&state| {
-            format!(
-                "deadlocks, each of which got a loop: {}, such as {}",
-                deadlocks.len(),
-                self.0.describe(table.get(state))
-            )
-        });
-        let space = Arc::new(Space { model: self.clone(), table, initial, names, is_exact: E::EXACT });
+        let mut notices = Vec::from_iter(rescaled.notice(&self.0));
+        if let Some(&state) = deadlocks.first() {
+            let example = self.0.describe(table.get(state));
+            notices.push(format!("deadlocks, each of which got a loop: {}, such as {example}", deadlocks.len()));
+        }
+        let space = Arc::new(Space { model: self.clone(), table, initial, names });
         // Dividing each row by its sum shares it equally among the enabled commands.
         let chain = Draft::from_compressed_rows(States::described(space.clone()), starts, columns, chances)?
             .build(&Rules { normalize: true, ..Rules::default() })?
             .chain;
-        Ok((Built { chain: chain.with_settings(settings.clone()), notices: notice.into_iter().collect() }, space))
+        Ok((Built { chain: chain.with_settings(settings.clone()), notices }, space))
     }
 }
 
@@ -173,9 +184,7 @@ impl Described for Space {
 
     fn matching(&self, description: &str) -> Result<Vec<usize>> {
         let (condition, place) = self.model.0.condition(description, &self.names)?;
-        let holds = self.map(&place, |frame| {
-            if self.is_exact { condition.holds::<Fraction>(frame) } else { condition.holds::<f64>(frame) }
-        })?;
+        let holds = self.map(&place, |frame| condition.holds(frame))?;
         Ok((0..holds.len()).filter(|&state| holds[state]).collect())
     }
 }

@@ -1,13 +1,14 @@
-//! Resolving names, checking types and folding constants. Constants are folded in fractions, so `1-p` keeps its digits.
+//! Resolving names, checking types and folding constants. Constants are folded in fractions, or else in 385 digits.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 
 use foldhash::HashMap;
-use kemeny::{Fraction, Result, Scalar};
+use kemeny::{Fraction, Result};
 
+use crate::arithmetic::{Function, Interval, Operator, Precision};
+use crate::evaluate::{Frame, UNSETTLED};
 use crate::expression::{Expression, Kind, MAX_DEPTH};
-use crate::node::{Frame, Node, Operator, Type};
+use crate::node::{Node, Type};
 use crate::program::{Definition, Program};
 use crate::property::Query;
 use crate::text::Place;
@@ -15,21 +16,9 @@ use crate::text::Place;
 /// The most operations after formulas have been expanded.
 const MAX_NODES: usize = 10_000_000;
 
-type Function = (&'static str, fn(f64) -> f64);
-const FUNCTIONS: [Function; 8] = [
-    ("exp", f64::exp),
-    ("ln", f64::ln),
-    ("log", f64::ln),
-    ("sqrt", f64::sqrt),
-    ("sin", f64::sin),
-    ("cos", f64::cos),
-    ("tan", f64::tan),
-    ("atan", f64::atan),
-];
-
 pub(crate) fn is_function(name: &str) -> bool {
     ["func", "min", "max", "floor", "ceil", "round", "pow", "mod", "abs"].contains(&name)
-        || FUNCTIONS.iter().any(|function| function.0 == name)
+        || Function::named(name).is_some()
 }
 
 pub(crate) type Typed = (Node, Type);
@@ -49,22 +38,20 @@ pub(crate) struct Compiler<'a> {
     nodes: Cell<usize>,
 }
 
-pub(crate) fn exact(value: Fraction) -> Node {
-    Node::Real(Scalar::to_f64(&value), Some(Arc::new(value)))
-}
-
 /// Evaluates a node whose operands are constants. One that fails is kept, as it may never be reached.
 fn folded(node: Node, kind: Type) -> Typed {
     let (frame, operands) = (Frame::default(), node.children());
     if operands.is_empty() || !operands.iter().all(|operand| operand.is_constant()) {
         return (node, kind);
     }
-    let attempts: [&dyn Fn() -> Node; 2] = match kind {
-        Type::Real => [&|| exact(node.real(&frame)), &|| Node::Real(node.real(&frame), None)],
-        _ => [&|| Node::Whole(node.whole::<Fraction>(&frame)), &|| Node::Whole(node.whole::<f64>(&frame))],
+    let value = if kind == Type::Real {
+        let attempts = [Precision::EXACT, Precision::FINE].into_iter();
+        let mut values = attempts.map(|precision| node.interval(&frame, 0.0, precision));
+        values.find(|value| !matches!(value, Interval::Unknown)).map(Node::real)
+    } else {
+        Some(Node::Whole(node.whole(&frame)))
     };
-    let value = attempts.into_iter().map(|attempt| attempt()).find(|_| frame.fault.take().is_none());
-    (value.unwrap_or(node), kind)
+    (value.filter(|_| frame.fault.get().is_none()).unwrap_or(node), kind)
 }
 
 fn widened((node, kind): Typed) -> Node {
@@ -138,13 +125,27 @@ impl<'a> Compiler<'a> {
     }
 
     pub fn constant(&self, expression: &Expression, kind: Type) -> Result<Node> {
-        Some(self.typed(expression, kind)?)
-            .filter(Node::is_constant)
-            .ok_or_else(|| expression.place.error("this must be a constant that has a value"))
+        let node = self.typed(expression, kind)?;
+        if node.is_constant() {
+            return Ok(node);
+        }
+        let varies = node.contains(&|part| part.children().is_empty() && !part.is_constant());
+        if !varies {
+            let frame = Frame::default();
+            if kind == Type::Real {
+                node.value(&frame);
+            } else {
+                node.whole(&frame);
+            }
+            if frame.fault.get() == Some(UNSETTLED) {
+                return Err(expression.place.error(UNSETTLED));
+            }
+        }
+        Err(expression.place.error("this must be a constant that has a value"))
     }
 
     pub fn whole(&self, expression: &Expression, kind: Type) -> Result<i64> {
-        Ok(self.constant(expression, kind)?.whole::<f64>(&Frame::default()))
+        Ok(self.constant(expression, kind)?.whole(&Frame::default()))
     }
 
     fn number(&self, expression: &Expression) -> Result<Typed> {
@@ -163,7 +164,7 @@ impl<'a> Compiler<'a> {
         self.depth.update(|depth| depth + 1);
         let compiled = match &expression.kind {
             Kind::Whole(value) => Ok((Node::Whole(*value), Type::Whole)),
-            Kind::Real(value) => Ok((exact(value.clone()), Type::Real)),
+            Kind::Real(value) => Ok((Node::exact(value.clone()), Type::Real)),
             Kind::Name(name) => self.name(name, place),
             Kind::Label(name) => match self.program.labels.get(name) {
                 Some(definition) => self.any(definition),
@@ -173,7 +174,7 @@ impl<'a> Compiler<'a> {
                     .cloned()
                     .ok_or_else(|| place.error(format!("there is no label \"{name}\""))),
             },
-            Kind::Call(name, arguments) => self.call(name, arguments, place),
+            Kind::Call(name, arguments) => self.call(self.renamed(name), arguments, place),
             Kind::Run(first, rest) => self.run(first, rest),
             Kind::Query(query) => self
                 .queries
@@ -183,13 +184,9 @@ impl<'a> Compiler<'a> {
         compiled
     }
 
-    /// Formulas are expanded before a module's names are changed.
+    /// A module's renaming applies within the formulas that it uses.
     fn name(&self, written: &str, place: &Place) -> Result<Typed> {
-        let name = if let Some(Definition::Formula(_)) = self.program.definitions.get(written) {
-            written
-        } else {
-            self.renamed(written)
-        };
+        let name = self.renamed(written);
         match (self.program.definitions.get(name), self.names.get(name)) {
             _ if name == "true" || name == "false" => Ok((Node::Whole((name == "true").into()), Type::Bool)),
             _ if let Some(known) = self.constants.borrow().get(name) => Ok(known.clone()),
@@ -283,7 +280,7 @@ impl<'a> Compiler<'a> {
             ("round", [only]) => Ok(floor(self.applied(
                 Operator::Add,
                 self.number(only)?,
-                (exact(Fraction::ONE / Fraction::from(2)), Type::Real),
+                (Node::exact(Fraction::ONE / Fraction::from(2)), Type::Real),
             ))),
             ("min", [_, _, ..]) => each(Operator::Min),
             ("max", [_, _, ..]) => each(Operator::Max),
@@ -294,8 +291,8 @@ impl<'a> Compiler<'a> {
                 (self.typed(value, Type::Whole)?, Type::Whole),
                 (self.typed(modulus, Type::Whole)?, Type::Whole),
             )),
-            (_, [only]) if let Some((_, function)) = FUNCTIONS.iter().find(|function| function.0 == name) => {
-                Ok(folded(Node::Function(*function, Box::new(self.typed(only, Type::Real)?)), Type::Real))
+            (_, [only]) if let Some(function) = Function::named(name) => {
+                Ok(folded(Node::Function(function, Box::new(self.typed(only, Type::Real)?)), Type::Real))
             }
             ("?", _) => {
                 let is_value = |rank: usize| rank % 2 == 1 || rank + 1 == arguments.len();

@@ -4,9 +4,11 @@ use foldhash::HashMap;
 use kemeny::processes::Ratio;
 use kemeny::{Error, Fraction, Result, Scalar};
 
+use crate::arithmetic::{Function, Interval, Operator, Precision};
 use crate::compile::Compiler;
+use crate::evaluate::{Frame, UNDERFLOW, UNSETTLED};
 use crate::expression;
-use crate::node::{Frame, Node, Operator, Slot, Type};
+use crate::node::{Node, Slot, Type};
 use crate::program::Program;
 use crate::text::Text;
 use crate::tokens::Dialect;
@@ -15,25 +17,11 @@ use crate::tokens::Dialect;
 #[derive(Debug, Clone)]
 pub struct Formula(Node);
 
-/// Whether some part came out as zero, or nearly, only for want of range.
-fn underflows(node: &Node, frame: &Frame) -> bool {
-    let is_tiny = |node: &Node| node.real::<f64>(frame).abs() < f64::MIN_POSITIVE;
-    let is_lost = match node {
-        Node::Real(_, None) => is_tiny(node),
-        Node::Function(_, inner) => is_tiny(node) && inner.real::<f64>(frame) < -700.0,
-        Node::Run(_, rest) => {
-            let scales = |operator| matches!(operator, Operator::Multiply | Operator::Divide | Operator::Power);
-            is_tiny(node) && rest.iter().all(|part| scales(part.0)) && !node.children().into_iter().any(is_tiny)
-        }
-        _ => false,
-    };
-    is_lost || node.children().into_iter().any(|child| underflows(child, frame))
-}
-
 impl Formula {
     fn new(text: &str, variables: impl Iterator<Item = (String, (Node, Type))>) -> Result<Self> {
-        let constants = [("pi", std::f64::consts::PI), ("e", std::f64::consts::E)]
-            .map(|(name, value)| (name.to_owned(), (Node::Real(value, None), Type::Real)));
+        let e = Interval::whole(1).call(Function::Exp, Precision::FINE);
+        let constants =
+            [("pi", Interval::pi()), ("e", e)].map(|(name, value)| (name.to_owned(), (Node::real(value), Type::Real)));
         let (program, names): (_, HashMap<_, _>) =
             (Program::default(), constants.into_iter().chain(variables).collect());
         let (mut compiler, parsed) = (
@@ -61,20 +49,24 @@ impl Formula {
         Self::new(text, names.iter().enumerate().map(|(rank, name)| (name.clone(), (Node::Argument(rank), Type::Real))))
     }
 
-    /// Its value at k. One that is not rational is an error if `exact`, and otherwise the nearest double.
+    /// Its value at k. One that is not rational is an error if `exact`, and otherwise has a double's digits.
     pub fn at(&self, k: usize, exact: bool) -> Result<Fraction> {
         let state = [k as u64];
         let frame = Frame::at(&state, 0);
-        let value = self.0.real(&frame);
+        let value = self.0.fraction(&frame);
         let Some(fault) = frame.fault.take() else { return Ok(value) };
-        let float = self.0.real::<f64>(&frame);
-        if !exact && float.abs() < f64::MIN_POSITIVE && underflows(&self.0, &frame) {
-            return Err(Error::Limit(format!("at k = {k}, the formula is below the range of floating point")));
+        if exact {
+            return Err(Error::Invalid(format!("at k = {k}, {fault}")));
         }
-        let float = Fraction::from_number(&float.into()).filter(|_| !exact && frame.fault.get().is_none());
-        float.ok_or_else(|| {
-            Error::Invalid(format!("at k = {k}, {}", if exact { fault } else { "the formula has no finite value" }))
-        })
+        let double = self.0.double(&frame);
+        match (frame.fault.get(), Fraction::from_number(&double.into())) {
+            (None, Some(value)) => Ok(value),
+            (Some(UNDERFLOW), _) => {
+                Err(Error::Limit(format!("at k = {k}, the formula is below the range of floating point")))
+            }
+            (Some(UNSETTLED), _) => Err(Error::Limit(format!("at k = {k}, {UNSETTLED}"))),
+            _ => Err(Error::Invalid(format!("at k = {k}, the formula has no finite value"))),
+        }
     }
 
     /// The formula as a ratio of polynomials in k, if it is written as one.
@@ -82,7 +74,7 @@ impl Formula {
         fn of(node: &Node) -> Option<Ratio> {
             match node {
                 Node::Whole(value) => Some(Ratio::constant((*value).into())),
-                Node::Real(_, exact) => Some(Ratio::constant((**exact.as_ref()?).clone())),
+                Node::Real(_, value) if let Interval::Exact(value) = &**value => Some(Ratio::constant(value.clone())),
                 Node::Variable(_) => Some(Ratio::k()),
                 Node::Widen(inner) => of(inner),
                 Node::Run(first, rest) => {
@@ -91,8 +83,8 @@ impl Formula {
                         (Operator::Subtract, _) => left.plus(&of(right)?, -1),
                         (Operator::Multiply, _) => left.times(&of(right)?, 1),
                         (Operator::Divide, _) => left.times(&of(right)?, -1),
-                        (Operator::Power, Node::Real(power, _)) if power.fract() == 0.0 => {
-                            Ratio::constant(Fraction::ONE).times(&left, *power as i32)
+                        (Operator::Power, Node::Real(power, _)) if power.error == 0.0 && power.value.fract() == 0.0 => {
+                            Ratio::constant(Fraction::ONE).times(&left, power.value as i32)
                         }
                         _ => None,
                     })
@@ -109,7 +101,7 @@ impl Formula {
             macro_rules! loops {
                 ($($own:ident),*) => {
                     match operator {
-                        $(Operator::$own => values.iter_mut().zip(others).for_each(|(a, &b)| *a = Operator::$own.on_reals(*a, b).unwrap_or(f64::NAN)),)*
+                        $(Operator::$own => values.iter_mut().zip(others).for_each(|(a, &b)| *a = Operator::$own.on_doubles(*a, b)),)*
                     }
                 };
             }
@@ -117,9 +109,11 @@ impl Formula {
         }
         fn of(node: &Node, columns: &[Vec<f64>]) -> Vec<f64> {
             match node {
-                Node::Real(value, _) => vec![*value; columns[0].len()],
+                Node::Real(constant, _) => vec![constant.value; columns[0].len()],
                 Node::Argument(rank) => columns[*rank].clone(),
-                Node::Function(function, inner) => of(inner, columns).into_iter().map(function).collect(),
+                Node::Function(function, inner) => {
+                    of(inner, columns).into_iter().map(|x| function.on_double(x)).collect()
+                }
                 Node::Run(first, rest) => rest.iter().fold(of(first, columns), |mut values, (operator, next)| {
                     each(&mut values, &of(next, columns), *operator);
                     values
@@ -129,7 +123,9 @@ impl Formula {
                     let at = |row: usize| {
                         point.iter_mut().zip(columns).for_each(|(value, column)| *value = column[row]);
                         let frame = Frame { arguments: &point, ..Frame::default() };
-                        Some(node.real::<f64>(&frame)).filter(|_| frame.fault.get().is_none()).unwrap_or(f64::NAN)
+                        Some(node.rounded(&frame, 0.0).value)
+                            .filter(|_| frame.fault.get().is_none())
+                            .unwrap_or(f64::NAN)
                     };
                     (0..columns[0].len()).map(at).collect()
                 }
@@ -137,6 +133,31 @@ impl Formula {
         }
         of(&self.0, columns)
     }
+}
+
+/// The chances of a step up and down at k, each 0 without a formula, such that what they leave for staying is accurate
+/// too. If irrational chances leave less than the least double, they leave nothing.
+pub fn step_chances(
+    up: Option<&Formula>,
+    down: Option<&Formula>,
+    k: usize,
+    exact: bool,
+) -> Result<(Fraction, Fraction)> {
+    let at = |formula: Option<&Formula>| formula.map_or(Ok(Fraction::ZERO), |formula| formula.at(k, exact));
+    let rise = at(up)?;
+    let fall = at(down)?;
+    let formulas = || up.into_iter().chain(down);
+    let is_rational = || formulas().all(|formula| formula.at(k, true).is_ok());
+    if exact || (1.0 - Scalar::to_f64(&rise) - Scalar::to_f64(&fall)).abs() > 0.1 || is_rational() {
+        return Ok((rise, fall));
+    }
+    let steps = formulas().map(|formula| (Operator::Subtract, formula.0.clone())).collect();
+    let rest = Node::Run(Box::new(Node::exact(Fraction::ONE)), steps);
+    // What is too small for a double, or cannot be told from 0, is evaluated as 0.
+    let stay = Fraction::from_number(&rest.double(&Frame::at(&[k as u64], 0)).into()).unwrap_or_default();
+    // The larger chance takes up the difference, which is beyond its own digits.
+    let moving = Fraction::ONE - stay;
+    Ok(if rise > fall { (moving - &fall, fall) } else { (rise.clone(), moving - rise) })
 }
 
 /// A birth-and-death chain from formulas in k for its chances of a step up and down.

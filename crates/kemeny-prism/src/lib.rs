@@ -10,9 +10,11 @@
 //! # Ok::<(), kemeny::Error>(())
 //! ```
 
+mod arithmetic;
 mod build;
 mod check;
 mod compile;
+mod evaluate;
 mod expression;
 mod formula;
 mod model;
@@ -21,11 +23,13 @@ mod node;
 mod paths;
 mod program;
 mod property;
+mod quantity;
+mod rescaled;
 mod table;
 mod text;
 mod tokens;
 
-pub use check::{Checked, Found, Verdict};
-pub use formula::{Formula, birth_death};
+pub use check::{Checked, Found, Printed, Verdict};
+pub use formula::{Formula, birth_death, step_chances};
 pub use model::Model;
 pub use text::Text;

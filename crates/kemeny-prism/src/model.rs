@@ -6,10 +6,12 @@ use foldhash::HashMap;
 use kemeny::{Error, Result};
 
 use crate::compile::{Compiler, Typed};
+use crate::evaluate::Frame;
 use crate::expression::{self, Expression};
 use crate::moves::{Command, Commands, Update};
-use crate::node::{Frame, Node, Real, Slot, Type};
-use crate::program::{self, Definition, Module, Program};
+use crate::node::{Node, Slot, Type};
+use crate::program::{self, BUILT_IN_LABELS, Definition, Module, Program};
+use crate::quantity::Quantity;
 use crate::text::{Place, Text};
 use crate::tokens::Dialect;
 
@@ -179,13 +181,11 @@ fn compiled(
         }
         assignments.push((rank, compiler.typed(value, variables[rank].kind)?));
     }
-    Ok(Update {
-        chance: update
-            .chance
-            .as_ref()
-            .map_or(Ok(crate::compile::exact(1.into())), |chance| compiler.typed(chance, Type::Real))?,
-        assignments,
-    })
+    let chance = match &update.chance {
+        Some(chance) => compiler.typed(chance, Type::Real)?,
+        None => Node::exact(1.into()),
+    };
+    Ok(Update { chance: Quantity::new(chance), assignments })
 }
 
 impl Compiled {
@@ -224,7 +224,7 @@ impl Compiled {
 
     /// A label's name, or any expression, as a condition on states.
     pub fn condition(&self, text: &str, names: &HashMap<String, Typed>) -> Result<(Node, Place)> {
-        let is_label = self.program.labels.contains_key(text) || ["init", "deadlock"].contains(&text);
+        let is_label = self.program.labels.contains_key(text) || BUILT_IN_LABELS.contains(&text);
         let parsed = expression::parse(
             &Text::new("the condition", if is_label { format!("\"{text}\"") } else { text.into() }),
             Dialect::Model,
@@ -233,7 +233,7 @@ impl Compiled {
     }
 
     /// The initial states, one after another. Each part of an init block is tried as soon as its variables have values.
-    pub fn initial_states<E: Real>(&self) -> Result<Vec<u64>> {
+    pub fn initial_states(&self) -> Result<Vec<u64>> {
         let (mut state, mut found) = (vec![0; self.words], Vec::new());
         let Some(block) = &self.program.initial else {
             self.variables.iter().for_each(|variable| variable.slot.set(&mut state, variable.initial));
@@ -248,7 +248,7 @@ impl Compiled {
         let mut depth = 0;
         for _ in 0..MAX_TRIES {
             let frame = Frame::at(&state, 0);
-            let holds = due[depth].iter().all(|part| part.holds::<E>(&frame));
+            let holds = due[depth].iter().all(|part| part.holds(&frame));
             self.check(&frame, &block.place)?;
             if holds && depth + 1 < self.variables.len() {
                 depth += 1;

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
-use kemeny::{Result, Scalar};
+use kemeny::Result;
 
+use crate::evaluate::{Frame, UNDERFLOW};
 use crate::model::{Compiled, Variable};
-use crate::node::{Frame, Node, Real, Slot};
+use crate::node::{Node, Slot};
+use crate::quantity::{Quantity, Real};
+use crate::rescaled::Rescaled;
 use crate::text::Place;
 
 /// How far from 1 a command's probabilities may sum, as in PRISM.
 const SUM_ERROR: f64 = 1e-5;
-const UNDERFLOW: &str = "a probability is below the range of floating point; use --exact";
 /// Guards are indexed by variables of up to this many values.
 const INDEXED_VALUES: u64 = 1024;
 /// The most moves from one state.
@@ -26,7 +28,7 @@ pub(crate) struct Command {
 }
 
 pub(crate) struct Update {
-    pub chance: Node,
+    pub chance: Quantity,
     /// Variables by their ranks.
     pub assignments: Vec<(usize, Node)>,
 }
@@ -55,12 +57,11 @@ impl Commands {
                 part.slots(&mut slots);
                 let [slot @ Slot { mask: ..INDEXED_VALUES, .. }] = slots[..] else { return true };
                 let high = variables.iter().find(|variable| variable.slot == slot).map_or(0, |variable| variable.high);
-                // Only what is the same in both kinds of arithmetic, and never a fault, is decided here.
+                // Only what is never a fault is decided here.
                 let allows = |value| {
                     slot.set(&mut state, value);
                     let frame = Frame::at(&state, 0);
-                    Some(part.holds::<f64>(&frame))
-                        .filter(|&holds| holds == part.holds::<kemeny::Fraction>(&frame) && frame.fault.get().is_none())
+                    Some(part.holds(&frame)).filter(|_| frame.fault.get().is_none())
                 };
                 let Some(allowed) = (slot.low..=high).map(allows).collect::<Option<Vec<bool>>>() else { return true };
                 let at = index.iter().position(|(own, _)| *own == slot).unwrap_or(index.len());
@@ -88,12 +89,13 @@ pub(crate) struct Mover<'a, E> {
     /// The next states, one after another, and their chances times the number of choices.
     pub targets: Vec<u64>,
     pub chances: Vec<E>,
+    pub rescaled: Rescaled,
 }
 
 impl<'a, E: Real> Mover<'a, E> {
     pub fn new(model: &'a Compiled) -> Self {
         let (allowed, enabled, actions, changes, weights, targets, chances) = Default::default();
-        Self { model, allowed, enabled, actions, changes, weights, targets, chances }
+        Self { model, allowed, enabled, actions, changes, weights, targets, chances, rescaled: Rescaled::default() }
     }
 
     /// Finds the actions that can be taken.
@@ -112,7 +114,7 @@ impl<'a, E: Real> Mover<'a, E> {
             while let Some(command) = commands.all.get(64 * word + bits.trailing_zeros() as usize).filter(|_| bits != 0)
             {
                 bits &= bits - 1;
-                if command.guard.iter().all(|part| part.holds::<E>(frame)) {
+                if command.guard.iter().all(|part| part.holds(frame)) {
                     self.enabled.push(command);
                 }
                 self.model.check(frame, &command.place)?;
@@ -180,7 +182,7 @@ impl<'a, E: Real> Mover<'a, E> {
                     *chance = chance.clone() * self.weights[0].clone();
                 }
             }
-            if !E::EXACT && self.chances[first..].iter().any(E::is_zero) {
+            if !E::EXACT && self.chances[first..].iter().any(|chance| chance.to_f64() < f64::MIN_POSITIVE) {
                 return Err(self.model.fault(&frame, &self.enabled[0].place, UNDERFLOW));
             }
         }
@@ -190,16 +192,7 @@ impl<'a, E: Real> Mover<'a, E> {
     fn update(&mut self, command: &Command, frame: &Frame) -> Result<()> {
         let (model, first, mut total) = (self.model, self.weights.len(), E::ZERO);
         for update in &command.updates {
-            let chance: E = update.chance.real(frame);
-            // Rounding may leave a trace of what should be 0, as in 1-0.9-0.1.
-            let is_trace =
-                !E::EXACT && chance.to_f64().abs() < if update.chance.is_constant() { 1e-300 } else { 1e-12 };
-            let chance = match is_trace.then(|| update.chance.exactly(frame)).flatten() {
-                Some(exact) if !exact.is_zero() && !Scalar::to_f64(&exact).is_normal() => {
-                    return Err(model.fault(frame, &command.place, UNDERFLOW));
-                }
-                exact => exact.and_then(|exact| E::from_number(&exact.into())).unwrap_or(chance),
-            };
+            let chance = E::of(&update.chance, frame);
             if chance.is_zero() {
                 continue;
             }
@@ -209,7 +202,7 @@ impl<'a, E: Real> Mover<'a, E> {
             let start = self.changes.len();
             self.changes.resize(start + frame.state.len(), 0);
             for (rank, node) in &update.assignments {
-                let (Variable { name, slot, high, .. }, value) = (&model.variables[*rank], node.whole::<E>(frame));
+                let (Variable { name, slot, high, .. }, value) = (&model.variables[*rank], node.whole(frame));
                 if value < slot.low || value > *high {
                     model.check(frame, &command.place)?;
                     return Err(model.fault(
@@ -233,6 +226,7 @@ impl<'a, E: Real> Mover<'a, E> {
             ));
         }
         if total != E::ONE {
+            self.rescaled.note(&command.place, frame.state, total.to_f64());
             self.weights[first..].iter_mut().for_each(|weight| *weight = weight.clone() / total.clone());
         }
         Ok(())

@@ -3,13 +3,14 @@
 use kemeny::random::{pick, stream};
 use kemeny::{Error, Result};
 
+use crate::evaluate::Frame;
 use crate::model::Model;
 use crate::moves::Mover;
-use crate::node::Frame;
 
 impl Model {
     /// Hands `visit` the path, step and label of each state of so many paths. They start in the one initial state that
-    /// satisfies `start`, and end where any condition of `until` holds.
+    /// satisfies `start`, and end where any condition of `until` holds. Returns what the user should know of the states
+    /// that they passed.
     pub fn simulate<F: From<Error>>(
         &self,
         start: Option<&str>,
@@ -17,44 +18,50 @@ impl Model {
         until: &[String],
         seed: u64,
         mut visit: impl FnMut(u64, u64, &str) -> std::result::Result<(), F>,
-    ) -> std::result::Result<(), F> {
+    ) -> std::result::Result<Vec<String>, F> {
         let (model, first) = (&self.0, self.start(start)?);
         let (stops, mut mover) = (
             until.iter().map(|text| model.condition(text, &model.names)).collect::<Result<Vec<_>>>()?,
             Mover::<f64>::new(model),
         );
+        let mut deadlock = None;
         for path in 0..paths {
             let (mut state, random) = (first.clone(), &mut stream(seed, path));
             for step in 0..=steps {
                 visit(path, step, &model.describe(&state))?;
                 let frame = Frame::at(&state, 0);
-                let stop =
-                    stops.iter().find(|(condition, _)| condition.holds::<f64>(&frame) || frame.fault.get().is_some());
+                let stop = stops.iter().find(|(condition, _)| condition.holds(&frame) || frame.fault.get().is_some());
                 if step == steps || stop.map(|(_, place)| model.check(&frame, place)).transpose()?.is_some() {
                     break;
                 }
                 mover.targets.clear();
                 mover.chances.clear();
-                mover.expand(&state)?;
+                if !mover.expand(&state)? && deadlock.is_none() {
+                    deadlock = Some(format!("a path met a deadlock, which got a loop: {}", model.describe(&state)));
+                }
                 let taken = pick(&mover.chances, random);
                 state.copy_from_slice(&mover.targets[taken * model.words..][..model.words]);
             }
         }
-        Ok(())
+        Ok(mover.rescaled.notice(model).into_iter().chain(deadlock).collect())
     }
 
     fn start(&self, start: Option<&str>) -> Result<Vec<u64>> {
         if let Some(state) = start.and_then(|label| self.0.packed(label)) {
             return Ok(state);
         }
-        let (condition, _) = self.0.condition(start.filter(|&text| text != "init").unwrap_or("true"), &self.0.names)?;
-        match self
-            .0
-            .initial_states::<f64>()?
-            .chunks(self.0.words)
-            .filter(|state| condition.holds::<f64>(&Frame::at(state, 0)))
-            .collect::<Vec<_>>()[..]
-        {
+        let (condition, place) =
+            self.0.condition(start.filter(|&text| text != "init").unwrap_or("true"), &self.0.names)?;
+        let initial = self.0.initial_states()?;
+        let mut fitting = Vec::new();
+        for state in initial.chunks(self.0.words) {
+            let frame = Frame::at(state, 0);
+            if condition.holds(&frame) {
+                fitting.push(state);
+            }
+            self.0.check(&frame, &place)?;
+        }
+        match fitting[..] {
             [only] => Ok(only.into()),
             ref others => Err(Error::Invalid(format!(
                 "{} initial states fit; --start must pick one, or give every variable's value as in x=1&y=2",

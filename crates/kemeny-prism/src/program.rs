@@ -11,6 +11,8 @@ use crate::tokens::{Dialect, Parser};
 const OTHER_TYPES: [&str; 12] =
     ["mdp", "nondeterministic", "ctmc", "stochastic", "pta", "pomdp", "popta", "smg", "ma", "lts", "idtmc", "imdp"];
 
+pub(crate) const BUILT_IN_LABELS: [&str; 2] = ["init", "deadlock"];
+
 #[derive(Default)]
 pub(crate) struct Program {
     pub definitions: HashMap<String, Definition>,
@@ -85,18 +87,63 @@ impl Program {
                     return Err(place.error(format!("'{other}' is not supported")));
                 }
                 _ if parser.eat("global") => self.globals.push(parser.variable()?),
-                _ if parser.eat("module") => self.modules.push(parser.module()?),
+                _ if parser.eat("module") => {
+                    let module = parser.module()?;
+                    if self.modules.iter().any(|other| other.name == module.name) {
+                        return Err(module.place.error(format!("the module '{}' is defined twice", module.name)));
+                    }
+                    self.modules.push(module);
+                }
                 _ if self.initial.is_none() && parser.eat("init") => {
                     self.initial = Some(parser.before(Parser::expression, "endinit")?)
                 }
                 _ if parser.eat("rewards") => {
-                    self.rewards.push((parser.quoted(), parser.until("endrewards", Parser::reward)?))
+                    let name = parser.quoted();
+                    if let Some(name) = name.as_ref().filter(|name| !name.is_empty())
+                        && self.rewards.iter().any(|(other, _)| other.as_ref() == Some(name))
+                    {
+                        return Err(place.error(format!("the rewards \"{name}\" are defined twice")));
+                    }
+                    self.rewards.push((name, parser.until("endrewards", Parser::reward)?));
                 }
                 _ => return Err(parser.expected("a declaration")),
             }
         }
         if !is_typed || self.modules.is_empty() {
             return Err(start.error("a model needs a module, and the word dtmc, without which it is an mdp"));
+        }
+        self.check_renamings()
+    }
+
+    /// Formulas are expanded before a module's names are changed, so a renaming cannot name one.
+    fn check_renamings(&self) -> Result<()> {
+        let is_formula = |name: &&String| matches!(self.definitions.get(*name), Some(Definition::Formula(_)));
+        for module in &self.modules {
+            let old = module.renaming.keys().filter(is_formula).min();
+            if let Some(name) = old.or_else(|| module.renaming.values().filter(is_formula).min()) {
+                return Err(module.place.error(format!(
+                    "the formula '{name}' cannot be part of a renaming, since formulas are expanded first; \
+                     make it a constant, or rename the names within it"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// Labels and named properties are both referred to in quotation marks, so they share their names.
+    fn define_label(&mut self, name: &str, value: Expression, place: &Place) -> Result<()> {
+        if BUILT_IN_LABELS.contains(&name) {
+            return Err(place.error(format!("\"{name}\" is a built-in label, and cannot be defined")));
+        }
+        if self.labels.insert(name.into(), value).is_some() {
+            return Err(place.error(format!("\"{name}\" is defined twice, as a label or as the name of a property")));
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, name: &str, definition: Definition, place: &Place) -> Result<()> {
+        if self.definitions.insert(name.into(), definition).is_some() {
+            return Err(place.error(format!("'{name}' is defined twice")));
         }
         Ok(())
     }
@@ -107,10 +154,11 @@ impl Program {
             if parser.eat(";") || self.declaration(parser)? {
                 continue;
             }
+            let start = parser.place();
             let name = if parser.ahead(1) == ":" { parser.quoted().inspect(|_| _ = parser.take()) } else { None };
             let (place, property) = (parser.place(), parser.expression()?);
             if let Some(name) = &name {
-                self.labels.entry(name.clone()).or_insert(property.clone());
+                self.define_label(name, property.clone(), &start)?;
             }
             self.properties.push((name.unwrap_or_else(|| parser.since(&place).into()), property));
         }
@@ -132,20 +180,16 @@ impl Program {
         let name = if word == "label" {
             parser.quoted().ok_or_else(|| parser.expected("a name in quotation marks"))?
         } else {
-            parser.name()?
+            parser.new_name()?
         };
         let value = parser.eat("=").then(|| parser.expression()).transpose()?;
-        let is_repeat = match (word, value) {
-            ("label", Some(value)) => self.labels.insert(name.clone(), value).is_some(),
-            ("formula", Some(value)) => self.definitions.insert(name.clone(), Definition::Formula(value)).is_some(),
+        match (word, value) {
+            ("label", Some(value)) => self.define_label(&name, value, &place)?,
+            ("formula", Some(value)) => self.define(&name, Definition::Formula(value), &place)?,
             ("label" | "formula", None) => return Err(parser.expected("'='")),
-            (_, value) => self.definitions.insert(name.clone(), Definition::Constant(kind, value)).is_some(),
-        };
-        if is_repeat {
-            Err(place.error(format!("'{name}' is defined twice")))
-        } else {
-            parser.expect(";").map(|()| true)
+            (_, value) => self.define(&name, Definition::Constant(kind, value), &place)?,
         }
+        parser.expect(";").map(|()| true)
     }
 }
 
@@ -154,8 +198,27 @@ impl Parser<'_> {
         std::iter::from_fn(|| (!self.eat(end)).then(|| item(self))).collect()
     }
 
+    /// A name that is being given a meaning.
+    fn new_name(&mut self) -> Result<String> {
+        if ["true", "false"].contains(&self.peek()) { Err(self.expected("a name")) } else { self.name() }
+    }
+
+    fn renaming(&mut self) -> Result<HashMap<String, String>> {
+        let mut renaming = HashMap::default();
+        loop {
+            let place = self.place();
+            let old = self.before(Self::new_name, "=")?;
+            if renaming.insert(old.clone(), self.name()?).is_some() {
+                return Err(place.error(format!("'{old}' is renamed twice")));
+            }
+            if !self.eat(",") {
+                return Ok(renaming);
+            }
+        }
+    }
+
     fn variable(&mut self) -> Result<Variable> {
-        let (place, name) = (self.place(), self.before(Self::name, ":")?);
+        let (place, name) = (self.place(), self.before(Self::new_name, ":")?);
         let (kind, range) = match () {
             () if self.eat("bool") => (Type::Bool, None),
             () if self.eat("int") => (Type::Whole, None),
@@ -179,10 +242,7 @@ impl Parser<'_> {
         };
         if self.eat("=") {
             module.base = Some(self.before(Self::name, "[")?);
-            module.renaming = self
-                .before(|parser| parser.list(",", |parser| Ok((parser.before(Self::name, "=")?, parser.name()?))), "]")?
-                .into_iter()
-                .collect();
+            module.renaming = self.before(Self::renaming, "]")?;
             return self.expect("endmodule").map(|()| module);
         }
         while !self.eat("endmodule") {

@@ -27,6 +27,11 @@ pub(crate) struct Place {
 }
 
 impl Place {
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        self.text.contents()[..self.offset].matches('\n').count() + 1
+    }
+
     /// The message, above the line with a caret under this place.
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
         let (before, after) = self.text.contents().split_at(self.offset);
@@ -36,7 +41,7 @@ impl Place {
         let line: String =
             lead.iter().copied().chain(rest).map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
         Error::Source {
-            message: format!("{}, line {}: {message}", self.text.0.0, before.matches('\n').count() + 1),
+            message: format!("{}, line {}: {message}", self.text.0.0, self.line()),
             excerpt: format!("  {line}\n  {}^", " ".repeat(lead.len())),
         }
     }

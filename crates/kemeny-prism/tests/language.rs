@@ -137,3 +137,74 @@ fn rounding_decides_nothing() {
     assert!(result(&rare.replace("1e-20", "1e-400"), "P>0 [ F s=1 ]", false).contains("below the range"));
     assert!(result(counter, "filter(sum, s/s)", false).contains("NaN"));
 }
+
+#[test]
+fn a_tie_within_a_named_property_is_settled_whatever_the_names() {
+    let model = "dtmc module m x : [0..4]; [] x=0 -> (x'=1);
+        [] x=1 -> 0.1:(x'=2) + 0.2:(x'=3) + 0.7:(x'=4); [] x>1 -> true; endmodule";
+    for name in ["b", "bb"] {
+        let properties = [r#""a": P>0.3 [ X x=2|x=3 ]"#.to_owned(), format!(r#""{name}": P=? [ F "a" ]"#)];
+        let model = Model::new(&Text::new("m", model), &[], &properties.map(|text| Text::new("p", text))).unwrap();
+        assert_eq!(model.check(false, &Settings::default()).unwrap().results[1].value.to_string(), "0.3");
+    }
+}
+
+#[test]
+fn functions_are_renamed_within_formulas_and_copies_of_copies() {
+    let model = "dtmc formula next = min(x, 2); module a x : [0..9] init 5; [go] true -> (x'=next); endmodule
+        module b = a [x=y, min=max] endmodule module c = b [y=z, max=pow] endmodule";
+    assert_eq!(
+        result(&model.replace("[0..9]", "[0..25]").replace("true", "x=5"), "P=? [ X x=2 & y=5 & z=25 ]", true),
+        "1"
+    );
+}
+
+#[test]
+fn a_name_has_one_meaning() {
+    for (more, property, fault) in [
+        ("module b = a [x=y, x=z] endmodule", "true", "'x' is renamed twice"),
+        ("module b = a [x=y, f=c] endmodule", "true", "the formula 'f'"),
+        ("module b = a [x=y, c=f] endmodule", "true", "the formula 'f'"),
+        ("module a y : bool; endmodule", "true", "the module 'a' is defined twice"),
+        (r#"rewards "r" endrewards rewards "r" endrewards"#, "true", r#""r" are defined twice"#),
+        (r#"label "init" = x=1;"#, "true", "built-in"),
+        ("", r#"label "deadlock" = x=1; true"#, "built-in"),
+        ("", r#""init": x=1"#, "built-in"),
+        ("", r#""p": x=1; "p": x=0"#, r#""p" is defined twice"#),
+        (r#"label "p" = x=1;"#, r#""p": x=0"#, r#""p" is defined twice"#),
+        ("const bool true = false;", "true", "expected a name"),
+    ] {
+        let model = format!("dtmc const int c = 1; formula f = 0; module a x : [0..1]; endmodule {more}");
+        let said = result(&model, property, false);
+        assert!(said.contains(fault), "{more} {property}: {said}");
+    }
+}
+
+#[test]
+fn print_shows_what_is_not_zero_and_printall_everything() {
+    let properties = Text::new("p", r#"filter(print, P=? [ F "won" ], x<3); filter(printall, x=1, x<2)"#);
+    let model = Model::new(&Text::new("m", WALK), &[("n".into(), "3".into())], &[properties]).unwrap();
+    let shown = |found: &kemeny_prism::Found| -> Vec<String> {
+        let printed = &found.printed[0];
+        printed.states.labels().zip(&printed.values).map(|(state, value)| format!("{state}: {value}")).collect()
+    };
+    let results = model.check(true, &Settings::default()).unwrap().results;
+    assert_eq!(shown(&results[0]), ["stuck=false&x=1: 1/3", "stuck=false&x=2: 2/3"]);
+    assert_eq!(shown(&results[1]), ["stuck=false&x=1: 1", "stuck=false&x=0: 0"]);
+}
+
+#[test]
+fn rescaled_probabilities_get_a_notice_whether_built_or_streamed() {
+    let notices = |third: &str| {
+        let text = format!(
+            "dtmc module m x : [0..2];\n[] true -> {third}:(x'=0) + {third}:(x'=1) + {third}:(x'=2); endmodule"
+        );
+        let model = Model::new(&Text::new("m", text), &[], &[]).unwrap();
+        let built = model.build(false, &Settings::default()).unwrap().notices;
+        assert_eq!(model.build(true, &Settings::default()).unwrap().notices, built);
+        assert_eq!(model.simulate::<kemeny::Error>(None, (1, 5), &[], 1, |_, _, _| Ok(())).unwrap(), built);
+        built
+    };
+    assert!(notices("0.333331")[0].starts_with("the command on line 2 sums to 0.999993 in the state x=0"));
+    assert!(notices("1/3").is_empty());
+}

@@ -1,10 +1,11 @@
 //! One value from those of many states.
 
-use kemeny::{Figures, Number, Result, Scalar};
+use kemeny::{Figures, Number, Result, Scalar, States};
 
-use super::{Checker, order};
+use super::{Checker, Printed, order};
 use crate::compile::Typed;
-use crate::node::{Node, Real, Type};
+use crate::node::{Node, Type};
+use crate::quantity::Real;
 use crate::text::Place;
 
 impl<E: Real> Checker<'_, E> {
@@ -13,13 +14,25 @@ impl<E: Real> Checker<'_, E> {
         let values = || figures.iter().cloned();
         let count = || values().filter(|value| !value.is_zero()).count();
         let total = |divisor: usize| {
-            values()
-                .map(|value| E::Value::from_number(&value))
-                .collect::<Option<Vec<_>>>()
-                .map_or(Number::Infinite, |all| (E::Value::sum(all) / Scalar::from_count(divisor as u64)).to_number())
+            let terms: Option<Vec<E::Value>> = values().map(|value| E::Value::from_number(&value)).collect();
+            let Some(terms) = terms else { return Number::Infinite };
+            let size = E::Value::sum(terms.iter().map(Scalar::size));
+            let sum = E::Value::sum(terms);
+            // Integers add up without error.
+            if kind == Type::Real {
+                self.note_cancellation(&sum.to_number(), &size.to_number(), self.bound.get());
+            }
+            (sum / Scalar::from_count(divisor as u64)).to_number()
         };
         let found = match (operation, kind == Type::Bool) {
-            ("print" | "printall", _) => return Ok(subject),
+            ("print" | "printall", _) => {
+                let shown = over.iter().zip(values()).filter(|(_, value)| operation == "printall" || !value.is_zero());
+                let (labels, values): (Vec<String>, Vec<Number>) =
+                    shown.map(|(&state, value)| (self.chain.states().label(state).into(), value)).unzip();
+                let states = States::labelled(labels)?;
+                self.printed.borrow_mut().push(Printed { states, values, is_condition: kind == Type::Bool });
+                return Ok(subject);
+            }
             ("count", true) => return Ok((Node::Whole(count() as i64), Type::Whole)),
             ("forall" | "&", true) => return Ok((Node::Whole((count() == over.len()).into()), Type::Bool)),
             ("exists" | "|", true) => return Ok((Node::Whole((count() > 0).into()), Type::Bool)),
@@ -48,8 +61,9 @@ impl<E: Real> Checker<'_, E> {
         let found = found.ok_or_else(|| place.error("no state satisfies this filter"))?;
         if operation.starts_with("arg") {
             let mut holds = vec![false; self.chain.size()];
-            let is_tie = |figure: Number| {
-                figure == found || (!E::EXACT && (figure.to_f64() / found.to_f64() - 1.0).abs() < self.error())
+            let is_tie = |figure: Number| match figure.to_wide().zip(found.to_wide()) {
+                Some((figure, best)) if !E::EXACT => (figure - best).abs() <= best.abs() * self.error().into(),
+                _ => figure == found,
             };
             over.iter().zip(values()).for_each(|(&state, value)| holds[state] = is_tie(value));
             self.doubt(|| holds.iter().filter(|&&holds| holds).count() > 1);

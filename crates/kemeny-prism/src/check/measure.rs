@@ -1,16 +1,29 @@
 //! Probabilities, long-run shares and rewards, each as a question to the core.
 
-use std::sync::atomic::Ordering::Relaxed;
-
 use kemeny::{Accuracy, Error, Figures, Hitting, Number, Passage, Result};
 use rayon::prelude::*;
 
 use super::{Checker, states};
 use crate::compile::Compiler;
+use crate::evaluate::Frame;
 use crate::expression::{Expression, Kind};
 use crate::moves::Mover;
-use crate::node::{Frame, Real, Type};
+use crate::node::Type;
 use crate::property::{Earning, Measure, Path};
+use crate::quantity::{Quantity, Real};
+
+/// A figure for each state.
+pub(super) struct Measured {
+    pub figures: Figures,
+    /// Where rewards of both signs may cancel in floating point: the figures for their sizes, to which errors are relative.
+    pub sizes: Option<Figures>,
+}
+
+impl From<Figures> for Measured {
+    fn from(figures: Figures) -> Self {
+        Self { figures, sizes: None }
+    }
+}
 
 impl<E: Real> Checker<'_, E> {
     fn indicator(&self, holds: Vec<bool>) -> Figures {
@@ -45,37 +58,61 @@ impl<E: Real> Checker<'_, E> {
     }
 
     /// With `is_opposite`, the chance of the opposite event.
-    pub(super) fn measure(&self, compiler: &Compiler, measure: &Measure, is_opposite: bool) -> Result<Figures> {
-        let target = |condition| Ok::<_, Error>(states(self.holds(compiler, condition)?.into_iter()));
-        let (structure, earning) = match measure {
-            Measure::Probability(path) => return self.probability(compiler, path, is_opposite),
+    pub(super) fn measure(&self, compiler: &Compiler, measure: &Measure, is_opposite: bool) -> Result<Measured> {
+        let figures = match measure {
+            Measure::Probability(path) => self.probability(compiler, path, is_opposite)?,
             Measure::LongRun(condition) => {
                 let inside = self.indicator(
                     self.holds(compiler, condition)?.into_iter().map(|holds| holds != is_opposite).collect(),
                 );
-                return Ok(self.noted(self.chain.long_run_average(&inside)?));
+                self.noted(self.chain.long_run_average(&inside)?)
             }
             Measure::Time(condition) => {
-                return self.hit(target(condition)?, Vec::new(), Hitting::mean, Number::Infinite);
+                let target = states(self.holds(compiler, condition)?.into_iter());
+                self.hit(target, Vec::new(), Hitting::mean, Number::Infinite)?
             }
-            Measure::Reward(structure, earning) => (structure, earning),
+            Measure::Reward(structure, earning) => return self.earned(compiler, structure.as_ref(), earning),
         };
-        let rewards = self.rewards(compiler, structure.as_ref(), !matches!(earning, Earning::At(_)))?;
+        Ok(figures.into())
+    }
+
+    fn earned(&self, compiler: &Compiler, structure: Option<&Expression>, earning: &Earning) -> Result<Measured> {
+        let rewards = self.rewards(compiler, structure, !matches!(earning, Earning::At(_)))?;
+        let target = match earning {
+            Earning::Until(condition) => states(self.holds(compiler, condition)?.into_iter()),
+            _ => Vec::new(),
+        };
         let zero = self.indicator(vec![false; self.chain.size()]);
-        match earning {
-            Earning::Until(condition) => self.hit(
-                target(condition)?,
-                Vec::new(),
-                |hitting| hitting.reward(&rewards.to_numbers()),
-                Number::Infinite,
-            ),
-            Earning::Total(Some(steps)) => {
-                self.chain.look_ahead(&zero, Some(&rewards), Self::steps(compiler, steps, 0)?, &[])
+        let total = |rewards: &Figures| match earning {
+            Earning::Until(_) => {
+                self.hit(target.clone(), Vec::new(), |hitting| hitting.reward(&rewards.to_numbers()), Number::Infinite)
             }
-            Earning::Total(None) => Ok(self.noted(self.chain.total_reward(&rewards)?)),
-            Earning::At(steps) => self.chain.look_ahead(&rewards, None, Self::steps(compiler, steps, 0)?, &[]),
-            Earning::LongRun => Ok(self.noted(self.chain.long_run_average(&rewards)?)),
+            Earning::Total(Some(steps)) => {
+                self.chain.look_ahead(&zero, Some(rewards), Self::steps(compiler, steps, 0)?, &[])
+            }
+            Earning::Total(None) => Ok(self.noted(self.chain.total_reward(rewards)?)),
+            Earning::At(steps) => self.chain.look_ahead(rewards, None, Self::steps(compiler, steps, 0)?, &[]),
+            Earning::LongRun => Ok(self.noted(self.chain.long_run_average(rewards)?)),
+        };
+        let figures = total(&rewards.figures)?;
+        let sizes = rewards.sizes.as_ref().map(total).transpose()?;
+        if let Some(sizes) = &sizes {
+            // Items that cancel in a closed class decide whether a total over all time is finite.
+            let is_endless = |state| sizes.get(state) == Number::Infinite;
+            self.doubt(|| {
+                matches!(earning, Earning::Total(None))
+                    && self.has_cancelled(&rewards)
+                    && (0..sizes.len()).any(is_endless)
+            });
         }
+        Ok(Measured { figures, sizes })
+    }
+
+    /// Whether the items of some state's reward cancel to within their error.
+    fn has_cancelled(&self, rewards: &Measured) -> bool {
+        let Some(sizes) = &rewards.sizes else { return false };
+        (0..sizes.len())
+            .any(|state| rewards.figures.get(state).to_f64().abs() < self.error() * sizes.get(state).to_f64())
     }
 
     /// Every operator but X is an until, or the opposite of one.
@@ -144,8 +181,9 @@ impl<E: Real> Checker<'_, E> {
     }
 
     /// What each state earns in a step, with the mean of its transitions' rewards if `with_moves`.
-    fn rewards(&self, compiler: &Compiler, name: Option<&Expression>, with_moves: bool) -> Result<Figures> {
-        let (space, model, has_losses) = (self.space, &self.space.model.0, &self.has_losses);
+    fn rewards(&self, compiler: &Compiler, name: Option<&Expression>, with_moves: bool) -> Result<Measured> {
+        let space = self.space;
+        let model = &space.model.0;
         let structure = match name {
             Some(Expression { kind: Kind::Label(name), .. }) => {
                 model.program.rewards.iter().find(|(own, _)| own.as_ref() == Some(name))
@@ -175,7 +213,7 @@ impl<E: Real> Checker<'_, E> {
             Ok((
                 action,
                 compiler.typed(&item.guard, Type::Bool)?,
-                compiler.typed(&item.value, Type::Real)?,
+                Quantity::new(compiler.typed(&item.value, Type::Real)?),
                 item.value.place.clone(),
             ))
         };
@@ -188,31 +226,38 @@ impl<E: Real> Checker<'_, E> {
             .collect::<Result<_>>()?;
         let has_moves = items.iter().any(|item| item.0.is_some());
         let earned = |mover: &mut Mover<E>, state: usize| {
-            let (frame, mut total) = (Frame::at(space.table.get(state), state), E::ZERO);
+            let frame = Frame::at(space.table.get(state), state);
+            let mut gains = E::ZERO;
+            let mut losses = E::ZERO;
             if has_moves {
                 mover.enable(&frame)?;
             }
             for (action, guard, value, place) in &items {
-                if (action.is_none() || mover.choices(*action) > 0) && guard.holds::<E>(&frame) {
-                    let value: E = value.real(&frame);
-                    if value < E::ZERO {
-                        has_losses.store(true, Relaxed);
+                if (action.is_none() || mover.choices(*action) > 0) && guard.holds(&frame) {
+                    let mut value = E::of(value, &frame);
+                    if action.is_some() {
+                        value = value * E::whole(mover.choices(*action)) / E::whole(mover.choices(None));
                     }
-                    total += if action.is_some() {
-                        value * E::whole(mover.choices(*action)) / E::whole(mover.choices(None))
+                    if value < E::ZERO {
+                        losses += value.size();
                     } else {
-                        value
-                    };
+                        gains += value;
+                    }
                 }
                 model.check(&frame, place)?;
             }
-            Ok(total)
+            Ok((gains, losses))
         };
-        let values: Vec<E> = (0..space.table.len())
+        let (gains, losses): (Vec<E>, Vec<E>) = (0..space.table.len())
             .into_par_iter()
             .with_min_len(1 << 12)
             .map_init(|| Mover::new(model), earned)
             .collect::<Result<_>>()?;
-        Ok(Figures::new(self.chain.states(), move |state| values[state].to_number()))
+        let combined = |combine: fn(E, E) -> E| {
+            let values: Vec<E> = gains.iter().zip(&losses).map(|(a, b)| combine(a.clone(), b.clone())).collect();
+            Figures::new(self.chain.states(), move |state| values[state].to_number())
+        };
+        let may_cancel = !E::EXACT && !losses.iter().all(E::is_zero) && !gains.iter().all(E::is_zero);
+        Ok(Measured { figures: combined(E::sub), sizes: may_cancel.then(|| combined(E::add)) })
     }
 }

@@ -1,20 +1,22 @@
 //! Answering properties, from the inside out. Each operator gives a value for every state.
 
-mod doubt;
 mod filter;
 mod measure;
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use kemeny::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings, Wide};
+use kemeny::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings, States, Wide};
 
+use self::measure::Measured;
 use crate::build::Space;
 use crate::compile::{Compiler, Typed};
+use crate::evaluate::{Frame, MAX_LOSS, UNSETTLED, Value};
 use crate::expression::{Expression, Kind};
 use crate::model::Model;
-use crate::node::{Frame, Node, Real, Type};
+use crate::node::{Node, Type};
 use crate::property::{Measure, Query};
+use crate::quantity::Real;
 use crate::text::Place;
 
 /// A figure this close to a threshold is found again in fractions.
@@ -39,6 +41,28 @@ pub struct Found {
     pub value: Verdict,
     /// How that was computed.
     pub accuracy: Accuracy,
+    /// What each of its `print` and `printall` filters shows, from the inside out.
+    pub printed: Vec<Printed>,
+}
+
+impl Found {
+    fn rounded(mut self) -> Self {
+        for printed in &mut self.printed {
+            printed.values = printed.values.iter().cloned().map(Number::into_float).collect();
+        }
+        Self { value: self.value.rounded(), ..self }
+    }
+}
+
+/// The values that a filter shows.
+#[derive(Debug, Clone)]
+pub struct Printed {
+    /// The states of the filter. `print` leaves out those whose value is 0 or false.
+    pub states: States,
+    /// One for each of them.
+    pub values: Vec<Number>,
+    /// Whether the values are 1 for true and 0 for false.
+    pub is_condition: bool,
 }
 
 /// A value in the initial states.
@@ -78,9 +102,9 @@ impl Model {
         let ((built, space), mut in_fractions, mut results) = (self.explore(exact, settings)?, None, Vec::new());
         for (name, property) in &self.0.program.properties {
             let first = if exact {
-                Checker::<Fraction>::answer(&built.chain, &space, property)
+                Checker::<Fraction>::answer(&built.chain, &space, name, property)
             } else {
-                Checker::<f64>::answer(&built.chain, &space, property)
+                Checker::<f64>::answer(&built.chain, &space, name, property)
             }?;
             let too_close = |error: Error| {
                 if error == Error::Cancelled {
@@ -92,18 +116,18 @@ impl Model {
                     Error::Limit(format!("rounding could change {name}, and fractions could not settle it: {reason}"))
                 }
             };
-            let (value, accuracy) = match first {
-                Some(answer) => answer,
+            let found = match first {
+                Some(found) => found,
                 None => {
                     let (built, space) =
                         in_fractions.take().map_or_else(|| self.explore(true, settings), Ok).map_err(too_close)?;
-                    let answer = Checker::<Fraction>::answer(&built.chain, &space, property).map_err(too_close)?;
+                    let answer =
+                        Checker::<Fraction>::answer(&built.chain, &space, name, property).map_err(too_close)?;
                     in_fractions = Some((built, space));
-                    let (value, accuracy) = answer.expect("fractions leave no doubt");
-                    (value.rounded(), accuracy)
+                    answer.expect("fractions leave no doubt").rounded()
                 }
             };
-            results.push(Found { name: name.clone(), value, accuracy });
+            results.push(found);
         }
         Ok(Checked { chain: built.chain, results, notices: built.notices })
     }
@@ -115,10 +139,9 @@ struct Checker<'a, E> {
     /// The error of iteration so far.
     bound: Cell<f64>,
     is_in_doubt: Cell<bool>,
-    /// Rewards of both signs may cancel, which leaves no relative error to judge a threshold by.
-    has_losses: AtomicBool,
-    /// The place of an operator whose value matters only in the initial states.
-    outermost: usize,
+    /// The operator whose value matters only in the initial states, if there is one.
+    outermost: Option<&'a Query>,
+    printed: RefCell<Vec<Printed>>,
     arithmetic: std::marker::PhantomData<E>,
 }
 
@@ -135,24 +158,35 @@ fn order(a: &Number, b: &Number) -> std::cmp::Ordering {
 }
 
 impl<E: Real> Checker<'_, E> {
-    /// Nothing if a threshold is in doubt.
-    fn answer(chain: &Chain, space: &Space, property: &Expression) -> Result<Option<(Verdict, Accuracy)>> {
-        let outermost = if matches!(&property.kind, Kind::Query(query) if matches!(**query, Query::Measure(..))) {
-            property.place.offset
-        } else {
-            usize::MAX
-        };
+    /// Nothing if rounding leaves the result in doubt.
+    fn answer(chain: &Chain, space: &Space, name: &str, property: &Expression) -> Result<Option<Found>> {
+        let outermost = if let Kind::Query(query) = &property.kind { Some(&**query) } else { None };
         let checker = Checker::<E> {
             chain,
             space,
             bound: Cell::new(0.0),
             is_in_doubt: Cell::new(false),
-            has_losses: false.into(),
             outermost,
+            printed: RefCell::default(),
             arithmetic: Default::default(),
         };
+        let verdict = checker.verdict(property);
+        // What is in doubt may also have led to an error that fractions do not meet.
+        if checker.is_in_doubt.get() && verdict != Err(Error::Cancelled) {
+            return Ok(None);
+        }
+        let accuracy = match checker.bound.get() {
+            _ if E::EXACT => Accuracy::Exact,
+            0.0 => Accuracy::Elimination,
+            bound => Accuracy::Iteration { bound },
+        };
+        Ok(Some(Found { name: name.into(), value: verdict?, accuracy, printed: checker.printed.take() }))
+    }
+
+    fn verdict(&self, property: &Expression) -> Result<Verdict> {
+        let space = self.space;
         let (queries, mut compiler) = (
-            |compiler: &Compiler, query: &Query, place: &Place| checker.query(compiler, query, place),
+            |compiler: &Compiler, query: &Query, place: &Place| self.query(compiler, query, place),
             Compiler::new(&space.model.0.program, &space.names),
         );
         compiler.queries = Some(&queries);
@@ -161,24 +195,18 @@ impl<E: Real> Checker<'_, E> {
                 if let Query::Filter(operation, subject, over) = &**query
                     && operation == "range" =>
             {
-                (subject, checker.over(&compiler, over)?)
+                (subject, self.over(&compiler, over)?)
             }
             _ => (property, (0..space.initial).collect()),
         };
         let typed = compiler.any(subject)?;
-        let (is_condition, values) = (typed.1 == Type::Bool, checker.values(&typed, &over, &subject.place)?);
+        let (is_condition, values) = (typed.1 == Type::Bool, self.values(&typed, &over, &subject.place)?);
         let values = || values.iter().cloned();
-        let verdict = match (values().min_by(order), values().max_by(order)) {
+        Ok(match (values().min_by(order), values().max_by(order)) {
             (Some(least), _) if is_condition => Verdict::Holds(!least.is_zero()),
             (Some(least), Some(most)) if least != most => Verdict::Range(least, most),
             (least, _) => Verdict::Figure(least.unwrap_or(Number::Undefined)),
-        };
-        let accuracy = match checker.bound.get() {
-            _ if E::EXACT => Accuracy::Exact,
-            0.0 => Accuracy::Elimination,
-            bound => Accuracy::Iteration { bound },
-        };
-        Ok((!checker.is_in_doubt.get()).then_some((verdict, accuracy)))
+        })
     }
 
     /// The relative error of the figures so far.
@@ -191,34 +219,86 @@ impl<E: Real> Checker<'_, E> {
         self.is_in_doubt.update(|is_in_doubt| is_in_doubt || (!E::EXACT && test()));
     }
 
-    fn frame(&self, state: usize) -> Frame<'_> {
-        Frame::at(self.space.table.get(state), state)
+    /// Evaluates in a state. What the error of computed figures leaves open sets `is_open`, and is no fault.
+    fn evaluate<T>(frame: &Frame, figure_error: f64, is_open: &AtomicBool, value: impl FnOnce(&Frame) -> T) -> T {
+        let own = Frame { figure_error, ..Frame::at(frame.state, frame.index) };
+        let value = value(&own);
+        match own.fault.get() {
+            Some(UNSETTLED) if figure_error > 0.0 => is_open.store(true, Relaxed),
+            fault => frame.fault.set(fault),
+        }
+        value
     }
 
-    fn values(&self, (node, kind): &Typed, over: &[usize], place: &Place) -> Result<Vec<Number>> {
+    /// The relative error of the computed figures that a node reads, or 0.
+    fn figure_error(&self, node: &Node) -> f64 {
+        if !E::EXACT && node.contains(&|part| matches!(part, Node::Figures(_))) { self.error() } else { 0.0 }
+    }
+
+    fn number((node, kind): &Typed, frame: &Frame) -> Number {
+        if *kind != Type::Real {
+            return E::whole(node.whole(frame)).to_number();
+        }
+        if E::EXACT {
+            return node.fraction(frame).into();
+        }
+        match node.value(frame) {
+            Value::Finite(value) => Number::Float(value),
+            Value::NotFinite(f64::INFINITY) => Number::Infinite,
+            Value::NotFinite(f64::NEG_INFINITY) => frame.fail("this is -inf", Number::Undefined),
+            Value::NotFinite(_) => frame.fail("this is NaN", Number::Undefined),
+        }
+    }
+
+    fn values(&self, typed: &Typed, over: &[usize], place: &Place) -> Result<Vec<Number>> {
+        let (node, kind) = typed;
         if let Node::Figures(figures) = node {
             return Ok(over.iter().map(|&state| figures.get(state)).collect());
         }
-        let (model, has_figures) = (&self.space.model.0, doubt::has_figures(node));
-        let value = |&state: &usize| {
-            let frame = self.frame(state);
-            let value: E = if *kind == Type::Real { node.real(&frame) } else { E::whole(node.whole::<E>(&frame)) };
-            model.check(&frame, place)?;
-            if !E::EXACT && (value.to_f64().is_nan() || value.to_f64() == f64::NEG_INFINITY) {
-                return Err(model.fault(&frame, place, &format!("this is {}", value.to_f64())));
+        let figure_error = self.figure_error(node);
+        let bound = self.bound.get();
+        let is_open = AtomicBool::new(false);
+        let mut values = Vec::with_capacity(over.len());
+        for &state in over {
+            let frame = Frame::at(self.space.table.get(state), state);
+            let value = Self::evaluate(&frame, figure_error, &is_open, |frame| Self::number(typed, frame));
+            self.doubt(|| is_open.load(Relaxed));
+            self.space.model.0.check(&frame, place)?;
+            if bound > 0.0 && *kind == Type::Real && value.to_wide().is_some_and(|value| !value.is_zero()) {
+                // Arithmetic magnifies the error of iteration too.
+                let rounded = node.rounded(&frame, bound);
+                self.raise_bound((rounded.error / rounded.value.abs()).min(MAX_LOSS * bound));
             }
-            let is_blurred = || *kind == Type::Real && doubt::is_blurred(node, &frame);
-            self.doubt(|| has_figures && (is_blurred() || doubt::could_turn(node, &frame, self.error())));
-            Ok(value.to_number())
-        };
-        over.iter().map(value).collect()
+            values.push(value);
+        }
+        Ok(values)
+    }
+
+    fn raise_bound(&self, least: f64) {
+        self.bound.update(|bound| bound.max(least));
+    }
+
+    /// Takes account of a figure that is a sum of terms of both signs, whose sizes add up to `size`.
+    fn note_cancellation(&self, figure: &Number, size: &Number, bound: f64) {
+        let (Some(figure), Some(size)) = (figure.to_wide(), size.to_wide()) else { return };
+        if size > figure.abs() * MAX_LOSS.into() {
+            self.doubt(|| true);
+        } else if !figure.is_zero() {
+            self.raise_bound(bound * (size / figure.abs()).to_f64());
+        }
     }
 
     fn holds(&self, compiler: &Compiler, condition: &Expression) -> Result<Vec<bool>> {
         let node = compiler.typed(condition, Type::Bool)?;
-        let could_turn = |state| doubt::could_turn(&node, &self.frame(state), self.error());
-        self.doubt(|| doubt::has_figures(&node) && (0..self.chain.size()).any(could_turn));
-        self.space.map(&condition.place, |frame| node.holds::<E>(frame))
+        let figure_error = self.figure_error(&node);
+        if figure_error == 0.0 {
+            return self.space.map(&condition.place, |frame| node.holds(frame));
+        }
+        let is_open = AtomicBool::new(false);
+        let holds = |frame: &Frame| Self::evaluate(frame, figure_error, &is_open, |frame| node.holds(frame));
+        let holds = self.space.map(&condition.place, holds);
+        self.doubt(|| is_open.load(Relaxed));
+        holds
     }
 
     fn over(&self, compiler: &Compiler, condition: &Option<Expression>) -> Result<Vec<usize>> {
@@ -228,37 +308,68 @@ impl<E: Real> Checker<'_, E> {
     }
 
     fn query(&self, compiler: &Compiler, query: &Query, place: &Place) -> Result<Typed> {
-        let (measure, threshold) = match query {
+        let is_outermost = self.outermost.is_some_and(|outermost| std::ptr::eq(outermost, query));
+        let mattering = if is_outermost { self.space.initial } else { self.chain.size() };
+        match query {
             Query::Filter(operation, subject, over) => {
-                return self.filter(operation, compiler.any(subject)?, self.over(compiler, over)?, place);
+                self.filter(operation, compiler.any(subject)?, self.over(compiler, over)?, place)
             }
             Query::Measure(measure, None) => {
-                return Ok((Node::Figures(self.measure(compiler, measure, false)?), Type::Real));
+                let Measured { figures, sizes } = self.measure(compiler, measure, false)?;
+                if let Some(sizes) = sizes {
+                    let bound = self.bound.get();
+                    for state in 0..mattering {
+                        self.note_cancellation(&figures.get(state), &sizes.get(state), bound);
+                    }
+                }
+                Ok((Node::Figures(figures), Type::Real))
             }
-            Query::Measure(measure, Some(threshold)) => (&**measure, threshold),
-        };
-        let (mut is_above, is_strict) = (threshold.0.starts_with('>'), threshold.0.len() == 1);
-        let level = match compiler.constant(&threshold.1, Type::Real)? {
-            Node::Real(float, exact) => {
-                exact.map(|exact| (*exact).clone()).or_else(|| Fraction::from_number(&float.into()))
-            }
+            Query::Measure(measure, Some((sign, level))) => self.threshold(compiler, measure, sign, level, mattering),
+        }
+    }
+
+    /// Whether a measure passes a threshold, which must be certain in the first `mattering` states.
+    fn threshold(
+        &self,
+        compiler: &Compiler,
+        measure: &Measure,
+        sign: &str,
+        threshold: &Expression,
+        mattering: usize,
+    ) -> Result<Typed> {
+        let is_chance = matches!(measure, Measure::Probability(_) | Measure::LongRun(_));
+        let ends = match compiler.constant(threshold, Type::Real)? {
+            Node::Real(_, level) => level.to_fractions(),
             _ => None,
         };
-        let is_chance = matches!(measure, Measure::Probability(_) | Measure::LongRun(_));
-        let mut level = level
-            .filter(|level| !is_chance || (Fraction::ZERO..=Fraction::ONE).contains(level))
-            .ok_or_else(|| threshold.1.place.error("a threshold is finite, and for a probability from 0 to 1"))?;
+        // An irrational threshold is known only to lie between two fractions.
+        let [mut low, mut high] = ends
+            .filter(|[low, high]| !is_chance || (*high >= Fraction::ZERO && *low <= Fraction::ONE))
+            .ok_or_else(|| threshold.place.error("a threshold is finite, and for a probability from 0 to 1"))?;
         // Near 1 the opposite event is measured, which keeps its digits and is exactly 0 where the graph says so.
-        let is_opposite = is_chance && Scalar::to_f64(&level) > 0.5;
+        let is_opposite = is_chance && Scalar::to_f64(&low) > 0.5;
         if is_opposite {
-            (level, is_above) = (Fraction::ONE - level, !is_above);
+            (low, high) = (Fraction::ONE - high, Fraction::ONE - low);
         }
-        let (figures, level) = (self.measure(compiler, measure, is_opposite)?, Number::from(level));
-        let (wide, error) = (level.to_wide().unwrap_or(Wide::ZERO), Wide::from(self.error()));
-        let is_close =
-            |state| figures.get(state).to_wide().is_some_and(|figure| (figure - wide).abs() < error * wide.abs());
-        let mattering = if place.offset == self.outermost { self.space.initial } else { figures.len() };
-        self.doubt(|| self.has_losses.load(Relaxed) || (0..mattering).any(is_close));
+        let is_above = sign.starts_with('>') != is_opposite;
+        let is_strict = sign.len() == 1;
+        let Measured { figures, sizes } = self.measure(compiler, measure, is_opposite)?;
+
+        let middle = Wide::from(&low);
+        let width = Wide::from(&(&high - &low));
+        let error = Wide::from(self.error());
+        let is_close = |state| {
+            let size = sizes.as_ref().and_then(|sizes| sizes.get(state).to_wide()).unwrap_or(Wide::ZERO);
+            let margin = error * (middle.abs() + size) + width + width;
+            figures.get(state).to_wide().is_some_and(|figure| (figure - middle).abs() < margin)
+        };
+        self.doubt(|| (0..mattering).any(is_close));
+        let is_between =
+            |state| matches!(figures.get(state), Number::Exact(figure) if low <= *figure && *figure <= high);
+        if low != high && (0..mattering).any(is_between) {
+            return Err(threshold.place.error(UNSETTLED));
+        }
+        let level = Number::from(low);
         let holds = |state| match order(&figures.get(state), &level) {
             std::cmp::Ordering::Equal => !is_strict,
             other => other.is_gt() == is_above,

@@ -1,19 +1,33 @@
 //! `check`
 
-use kemeny_prism::{Checked, Found, Verdict};
+use kemeny::Figures;
+use kemeny_prism::{Checked, Found, Printed, Verdict};
 
 use super::counted;
 use crate::answer::Builder;
 use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
 
-fn record(Found { name, value, accuracy }: &Found) -> Value {
+fn by_state(printed: &Printed) -> Value {
+    let values = printed.values.clone();
+    if printed.is_condition {
+        Value::by_state(&printed.states, move |state| !values[state].is_zero())
+    } else {
+        Figures::new(&printed.states, move |state| values[state].clone()).into()
+    }
+}
+
+fn record(Found { name, value, accuracy, printed }: &Found) -> Value {
     let value = match value.clone() {
         Verdict::Holds(holds) => holds.into(),
         Verdict::Figure(figure) => figure.into(),
         Verdict::Range(least, most) => Value::record([("min", least.into()), ("max", most.into())]),
     };
-    Value::record([("name", name.clone().into()), ("value", value), ("accuracy", (*accuracy).into())])
+    let mut fields = vec![("name", name.clone().into()), ("value", value), ("accuracy", (*accuracy).into())];
+    if !printed.is_empty() {
+        fields.push(("printed", Value::all(printed.iter().map(by_state).collect())));
+    }
+    Value::record(fields)
 }
 
 /// The results of a model's properties.
@@ -46,6 +60,16 @@ pub fn check(checked: Checked) -> Answer {
         page.highlights.extend(results.iter().take(10).map(record).map(told));
         if !results.is_empty() {
             page.show(Grid::new(results.len()).fields(&answer.get("results")?, &["name", "value"]));
+        }
+        for found in results {
+            for printed in &found.printed {
+                if printed.values.is_empty() {
+                    page.begin(format!("{} has no state to print.", found.name));
+                } else {
+                    page.begin(format!("{} prints:", found.name));
+                    page.show(Grid::by_state("state", &printed.states).column("value", by_state(printed)));
+                }
+            }
         }
         Ok(page)
     })

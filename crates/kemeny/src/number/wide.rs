@@ -118,7 +118,13 @@ impl Wide {
         }
     }
 
-    fn times_power_of_two(self, exponent: i64) -> Self {
+    /// The value as `mantissa` × 2^`exponent`, with no rounding.
+    pub fn binary_parts(self) -> (f64, i64) {
+        if self.is_zero() { (0.0, 0) } else { (self.mantissa, self.band * i64::from(BAND_BITS)) }
+    }
+
+    /// The value times 2^`exponent`, with no rounding.
+    pub fn times_power_of_two(self, exponent: i64) -> Self {
         let bands = (exponent + i64::from(BAND_BITS / 2)).div_euclid(BAND_BITS.into());
         let rest = exponent - bands * i64::from(BAND_BITS);
         Self::in_band(self.mantissa * power_of_two(rest as i32), self.band + bands)
