@@ -52,7 +52,7 @@ pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: Coupl
         let mut page = Page::default();
         page.say(match answer.get("mean")? {
             Value::Number(Number::Infinite) => format!("Independent copies from {from} may never meet."),
-            Value::Number(Number::Undefined) => format!("Some simulated copies from {from} had not met after 100,000 steps, so the mean is not known."),
+            Value::Number(Number::Undefined) => format!("The mean is not known: some simulated copies from {from} had not met after 100,000 steps, or the chain's classes or period could keep a rare pair apart."),
             mean => format!("Independent copies from {from} meet after {mean} steps on average."),
         });
         if let Some((steps, apart)) = at.zip(answer.if_asked("apart")?) {

@@ -20,6 +20,7 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
     }
     let drift = whole.map(|values| chain.drift(&values)).transpose()?;
     let (kind, has_drift, states) = (drift.as_ref().map(|drift| drift.kind), drift.is_some(), chain.states().clone());
+    let is_exact = chain.is_exact();
     let mut answer = Builder::new((!stop.is_empty()).then(|| chain.hit(&Passage::to(stop))).transpose()?);
     answer.add("kind", move |_| Ok(kind.map(super::word)));
     answer.add("drift", move |_| Ok(drift.as_ref().map(|drift| drift.drift.clone())));
@@ -42,7 +43,8 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
     Ok(answer.finish("Martingale", move |_, answer| {
         let mut page = Page::default();
         page.say(match kind {
-            Some(Fairness::Martingale) => "The values are a martingale: from every state their mean change is 0, to within 1e-12 of their size.",
+            Some(Fairness::Martingale) if is_exact => "The values are a martingale: from every state their mean change is 0.",
+            Some(Fairness::Martingale) => "The values are a martingale: from every state their mean change is 0, to within 1e-12 of the mean size of a change.",
             Some(Fairness::Submartingale) => "The values are a submartingale: from no state is their mean change negative.",
             Some(Fairness::Supermartingale) => "The values are a supermartingale: from no state is their mean change positive.",
             Some(Fairness::Neither) => "The values are no martingale: they tend up from some states and down from others.",

@@ -166,7 +166,7 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Resul
     page.say(match (known("mixing_time")?, known("mixing_time_bounds")?) {
         (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {steps} step{}.", if steps.to_f64() == 1.0 { "" } else { "s" }),
         (_, Some(bounds)) => format!("From {from}, coming within {level} of the limit takes from {} to {} steps. These are bounds: the exact time would cost too much.", bounds.field("lower"), bounds.field("upper")),
-        _ => format!("From {from}, the chain never comes within {level} of one limit: it is periodic, or has several."),
+        _ => format!("From {from}, the chain never comes within {level} of one limit: its period keeps it further away, or it has several."),
     });
     known("worst_start")?.into_iter().for_each(|state| page.say(format!("That start is '{state}'.")));
     known("relaxation_time")?.into_iter().for_each(|time| page.say(format!("The relaxation time is {time}.")));
@@ -185,9 +185,13 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Resul
         ));
     }
     if let Some(at) = at {
-        page.begin(known("distance")?.map_or(format!("At step {at} the distance is too small to tell."), |distance| {
-            format!("At step {at} the distance is {distance}.")
-        }));
+        page.begin(match known("distance")? {
+            None => format!("At step {at} the distance is too small to tell."),
+            Some(Value::Number(Number::Float(distance))) if distance.is_zero() => {
+                format!("At step {at} the distance is 0, or below the range of floating point.")
+            }
+            Some(distance) => format!("At step {at} the distance is {distance}."),
+        });
         known("doeblin_bound")?.into_iter().for_each(|bound| page.say(format!("Doeblin's bound on it is {bound}.")));
         known("entrywise")?.into_iter().for_each(|entry| {
             page.say(format!(

@@ -7,12 +7,14 @@ use super::{Figures, Hitting, Passage, per_state};
 use crate::chain::{Matrix, either, map_mode};
 use crate::error::invalid;
 use crate::solve::Solve;
-use crate::{Chain, Entry, Error, Number, Result, Scalar, States};
+use crate::{Chain, Entry, Error, Fraction, Number, Result, Scalar, States};
 
-/// In floating point, a drift this small beside the sizes of its terms is none.
+/// In floating point, a drift this small beside the mean size of a step is none.
 const NO_DRIFT: f64 = 1e-12;
 /// A smaller one is not even reported.
 const ROUNDING: f64 = 1e-15;
+/// A drift this small beside the mean size of a step has lost digits, and is added up again in fractions.
+const CANCELLED: f64 = 1e-3;
 
 /// Which way a function of the chain tends.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -72,15 +74,26 @@ fn tilted<E: Entry>(matrix: &Matrix<E>, states: &[usize], chances: &Figures) -> 
 }
 
 fn drift<E: Entry>(matrix: &Matrix<E>, states: &States, values: &[Number]) -> Result<Drift> {
-    let values: Vec<E::Value> = per_state(states, values, "value")?;
+    // Values are subtracted in fractions, so that adding a constant to them all changes nothing.
+    let values: Vec<Fraction> = per_state(states, values, "value")?;
+    let rounded = |value: Fraction| E::Value::from_number(&value.into()).unwrap_or(Scalar::ZERO);
     let of_state = |from: usize| {
-        let drift = E::Value::sum(
-            matrix.row(from).map(|(to, chance)| chance.value() * (values[to].clone() - values[from].clone())),
-        );
-        let moves = matrix.row(from).filter(|(to, _)| *to != from);
-        let sizes = E::Value::sum(moves.map(|(to, chance)| chance.value() * (values[to].size() + values[from].size())));
-        let share = if drift.is_zero() { 0.0 } else { (drift.size() / sizes).to_f64() };
-        (if E::EXACT || share > ROUNDING { drift } else { Scalar::ZERO }, E::EXACT || share > NO_DRIFT)
+        let change = |to: usize| &values[to] - &values[from];
+        let terms: Vec<E::Value> = matrix.row(from).map(|(to, chance)| chance.value() * rounded(change(to))).collect();
+        let step_size = E::Value::sum(terms.iter().map(Scalar::size));
+        let drift = E::Value::sum(terms);
+        if E::EXACT || drift.is_zero() {
+            return (drift, true);
+        }
+        let share = (drift.size() / step_size).to_f64();
+        if share <= ROUNDING {
+            return (Scalar::ZERO, false);
+        }
+        if share > CANCELLED {
+            return (drift, true);
+        }
+        let decimal = |chance: &E| Fraction::from_number(&chance.to_number()).unwrap_or_default();
+        (rounded(Fraction::sum(matrix.row(from).map(|(to, chance)| decimal(chance) * change(to)))), share > NO_DRIFT)
     };
     let (drifts, counts): (Vec<E::Value>, Vec<bool>) = (0..matrix.size()).map(of_state).unzip();
     let counted = || drifts.iter().zip(&counts).filter(|(_, counts)| **counts).map(|(drift, _)| drift);

@@ -20,7 +20,7 @@ pub enum Meeting {
     Solved(Number),
     /// From simulated pairs.
     Estimated(Estimate),
-    /// Some simulated pairs had not met when they were given up.
+    /// Some simulated pairs had not met when they were given up, or a rare pair may never meet.
     Unknown,
 }
 
@@ -30,8 +30,45 @@ pub struct Coupling(Way);
 enum Way {
     /// The chain of pairs, which begins in its first state; and the state of having met, if it can be reached.
     Pairs(Chain, Option<usize>),
-    /// The meeting times, where they came within the limit.
-    Times(Vec<Option<u64>>),
+    Simulated(Sample),
+}
+
+/// Simulated pairs.
+pub(super) struct Sample {
+    pub chain: Chain,
+    pub starts: [usize; 2],
+    /// Nothing for a pair that did not meet within the limit.
+    pub meetings: Vec<Option<Met>>,
+}
+
+/// When and where a simulated pair first met.
+#[derive(Clone, Copy)]
+pub(super) struct Met {
+    pub step: u64,
+    pub state: usize,
+}
+
+impl Sample {
+    fn all_met(&self) -> bool {
+        self.meetings.iter().all(Option::is_some)
+    }
+
+    fn mean(&self) -> Result<Meeting> {
+        if !self.all_met() {
+            return Ok(Meeting::Unknown);
+        }
+        let seen = average(self.meetings.iter().flatten().map(|met| met.step as f64));
+        Ok(match self.unseen_wait(seen.mean)? {
+            Some(wait) => Meeting::Estimated(Estimate { standard_error: seen.standard_error + wait, ..seen }),
+            None => Meeting::Unknown,
+        })
+    }
+
+    /// The share of the pairs whose meeting time passes a test.
+    fn share(&self, holds: impl Fn(Option<u64>) -> bool) -> Meeting {
+        let share = average(self.meetings.iter().map(|met| f64::from(holds(met.map(|met| met.step)))));
+        Meeting::Estimated(share.as_share_of(self.meetings.len() as f64))
+    }
 }
 
 /// Two states in increasing order, or nothing once they have met.
@@ -67,9 +104,11 @@ impl Chain {
         let (first, second) = (first?, second?);
         let meet = |pair: u64| {
             self.settings.progress("simulating", pair as f64 / PAIRS as f64)?;
-            Ok(first.path(2 * pair).zip(second.path(2 * pair + 1)).position(|(a, b)| a == b).map(|step| step as u64))
+            let mut steps = (0..).zip(first.path(2 * pair).zip(second.path(2 * pair + 1)));
+            Ok(steps.find(|(_, (a, b))| a == b).map(|(step, (state, _))| Met { step, state }))
         };
-        (0..PAIRS).into_par_iter().map(meet).collect::<Result<_>>().map(|times| Coupling(Way::Times(times)))
+        let meetings = (0..PAIRS).into_par_iter().map(meet).collect::<Result<_>>()?;
+        Ok(Coupling(Way::Simulated(Sample { chain: self.clone(), starts: [start, other], meetings })))
     }
 }
 
@@ -95,19 +134,14 @@ fn average(values: impl Iterator<Item = f64>) -> Estimate {
     Moments::of(&values.collect::<Vec<_>>()).estimate()
 }
 
-fn share(times: &[Option<u64>], holds: impl Fn(Option<u64>) -> bool) -> Meeting {
-    let share = average(times.iter().map(|&time| f64::from(u8::from(holds(time)))));
-    Meeting::Estimated(share.as_share_of(times.len() as f64))
-}
-
 impl Coupling {
-    /// The mean meeting time: infinite if they may never meet, and unknown if a simulated pair did not in 1e5 steps.
+    /// The mean meeting time: infinite if they may never meet. From simulated pairs it is unknown if one did not meet in
+    /// 1e5 steps, or if the chain's classes or period could keep a rare pair apart.
     pub fn mean(&self) -> Result<Meeting> {
         Ok(match &self.0 {
             Way::Pairs(pairs, Some(met)) => Meeting::Solved(pairs.hit(&Passage::to([*met]))?.mean()?.get(0)),
             Way::Pairs(_, None) => Meeting::Solved(Number::Infinite),
-            Way::Times(times) if times.contains(&None) => Meeting::Unknown,
-            Way::Times(times) => Meeting::Estimated(average(times.iter().flatten().map(|&time| time as f64))),
+            Way::Simulated(sample) => sample.mean()?,
         })
     }
 
@@ -123,8 +157,8 @@ impl Coupling {
                     total::<Wide>(chances)
                 })
             }
-            Way::Times(times) if steps > MAX_STEPS && times.contains(&None) => Meeting::Unknown,
-            Way::Times(times) => share(times, |time| time.is_none_or(|time| time > steps)),
+            Way::Simulated(sample) if steps > MAX_STEPS && !sample.all_met() => Meeting::Unknown,
+            Way::Simulated(sample) => sample.share(|time| time.is_none_or(|time| time > steps)),
         })
     }
 
@@ -141,7 +175,9 @@ impl Coupling {
                 .map(Meeting::Solved)
                 .collect(),
             Way::Pairs(_, None) => vec![Meeting::Solved(0.0.into()); horizon + 1],
-            Way::Times(times) => (0..=horizon as u64).map(|step| share(times, |time| time == Some(step))).collect(),
+            Way::Simulated(sample) => {
+                (0..=horizon as u64).map(|step| sample.share(|time| time == Some(step))).collect()
+            }
         })
     }
 

@@ -4,6 +4,7 @@ mod coupling;
 mod ladder;
 mod lanczos;
 mod positivity;
+mod rare_waits;
 mod spectrum;
 mod stepping;
 
@@ -149,10 +150,30 @@ impl Mixing {
         ))
     }
 
-    /// It is infinite if a period keeps the chain from its limit, or if where it ends depends on the start.
+    /// Whether the distance from every start comes within `epsilon` of one limit. With period d, a start in the closed
+    /// class stays on one phase at a time, so its distance falls to 1 − 1/d and stops there. No other start does worse.
+    fn all_come_within(&self, epsilon: &Number) -> bool {
+        if !self.stationary.is_unique() {
+            return false;
+        }
+        let Some(period) = self.stationary.classes().get_closed(0).period() else { return false };
+        let least = Fraction::ONE - Fraction::ONE / Fraction::from(period);
+        if self.chain.is_exact() {
+            Fraction::from_number(epsilon).is_some_and(|epsilon| epsilon >= least)
+        } else {
+            epsilon.to_f64() >= Scalar::to_f64(&least)
+        }
+    }
+
+    /// It is infinite if a period keeps the chain further than `epsilon` from its limit, or if where it ends depends on
+    /// the start.
     pub fn time(&self, epsilon: &Number) -> Result<MixingTime> {
         let level = check_epsilon(epsilon)? * (1.0 + TIE);
-        if !self.start.as_ref().map_or(Ok(self.converges()), |start| self.comes_within(start, level))? {
+        let comes_within = match &self.start {
+            Some(start) => self.comes_within(start, level)?,
+            None => self.all_come_within(epsilon),
+        };
+        if !comes_within {
             return Ok(MixingTime::Known(Number::Infinite, None));
         }
         let Some(mut ladder) = self.ladder()? else {
@@ -211,8 +232,9 @@ impl Mixing {
             .all_values()
             .iter()
             .fold((1.0, 0.0), |(least, most): (f64, f64), &entry| (least.min(entry), most.max(entry)));
-        let least = if matrix.pattern().is_full() { least } else { 0.0 };
-        Ok((gap, if steps == 0 { 1.0 } else { (1.0 - least).powf((steps - 1) as f64) * most }))
+        let has_zeros = matrix.all_values().len() < self.chain.size().pow(2);
+        let least = if has_zeros { 0.0 } else { least };
+        Ok((gap, if steps == 0 { 1.0 } else { positivity::decay_bound(least, steps - 1) * most }))
     }
 
     /// The eigenvalues and the relaxation time.

@@ -32,19 +32,27 @@ pub(super) fn doeblin_rounds(delta: f64, epsilon: f64) -> f64 {
     if delta > 0.0 { (epsilon.ln() / (-delta.min(1.0)).ln_1p() * (1.0 - TIE)).ceil().max(1.0) } else { f64::INFINITY }
 }
 
+/// (1 − δ)^t, as an upper bound: it stops at the least double, and never underflows to 0.
+pub(super) fn decay_bound(delta: f64, rounds: u64) -> f64 {
+    if rounds == 0 {
+        return 1.0;
+    }
+    (rounds as f64 * (-delta.min(1.0)).ln_1p()).exp().max(f64::MIN_POSITIVE)
+}
+
 /// Doeblin's condition: in so many steps, the laws from all starts have at least this much in common.
 #[derive(Debug, Clone, Copy)]
 pub struct Doeblin {
     /// The power of the matrix.
     pub steps: u64,
-    /// The sum of its columns' least entries.
+    /// The sum of its columns' least entries, less the most that rounding can have added.
     pub overlap: f64,
 }
 
 impl Doeblin {
     /// The bound on the distance at a step.
     pub fn bound(self, at: u64) -> f64 {
-        if at < self.steps { 1.0 } else { ((at / self.steps) as f64 * (-self.overlap.min(1.0)).ln_1p()).exp() }
+        decay_bound(self.overlap, at / self.steps)
     }
 }
 
@@ -95,7 +103,10 @@ impl Mixing {
         let power = self.float_forecast()?.matrix(steps)?;
         let least =
             |least: Vec<f64>, row: usize| least.iter().zip(power.row(row).to_vec()).map(|(a, b)| a.min(b)).collect();
-        Ok(Some(Doeblin { steps, overlap: (0..size).fold(vec![1.0; size], least).iter().sum() }))
+        let overlap: f64 = (0..size).fold(vec![1.0; size], least).iter().sum();
+        // An overlap of 1 − 1e-40 rounds to 1, which would put the bound at 0.
+        let rounding = (size + 2) as f64 * steps as f64 * f64::EPSILON;
+        Ok(Some(Doeblin { steps, overlap: overlap.min(1.0) * (1.0 - rounding) }))
     }
 
     /// The steps after which Doeblin's bound on the distance is within `epsilon`.

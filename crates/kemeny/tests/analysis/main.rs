@@ -2,6 +2,7 @@
 
 mod chains;
 mod closed_forms;
+mod coupling;
 mod iteration;
 mod mixing;
 mod oracle;

@@ -1,7 +1,7 @@
 //! Mixing against fractions, closed forms and its own bounds.
 
 use kemeny::models::{self, Deck, Shuffle};
-use kemeny::{Chain, Entry, Fraction, Meeting, MixingTime, Number, Passage, Start};
+use kemeny::{Chain, Entry, Fairness, Fraction, Meeting, MixingTime, Number, Passage, Start};
 
 use crate::assert_close;
 use crate::chains::{Shape, parsed};
@@ -133,4 +133,65 @@ fn rounding_is_not_taken_for_a_distance() {
     let distances = two_ends.distances(&[2, 200]).unwrap();
     assert!((distances[0].to_f64() - 0.36).abs() < 1e-14 && distances[1] == Number::Undefined);
     assert!(two_ends.time(&1e-20.into()).unwrap_err().to_string().contains("--exact"));
+}
+
+#[test]
+fn bounds_decay_and_stay_above_the_truth() {
+    let quarters = |k: usize| Ok((fraction("1/4"), fraction(if k == 1 { "1/2" } else { "0" })));
+    let from_edges = models::birth_death(1, false, quarters).unwrap().mixing(None).unwrap();
+    assert_close(&from_edges.entrywise(5).unwrap().1.into(), &0.75f64.powi(5).into(), 1e-14, "entrywise");
+    // The distance is a multiple of 4^−t, which is never 0.
+    assert!(from_edges.entrywise(10_000).unwrap().1 > 0.0);
+    assert!(from_edges.doeblin().unwrap().unwrap().bound(10_000) > 0.0);
+
+    let nearly_equal_rows = "1 1e-40; 1 3e-40";
+    for chain in [parsed::<f64>(nearly_equal_rows), parsed::<Fraction>(nearly_equal_rows)] {
+        let mixing = chain.mixing(None).unwrap();
+        let doeblin = mixing.doeblin().unwrap().unwrap();
+        // The distance at t is (2e-40)^t, to 39 digits.
+        assert!((1..5).all(|step| doeblin.bound(step) >= 2e-40f64.powi(step as i32)));
+        assert!(mixing.doeblin_steps(&1e-100.into()).unwrap().to_f64() >= 3.0);
+    }
+}
+
+#[test]
+fn a_periodic_chain_comes_within_any_level_above_its_limiting_distance() {
+    let two_cycle = "0 1; 1 0";
+    let square = "0 .9 0 .1; .9 0 .1 0; 0 .1 0 .9; .1 0 .9 0";
+    let three_cycle_with_lead_in = ".9 .1 0 0; 0 0 1 0; 0 0 0 1; 0 1 0 0";
+    for rows in [two_cycle, square, three_cycle_with_lead_in] {
+        for chain in [parsed::<f64>(rows), parsed::<Fraction>(rows)] {
+            for level in [0.4, 0.5, 0.6, 0.7, 0.8] {
+                let each = (0..chain.size()).map(|state| time(&chain, Some(state.into()), level));
+                assert_eq!(time(&chain, None, level), each.fold(0.0, f64::max), "{rows} at {level}");
+            }
+        }
+    }
+    assert_eq!([0.49, 0.5, 0.6].map(|level| time(&parsed::<f64>(two_cycle), None, level)), [f64::INFINITY, 0.0, 0.0]);
+    // The mass left in the first state is 0.9^t, and at first the distance is just that.
+    assert_eq!(time(&parsed::<f64>(three_cycle_with_lead_in), None, 0.7), 4.0);
+}
+
+#[test]
+fn a_constant_added_to_the_values_changes_no_drift() {
+    for (up, kind, drift) in [
+        ("0.9", Fairness::Submartingale, 0.08),
+        ("0.5", Fairness::Martingale, 0.0),
+        ("0.4999999999", Fairness::Supermartingale, -2e-11),
+    ] {
+        let game = models::gambler(4, &fraction(up), false).unwrap();
+        for constant in ["0", "1.7e12", "-1e40"] {
+            let value = |k: u8| Number::from(fraction(constant) + Fraction::from(k) / Fraction::from(10));
+            let found = game.drift(&[0, 1, 2, 3, 4].map(value)).unwrap();
+            assert_eq!(found.kind, kind, "{up} {constant}");
+            assert_close(&found.drift.get(2), &drift.into(), 1e-14, "drift");
+        }
+    }
+}
+
+#[test]
+fn a_rounded_law_has_a_notice() {
+    let notice = |chance: f64| Start::Law(vec![chance.into(); 3]).notice();
+    assert_eq!(notice(0.33).unwrap(), "the distribution sums to 0.99, which rounding explains; it was rescaled");
+    assert_eq!(notice(1.0 / 3.0), None);
 }
