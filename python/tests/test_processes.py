@@ -116,3 +116,33 @@ def test_a_trillion_steps_of_a_small_model(tmp_path):
     failed, hours = km.check(path, property=["P=? [ F<=1000000000000 !up ]", "R=? [ C<=1000000000000 ]"]).results
     assert failed.value == approx(1 - math.exp(-1), rel=1e-11)
     assert hours.value == approx(1e12 * (1 - math.exp(-1)), rel=1e-11)
+
+
+def test_offspring_are_rescaled_only_for_rounding_and_with_a_notice():
+    with pytest.warns(km.Notice, match="sums to 0.99, which rounding explains"):
+        assert km.branching([0.33, 0.33, 0.33]).mean == 1
+    for law in ("0.330,0.330,0.330", "0.25,0,0.74"):
+        with pytest.raises(km.InputError, match=r"sums to 0\.99, not 1"):
+            km.branching(law)
+
+
+def test_birth_and_death_in_fractions():
+    queue = km.birth_death(0.3, 0.5, states=3, exact=True)
+    assert list(queue.stationary) == [Fraction(2, 5) * Fraction(3, 5) ** k for k in range(3)]
+    assert list(queue.harmonic) == [0, 1, Fraction(8, 3)]
+    assert (queue.tail, queue.not_exact) == (Fraction(27, 125), [])
+    # The weights are 1/k!, which add up to e.
+    poisson = km.birth_death("1/(2*k+2)", 0.5, exact=True)
+    assert poisson.stationary[0] == approx(1 / math.e, rel=1e-14)
+    assert "stationary" in poisson.not_exact
+    assert "not exact" in str(poisson)
+
+
+def test_a_slowly_falling_law_is_normalised_or_refused():
+    # The weights are (k + 1) r^k, which add up to 1/(1 - r)^2.
+    assert km.birth_death("(1-1e-5)*(k+2)/(k+1)/4", 0.25).stationary[0] == approx(1e-10, rel=1e-10, abs=0)
+    # The weights are r^k/(k + 1), which add up to -ln(1 - r)/r.
+    found = km.birth_death("(1-5e-5)*(k+1)/(k+2)/2", 0.5)
+    assert found.stationary[0] == approx((1 - 5e-5) / -math.log(5e-5), rel=1e-7)
+    with pytest.raises(km.LimitError, match="falls too slowly"):
+        km.birth_death("(1-2e-7)*(k+1)/(k+2)/2", 0.5)

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kemeny::processes::{self, BirthDeath, Branching, Criticality, Paths, Recurrence, Walk};
-use kemeny::{Error, Estimate, Figures, Fraction, Number, Outcome, Result, States, Wide};
+use kemeny::{Error, Estimate, Figures, Fraction, Number, Outcome, Result, Scalar, States};
 use kemeny_plot::{Series, Style};
 
 use super::word;
@@ -240,15 +240,43 @@ pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
     }))
 }
 
+/// Values for the states 0, 1, …
+fn numbered<T: Scalar>(values: Vec<T>) -> Figures {
+    Figures::new(&States::numbered(values.len()), move |k| values[k].to_number())
+}
+
 /// The long run of a birth-and-death chain, on its first `count` states. `exit` is the lower end, a start and the upper end.
 pub fn birth_death(chain: BirthDeath, count: usize, exit: Option<[i64; 3]>, exact: bool) -> Result<Answer> {
-    let figures = |values: Vec<Wide>| Figures::new(&States::numbered(values.len()), move |k| Number::Float(values[k]));
-    let (equilibrium, mut answer) = (chain.equilibrium(count)?, Builder::new(chain));
+    let exact_law = if exact { chain.exact_equilibrium(count)? } else { None };
+    let exact_harmonic = if exact { chain.exact_harmonic(count)? } else { None };
+    let float_law = if exact_law.is_none() { chain.equilibrium(count)? } else { None };
+    let law_is_rounded = exact && float_law.is_some();
+    let harmonic_is_rounded = exact && exact_harmonic.is_none();
+    let mut answer = Builder::new(chain);
     answer.add("recurrence", |chain| Ok(word(chain.recurrence())));
-    answer.constant("tail", equilibrium.as_ref().map(|law| Number::Float(law.tail)));
-    answer.constant("truncation_error", equilibrium.as_ref().map(|law| law.error));
-    answer.constant("stationary", equilibrium.map(|law| figures(law.leading)));
-    answer.add("harmonic", move |chain| chain.harmonic(count).map(figures));
+    if let Some(law) = exact_law {
+        answer.constant("tail", Number::from(law.tail));
+        answer.constant("truncation_error", Number::from(Fraction::ZERO));
+        answer.constant("stationary", numbered(law.leading));
+    } else {
+        answer.constant("tail", float_law.as_ref().map(|law| Number::Float(law.tail)));
+        answer.constant("truncation_error", float_law.as_ref().map(|law| law.error));
+        answer.constant("stationary", float_law.map(|law| numbered(law.leading)));
+    }
+    match exact_harmonic {
+        Some(values) => answer.constant("harmonic", numbered(values)),
+        None => answer.add("harmonic", move |chain| chain.harmonic(count).map(numbered)),
+    }
+    if exact {
+        let mut rounded = Vec::new();
+        if law_is_rounded {
+            rounded.extend(["stationary", "tail", "truncation_error"]);
+        }
+        if harmonic_is_rounded {
+            rounded.push("harmonic");
+        }
+        answer.constant("not_exact", Value::all(rounded));
+    }
     exit.into_iter().for_each(|ends| answer.add("exit", move |chain| chain.exit(ends, exact).map(exit_record)));
     answer.draw(|_, answer| {
         let ([law, harmonic], name) = (answer.all(["stationary", "harmonic"])?, "The harmonic function");
@@ -262,13 +290,19 @@ pub fn birth_death(chain: BirthDeath, count: usize, exit: Option<[i64; 3]>, exac
             )
         }])
     });
-    Ok(answer.finish("BirthDeath", |chain, answer| {
+    Ok(answer.finish("BirthDeath", move |chain, answer| {
         let mut page = Page::default();
         say_fate(&mut page, chain.recurrence(), answer)?;
         if let [Value::Figures(law), tail] = answer.all(["stationary", "tail"])? {
             page.say(format!("In the long run, the states after these have at most {tail} of the time."));
+            if law_is_rounded {
+                page.say("These shares are not exact: no fraction was found for the sum that normalises them, which may be irrational or too long.");
+            }
             page.show(Grid::by_state("state", law.states()).column("probability", law));
         } else if let Value::Figures(harmonic) = answer.get("harmonic")? {
+            if harmonic_is_rounded {
+                page.say("The harmonic function is not exact: its fractions would be too long.");
+            }
             page.show(Grid::by_state("state", harmonic.states()).column("harmonic function", harmonic));
         }
         Ok(page)

@@ -2,15 +2,22 @@
 
 use std::sync::Arc;
 
+use super::gosper::tail_over_term;
+use super::laws::scalar;
 use super::{Ratio, Recurrence, check_limit};
 use crate::error::invalid;
+use crate::number::MAX_BITS;
 use crate::{Error, Fraction, Number, Outcome, Passage, Result, Scalar, Wide};
 
 /// Chances that are not rational functions are checked this far.
 const CHECKED: usize = 10_000;
-/// The normalising sum takes at most this many terms past the point from which its tail is bounded.
+/// After this many terms past the point from which its tail is bounded, the normalising sum settles for [`MAX_ERROR`].
 const TERMS: usize = 50_000;
+/// The relative error that the normalising sum must reach, within twenty times as many terms.
+const MAX_ERROR: f64 = 1e-7;
 const MAX_STATES: usize = 1_000_000;
+/// A list of fractions is given up once it has this many bits in all.
+const MAX_LIST_BITS: usize = 30_000_000;
 
 type Chance = Arc<dyn Fn(usize) -> Result<Fraction> + Send + Sync>;
 
@@ -33,6 +40,26 @@ pub struct Equilibrium {
     pub tail: Wide,
     /// A bound on the relative error that cutting off the normalising sum leaves.
     pub error: f64,
+}
+
+/// From [`BirthDeath::exact_equilibrium`].
+pub struct ExactEquilibrium {
+    /// The stationary chances of the leading states.
+    pub leading: Vec<Fraction>,
+    /// The chance of all later states.
+    pub tail: Fraction,
+}
+
+/// Counts the bits of a list of fractions as it grows.
+#[derive(Default)]
+struct Length(usize);
+
+impl Length {
+    /// Whether the list is still short enough with one more value.
+    fn admits(&mut self, value: &impl Scalar) -> bool {
+        self.0 += value.bits();
+        value.bits() <= MAX_BITS && self.0 <= MAX_LIST_BITS
+    }
 }
 
 /// The h of a ratio that is 1 − h/k + O(1/k²).
@@ -105,6 +132,14 @@ impl BirthDeath {
         crate::number::check_step(k, &up, &down).map(|_| (up, down))
     }
 
+    /// The stationary weight of k + 1 over that of k.
+    fn weight_ratio(&self, k: usize) -> Result<Fraction> {
+        match self.at(k + 1) {
+            Ok((_, down)) if !down.is_zero() => Ok(self.at(k)?.0 / down),
+            _ => invalid!("down must be above 0 at k = {}", k + 1),
+        }
+    }
+
     /// Whether the chain comes back to 0. It is proved wherever it is decided.
     pub fn recurrence(&self) -> Recurrence {
         self.recurrence
@@ -152,21 +187,27 @@ impl BirthDeath {
                 total += weight;
                 break [Wide::ZERO; 2];
             }
-            let ratio = self.at(k)?.0
-                / self
-                    .at(k + 1)
-                    .ok()
-                    .map(|(_, down)| down)
-                    .filter(|down| !down.is_zero())
-                    .ok_or_else(|| Error::Invalid(format!("down must be above 0 at k = {}", k + 1)))?;
+            let ratio = self.weight_ratio(k)?;
             if let Some((from, bounds)) = bounds.as_ref().filter(|(from, _)| k >= count.max(*from)) {
                 let [low, high] = bounds(k, Scalar::to_f64(&(Fraction::ONE - &ratio)));
-                if high.is_finite()
-                    && ((weight * (high - low).into() / total).to_f64() < 1e-16 || k > from + count + TERMS)
+                let term_share = (weight / total).to_f64();
+                let error = term_share * (high - low) / (1.0 + term_share * low.max(0.0));
+                let terms = k - count.max(*from);
+                if terms == TERMS
+                    && let Some((_, tail)) = self.closed_tail(k).filter(|(state, _)| *state == k)
                 {
+                    break [weight * (&tail).into(); 2];
+                }
+                if error < 1e-16 || (terms >= TERMS && error < MAX_ERROR) {
                     break [weight * low.into(), weight * high.into()];
                 }
-                check_limit(k, 4 * MAX_STATES, "terms in the normalising sum")?;
+                if terms > 20 * TERMS {
+                    return Err(Error::Limit(
+                        "the stationary law falls too slowly for a million terms to normalise it; \
+                         model:birth-death takes the same formulas with a last state, in --set size=…"
+                            .into(),
+                    ));
+                }
             }
             total += weight;
             weights.push(weight * (&ratio).into());
@@ -176,24 +217,77 @@ impl BirthDeath {
         let leading = weights.iter().take(count).map(|&weight| weight / whole).collect();
         Ok(Some(Equilibrium {
             leading,
-            tail: (later + rest[1]) / (total + rest[0]),
+            tail: ((later + rest[1]) / (total + rest[0])).at_most_one(),
             error: ((rest[1] - rest[0]) / whole).to_f64() / 2.0,
         }))
     }
 
+    /// A state from `least` on, and the sum of the weights from there over its own weight, if that has a closed form.
+    fn closed_tail(&self, least: usize) -> Option<(usize, Fraction)> {
+        if let Some(last) = self.last {
+            return Some((last, Fraction::ONE));
+        }
+        let growth = self.growth.as_ref()?;
+        let tail = tail_over_term(growth)?;
+        // From there on neither function has a pole.
+        let from = least.max(growth.final_sign().1?).max(tail.final_sign().1?);
+        Some((from, tail.at(from)?))
+    }
+
+    /// As [`Self::equilibrium`], in fractions. There is none either if the normalising sum has no rational closed form
+    /// that can be found, or if the fractions would be too long.
+    pub fn exact_equilibrium(&self, count: usize) -> Result<Option<ExactEquilibrium>> {
+        check_limit(count, MAX_STATES, "states")?;
+        if self.recurrence != Recurrence::Positive {
+            return Ok(None);
+        }
+        let Some((from, tail)) = self.closed_tail(count) else { return Ok(None) };
+        let mut weights = vec![Fraction::ONE];
+        let mut total = Fraction::ZERO;
+        let mut length = Length::default();
+        for k in 0..from {
+            total += &weights[k];
+            weights.push(&weights[k] * self.weight_ratio(k)?);
+            if !length.admits(&total) {
+                return Ok(None);
+            }
+        }
+        total += &weights[from] * tail;
+        weights.truncate(count);
+        let listed = Fraction::sum(weights.iter().cloned());
+        let leading = weights.into_iter().map(|weight| weight / &total).collect();
+        Ok(Some(ExactEquilibrium { leading, tail: Fraction::ONE - listed / total }))
+    }
+
     /// The harmonic function that is 0 at 0 and 1 at 1, on as many of the first `count` states as can be reached.
     pub fn harmonic(&self, count: usize) -> Result<Vec<Wide>> {
+        Ok(self.harmonic_in(count)?.expect("only fractions grow too long"))
+    }
+
+    /// As [`Self::harmonic`], in fractions, unless they would be too long.
+    pub fn exact_harmonic(&self, count: usize) -> Result<Option<Vec<Fraction>>> {
+        self.harmonic_in(count)
+    }
+
+    fn harmonic_in<T: Scalar>(&self, count: usize) -> Result<Option<Vec<T>>> {
         check_limit(count, MAX_STATES, "states")?;
-        let (mut values, mut rise) = (vec![Wide::ZERO], Wide::ONE);
+        let mut values = vec![T::ZERO];
+        let mut rise = T::ONE;
+        let mut length = Length::default();
         for k in 0..count.saturating_sub(1) {
             let (up, down) = self.at(k)?;
             if up.is_zero() {
                 break;
             }
-            rise = if k == 0 { rise } else { rise * (&(down / up)).into() };
-            values.push(values[k] + rise);
+            if k > 0 {
+                rise = rise * scalar(&(down / up));
+            }
+            values.push(values[k].clone() + rise.clone());
+            if !length.admits(&values[k + 1]) {
+                return Ok(None);
+            }
         }
-        Ok(values)
+        Ok(Some(values))
     }
 
     /// As [`exit`] for this chain.

@@ -2,16 +2,18 @@
 
 mod birth_death;
 mod branching;
+mod gosper;
 mod integral;
 mod laws;
 mod offspring;
+mod polynomial;
 mod price;
 mod ratio;
 mod walk;
 
 use rayon::prelude::*;
 
-pub use birth_death::{BirthDeath, Equilibrium, exit};
+pub use birth_death::{BirthDeath, Equilibrium, ExactEquilibrium, exit};
 pub use branching::{Branching, Criticality};
 pub use integral::integrate;
 pub use offspring::Offspring;

@@ -1,26 +1,11 @@
 //! Ratios of polynomials, whose growth can be compared exactly.
 
+use super::polynomial::{MAX_DEGREE, Polynomial, product, shifted, sum, trimmed, value_at};
 use crate::Fraction;
-
-const MAX_DEGREE: usize = 200;
-
-/// Coefficients from the constant up, with no zero last.
-type Polynomial = Vec<Fraction>;
 
 /// A rational function of k. Operations give nothing past degree 200, or on a division by zero.
 #[derive(Debug, Clone)]
 pub struct Ratio(pub(super) Polynomial, pub(super) Polynomial);
-
-fn trimmed(mut terms: Polynomial) -> Polynomial {
-    terms.truncate(terms.iter().rposition(|term| !term.is_zero()).map_or(0, |last| last + 1));
-    terms
-}
-
-fn product(a: &Polynomial, b: &Polynomial) -> Option<Polynomial> {
-    let mut terms = vec![Fraction::ZERO; Some(a.len() + b.len()).filter(|&length| length <= MAX_DEGREE)?];
-    a.iter().enumerate().for_each(|(power, a)| terms[power..].iter_mut().zip(b).for_each(|(term, b)| *term += a * b));
-    Some(trimmed(terms))
-}
 
 impl Ratio {
     /// A number.
@@ -35,10 +20,8 @@ impl Ratio {
 
     /// This, and `factor` times the other.
     pub fn plus(&self, other: &Self, factor: i32) -> Option<Self> {
-        let (mut terms, more) = (product(&self.0, &other.1)?, product(&other.0, &self.1)?);
-        terms.resize(terms.len().max(more.len()), Fraction::ZERO);
-        terms.iter_mut().zip(more).for_each(|(term, more)| *term += more * Fraction::from(factor));
-        Some(Self(trimmed(terms), product(&self.1, &other.1)?))
+        let above = sum(&product(&self.0, &other.1)?, &product(&other.0, &self.1)?, &factor.into());
+        Some(Self(above, product(&self.1, &other.1)?))
     }
 
     /// This, times a power of the other.
@@ -53,14 +36,13 @@ impl Ratio {
 
     /// The function of k + `by`.
     pub(super) fn shifted(&self, by: usize) -> Self {
-        let shift = |terms: &Polynomial| {
-            let mut terms = terms.clone();
-            for low in (0..terms.len()).flat_map(|done| (done..terms.len() - 1).rev()).collect::<Vec<_>>() {
-                terms[low] = &terms[low] + &terms[low + 1] * Fraction::from(by);
-            }
-            terms
-        };
-        Self(shift(&self.0), shift(&self.1))
+        Self(shifted(&self.0, by as i64), shifted(&self.1, by as i64))
+    }
+
+    /// Its value, unless k is a root of the denominator.
+    pub(super) fn at(&self, k: usize) -> Option<Fraction> {
+        let below = value_at(&self.1, k);
+        (!below.is_zero()).then(|| value_at(&self.0, k) / below)
     }
 
     /// Its sign for large k, and a k from which it certainly has that sign, if there is one below about a million.

@@ -6,6 +6,7 @@ mod coupling;
 mod iteration;
 mod mixing;
 mod oracle;
+mod processes;
 mod properties;
 mod refusals;
 mod variance;
