@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -15,11 +17,48 @@ from ._errors import InputError, UnknownStateError
 # A float; a Fraction in exact mode; a Decimal beyond a float's range; None where undefined.
 Figure = Any
 
+# NumPy's functions that pair the entries of their arguments, and are not ufuncs.
+_PRODUCTS = (np.dot, np.vdot, np.inner, np.average)
+
+
+def is_default_index(index: Any) -> bool:
+    """Whether this is the numbering that pandas gives to what has no labels."""
+    return type(index).__name__ == "RangeIndex" and index.start == 0 and index.step == 1
+
+
+def _in_order(labelled: Any, axis: int, states: list[Hashable]) -> Any:
+    """A pandas series or frame, with one axis in the order of these states."""
+    index = labelled.axes[axis]
+    places = {str(label): place for place, label in enumerate(index)}
+    names = [str(state) for state in states]
+    if len(index) == len(names) and places.keys() == set(names):
+        return labelled.take([places[name] for name in names], axis=axis)
+    if is_default_index(index):
+        return labelled
+    odd = places.keys() ^ set(names)
+    fault = f"only one of them has '{min(odd)}'" if odd else "a label is repeated"
+    raise InputError(f"the pandas labels are not the figures' states: {fault}; align them with to_pandas()")
+
+
+def _check_pandas_dot(caller: FrameType, figures: Figures) -> None:
+    """`series @ figures` defers to no other class, and just asks for an array. Only the caller shows its labels."""
+    if caller.f_code.co_name != "dot" or not caller.f_globals.get("__name__", "").startswith("pandas."):
+        return
+    labelled = caller.f_locals["self"]
+    if not _in_order(labelled, labelled.ndim - 1, figures.states).axes[-1].equals(labelled.axes[-1]):
+        raise InputError("the pandas labels are in another order than the figures; use figures.to_pandas() here")
+
 
 class Figures(np.lib.mixins.NDArrayOperatorsMixin):
-    """A figure for each state. Index it by label; iteration, arithmetic and NumPy see the figures in order."""
+    """A figure for each state. Index it by label; iteration, arithmetic and NumPy see the figures in order.
+
+    In arithmetic, a pandas series or frame is first put in that order by its labels.
+    """
 
     __slots__ = ("_view",)
+
+    # Above that of a frame, so that pandas leaves `series * figures` to this class.
+    __pandas_priority__ = 5000
 
     def __init__(self, view: _native.Figures) -> None:
         self._view = view
@@ -47,12 +86,33 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return self._view.has(state)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        _check_pandas_dot(sys._getframe(1), self)
         return self._view.array() if dtype is None else self._view.array().astype(dtype)
 
+    def _paired(self, other: Any, axis: int) -> Any:
+        """An operand whose entries, along `axis` if it has two, are in the order of these figures."""
+        if isinstance(other, Figures | Table):
+            states = other.states if isinstance(other, Figures) else (other.rows, other.columns)[axis]
+            if states != self.states:
+                raise InputError("the figures are for different states, or another order; align them with to_pandas()")
+            return np.asarray(other)
+        if hasattr(other, "iloc"):
+            return _in_order(other, axis if other.ndim == 2 else 0, self.states)
+        return other
+
+    def _operands(self, inputs: tuple[Any, ...], is_product: bool) -> list[Any]:
+        # A product meets the rows of a matrix on its right. All else meets the columns.
+        axis = 0 if is_product and inputs[0] is self else 1
+        return [np.asarray(self) if operand is self else self._paired(operand, axis) for operand in inputs]
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **options: Any) -> Any:
-        if any(isinstance(other, Figures) and other is not self and other.states != self.states for other in inputs):
-            raise InputError("the figures are for different states, or another order; align them with to_pandas()")
-        return getattr(ufunc, method)(*(np.asarray(x) if isinstance(x, Figures) else x for x in inputs), **options)
+        return getattr(ufunc, method)(*self._operands(inputs, ufunc is np.matmul), **options)
+
+    def __array_function__(self, function: Any, types: Any, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        if function in _PRODUCTS:
+            arguments = tuple(self._operands(arguments, function is np.dot))
+            options = {name: self._paired(value, 0) for name, value in options.items()}
+        return np.empty(0).__array_function__(function, (np.ndarray,), arguments, options)
 
     def items(self) -> Iterator[tuple[Hashable, Figure]]:
         """Pairs of a label and its figure."""

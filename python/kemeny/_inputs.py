@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from . import _native
 from ._errors import InputError, notify
-from ._figures import Figures, Table
+from ._figures import Figures, Table, is_default_index
 
 Options = dict[str, Any]
 
@@ -49,14 +49,30 @@ def build(matrix: Any, options: Options) -> _native.Chain:
     return _from_array(array, options)
 
 
-def _from_labelled(matrix: Any, labels: list[Hashable], options: Options) -> _native.Chain:
-    """The option `states` reorders the labels if it holds the same ones, and otherwise replaces them."""
+def _from_labelled(matrix: Any, labels: list[Hashable], options: Options, is_default: bool = False) -> _native.Chain:
+    """The option `states` reorders the labels. It replaces them only where they are a library's default numbering."""
     states = options.get("states", labels)
     places = {str(label): place for place, label in enumerate(labels)}
-    if states != labels and len(states) == len(labels) == matrix.shape[0] and set(map(str, states)) == set(places):
+    given = set(map(str, states))
+    if given != set(places):
+        is_numbered = labels == list(range(len(labels))) and given.isdisjoint(places)
+        if not is_default and not is_numbered:
+            lacking = places.keys() - given
+            fault = f"lacks '{min(lacking)}'" if lacking else f"adds '{min(given - places.keys())}'"
+            raise InputError(
+                f"states= {fault}, and must list the matrix's own labels; to replace them by position, pass an array"
+            )
+    elif states != labels and len(states) == len(labels) == matrix.shape[0]:
         order = [places[str(state)] for state in states]
         matrix = matrix[order][:, order]
     return build(matrix, {**options, "states": states})
+
+
+def _has_default_columns(frame: Any) -> bool:
+    """Whether pandas or Polars made the names up."""
+    if is_default_index(frame.columns):
+        return True
+    return list(frame.columns) == [f"column_{place}" for place in range(len(frame.columns))]
 
 
 def _compressed(table: Table) -> Any:
@@ -174,7 +190,7 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
         in_turn = np.arange(2 * len(frame)).reshape(2, -1).T.ravel()
         ends, met = pd.concat([sources, targets], ignore_index=True).take(in_turn).factorize(use_na_sentinel=False)
         return _from_codes(ends, met.tolist(), weights, options)
-    is_labelled = index and not (type(frame.index).__name__ == "RangeIndex" and frame.index.start == 0)
+    is_labelled = index and not is_default_index(frame.index)
     first = frame[columns[0]].to_list()
     if not is_labelled and (isinstance(first[0], str) or set(map(str, first)) == set(map(str, columns[1:]))):
         index, columns, is_labelled = first, columns[1:], True
@@ -182,14 +198,15 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
     if is_labelled and index[-1] == columns[-1] and len(index) > 2 and _has_margins(entries):
         notify(f"passed over the totals '{index[-1]}'")
         index, columns, entries = index[:-1], columns[:-1], entries[:-1, :-1]
+    is_default = not is_labelled and _has_default_columns(frame)
     by_text = {str(label): label for label in index}
     if not is_labelled and set(map(str, columns)) != set(by_text):
-        return _from_labelled(entries, columns, options)
+        return _from_labelled(entries, columns, options, is_default)
     if len(by_text) < len(index):
         raise InputError("two rows of the frame have the same label")
     columns = [by_text.get(str(name), name) for name in columns]
     if columns == index:
-        return _from_labelled(entries, index, options)
+        return _from_labelled(entries, index, options, is_default)
     if not set(columns) & set(index):
         raise InputError("no row has a column's label; if they are in the same order, pass frame.to_numpy()")
     rows, places = np.nonzero(entries != 0)

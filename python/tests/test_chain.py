@@ -205,3 +205,60 @@ def test_labels_that_read_as_comments_or_formulas_come_back(tmp_path, name):
 def test_a_pickled_model_keeps_its_labels():
     pumps = km.read(Path(__file__).parents[2] / "examples/pumps.prism")
     assert list(pickle.loads(pickle.dumps(pumps)).hit("outage").mean) == list(pumps.hit("outage").mean)
+
+
+@pytest.mark.parametrize(
+    "matrix",
+    [
+        pd.DataFrame(P, index=list("abc"), columns=list("abc")),
+        pd.DataFrame(P, columns=list("abc")),
+        pl.DataFrame(P, schema=list("abc"), orient="row"),
+        km.Chain(P, states=list("abc")).forecast(steps=1).matrix,
+    ],
+)
+def test_states_reorder_labels_and_never_replace_them(matrix):
+    law = km.Chain(matrix, states=list("cab")).stationary().distribution
+    assert law.states == list("cab")
+    assert np.allclose(law, LAW[[2, 0, 1]])
+    for states in ("cxb", "CAB", "cabd", "ca"):
+        with pytest.raises(km.InputError, match="states= "):
+            km.Chain(matrix, states=list(states))
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame(P), pl.DataFrame(P, orient="row")])
+def test_states_label_a_frame_that_has_no_labels(frame):
+    assert km.Chain(frame, states=[1, 2, 3]).stationary().distribution[1] == pytest.approx(LAW[0])
+
+
+def test_arithmetic_with_pandas_goes_by_label():
+    law = km.Chain(P, states=list("abc")).stationary().distribution
+    costs = pd.Series({"c": 100.0, "a": 1.0, "b": 10.0})
+    products = dict(zip("abc", LAW * [1, 10, 100], strict=True))
+    for found in (law * costs, costs * law, np.multiply(costs, law), costs.mul(law)):
+        assert found.to_dict() == pytest.approx(products)
+    assert (costs - law)["c"] == pytest.approx(100 - LAW[2])
+    for mean in (law @ costs, np.dot(law, costs), np.dot(costs, law), np.average(costs, weights=law)):
+        assert mean == pytest.approx(968 / 23)
+    frame = pd.DataFrame({"cost": costs})
+    assert (law @ frame)["cost"] == pytest.approx(968 / 23)
+    assert (frame.T * law).loc["cost"].to_dict() == pytest.approx(products)
+    assert np.allclose(pd.Series([1, 10, 100]) * law, list(products.values()))
+    assert costs.sort_index() @ law == pytest.approx(968 / 23)
+    for shuffled in (costs, frame.T):
+        with pytest.raises(km.InputError, match="another order"):
+            shuffled @ law
+    for wrong in (costs.rename({"c": "x"}), costs[:2], pd.concat([costs, costs])):
+        with pytest.raises(km.InputError, match="labels"):
+            wrong * law
+        with pytest.raises(km.InputError, match="labels"):
+            law * wrong
+
+
+def test_a_filter_prints_its_values(tmp_path):
+    model = tmp_path / "coin.prism"
+    model.write_text("dtmc module m x : [0..2]; [] x=0 -> 0.25:(x'=1) + 0.75:(x'=2); [] x>0 -> true; endmodule")
+    checked = km.check(model, property=["filter(print, P=? [ F x=1 ])", "filter(printall, x=1, x>0)", "x=0"])
+    assert checked.results[0].printed[0].to_dict() == {"x=0": 0.25, "x=1": 1}
+    assert dict(checked.results[1].printed[0]) == {"x=1": True, "x=2": False}
+    assert "printed" not in checked.results[2]
+    assert "x=1" in str(checked).split("prints:")[1]
