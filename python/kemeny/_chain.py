@@ -258,8 +258,13 @@ class Chain:
         return Simulation(found) if summary else found
 
     def score(self, data: Any, **options: Unpack[DataOptions]) -> Score:
-        """The log-likelihood of sequences under this chain, together and one by one. `data` is as for `fit`."""
-        return Score(_data.count(data, checked(options, DataOptions, group_each=True)).score(self._chain, {}))
+        """The log-likelihood of sequences under this chain, together and one by one.
+
+        `data` is as for `fit`. A fitted chain reads it with its own order, lag, ends and absorbing states.
+        """
+        reading = checked(options, DataOptions, group_each=True)
+        plan = {} if reading.get("counts") else self._chain.plan()
+        return Score(_data.count(data, {**plan, **reading}).score(self._chain, {}))
 
     def reversed(self, **settings: Unpack[Settings]) -> Chain:
         """The stationary chain seen backwards in time."""

@@ -58,8 +58,8 @@ def _drawn(part: tuple[int, int], chain: Chain, command: str, options: Options) 
 
 
 def with_drawn(chain: Chain, command: str, options: Options) -> Options:
-    """The options, with the figures of all posterior draws."""
-    if command not in ("stationary", "forecast", "hit", "absorb") or options.get("then"):
+    """The options, with the figures of all the chains behind the intervals."""
+    if command not in ("analyze", "stationary", "forecast", "hit", "absorb") or options.get("then"):
         raise InputError("executor= is for the intervals of one fitted chain")
     executor, options = seeded(options)
     return {**options, "drawn": [draw for part in in_parts(executor, _drawn, chain, command, options) for draw in part]}
@@ -97,7 +97,8 @@ def count(frame: Any, options: Options) -> _native.Counts:
     rows = frame.map_partitions(_numbered)
     if is_log:
         rows = rows.repartition(npartitions=1) if column("id") is None else _by_id(rows, column("id"))
-    has_open_step = is_log and column("time") is not None and "step" not in options
+    times = ["time"] if "time" in options else _data.TIMES
+    has_open_step = is_log and any(column(name) is not None for name in times) and "step" not in options
     parts = count_all(step="any") if has_open_step else count_all()
     if has_open_step and _native.has_breaks(gaps := [part[1] for part in parts]):
         parts = count_all(gaps=gaps)

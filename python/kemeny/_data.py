@@ -12,14 +12,21 @@ from . import _native
 from ._errors import InputError
 
 _COLUMNS = ["state", "id", "time", "group", "weight", "path", "converted", "lost"]
+# The columns that hold times without being named.
+TIMES = ["time", "timestamp", "datetime", "date"]
 
 
 def count(data: Any, options: dict[str, Any]) -> _native.Counts:
     if "cut" in options:
         options["cut"] = np.atleast_1d(options["cut"]).tolist()
-    for name in ("labels", "missing"):
+    for name in ("labels", "missing", "states"):
         if isinstance(options.get(name), str):
             options[name] = options[name].split(",")
+    if "states" in options:
+        options["states"] = list(options["states"])
+    if "absorbing" in options:
+        states = options["absorbing"]
+        options["absorbing"] = list(states) if _is_sequence(states) else [states]
     if options.get("letters") and not _is_file(data):
         return _count_sequences([list(text) for text in ([data] if isinstance(data, str) else data)], options)
     tables = (
@@ -62,7 +69,7 @@ def _prepared(table: Any, options: dict[str, Any]) -> Any:
     is_matrix = options.get("counts") and not {"from", "to"} <= {str(name).lower() for name in table.columns}
     if is_matrix:
         return table.to_csv().encode()
-    asked = {options.get(name, name) for name in _COLUMNS}
+    asked = {options.get(name, name) for name in _COLUMNS} | set(TIMES)
     table = table.reset_index([name for name in table.index.names if name in asked and name not in table.columns])
     table = table.reset_index(drop=True).rename(columns=lambda name: str(name))
     periods = [name for name, kind in table.dtypes.items() if str(kind).startswith("period")]
@@ -72,16 +79,27 @@ def _prepared(table: Any, options: dict[str, Any]) -> Any:
 
         return pyarrow.Table.from_pandas(table, preserve_index=False)
     except (ImportError, TypeError, ValueError):
+        name = str(options.get("state", "state")).lower()
+        state = next((column for column in table.columns if column.lower() == name), table.columns[-1])
+        options["categories"] = _categories(table[state])
         return table.to_csv(index=False).encode()
 
 
+def _categories(column: Any) -> list[Any]:
+    """The values of an ordered categorical of pandas, or of an enum of Polars."""
+    kind: Any = getattr(column, "dtype", None)
+    return list(kind.categories) if getattr(kind, "ordered", False) or type(kind).__name__ == "Enum" else []
+
+
 def _count_sequences(data: Any, options: dict[str, Any]) -> _native.Counts:
-    if named := [name for name in (*_COLUMNS, "step") if name in options]:
+    if named := [name for name in _COLUMNS if name in options]:
         raise InputError(f"{named[0]}= is for a frame or a file, and this is a plain sequence")
     if not isinstance(data, Iterable):
         raise InputError(f"data is a file, a frame, a sequence or several sequences, not {type(data).__name__}")
+    categories = _categories(data)
     data = _plain(data)
     is_nested = len(data) > 0 and _is_sequence(data[0])
+    options["categories"] = _categories(data[0]) if is_nested else categories
     sequences = [_plain(sequence) for sequence in data] if is_nested and isinstance(data, list) else data
     if not is_nested:
         sequences = [data]

@@ -6,13 +6,14 @@ import warnings
 from pathlib import Path
 
 _FLAGS = "exact|normalize|transpose|undirected|returning|wide|counts|lines|letters|perfect|distinct_labels"
+_CHOICES = "dead_ends|method|moves|shape|layout|decimal|step|ends|unseen|weighting"
 
 
 def _as_keywords(message: str) -> str:
     """Respells the command line's options as keyword arguments."""
     message = re.sub(r"(?<![\w'])--([a-z][a-z-]+)", lambda option: option[1].replace("-", "_") + "=", message)
     message = re.sub(rf"\b({_FLAGS})=", r"\1=True", message)
-    return re.sub(r"\b(dead_ends|method|moves|shape|layout|decimal|step)= (?!or |and |to )(\w+)", r"\1='\2'", message)
+    return re.sub(rf"\b({_CHOICES})= (?!or |and |to )(\w+)", r"\1='\2'", message)
 
 
 class KemenyError(Exception):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from . import _cluster, _data, _native
 from ._chain import Chain
@@ -43,12 +43,20 @@ class Fit(Result):
     """A fitted chain with its intervals and tests, from `fit`."""
 
     transitions: Figure
+    sequences: Figure
+    step: str | None
     states: list[Hashable]
     counts: Table
     transition: Table
     lower: Table
     upper: Table
     dead_ends: list[Hashable]
+    absorbing: list[Hashable]
+    left_out: Figure
+    ended: Figures
+    needs_ends: bool
+    weighting: str | None
+    widened: list[Hashable]
     log_likelihood: float
     tests: Record
     orders: list[Record]
@@ -64,7 +72,10 @@ class Fit(Result):
 
     @cached_property
     def chain(self) -> Chain:
-        """The estimate. Its analyses have `intervals` for their figures."""
+        """The estimate. Its analyses have `intervals` for their figures.
+
+        Where `needs_ends` is true, there is no chain until `ends=` says what the end of a sequence means.
+        """
         return Chain._of(self._fitted.chain({}))
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -77,6 +88,8 @@ def fit(
     level: float = 0.95,
     prior: float = 0,
     dead_ends: DeadEnds = None,
+    unseen: Literal["possible", "impossible"] = "possible",
+    weighting: Literal["repeats", "survey"] | None = None,
     exact: bool = False,
     seed: int | None = None,
     output: Path | None = None,
@@ -94,7 +107,7 @@ def fit(
         raise TypeError("the options of reading go to Counts(...)")
     counts = data if isinstance(data, Counts) else Counts(data, **options)
     fitting = {"level": level, "prior": prior, "dead_ends": dead_ends, "exact": exact, "seed": seed}
-    result = Fit(counts, {**fitting, "threads": options.get("threads")})
+    result = Fit(counts, {**fitting, "unseen": unseen, "weighting": weighting, "threads": options.get("threads")})
     if output is not None:
         result._fitted.write(output, _data.files(data), {})
     return result

@@ -83,6 +83,9 @@ class DataOptions(TableOptions, total=False):
     max_order: int
     lag: int
     by_time: bool
+    ends: Literal["add", "ignore"]
+    absorbing: States
+    states: str | Iterable[Hashable]
     weights: Sequence[float]
     groups: Sequence[Hashable]
     threads: int

@@ -181,6 +181,7 @@ class Simulation(Result):
     mean_reward: Record | None
     stopped: Record | None
     stopping_time: Record | None
+    no_errors_because: str | None
     seed: int
 
 
@@ -189,6 +190,7 @@ class Score(Result):
 
     transitions: Figure
     impossible: Figure
+    left_out: Figure
     log_likelihood: float
     sequences: Record
 

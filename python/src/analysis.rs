@@ -35,7 +35,7 @@ pub fn ask(chain: &Chain, command: &str, options: Options) -> Result<Answer> {
         return Answer::new(py, job, objects, || answers::forecast_with_intervals(&chains, question, uncertainty));
     }
     let work = work(states, command, &options)?;
-    if is_brief || !["stationary", "hit", "absorb"].contains(&command) {
+    if is_brief || !["analyze", "stationary", "hit", "absorb"].contains(&command) {
         return Answer::new(py, job, objects, || work(&prepared));
     }
     let uncertainty = uncertainty(&options)?;
@@ -137,6 +137,9 @@ pub fn ask_alone(command: &str, options: Options) -> Result<Answer> {
     let (states, objects) = Objects::label(Some(&labels), labels.len()?)?;
     let [first, second] = ["first", "second"].map(|name| options.values(name, &states).map(Option::unwrap_or_default));
     let (laws, exact) = ([first?, second?], options.flag("exact")?);
+    for law in &laws {
+        crate::error::warn(py, kemeny::Start::Law(law.clone()).notice().as_slice())?;
+    }
     Answer::new(py, job, objects, || answers::distance(&states, laws, exact))
 }
 

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use kemeny::{Built, Rules, Settings};
 use kemeny_io::{Reading, Source};
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyDict, PyList};
 
 use crate::error::{Result, warn};
 use crate::figures::Table;
@@ -91,6 +91,19 @@ impl Chain {
 
     fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         self.objects.all(py, self.chain.states())
+    }
+
+    /// The options by which data is counted to be scored.
+    fn plan<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
+        let plan = self.chain.plan();
+        let options = PyDict::new(py);
+        options.set_item("order", plan.order)?;
+        options.set_item("lag", plan.lag)?;
+        options.set_item("absorbing", plan.absorbing)?;
+        if plan.ends == Some(kemeny::Ends::Add) {
+            options.set_item("ends", "add")?;
+        }
+        Ok(options)
     }
 
     fn matrix(&self) -> Table {

@@ -70,9 +70,17 @@ fn data_options(options: &Options) -> Result<DataOptions> {
             max_order: options.get("max_order")?.unwrap_or(0),
             lag: options.get("lag")?.unwrap_or(1),
             by_time: flag("by_time")?,
+            ends: options.parsed("ends")?,
+            absorbing: texts("absorbing")?.unwrap_or_default(),
+            states: texts("states")?.unwrap_or_default(),
         },
         table: options.table()?,
     })
+}
+
+/// The values of an ordered category that does not reach us as Arrow.
+fn categories(options: &Options) -> Result<Vec<String>> {
+    options.get::<Vec<Bound<PyAny>>>("categories")?.iter().flatten().map(text).collect()
 }
 
 /// Each table is a file's name, the bytes of a file, or anything that gives an Arrow stream.
@@ -87,7 +95,8 @@ pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Options) -> Result<Count
     };
     let (py, job, reading) = (options.py(), Job::new(&options)?, data_options(&options)?);
     let data: Vec<Data> = tables.iter().map(open).collect::<Result<_>>()?;
-    let counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
+    let mut counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
+    Coder::new(&reading)?.follow(&categories(&options)?, &mut counted.counts);
     warn(py, &counted.notices)?;
     Ok(Counts { counts: counted.counts, objects: PyDict::new(py).unbind(), gaps: counted.gaps })
 }
@@ -119,9 +128,13 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
     let (py, job, mut reading) = (options.py(), Job::new(&options)?, data_options(&options)?);
     reading.table.distinct_labels = true;
     let (coder, known, objects) = (Coder::new(&reading)?, PyDict::new(py), PyDict::new(py));
-    let mut counts = coder.counts(reading.plan)?;
+    let mut counts = coder.counts()?;
+    coder.follow(&categories(&options)?, &mut counts);
     let (weights, groups): (Option<Vec<f64>>, Option<Vec<Bound<PyAny>>>) =
         (options.get("weights")?, options.get("groups")?);
+    for state in options.get::<Vec<Bound<PyAny>>>("states")?.into_iter().flatten() {
+        objects.set_item(text(&state)?, state)?;
+    }
     let is_plain = coder.keeps_numbers() && weights.is_none() && groups.is_none();
     for (rank, sequence) in sequences.try_iter()?.enumerate() {
         let sequence = sequence?;
@@ -163,6 +176,9 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
         coder.note(&states);
         counts.add_sequence(&states, weight, group)?;
     }
+    if let Some(step) = reading.step {
+        counts.set_step(step.length());
+    }
     warn(py, &coder.finish(&counts)?)?;
     Ok(Counts { counts, objects: objects.unbind(), gaps: None })
 }
@@ -182,7 +198,7 @@ impl Counts {
 
     /// The same counts, with these states first.
     fn ordered(&self, py: Python, labels: Vec<Bound<PyAny>>) -> Result<Self> {
-        let mut counts = fit::Counts::new(self.counts.plan())?;
+        let mut counts = fit::Counts::new(self.counts.plan().clone())?;
         labels.iter().try_for_each(|label| text(label).map(|label| _ = counts.state(&label)))?;
         counts.merge(&self.counts)?;
         Ok(Self { counts, objects: self.objects.clone_ref(py), gaps: None })
@@ -195,9 +211,12 @@ impl Counts {
             level: options.get("level")?.unwrap_or(0.95),
             prior: options.get("prior")?.unwrap_or(0.0),
             dead_ends: options.parsed("dead_ends")?,
+            unseen: options.parsed("unseen")?.unwrap_or_default(),
+            weighting: options.parsed("weighting")?,
             exact: options.flag("exact")?,
             seed: options.seed()?,
             settings: job.settings(),
+            ..FitOptions::default()
         };
         let (fit, objects) =
             (Arc::new(job.run(py, || self.counts.clone().fit(&fitting))?), Objects::of(self.objects.bind(py).clone()));

@@ -112,7 +112,11 @@ impl Options<'_> {
     pub fn start(&self, states: &States) -> Result<Option<Start>> {
         match (self.state("start", states)?, self.values("initial", states)?) {
             (Some(_), Some(_)) => invalid("give --start or --initial, not both"),
-            (state, law) => Ok(state.map(Start::State).or(law.map(Start::Law))),
+            (state, law) => {
+                let start = state.map(Start::State).or(law.map(Start::Law));
+                crate::error::warn(self.py(), start.as_ref().and_then(Start::notice).as_slice())?;
+                Ok(start)
+            }
         }
     }
 }

@@ -43,12 +43,14 @@ pub struct Analyze {
     #[arg(help = CHAIN_HELP)]
     chain: PathBuf,
     #[command(flatten)]
+    intervals: Intervals,
+    #[command(flatten)]
     options: ChainOptions,
 }
 
 impl Analyze {
     pub fn run(self, session: &Session) -> Result<()> {
-        session.print(&answers::analyze(&self.options.read(&self.chain, session)?)?)
+        self.intervals.print(&self.options.read(&self.chain, session)?, session, answers::analyze)
     }
 }
 
@@ -95,7 +97,7 @@ impl Stationary {
     pub fn run(self, session: &Session) -> Result<()> {
         let chain = self.options.read(&self.chain, session)?;
         let question = StationaryQuestion {
-            start: self.start.resolve(&chain, &self.options)?,
+            start: self.start.resolve(&chain, &self.options, session)?,
             rewards: self.options.values(self.reward.as_deref(), &chain)?,
             cycle: self.cycle.map(|label| chain.states().find(&label)).transpose()?,
             kemeny: self.kemeny,
@@ -128,7 +130,7 @@ impl Forecast {
     pub fn run(self, session: &Session) -> Result<()> {
         let chains: Vec<_> = self.chains.iter().map(|path| self.options.read(path, session)).collect::<Result<_>>()?;
         let question = ForecastQuestion {
-            start: self.start.resolve(&chains[0], &self.options)?,
+            start: self.start.resolve(&chains[0], &self.options, session)?,
             steps: self.steps,
             path: self
                 .path
@@ -187,7 +189,7 @@ impl Hit {
                 returning: self.returning,
             },
             rewards: self.options.values(self.reward.as_deref(), &chain)?,
-            start: self.start.resolve(&chain, &self.options)?,
+            start: self.start.resolve(&chain, &self.options, session)?,
             horizon: self.horizon,
             quantiles: self.quantile,
             visits: self.visits,
@@ -217,7 +219,7 @@ impl Absorb {
     pub fn run(self, session: &Session) -> Result<()> {
         let chain = self.options.read(&self.chain, session)?;
         let question = AbsorbQuestion {
-            start: self.start.resolve(&chain, &self.options)?,
+            start: self.start.resolve(&chain, &self.options, session)?,
             rewards: self.options.values(self.reward.as_deref(), &chain)?,
         };
         self.intervals.print(&chain, session, move |chain| answers::absorb(chain, question.clone()))

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use kemeny::DeadEnds;
-use kemeny::fit::{Counts, FitOptions, Plan, Step};
+use kemeny::fit::{Counts, FitOptions, Plan, Step, Weighting};
+use kemeny::{DeadEnds, Ends, Unseen};
 use kemeny_io::{Data, DataOptions, Reading, Source};
 use kemeny_report::answers;
 
@@ -24,7 +24,7 @@ struct DataArguments {
     /// The column that tells sequences apart [default: id]
     #[arg(long, value_name = "COLUMN")]
     id: Option<String>,
-    /// The column that orders events [default: time, or else the file's order]
+    /// The column that orders events [default: time, timestamp, datetime or date, or else the file's order]
     #[arg(long, value_name = "COLUMN")]
     time: Option<String>,
     /// The column of groups to compare [default: group]
@@ -69,18 +69,28 @@ struct DataArguments {
     /// The cells that, like an empty one, break a sequence [default: NA,NaN,nan,<NA>]
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     missing: Option<Vec<String>>,
-    /// The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does
+    /// The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does.
+    /// For data without times, it names the step
     #[arg(long, value_name = "GAP")]
     step: Option<Step>,
     /// The spelling of the times, such as '%d/%m/%Y'
     #[arg(long, value_name = "FORMAT")]
     date_format: Option<String>,
-    /// How many past states the next one depends on
-    #[arg(long, value_name = "K", default_value_t = 1)]
-    order: usize,
-    /// How many observations make one step
-    #[arg(long, value_name = "N", default_value_t = 1)]
-    lag: usize,
+    /// How many past states the next one depends on [default: 1, or that of the chain to be scored]
+    #[arg(long, value_name = "K")]
+    order: Option<usize>,
+    /// How many observations make one step [default: 1, or that of the chain to be scored]
+    #[arg(long, value_name = "N")]
+    lag: Option<usize>,
+    /// What a sequence's end means: add gives it the states (start) and (end), and ignore says only its record stops
+    #[arg(long, value_name = "RULE")]
+    ends: Option<Ends>,
+    /// A state that is never left, after which records are left out; may be repeated
+    #[arg(long, value_name = "STATE", allow_hyphen_values = true)]
+    absorbing: Vec<String>,
+    /// All the states, in order; any other is an error
+    #[arg(long, value_name = "A,B,C", allow_hyphen_values = true)]
+    states: Option<String>,
     #[command(flatten)]
     table: TableArguments,
 }
@@ -108,7 +118,14 @@ impl DataArguments {
             step: self.step,
             date_format: self.date_format,
             group_each,
-            plan: Plan { order: self.order, lag: self.lag, ..plan },
+            plan: Plan {
+                order: self.order.unwrap_or(plan.order),
+                lag: self.lag.unwrap_or(plan.lag),
+                ends: self.ends.or(plan.ends),
+                absorbing: [plan.absorbing, self.absorbing].concat(),
+                states: self.states.map_or(Ok(Vec::new()), |states| split_list(&states))?,
+                ..plan
+            },
             table: self.table.options(),
             gaps: None,
         };
@@ -142,6 +159,12 @@ pub struct Fit {
     /// What happens in a state that was never left: absorb, restart or drop
     #[arg(long, value_name = "RULE")]
     dead_ends: Option<DeadEnds>,
+    /// Whether a transition that was never seen is possible, which intervals then allow for, or impossible
+    #[arg(long, value_name = "RULE", default_value = "possible")]
+    unseen: Unseen,
+    /// What a weight stands for: repeats, or survey [default: repeats if all are whole numbers]
+    #[arg(long, value_name = "KIND")]
+    weighting: Option<Weighting>,
     /// Save the chain; .json keeps its counts, from which other commands give intervals
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -151,7 +174,7 @@ pub struct Fit {
 
 impl Fit {
     pub fn run(self, session: &Session) -> Result<()> {
-        let Self { level, prior, dead_ends, by_time, .. } = self;
+        let Self { level, prior, dead_ends, unseen, weighting, by_time, .. } = self;
         self.output.iter().try_for_each(|output| kemeny_io::check_apart(output, &self.data.files))?;
         let counts = self.data.count(
             Plan { max_order: self.max_order.unwrap_or(0), by_time, ..Plan::default() },
@@ -162,9 +185,12 @@ impl Fit {
             level,
             prior,
             dead_ends,
+            unseen,
+            weighting,
             exact: session.common.exact,
             seed: session.seed,
             settings: session.settings.clone(),
+            ..FitOptions::default()
         };
         let fit = Arc::new(counts.fit(&options)?);
         if let Some(path) = &self.output {
@@ -189,6 +215,7 @@ pub struct Score {
 impl Score {
     pub fn run(self, session: &Session) -> Result<()> {
         let chain = read_chain(&self.chain, &Reading { set: self.set.all(), ..Reading::default() }, session)?;
-        session.print(&answers::score(&chain, &self.data.count(Plan::default(), true, session)?)?)
+        let plan = if self.data.counts { Plan::default() } else { chain.plan() };
+        session.print(&answers::score(&chain, &self.data.count(plan, true, session)?)?)
     }
 }

@@ -126,11 +126,13 @@ impl StartOptions {
         self.start.is_some() || self.initial.is_some()
     }
 
-    pub fn resolve(&self, chain: &Chain, options: &ChainOptions) -> Result<Option<Start>> {
-        match &self.start {
-            Some(label) => Ok(Some(chain.states().find(label)?.into())),
-            None => Ok(options.values(self.initial.as_deref(), chain)?.map(Start::Law)),
+    pub fn resolve(&self, chain: &Chain, options: &ChainOptions, session: &Session) -> Result<Option<Start>> {
+        if let Some(label) = &self.start {
+            return Ok(Some(chain.states().find(label)?.into()));
         }
+        let start = options.values(self.initial.as_deref(), chain)?.map(Start::Law);
+        session.notify("--initial", start.as_ref().and_then(Start::notice).as_slice());
+        Ok(start)
     }
 }
 

@@ -40,8 +40,7 @@ impl Mixing {
             return session.print(&answers::deck_mixing(deck, question)?);
         }
         let chain = self.options.read(&self.chain, session)?;
-        let start = self.start.resolve(&chain, &self.options)?;
-        session.notify("--initial", start.as_ref().and_then(Start::notice).as_slice());
+        let start = self.start.resolve(&chain, &self.options, session)?;
         session.print(&answers::mixing(&chain, MixingQuestion { start, ..question })?)
     }
 }

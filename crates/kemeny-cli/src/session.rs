@@ -133,7 +133,7 @@ impl Session {
         let page = answer.page()?;
         if self.common.csv {
             let grid = page.main_grid().ok_or("this answer has no table; use --json")?;
-            return self.write(|out| render::write_csv(grid, out));
+            return self.write(|out| render::write_csv(&grid, out));
         }
         let extent = if self.common.all { Extent::Whole } else { Extent::Cut("--all, --csv or --json gives the rest") };
         self.write(|out| render::write_text(&page, extent, out))

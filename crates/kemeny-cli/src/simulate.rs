@@ -71,11 +71,10 @@ impl Simulate {
             return Ok(());
         }
         let chains: Vec<_> = origins.iter().map(|origin| session.read(origin, &reading)).collect::<Result<_>>()?;
-        let start = match self.start.resolve(&chains[0], &self.options)? {
+        let start = match self.start.resolve(&chains[0], &self.options, session)? {
             None if model.is_some() => chains[0].states().find("init")?.into(),
             start => start.ok_or("a simulation needs --start or --initial")?,
         };
-        session.notify("--initial", start.notice().as_slice());
         let simulator = Simulator::new(&chains, &start, self.steps, &find_all(&chains[0], &self.until)?, session.seed)?;
         if self.summary {
             let rewards = self.options.values(self.reward.as_deref(), &chains[0])?;

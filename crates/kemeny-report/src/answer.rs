@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use kemeny::{Accuracy, Error, Result};
 use kemeny_plot::Picture;
 
+use crate::value::percent;
 use crate::{Page, Value};
 
 type Compute = Box<dyn Fn() -> Result<Value> + Send + Sync>;
@@ -99,6 +100,15 @@ impl Answer {
     /// The intervals of a key, if the chain was fitted.
     pub(crate) fn intervals(&self, key: &str) -> Result<Value> {
         Ok(self.if_asked("intervals")?.map_or(Value::NULL, |intervals| intervals.field(key)))
+    }
+
+    /// An interval as a remark within a sentence, or nothing if `ends` is null.
+    pub(crate) fn remark_on(&self, ends: &Value) -> Result<String> {
+        let range = Value::range(&ends.field("lower"), &ends.field("upper"));
+        if range.is_null() {
+            return Ok(String::new());
+        }
+        Ok(format!(" ({} interval {range})", percent(self.intervals("level")?.to_f64())))
     }
 
     /// The same answer with one more value, and whatever `show` then adds to its page.

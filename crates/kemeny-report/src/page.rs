@@ -1,8 +1,8 @@
 //! An answer laid out for a person, apart from any medium.
 
-use kemeny::{States, Table};
+use kemeny::{Result, States, Table};
 
-use crate::Value;
+use crate::{Answer, Value};
 
 /// Sentences and tables, in order.
 #[derive(Default)]
@@ -34,9 +34,12 @@ impl Page {
         &self.parts
     }
 
-    /// The table that matters most.
-    pub fn main_grid(&self) -> Option<&Grid> {
-        if let Part::Grid(grid) = &self.parts[self.main?] { Some(grid) } else { None }
+    /// The table that matters most, for a spreadsheet: the ends of its intervals are numbers, in its last columns.
+    pub fn main_grid(mut self) -> Option<Grid> {
+        let Part::Grid(mut grid) = self.parts.swap_remove(self.main?) else { return None };
+        grid.columns.retain(|column| !column.is_range);
+        grid.columns.append(&mut grid.interval_ends);
+        Some(grid)
     }
 
     /// Adds a sentence to the paragraph under way.
@@ -67,12 +70,21 @@ impl Page {
 
 /// A table whose rows are made as they are read.
 pub struct Grid {
-    header: Vec<String>,
     /// For each row, the index that its cells are made from.
     indices: Indices,
-    columns: Vec<Value>,
+    columns: Vec<Column>,
+    /// These take the place of the ranges in a spreadsheet.
+    interval_ends: Vec<Column>,
     /// When the table is cut, the rows that are kept are those where this is largest.
     rank: Option<Value>,
+}
+
+/// One column, or one for each of a table's.
+struct Column {
+    headings: Vec<String>,
+    values: Value,
+    /// Whether it shows an interval as text.
+    is_range: bool,
 }
 
 enum Indices {
@@ -82,7 +94,7 @@ enum Indices {
 
 impl Grid {
     pub(crate) fn new(rows: usize) -> Self {
-        Self { header: Vec::new(), indices: Indices::All(rows), columns: Vec::new(), rank: None }
+        Self { indices: Indices::All(rows), columns: Vec::new(), interval_ends: Vec::new(), rank: None }
     }
 
     /// A row for each state, beginning with its label.
@@ -100,9 +112,36 @@ impl Grid {
 
     /// Adds a column, from a value that has a part for each row.
     pub(crate) fn column(mut self, heading: &str, values: impl Into<Value>) -> Self {
-        self.header.push(heading.into());
-        self.columns.push(values.into());
+        self.columns.push(Column { headings: vec![heading.into()], values: values.into(), is_range: false });
         self
+    }
+
+    /// Adds the intervals of the column or table that was added last, unless `ends` is null.
+    pub(crate) fn intervals(mut self, ends: Value) -> Self {
+        let (lower, upper) = (ends.field("lower"), ends.field("upper"));
+        let Some(last) = self.columns.pop_if(|_| !lower.is_null()) else { return self };
+        for (name, values) in [("lower", &lower), ("upper", &upper)] {
+            let headings = last.headings.iter().map(|heading| format!("{heading} {name}")).collect();
+            self.interval_ends.push(Column { headings, values: values.clone(), is_range: false });
+        }
+        let is_table = matches!(last.values, Value::Table(_));
+        for (at, heading) in last.headings.into_iter().enumerate() {
+            let cell =
+                move |values: &Value, row: usize| if is_table { values.part(row).part(at) } else { values.part(row) };
+            let (values, lower, upper) = (last.values.clone(), lower.clone(), upper.clone());
+            self = self.column(&heading, Value::list(usize::MAX, move |row| cell(&values, row)));
+            let ranges = Value::list(usize::MAX, move |row| Value::range(&cell(&lower, row), &cell(&upper, row)));
+            self.columns.push(Column { headings: vec!["interval".into()], values: ranges, is_range: true });
+        }
+        self
+    }
+
+    /// Adds a column for one of an answer's values and its intervals, if the question called for it.
+    pub(crate) fn key(self, heading: &str, answer: &Answer, key: &str) -> Result<Self> {
+        Ok(match answer.if_asked(key)? {
+            Some(values) => self.column(heading, values).intervals(answer.intervals(key)?),
+            None => self,
+        })
     }
 
     /// Adds a column for each of these fields, from a value that has a record for each row.
@@ -119,8 +158,8 @@ impl Grid {
 
     /// Adds a column for each of a table's, headed by its label after `prefix`.
     pub(crate) fn columns(mut self, prefix: &str, table: Table) -> Self {
-        self.header.extend(table.columns().labels().map(|label| format!("{prefix}{label}")));
-        self.columns.push(table.into());
+        let headings = table.columns().labels().map(|label| format!("{prefix}{label}")).collect();
+        self.columns.push(Column { headings, values: table.into(), is_range: false });
         self
     }
 
@@ -134,8 +173,8 @@ impl Grid {
     }
 
     /// The columns' headings.
-    pub fn header(&self) -> &[String] {
-        &self.header
+    pub fn header(&self) -> Vec<&str> {
+        self.columns.iter().flat_map(|column| &column.headings).map(String::as_str).collect()
     }
 
     /// How many rows there are.
@@ -152,7 +191,7 @@ impl Grid {
 
     /// One row's cells.
     pub fn row(&self, row: usize) -> impl Iterator<Item = Value> + '_ {
-        self.columns.iter().flat_map(move |column| {
+        self.columns.iter().flat_map(move |Column { values: column, .. }| {
             let (cells, width) = (
                 column.part(self.index(row)),
                 if let Value::Table(table) = column { Some(table.columns().len()) } else { None },

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use kemeny::{Accuracy, Estimate, Figures, Number, Outcome, States, Table};
+use kemeny::{Accuracy, Estimate, Figures, Number, Outcome, States, Table, Wide};
 
 /// One value. Cloning is cheap, and large ones are views of the core's results.
 #[derive(Clone)]
@@ -95,6 +95,37 @@ impl Value {
         Self::Record(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
+    /// Whether there is no value.
+    pub(crate) fn is_null(&self) -> bool {
+        matches!(self, Self::Number(Number::Undefined))
+    }
+
+    /// The `lower` and `upper` of an interval, each narrowed to one of its fields.
+    pub(crate) fn within(&self, name: &str) -> Self {
+        if self.is_null() {
+            return Self::NULL;
+        }
+        Self::record(["lower", "upper"].map(|end| (end, self.field(end).field(name))))
+    }
+
+    /// An interval as a person reads it, in three digits or as many more as tell its ends apart.
+    pub(crate) fn range(lower: &Self, upper: &Self) -> Self {
+        if lower.is_null() || upper.is_null() {
+            return Self::NULL;
+        }
+        let shown = |end: &Self, digits: usize| match end {
+            Self::Number(Number::Float(value)) if value.to_f64().abs() < 1e6 => {
+                rounded(*value, digits.max(1 + value.to_f64().abs().log10() as usize))
+            }
+            Self::Number(Number::Float(value)) => value.rounded(digits),
+            _ => end.to_string(),
+        };
+        let width = (upper.to_f64() - lower.to_f64()) / upper.to_f64().abs().max(lower.to_f64().abs());
+        let digits = if width > 1e-12 { 3.max(2 + -width.log10() as usize).min(6) } else { 3 };
+        let (lower, upper) = (shown(lower, digits), shown(upper, digits));
+        if lower == upper { lower } else { format!("{lower} to {upper}") }.into()
+    }
+
     /// One state's figure, or one field or item by its rank.
     pub(crate) fn part(&self, index: usize) -> Self {
         match self {
@@ -108,6 +139,18 @@ impl Value {
     }
 }
 
+pub(crate) fn percent(share: f64) -> String {
+    format!("{}%", Wide::from(100.0 * share).rounded(12))
+}
+
+/// To so many significant digits, or to as many more as tell the figure from 1, since a chance of 1 is a certainty.
+/// Beyond 13 digits the difference may be no more than rounding.
+pub(crate) fn rounded(value: Wide, digits: usize) -> String {
+    let text = value.rounded(digits);
+    let gap = (value.to_f64() - 1.0).abs();
+    if text == "1" && gap > 1e-13 { value.rounded(13.min(2 + -gap.log10() as usize)) } else { text }
+}
+
 /// As a person reads it: six significant digits, and only the first few items of a list.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -119,7 +162,7 @@ impl fmt::Display for Value {
         match self {
             Self::Bool(holds) => f.write_str(if *holds { "yes" } else { "no" }),
             Self::Count(count) => count.fmt(f),
-            Self::Number(Number::Float(value)) => f.write_str(&value.rounded(6)),
+            Self::Number(Number::Float(value)) => f.write_str(&rounded(*value, 6)),
             Self::Number(Number::Undefined) => f.write_str("-"),
             Self::Number(number) => number.fmt(f),
             Self::Text(text) => f.write_str(text),
@@ -137,7 +180,7 @@ impl fmt::Display for Value {
             Self::Record(fields) if fields.get(1).is_some_and(|(key, _)| key == "standard_error") => {
                 match fields[1].1.to_f64() {
                     0.0 => fields[0].1.fmt(f),
-                    error if error.is_nan() => write!(f, "{} (too few draws for a standard error)", fields[0].1),
+                    error if error.is_nan() => write!(f, "{} (with no standard error)", fields[0].1),
                     error => write!(f, "{} ± {}", fields[0].1, kemeny::Wide::from(error).rounded(2)),
                 }
             }

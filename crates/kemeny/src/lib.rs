@@ -39,7 +39,10 @@ mod vector;
 pub use analysis::{
     Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,
 };
-pub use chain::{Built, Chain, DeadEnds, Described, Draft, Edge, Labels, Precision, Rules, States};
+pub use chain::{
+    Built, Chain, DeadEnds, Described, Draft, Edge, Ends, Fitted, Labels, Precision, Replicate, Rules, States,
+    StepLength, StepUnit, Unseen,
+};
 pub use error::{Error, Result};
 pub use mixing::{Coupling, Doeblin, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};

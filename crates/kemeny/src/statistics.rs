@@ -18,11 +18,27 @@ impl Estimate {
         Self { mean, standard_error: 0.0 }
     }
 
-    /// The same for a share of so many independent draws. What none of them showed may have a chance of about one in all.
+    /// The same for the share of so many independent draws that showed something. Where few did, or few did not, the
+    /// usual error is too small, so it is raised until 1.96 errors reach both ends of Wilson's interval.
     pub(crate) fn as_share_of(self, draws: f64) -> Self {
-        let is_unvaried = self.standard_error == 0.0 && (self.mean == 0.0 || self.mean == 1.0);
-        if is_unvaried { Self { standard_error: 1.0 / draws, ..self } } else { self }
+        let [lower, upper] = wilson(self.mean, draws, Z_95);
+        Self { standard_error: (upper - self.mean).max(self.mean - lower) / Z_95, ..self }
     }
+}
+
+/// A normal value lies within so many standard deviations of its mean 95 times in 100.
+pub(crate) const Z_95: f64 = 1.959963984540054;
+
+/// Wilson's interval for a share of so many independent observations, at `z` standard deviations.
+pub(crate) fn wilson(share: f64, observations: f64, z: f64) -> [f64; 2] {
+    if observations == 0.0 {
+        return [0.0, 1.0];
+    }
+    let count = share * observations;
+    let spread = z * (count * (1.0 - share) + z * z / 4.0).sqrt();
+    let upper = if share == 1.0 { 1.0 } else { (count + z * z / 2.0 + spread) / (observations + z * z) };
+    // The two ends are the roots of a quadratic, and their product gives the lower one without cancellation.
+    [count * share / ((observations + z * z) * upper), upper]
 }
 
 /// The count, mean and spread of independent values.
@@ -39,10 +55,6 @@ impl Moments {
         let (count, first) = (values.len() as f64, values.first().copied().unwrap_or(0.0));
         let mean = first + sum_of(values, |value| value - first) / count.max(1.0);
         Self { count, mean, squares: sum_of(values, |value| (value - mean) * (value - mean)) }
-    }
-
-    pub fn add(&mut self, value: f64) {
-        *self = self.merge(Self { count: 1.0, mean: value, squares: 0.0 });
     }
 
     pub fn merge(self, other: Self) -> Self {
@@ -97,6 +109,17 @@ pub(crate) fn check_level(level: f64) -> Result<()> {
 /// The standard normal value with this chance below it.
 pub(crate) fn normal_quantile(chance: f64) -> f64 {
     cdflib::special::dinvnr(chance, 1.0 - chance)
+}
+
+/// The same for Student's law, to two or three digits.
+pub(crate) fn student_quantile(chance: f64, df: f64) -> f64 {
+    cdflib::special::dt1(chance, 1.0 - chance, df)
+}
+
+/// The logarithm of the number of ways to choose so many of `all`.
+pub(crate) fn log_choices(all: f64, chosen: f64) -> f64 {
+    let log_factorial = |count: f64| cdflib::special::gamma_log(count + 1.0);
+    log_factorial(all) - log_factorial(chosen) - log_factorial(all - chosen)
 }
 
 pub(crate) fn chi_squared_tail(value: f64, df: f64) -> f64 {

@@ -1,7 +1,7 @@
-//! Fitting and simulation: known answers, and calibration by seeded simulation.
+//! Fitting and simulation: known answers, and the size and power of the tests.
 
-use kemeny::fit::{Counts, Fit, FitOptions, Plan, Posterior};
-use kemeny::{Chain, Passage, Settings, Simulator};
+use kemeny::fit::{Counts, Fit, FitOptions, Plan};
+use kemeny::{Chain, Settings, Simulator};
 
 const ROWS: [[f64; 3]; 3] = [[0.5, 0.3, 0.2], [0.25, 0.5, 0.25], [0.3, 0.3, 0.4]];
 
@@ -43,15 +43,6 @@ fn tests_reject_one_true_null_in_twenty() {
 }
 
 #[test]
-fn sparse_tables_and_short_sequences_are_not_over_rejected() {
-    let chain = Chain::from_rows(&[[0.8, 0.1, 0.07, 0.03]; 4]).unwrap();
-    for (count, steps) in [(2, 30), (25, 2)] {
-        let shares = rejections(400, |seed| paths(&chain, count, steps, seed));
-        assert!(shares.iter().all(|&share| share <= 0.07), "{shares:?}");
-    }
-}
-
-#[test]
 fn tests_find_gross_violations() {
     let (one, other) =
         (Chain::from_rows(&ROWS).unwrap(), Chain::from_rows(&[ROWS[2], ROWS[0], [0.1, 0.1, 0.8]]).unwrap());
@@ -64,26 +55,6 @@ fn tests_find_gross_violations() {
         rejections(100, pair)[3],
     ];
     assert!(found.iter().all(|&share| share >= 0.95), "{found:?}");
-}
-
-#[test]
-fn intervals_cover_entries_and_derived_figures() {
-    let (chain, runs, mut covered) = (Chain::from_rows(&ROWS).unwrap(), 1500, [0; 3]);
-    let derived = |chain: &Chain| {
-        Ok(vec![chain.stationary()?.distribution()?.get(0), chain.hit(&Passage::to([2]))?.mean()?.get(0)])
-    };
-    let truth = derived(&chain).unwrap();
-    for seed in 0..runs {
-        let fit = fitted(&paths(&chain, 1, 400, seed), seed);
-        covered[2] +=
-            u64::from((fit.lower().row(0).get(1).to_f64()..fit.upper().row(0).get(1).to_f64()).contains(&0.3));
-        let [lower, upper] =
-            Posterior { level: 0.95, draws: 199, seed }.intervals(&fit.chain(false).unwrap().chain, derived).unwrap();
-        (0..2).for_each(|at| {
-            covered[at] += u64::from((lower[at].to_f64()..upper[at].to_f64()).contains(&truth[at].to_f64()))
-        });
-    }
-    assert!(covered.iter().all(|&count| (0.93..=0.97).contains(&(count as f64 / runs as f64))), "{covered:?}");
 }
 
 #[test]

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use kemeny::{Chain, Draft, Edge, Entry, Number, States};
+use kemeny::{Chain, Draft, Edge, Ends, Entry, Fitted, Number, Replicate, States, Unseen};
 use serde::Deserialize;
+use serde_json::json;
 use serde_json::value::RawValue;
 
 use super::Parsed;
@@ -12,7 +13,8 @@ use crate::table::Numerals;
 use crate::{DecimalMark, Error, Result, Source};
 
 const FORMAT: &str = "kemeny-chain";
-const VERSION: u32 = 1;
+/// Version 2 adds keys to a fitted chain, without which its intervals would be too narrow. Others are still version 1.
+const VERSION: u32 = 2;
 
 /// What every version has.
 #[derive(Deserialize)]
@@ -29,6 +31,17 @@ struct Saved<'a> {
     #[serde(borrow)]
     transitions: Vec<(usize, usize, &'a RawValue)>,
     row_totals: Option<Vec<f64>>,
+    effective_totals: Option<Vec<f64>>,
+    #[serde(default)]
+    replicates: Vec<Replicate>,
+    #[serde(default)]
+    unseen: Unseen,
+    step: Option<String>,
+    order: Option<usize>,
+    lag: Option<usize>,
+    ends: Option<Ends>,
+    #[serde(default)]
+    absorbing: Vec<String>,
 }
 
 pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
@@ -36,10 +49,10 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
     let damaged = |error| Error::new(format!("this is not a saved chain: {error}"));
     let stamp: Stamp = serde_json::from_str(&text).map_err(damaged)?;
     match (stamp.format.as_deref(), stamp.version) {
-        (Some(FORMAT), Some(VERSION)) => {}
+        (Some(FORMAT), Some(1..=VERSION)) => {}
         (Some(FORMAT), Some(version)) => {
             return Err(Error::new(format!(
-                "the chain was saved in format {version}, and this Kemeny reads format {VERSION}; upgrade it"
+                "the chain was saved in format {version}, and this Kemeny reads formats up to {VERSION}; upgrade it"
             )));
         }
         _ => {
@@ -58,17 +71,45 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
         ))),
     };
     let edges: Vec<Edge<E>> = saved.transitions.iter().map(edge).collect::<Result<_>>()?;
-    let draft = Draft::from_edges(States::labelled(saved.states)?, edges.iter().cloned())?;
-    let draft = if let Some(totals) = saved.row_totals { draft.with_row_totals(totals.into())? } else { draft };
+    let mut draft = Draft::from_edges(States::labelled(saved.states)?, edges.iter().cloned())?;
+    if let Some(row_totals) = saved.row_totals {
+        let Saved { effective_totals, replicates, unseen, order, lag, ends, absorbing, .. } = saved;
+        let step = saved.step.map(|step| step.parse()).transpose()?;
+        draft = draft.with_fitted(Fitted {
+            row_totals,
+            effective_totals,
+            replicates,
+            unseen,
+            step,
+            order,
+            lag,
+            ends,
+            absorbing,
+        })?;
+    }
     Ok(Parsed::new(draft, Some(numerals.digits)))
 }
 
 /// Writes a chain in our own format, which [`read_chain`](crate::read_chain) reads back as it was.
 pub fn write_json(chain: &Chain, out: &mut dyn Write) -> Result<()> {
-    write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"states\": ")?;
+    let version = if chain.fitted().is_some() { VERSION } else { 1 };
+    write!(out, "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"states\": ")?;
     serde_json::to_writer(&mut *out, &chain.states().labels().collect::<Vec<_>>()).map_err(std::io::Error::from)?;
-    if let Some(totals) = chain.row_totals() {
-        write!(out, ",\n  \"row_totals\": {}", serde_json::json!(totals))?;
+    if let Some(fitted) = chain.fitted() {
+        let keys = [
+            ("step", json!(fitted.step.map(|step| step.to_string()))),
+            ("order", json!(fitted.order)),
+            ("lag", json!(fitted.lag)),
+            ("ends", json!(fitted.ends)),
+            ("absorbing", json!(Some(&fitted.absorbing).filter(|states| !states.is_empty()))),
+            ("unseen", json!(fitted.unseen)),
+            ("row_totals", json!(fitted.row_totals)),
+            ("effective_totals", json!(fitted.effective_totals)),
+            ("replicates", json!(Some(&fitted.replicates).filter(|replicates| !replicates.is_empty()))),
+        ];
+        for (key, value) in keys.iter().filter(|(_, value)| !value.is_null()) {
+            write!(out, ",\n  \"{key}\": {value}")?;
+        }
     }
     write!(out, ",\n  \"transitions\": [")?;
     let mut comma = "";

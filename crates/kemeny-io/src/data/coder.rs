@@ -22,10 +22,13 @@ pub struct Coder {
     pub(super) numbers: LoneNumbers,
     distinct_labels: bool,
     missed: Arc<AtomicU64>,
+    plan: Plan,
+    /// The times between which periods are kept apart, if not all.
+    pub(super) focus: Option<[i64; 2]>,
 }
 
 impl Coder {
-    /// From the options `missing`, `cut` and `labels`.
+    /// From the options `missing`, `cut`, `labels` and `plan`.
     pub fn new(options: &DataOptions) -> Result<Self> {
         let (cuts, mut bins) = (options.cut.clone(), options.labels.clone());
         if !cuts.is_sorted_by(|a, b| a < b) || !cuts.iter().all(|cut| cut.is_finite()) {
@@ -44,7 +47,11 @@ impl Coder {
         }
         let missing = options.missing.clone().unwrap_or(MISSING.map(String::from).into());
         let (numbers, distinct_labels) = (LoneNumbers::new(options.table.decimal), options.table.distinct_labels);
-        Ok(Self { missing, cuts, bins, numbers, distinct_labels, missed: Arc::default() })
+        let mut plan = options.plan.clone();
+        for name in plan.states.iter_mut().chain(&mut plan.absorbing) {
+            *name = label::of_cell(name).into_owned();
+        }
+        Ok(Self { missing, cuts, bins, numbers, distinct_labels, missed: Arc::default(), plan, focus: None })
     }
 
     /// The coder for one file, which settles its decimal mark from the columns of `numbers`, and of any binned `states`.
@@ -54,11 +61,21 @@ impl Coder {
     }
 
     /// Empty counts, which know the order of the bins.
-    pub fn counts(&self, plan: Plan) -> Result<Counts> {
-        let mut counts = Counts::new(plan)?;
+    pub fn counts(&self) -> Result<Counts> {
+        let mut counts = Counts::new(self.plan.clone())?;
+        if let Some(times) = self.focus {
+            counts.set_focus(times);
+        }
         self.bins.iter().for_each(|bin| _ = counts.state(&label::of_cell(bin)));
         self.missed.store(0, Ordering::Relaxed);
         Ok(counts)
+    }
+
+    /// Has the states follow the order of an ordered category, unless they are bins.
+    pub fn follow(&self, categories: &[String], counts: &mut Counts) {
+        if self.cuts.is_empty() && !categories.is_empty() {
+            counts.set_state_order(categories.iter().map(|name| label::of_cell(name).into_owned()).collect());
+        }
     }
 
     /// Whether every whole number is its own state.

@@ -57,10 +57,7 @@ fn add_matrix(draft: &kemeny::Draft<f64>, transpose: bool, counts: &mut Counts) 
             "the rows sum to 1, so these are probabilities and not counts; `kemeny analyze` takes them",
         ));
     }
-    let states: Vec<u32> = draft.states().labels().map(|name| counts.state(&name)).collect();
-    Ok(edges.into_iter().try_for_each(|edge| {
-        counts.add_transition(states[edge.from as usize], states[edge.to as usize], edge.weight, None)
-    })?)
+    Ok(counts.add_matrix(draft, transpose)?)
 }
 
 /// What counts one row of an edge list.

@@ -20,6 +20,9 @@ use crate::{Error, Result, label};
 const PEOPLE: [&str; 9] =
     ["user", "userid", "customer", "customerid", "subject", "patient", "person", "case", "session"];
 
+/// Names of columns that hold times, in order of preference.
+const TIMES: [&str; 4] = ["time", "timestamp", "datetime", "date"];
+
 struct Columns {
     header: Header,
     state: usize,
@@ -29,6 +32,8 @@ struct Columns {
     weight: Option<usize>,
     /// In a lone column, an empty line is a missing state unless all rows are this far apart.
     line_step: Option<usize>,
+    /// The states in order, if their column is an ordered category.
+    categories: Vec<String>,
     /// These know the file's decimal mark.
     coder: Coder,
     time_numbers: LoneNumbers,
@@ -88,20 +93,15 @@ impl Columns {
                 )));
             }
         }
-        if options.time.is_none()
-            && header.position("time").is_none()
-            && let Some(column) = ["date", "timestamp", "datetime"].iter().find_map(|name| header.position(name))
-        {
-            notices.push(format!(
-                "took the rows in the file's order; --time would order them by {}",
-                quoted(&header.names[column])
+        if options.weight.is_none() && header.position("weight").is_some_and(|column| column != state) {
+            return Err(header.fault(
+                "'weight' may say how often each row counts; name it with --weight, or give --weight '' to count each once"
+                    .into(),
             ));
         }
-        if options.weight.is_none() && header.position("weight").is_some_and(|column| column != state) {
-            notices.push("each row counts once; --weight would count it by the column 'weight'".into());
-        }
+        let usual_time = TIMES.into_iter().find(|name| header.position(name).is_some_and(|column| column != state));
         let other = |given, usual| Ok::<_, Error>(header.choose(given, usual)?.filter(|&column| column != state));
-        let (id, time) = (other(&options.id, Some("id"))?, other(&options.time, Some("time"))?);
+        let (id, time) = (other(&options.id, Some("id"))?, other(&options.time, usual_time)?);
         let (group, weight) = (other(&options.group, Some("group"))?, other(&options.weight, None)?);
         header.notes = stream.notes([Some(state), id, time, group].contains(&Some(0)));
         Ok(Self {
@@ -113,6 +113,7 @@ impl Columns {
             coder: coder.for_file(head, &header, &[state], weight.as_slice()),
             time_numbers: coder.numbers.learning(head, header.line, time.as_slice()),
             line_step: lines.windows(2).map(|pair| pair[1] - pair[0]).min().filter(|_| is_lone),
+            categories: stream.ordered_categories(state)?,
             header,
         })
     }
@@ -157,13 +158,13 @@ pub(super) fn read(
     {
         return Err(columns.header.fault("say which column holds the times with --time".into()).in_file(data.name()));
     }
-    let mut found = options.gaps.map_or(Ok(None), |gaps| gaps.settle())?;
+    let mut found = options.gaps.as_ref().map_or(Ok(None), |gaps| gaps.settle())?;
     loop {
         let clock = reader.times.clock();
         // The clock may yet change, so a step that does not suit it is refused only after the pass.
         let stated = options.step.map_or(Ok(None), |step| Spacing::new(step, clock));
         let mut log = EventLog::new(
-            coder.counts(options.plan)?,
+            coder.counts()?,
             has_times.then_some(clock),
             found.or(stated.clone().unwrap_or(None)),
             reader.must_sort,
@@ -188,6 +189,9 @@ pub(super) fn read(
             )
         }));
         notices.extend(files.iter().filter_map(|(_, columns)| columns.header.notice()));
+        if let Some((_, columns)) = files.first() {
+            coder.follow(&columns.categories, &mut log.tally.counts);
+        }
         return Ok(log.tally);
     }
 }
@@ -212,6 +216,9 @@ impl<'a> Reader<'a> {
                 let names: Vec<&str> =
                     events.iter().map(|event| &names[std::mem::replace(&mut start, event.1)..event.1]).collect();
                 let sequences = ids.index_all(&names);
+                if columns.id.is_some() {
+                    log.name_sequences(&ids);
+                }
                 while (columns.group.is_some() || options.group_each) && log.groups.len() < ids.len() {
                     log.groups
                         .push(log.tally.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));

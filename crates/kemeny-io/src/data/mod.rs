@@ -10,8 +10,8 @@ mod spans;
 mod stream;
 mod times;
 
-use kemeny::Settings;
 use kemeny::fit::{Counts, Gaps, Plan, Step};
+use kemeny::{Ends, Settings};
 
 pub use coder::Coder;
 pub(crate) use header::Header;
@@ -56,7 +56,7 @@ pub struct DataOptions {
     pub labels: Vec<String>,
     /// The cells that stand for no state, besides the empty one.
     pub missing: Option<Vec<String>>,
-    /// The gap in time that makes a step. Without one, the gaps decide.
+    /// The gap in time that makes a step. Without one, the gaps decide. For data without times, it only names the step.
     pub step: Option<Step>,
     /// The gaps of a whole log that this is a part of, which then decide.
     pub gaps: Option<Gaps>,
@@ -94,9 +94,10 @@ impl DataOptions {
         }
         let misfits = [
             (!has_paths && (self.converted.is_some() || self.lost.is_some()), "--converted and --lost need --path"),
+            (others > 0 && self.date_format.is_some(), "--date-format is for a log with --time"),
             (
-                others > 0 && (self.step.is_some() || self.date_format.is_some()),
-                "--step and --date-format are for a log with --time",
+                self.converted.is_some() && self.plan.ends == Some(Ends::Add),
+                "--converted and --lost give each journey its end, so leave out --ends add",
             ),
             (
                 is_text && [&self.id, &self.group, &self.weight].iter().any(|name| name.is_some()),
@@ -109,21 +110,38 @@ impl DataOptions {
     }
 }
 
+/// The most times that data is read in search of the time that parts it into halves.
+const MOST_READINGS: usize = 4;
+
 /// Counts the transitions in some files or frames. They make one log if they have ids and times.
 pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
-    let (is_log, coder) = (options.is_log()?, Coder::new(options)?);
-    let (mut counts, mut notices, mut gaps) = (coder.counts(options.plan)?, Vec::new(), None);
-    if !is_log {
-        for data in data {
-            let counted = match options.counts {
-                true => counted::read(data, options, &coder, &mut counts, settings),
-                false => sequences::read(data, options, &coder, &mut counts, settings),
-            };
-            notices.extend(counted.map_err(|error| error.in_file(data.name()))?);
-        }
+    let mut coder = Coder::new(options)?;
+    let mut counted = count_once(data, options, &coder, settings)?;
+    for _ in 1..MOST_READINGS {
+        let Some(times) = counted.counts.crowded_times() else { break };
+        coder.focus = Some(times);
+        counted = count_once(data, options, &coder, settings)?;
+    }
+    Ok(counted)
+}
+
+fn count_once(data: &[Data], options: &DataOptions, coder: &Coder, settings: &Settings) -> Result<Counted> {
+    let mut counts = coder.counts()?;
+    let mut notices = Vec::new();
+    let mut gaps = None;
+    if options.is_log()? {
+        let log = events::read(data, options, coder, settings, &mut notices)?;
+        counts = log.counts;
+        gaps = Some(log.gaps);
     } else {
-        let log = events::read(data, options, &coder, settings, &mut notices)?;
-        (counts, gaps) = (log.counts, Some(log.gaps));
+        let read = if options.counts { counted::read } else { sequences::read };
+        for data in data {
+            notices
+                .extend(read(data, options, coder, &mut counts, settings).map_err(|error| error.in_file(data.name()))?);
+        }
+        if let Some(step) = options.step {
+            counts.set_step(step.length());
+        }
     }
     notices.extend(coder.finish(&counts)?);
     Ok(Counted { counts, notices, gaps })

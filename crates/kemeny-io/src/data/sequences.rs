@@ -18,28 +18,40 @@ use crate::{Error, Result, Source, label};
 #[derive(Default)]
 struct Piece {
     cells: Cells,
-    /// Each sequence's end among the cells, its weight and its group.
-    sequences: Vec<(usize, f64, Option<String>)>,
+    /// Each sequence's end among the cells, and what else is known of it.
+    sequences: Vec<(usize, Heading)>,
+}
+
+#[derive(Clone)]
+struct Heading {
+    weight: f64,
+    group: Option<String>,
+    id: Option<String>,
+}
+
+impl Heading {
+    fn in_group(group: Option<String>) -> Self {
+        Self { weight: 1.0, group, id: None }
+    }
 }
 
 impl Piece {
-    fn push<'a>(
-        &mut self,
-        coder: &Coder,
-        mut cells: impl Iterator<Item = &'a str>,
-        weight: f64,
-        group: Option<String>,
-    ) -> Result<()> {
+    fn push<'a>(&mut self, coder: &Coder, mut cells: impl Iterator<Item = &'a str>, heading: Heading) -> Result<()> {
         cells.try_for_each(|cell| self.cells.push(coder, cell))?;
-        self.sequences.push((self.cells.len(), weight, group));
+        self.sequences.push((self.cells.len(), heading));
         Ok(())
     }
 
     fn count(self, coder: &Coder, counts: &mut Counts) -> Result<()> {
-        let (states, mut first) = (self.cells.states(coder, counts), 0);
-        for (end, weight, group) in self.sequences {
+        let states = self.cells.states(coder, counts);
+        let mut first = 0;
+        for (end, Heading { weight, group, id }) in self.sequences {
             let group = group.map(|name| counts.group(&name));
-            counts.add_sequence(&states[std::mem::replace(&mut first, end)..end], weight, group)?;
+            match id {
+                Some(id) => counts.add_subject(&id, &states[first..end], weight, group)?,
+                None => counts.add_sequence(&states[first..end], weight, group)?,
+            }
+            first = end;
         }
         Ok(())
     }
@@ -69,6 +81,9 @@ pub(super) fn read(
     let (layout, notice) = Layout::find(&stream, options)?;
     let numbers: Vec<usize> = layout.ends.into_iter().flatten().chain(layout.weight).collect();
     let coder = &coder.for_file(&stream.head, &layout.header, layout.states.as_deref().unwrap_or(&[]), &numbers);
+    if let Some(&column) = layout.states.as_ref().and_then(|states| states.first()).filter(|_| layout.path.is_none()) {
+        coder.follow(&stream.ordered_categories(column)?, counts);
+    }
     let parse = |rows: Rows| {
         let mut piece = Piece::default();
         rows.iter().try_for_each(|row| {
@@ -100,8 +115,8 @@ fn read_text(
         for text in line.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
             let group = options.group_each.then(|| format!("line {number}"));
             let pushed = match options.letters {
-                true => piece.push(coder, text.split_inclusive(|_| true), 1.0, group),
-                false => piece.push(coder, text.split_whitespace(), 1.0, group),
+                true => piece.push(coder, text.split_inclusive(|_| true), Heading::in_group(group)),
+                false => piece.push(coder, text.split_whitespace(), Heading::in_group(group)),
             };
             pushed.map_err(|error| error.on_line(number))?;
         }
@@ -124,7 +139,7 @@ fn read_fasta(
         settings.progress("reading", 0.0)?;
         let ((name, letters), mut piece) = (record.split_once('\n').unwrap_or((record, "")), Piece::default());
         let letters = letters.split_whitespace().flat_map(|run| run.split_inclusive(|_| true));
-        piece.push(coder, letters, 1.0, options.group_each.then(|| name.trim().into()))?;
+        piece.push(coder, letters, Heading::in_group(options.group_each.then(|| name.trim().into())))?;
         piece.count(coder, counts)?;
     }
     Ok(())
@@ -260,6 +275,8 @@ impl Layout {
         let weight = self.weight.map_or(Ok(1.0), number)?;
         let own_name = || self.id.map_or_else(|| format!("line {}", row.line), |column| row.get(column).into());
         let group = self.group.map(|column| row.get(column).into()).or_else(|| options.group_each.then(own_name));
+        let id = self.id.map(|column| row.get(column)).filter(|id| !id.is_empty()).map(String::from);
+        let heading = Heading { weight, group, id };
         match (self.path.map(|column| row.get(column).split('>').map(str::trim)), self.ends, &self.states) {
             (Some(steps), Some(columns), _) => {
                 columns.into_iter().zip([CONVERTED, LOST]).try_for_each(|(column, end)| {
@@ -267,17 +284,16 @@ impl Layout {
                     piece.push(
                         coder,
                         [START].into_iter().chain(steps.clone().filter(|step| !step.is_empty())).chain([end]),
-                        weight * count,
-                        group.clone(),
+                        Heading { weight: weight * count, ..heading.clone() },
                     )
                 })
             }
-            (Some(steps), None, _) => piece.push(coder, steps, weight, group),
+            (Some(steps), None, _) => piece.push(coder, steps, heading),
             (_, _, Some(columns)) => {
                 let length = columns.iter().rposition(|&column| !row.get(column).is_empty()).map_or(0, |last| last + 1);
-                piece.push(coder, columns[..length].iter().map(|&column| row.get(column)), weight, group)
+                piece.push(coder, columns[..length].iter().map(|&column| row.get(column)), heading)
             }
-            _ => piece.push(coder, row.cells().take(row.extent()), weight, group),
+            _ => piece.push(coder, row.cells().take(row.extent()), heading),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use kemeny::Settings;
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
@@ -43,6 +44,8 @@ pub(super) struct Stream {
     pub head: Rows,
     /// Whether the first row is known to be the header.
     pub is_named: bool,
+    /// The same rows with their types, if they have any.
+    typed_head: Option<RecordBatch>,
     pieces: Pieces,
 }
 
@@ -73,6 +76,7 @@ impl Stream {
         Ok(Self {
             head,
             is_named: false,
+            typed_head: None,
             pieces: Box::new(table.blocks()?.map(move |block| Ok(Piece::Text(block?, separator)))),
         })
     }
@@ -88,14 +92,25 @@ impl Stream {
 
     fn of_batches(mut batches: impl Iterator<Item = Result<RecordBatch>> + Send + 'static) -> Result<Self> {
         let first = batches.next().ok_or_else(|| Error::new("there are no rows"))??;
-        let head = as_rows(&first.slice(0, first.num_rows().min(1000)), 1, &|_| true)?;
+        let typed_head = first.slice(0, first.num_rows().min(1000));
+        let head = as_rows(&typed_head, 1, &|_| true)?;
         let mut line = 2;
         let pieces = [Ok(first)].into_iter().chain(batches).map(move |batch| {
             let batch = batch?;
             let next = line + batch.num_rows();
             Ok(Piece::Batch(batch, std::mem::replace(&mut line, next)))
         });
-        Ok(Self { head, is_named: true, pieces: Box::new(pieces) })
+        Ok(Self { head, is_named: true, typed_head: Some(typed_head), pieces: Box::new(pieces) })
+    }
+
+    /// The values that a column can take, in order, if it is an ordered category.
+    pub fn ordered_categories(&self, column: usize) -> Result<Vec<String>> {
+        let is_ordered = |head: &&RecordBatch| head.schema().field(column).dict_is_ordered() == Some(true);
+        let Some(head) = self.typed_head.as_ref().filter(is_ordered) else { return Ok(Vec::new()) };
+        let values = head.column(column).as_any_dictionary().values();
+        let options = FormatOptions::new();
+        let formatter = ArrayFormatter::try_new(values, &options).map_err(Error::new)?;
+        (0..values.len()).map(|rank| formatter.value(rank).try_to_string().map_err(Error::new)).collect()
     }
 
     /// Which rows are notes, given whether the first column is read.

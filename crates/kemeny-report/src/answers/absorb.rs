@@ -3,6 +3,7 @@
 use kemeny::{Absorption, Chain, Number, Result, Start, Table};
 
 use super::described;
+use super::units::duration;
 use crate::answer::Builder;
 use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
@@ -45,8 +46,9 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
     }
     answer.accuracy(|absorption| absorption.mean().map(|_| absorption.accuracy()));
     answer.draw(|_, answer| {
+        let intervals = answer.intervals("from_start")?.within("probability");
         let ends = answer.if_asked("from_start")?.and_then(|outcome| {
-            pictures::bars("Where it ends", "probability", &outcome.field("probability"), &Value::NULL)
+            pictures::bars("Where it ends", "probability", &outcome.field("probability"), &intervals)
         });
         Ok(ends.into_iter().chain(pictures::bars(
             "Time until the end, by start",
@@ -55,22 +57,25 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
             &answer.intervals("mean")?,
         )))
     });
+    let step = chain.step_length();
     Ok(answer.finish("Absorption", move |absorption, answer| {
         let mut page = Page::default();
         let table = lists_table.then(|| absorption.probability()).transpose()?;
-        let grid = introduce(&mut page, absorption, table)?;
-        let grid = grid.column_if("reward", answer.if_asked("reward")?).column_if("visits", answer.if_asked("visits")?);
-        page.show(grid);
+        let grid = introduce(&mut page, absorption, table, answer)?;
+        page.show(grid.key("reward", answer, "reward")?.key("visits", answer, "visits")?);
         if let Some(start) = &start {
             let (from, outcome) = (described(start, absorption.classes().states()), answer.get("from_start")?);
+            let intervals = answer.intervals("from_start")?;
             page.say(format!(
-                "Visits are counted from {from}, step 0 included. From there the end takes {} steps on average.",
-                outcome.part(1)
+                "Visits are counted from {from}, step 0 included. From there the end takes {} on average{}.",
+                duration(&outcome.field("mean"), step),
+                answer.remark_on(&intervals.within("mean"))?
             ));
             if absorption.ends().len() > 1 {
                 page.show(
                     Grid::by_state("end", absorption.ends())
                         .column("probability", outcome.part(0))
+                        .intervals(intervals.within("probability"))
                         .ranked_by(outcome.part(0)),
                 );
             }
@@ -80,7 +85,12 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
 }
 
 /// Says what the table of absorption holds, and returns it.
-pub(super) fn introduce(page: &mut Page, absorption: &Absorption, probability: Option<Table>) -> Result<Grid> {
+pub(super) fn introduce(
+    page: &mut Page,
+    absorption: &Absorption,
+    probability: Option<Table>,
+    answer: &Answer,
+) -> Result<Grid> {
     let (classes, probability) = (absorption.classes(), probability.filter(|table| table.columns().len() > 1));
     let transient = classes.transient();
     let end =
@@ -90,9 +100,10 @@ pub(super) fn introduce(page: &mut Page, absorption: &Absorption, probability: O
         (_, Some(_)) => format!("From each transient state, the steps until {end}, and the chance of each end:"),
         (_, None) => format!("From each transient state, the steps until {end}:"),
     });
-    let grid = Grid::by_state("start", classes.states())
-        .column("mean", absorption.mean()?)
-        .column("variance", absorption.variance()?);
-    let grid = probability.into_iter().fold(grid, |grid, table| grid.columns("to ", table));
+    let mut grid =
+        Grid::by_state("start", classes.states()).key("mean", answer, "mean")?.key("variance", answer, "variance")?;
+    if let Some(table) = probability {
+        grid = grid.columns("to ", table).intervals(answer.intervals("probability")?);
+    }
     Ok(if transient.is_empty() { grid } else { grid.only(transient) })
 }

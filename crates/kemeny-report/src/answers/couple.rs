@@ -2,6 +2,8 @@
 
 use kemeny::{Chain, Coupling, Meeting, Number, Result};
 
+use super::intervals::with_step;
+use super::units::duration;
 use crate::answer::Builder;
 use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
@@ -48,12 +50,13 @@ pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: Coupl
         let law = answer.if_asked("meeting_law")?.map_or_else(|| coupling.law(30).map(Value::all), Ok)?;
         Ok(pictures::passage(["First meeting", "Not yet met"], &law))
     });
-    Ok(answer.finish("Coupling", move |coupling, answer| {
+    let step = chain.step_length();
+    let answer = answer.finish("Coupling", move |coupling, answer| {
         let mut page = Page::default();
         page.say(match answer.get("mean")? {
             Value::Number(Number::Infinite) => format!("Independent copies from {from} may never meet."),
             Value::Number(Number::Undefined) => format!("The mean is not known: some simulated copies from {from} had not met after 100,000 steps, or the chain's classes or period could keep a rare pair apart."),
-            mean => format!("Independent copies from {from} meet after {mean} steps on average."),
+            mean => format!("Independent copies from {from} meet after {} on average.", duration(&mean, step)),
         });
         if let Some((steps, apart)) = at.zip(answer.if_asked("apart")?) {
             page.say(format!("By step {steps} they have not met with probability {apart}, which bounds the distance between their laws."));
@@ -65,5 +68,6 @@ pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: Coupl
             page.show(Grid::new(last + 1).column("step", Value::list(last + 1, |step| step)).column("chance of first meeting", law));
         }
         Ok(page)
-    }))
+    });
+    Ok(with_step(answer, chain))
 }

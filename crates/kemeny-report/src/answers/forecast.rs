@@ -1,8 +1,9 @@
 //! `forecast`
 
-use kemeny::{Chain, Error, Forecast, Result, Start};
+use kemeny::{Chain, Error, Forecast, Result, Start, StepLength};
 
-use super::{counted, described};
+use super::described;
+use super::units::duration;
 use crate::answer::Builder;
 use crate::{Answer, Grid, Page, Value};
 
@@ -23,21 +24,28 @@ pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> 
     let states = chains[0].states().clone();
     let (all, from, last) = (chains.to_vec(), question.start.clone(), question.steps);
     answer.draw(move |_, _| last.map_or(Ok(Vec::new()), |_| crate::pictures::forecasts(&all, from.as_ref(), last)));
+    let time = |steps: u64| duration(&steps.into(), StepLength::shared_by(chains));
+    let in_turn = match chains.len() {
+        1 => String::new(),
+        count => format!(", with the {count} chains applied in turn, and after the last the first again"),
+    };
     let (key, sentence) = match question {
         ForecastQuestion { start: None, steps: None, path: Some(path) } => {
-            let sentence =
-                format!("The chance of the path {}, given its first state:", Value::states(&states, path.clone()));
+            let sentence = format!(
+                "The chance of the path {}, given its first state{in_turn}:",
+                Value::states(&states, path.clone())
+            );
             answer.add("probability", move |forecast| forecast.path_probability(&path));
             ("probability", sentence)
         }
         ForecastQuestion { start: Some(start), steps: Some(steps), path: None } => {
-            let sentence = format!("After {} from {}:", counted(steps as usize, "step"), described(&start, &states));
+            let sentence = format!("After {} from {}{in_turn}:", time(steps), described(&start, &states));
             answer.add("distribution", move |forecast| forecast.distribution(&start, steps));
             ("distribution", sentence)
         }
         ForecastQuestion { start: None, steps: Some(steps), path: None } => {
             answer.add("matrix", move |forecast| forecast.matrix(steps));
-            ("matrix", format!("After {}, from each state:", counted(steps as usize, "step")))
+            ("matrix", format!("After {}, from each state{in_turn}:", time(steps)))
         }
         _ => {
             return Err(Error::Invalid(
@@ -49,11 +57,12 @@ pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> 
     Ok(answer.finish("Forecast", move |_, answer| {
         let mut page = Page::default();
         page.say(&sentence);
-        page.show(match answer.get(key)? {
+        let grid = match answer.get(key)? {
             Value::Table(matrix) => Grid::by_state("from", &states).columns("", matrix),
             Value::Figures(law) => Grid::by_state("state", &states).column("probability", law.clone()).ranked_by(law),
             chance => Grid::new(1).column("probability", chance),
-        });
+        };
+        page.show(grid.intervals(answer.intervals(key)?));
         Ok(page)
     }))
 }

@@ -2,6 +2,7 @@
 
 use kemeny::{Chain, Error, Hitting, Number, Passage, Result, Start};
 
+use super::units::duration;
 use super::{described, whole};
 use crate::answer::Builder;
 use crate::pictures;
@@ -77,54 +78,105 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
             bars("Chance of a hit, by start", "probability", "probability")
         }?))
     });
-    Ok(answer.finish("Hitting", move |hitting, answer| page(hitting, start.as_ref(), answer)))
+    let chain = chain.clone();
+    Ok(answer.finish("Hitting", move |hitting, answer| page(hitting, &chain, start.as_ref(), answer)))
 }
 
-fn page(hitting: &Hitting, start: Option<&Start>, answer: &Answer) -> Result<Page> {
-    let (mut page, states, passage) = (Page::default(), hitting.states(), hitting.passage());
+fn page(hitting: &Hitting, chain: &Chain, start: Option<&Start>, answer: &Answer) -> Result<Page> {
+    let mut page = Page::default();
+    let (states, passage) = (hitting.states(), hitting.passage());
     let before =
         if passage.avoid.is_empty() { String::new() } else { format!(" before {}", states.describe(&passage.avoid)) };
     let counting = if passage.returning { ", counted from step 1" } else { "" };
+    let reward = match (answer.if_asked("reward")?, answer.if_asked("first_passage")?) {
+        (Some(_), Some(_)) => ", with the mean reward until the hit, even where that comes after the horizon",
+        (Some(_), None) => ", with the mean reward until the hit",
+        (None, _) => "",
+    };
     page.say(format!(
-        "The chance of reaching {}{before}, and the steps that it takes{counting}:",
+        "The chance of ever reaching {}{before}, and the steps that it takes{counting}{reward}:",
         states.describe(&passage.target)
     ));
-    let mean = hitting.mean()?;
-    let may_miss = mean.entries().any(|(_, mean)| mean == Number::Infinite);
-    page.show(
-        Grid::by_state("start", states)
-            .column("probability", answer.get("probability")?)
-            .column("mean", mean)
-            .column("variance", answer.get("variance")?)
-            .column_if("mean given a hit", may_miss.then(|| answer.get("conditional_mean")).transpose()?)
-            .column_if("reward", answer.if_asked("reward")?)
-            .column_if("mean visits", answer.if_asked("mean_visits")?),
-    );
+
+    let (mean, chances) = (hitting.mean()?, hitting.probability()?);
+    let may_miss = |state: usize| mean.get(state) == Number::Infinite;
+    let mut grid = Grid::by_state("start", states).key("probability", answer, "probability")?;
+    grid = grid.key("mean", answer, "mean")?.key("variance", answer, "variance")?;
+    if (0..states.len()).any(may_miss) {
+        grid = grid.key("mean given a hit", answer, "conditional_mean")?;
+    }
+    grid = grid.key("reward", answer, "reward")?.key("mean visits", answer, "mean_visits")?;
+    if (0..states.len()).any(|state| may_miss(state) && seems_certain(&chances.get(state))) {
+        grid = grid.column("chance of a miss", hitting.miss_probability()?);
+    }
+    page.show(grid);
+
     let Some(start) = start else { return Ok(page) };
-    let outcome = hitting.from_start(start)?;
-    let [chance, variance, given] =
-        [outcome.probability, outcome.variance, outcome.conditional_mean.clone()].map(Value::from);
-    let from = described(start, states);
-    page.say(match (outcome.mean, outcome.conditional_mean) {
-        (_, Number::Undefined) => format!("From {from} the target is never reached."),
-        (Number::Infinite, _) => {
-            format!("From {from} the chance is {chance}, and a hit takes {given} steps on average.")
-        }
-        _ => format!("From {from} a hit is certain, and takes {given} steps on average, with variance {variance}."),
-    });
+    from_start(&mut page, chain, start, answer)?;
     if let Some(Value::Record(quantiles)) = answer.if_asked("quantiles")? {
         for (level, steps) in quantiles.iter() {
-            page.say(match steps {
-                Value::Number(Number::Infinite) => format!("The chance of a hit never reaches {level}."),
-                _ => format!("The chance of a hit reaches {level} by step {steps}."),
+            let interval = answer.remark_on(&answer.intervals("quantiles")?.within(level))?;
+            page.say(match (steps, chain.step_length()) {
+                (Value::Number(Number::Infinite), _) => format!("The chance of a hit never reaches {level}{interval}."),
+                (_, None) => format!("The chance of a hit reaches {level} by step {steps}{interval}."),
+                (_, length) => {
+                    format!("The chance of a hit reaches {level} within {}{interval}.", duration(steps, length))
+                }
             });
         }
     }
-    if let Some(law) = answer.if_asked("visit_law")? {
-        page.feature(Grid::of_series("visits", "probability", law));
-    }
-    if let Some(law) = answer.if_asked("first_passage")? {
-        page.feature(Grid::of_series("step", "chance of a first hit", law));
+    for (key, heading, name) in
+        [("visit_law", "visits", "probability"), ("first_passage", "step", "chance of a first hit")]
+    {
+        if let Some(law) = answer.if_asked(key)? {
+            page.feature(Grid::of_series(heading, name, law).intervals(answer.intervals(key)?));
+        }
     }
     Ok(page)
+}
+
+/// Whether a chance in floating point is too near 1 for its digits to show the gap.
+fn seems_certain(chance: &Number) -> bool {
+    matches!(chance, Number::Float(_)) && chance.to_f64() > 1.0 - 1e-12
+}
+
+fn from_start(page: &mut Page, chain: &Chain, start: &Start, answer: &Answer) -> Result<()> {
+    let outcome = answer.get("from_start")?;
+    let from = described(start, chain.states());
+    let interval = |name| answer.remark_on(&answer.intervals("from_start")?.within(name));
+    let time = duration(&outcome.field("conditional_mean"), chain.step_length());
+    let chance = outcome.field("probability");
+    let is_fitted = chain.fitted().is_some();
+
+    if outcome.field("conditional_mean").is_null() {
+        page.say(if is_fitted {
+            format!(
+                "From {from} no way to the target was seen, so its chance is estimated as 0{}.",
+                interval("probability")?
+            )
+        } else {
+            format!("From {from} the target is never reached.")
+        });
+    } else if let Value::Number(Number::Infinite) = outcome.field("mean") {
+        let nearly =
+            if matches!(&chance, Value::Number(chance) if seems_certain(chance)) { "just short of " } else { "" };
+        page.say(format!(
+            "From {from} the chance is {nearly}{chance}{}, and a hit takes {time} on average{}.",
+            interval("probability")?,
+            interval("conditional_mean")?
+        ));
+    } else if answer.intervals("from_start")?.within("probability").field("lower").to_f64() < 1.0 {
+        page.say(format!(
+            "From {from} no way to miss was seen, so the chance is estimated as 1{}. A hit takes {time} on average{}.",
+            interval("probability")?,
+            interval("conditional_mean")?
+        ));
+    } else {
+        let variance = outcome.field("variance");
+        page.say(format!(
+            "From {from} a hit is certain, and takes {time} on average{}, with variance {variance}.",
+            interval("mean")?
+        ));
+    }
+    Ok(())
 }

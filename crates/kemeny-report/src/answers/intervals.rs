@@ -1,26 +1,40 @@
 //! Intervals for the figures of a fitted chain.
 
-use kemeny::fit::Posterior;
-use kemeny::{Chain, Error, Figures, Number, Result, Table};
+use std::sync::Arc;
 
-use super::{ForecastQuestion, forecast};
-use crate::{Answer, Grid, Page, Value};
+use kemeny::fit::Posterior;
+use kemeny::{Chain, Ends, Error, Figures, Number, Result, Table, Unseen};
+
+use super::{ForecastQuestion, forecast, units};
+use crate::value::percent;
+use crate::{Answer, Page, Value};
 
 /// Intervals come unasked for a chain with up to this many transitions.
 const UNASKED_TRANSITIONS: usize = 2000;
-/// The keys that get intervals. The first that an answer has is shown on its page.
-const KEYS: [&str; 12] = [
+/// The laws of several closed classes get intervals up to this many figures in all.
+const MOST_SHARES: usize = 10_000;
+/// The keys that hold figures.
+const KEYS: [&str; 21] = [
     "distribution",
+    "distributions",
     "long_run",
     "mean",
     "probability",
     "variance",
     "conditional_mean",
     "return_time",
+    "entropy_rate",
+    "kemeny_constant",
     "mean_reward",
+    "mean_rewards",
     "reward",
     "visits",
+    "visits_per_cycle",
+    "mean_visits",
+    "visit_law",
+    "from_start",
     "first_passage",
+    "quantiles",
     "matrix",
 ];
 
@@ -75,94 +89,142 @@ pub fn with_intervals(
     uncertainty: Uncertainty,
     ask: impl Fn(&Chain) -> Result<Answer> + Send + Sync + 'static,
 ) -> Result<Answer> {
-    let (answer, Uncertainty { level, draws, seed, share }) = (ask(chain)?, uncertainty);
+    let answer = with_step(ask(chain)?, chain);
+    let Uncertainty { level, draws, seed, share } = uncertainty;
     let is_asked = level.is_some() || draws.is_some();
-    if draws == Some(0) || (chain.row_totals().is_none() && !is_asked) {
+    if draws == Some(0) || (chain.fitted().is_none() && !is_asked) {
         return Ok(answer);
     }
-    if chain.row_totals().is_none() {
+    let Some(unseen) = chain.fitted().map(|fitted| fitted.unseen) else {
         return Err(Error::Invalid("intervals need a chain that `fit` saved as .json".into()));
-    }
-    let is_unique = answer.name() == "Stationary" && matches!(answer.get("unique")?, Value::Bool(true));
-    let keys: Vec<&str> = KEYS
-        .into_iter()
-        .filter(|&key| answer.listed().any(|own| own == key) || (is_unique && key == "distribution"))
-        .collect();
+    };
     let level = level.unwrap_or(0.95);
     let posterior = Posterior { level, draws: draws.unwrap_or(Posterior::usual_draws(level)), seed };
-    let (chain, shown) = (chain.clone(), keys.clone());
+    let keys = keys_with_figures(&answer, chain)?;
+    // These answers name their figures by the closed classes, so no variant may open one.
+    let classes = ["Absorption", "Overview"].contains(&answer.name()).then(|| chain.classes()).transpose()?;
+    let holds_classes = classes.as_ref().is_some_and(|classes| !classes.is_irreducible());
     let is_listed = is_asked || chain.transition_count() <= UNASKED_TRANSITIONS;
+
+    let chain = chain.clone();
     let compute = move || {
-        let values = |chain: &Chain| {
-            ask(chain).and_then(|answer| keys.iter().map(|key| answer.get(key)).collect::<Result<Vec<_>>>())
-        };
-        let figures = |drawn: &Chain| Ok(values(drawn)?.iter().flat_map(numbers).collect());
-        let ends = match &share {
-            Share::All => posterior.intervals(&chain, figures)?,
+        let variants = posterior.variants(&chain, classes.as_ref())?;
+        let estimate = ask(&variants.get(0))?;
+        let shapes: Vec<Value> = keys.iter().map(|key| estimate.get(key)).collect::<Result<_>>()?;
+        let sizes: Vec<usize> = shapes.iter().map(|shape| numbers(shape).len()).collect();
+        let figures = |variant: &Chain| figures_of(&ask(variant)?, &keys, &sizes);
+        let [lower, upper] = match &share {
+            Share::All => variants.ends(&variants.figures(0..variants.count(), figures)?)?,
             Share::Part { rank, of } => {
-                let [first, end] = [*rank, rank + 1].map(|rank| posterior.draws * rank / of);
-                return posterior.figures(&chain, first..end, figures).map(Value::all);
+                let [first, end] = [*rank, rank + 1].map(|rank| variants.count() * rank / of);
+                return variants.figures(first..end, figures).map(Value::all);
             }
-            Share::Made(draws) => posterior.ends(draws)?,
+            Share::Made(figures) => variants.ends(figures)?,
         };
-        let [mut lower, mut upper] = ends.map(Vec::into_iter);
-        let shapes = keys.iter().zip(values(&posterior.draw(&chain, 0)?)?);
-        let intervals = shapes.map(|(&key, shape)| {
-            (key, Value::record([("lower", shaped(&shape, &mut lower)), ("upper", shaped(&shape, &mut upper))]))
-        });
-        Ok(Value::record(
-            [("level", posterior.level.into()), ("draws", posterior.draws.into()), ("seed", seed.into())]
-                .into_iter()
-                .chain(intervals),
-        ))
+        let (mut lower, mut upper) = (lower.into_iter(), upper.into_iter());
+        let mut intervals = vec![("level", level.into()), ("draws", posterior.draws.into()), ("seed", seed.into())];
+        for (&key, shape) in keys.iter().zip(&shapes) {
+            let ends = [("lower", shaped(shape, &mut lower)), ("upper", shaped(shape, &mut upper))];
+            intervals.push((key, Value::record(ends)));
+        }
+        Ok(Value::record(intervals))
     };
-    Ok(answer.with("intervals", is_listed, compute, move |answer, page| show(answer, page, &shown, posterior)))
+    let explain = move |_: &Answer, page: &mut Page| {
+        if !is_listed {
+            page.say("For so large a chain, intervals come only with --draws 999.");
+            return Ok(());
+        }
+        page.say(format!("The intervals are at {}, from {} draws with seed {seed}.", percent(level), posterior.draws));
+        page.say(match (unseen, holds_classes) {
+            (Unseen::Impossible, _) => "They take transitions that were never seen to be impossible.",
+            (_, true) => "They allow for transitions that were never seen, except out of a closed class.",
+            (_, false) => "They allow for transitions that were never seen.",
+        });
+        Ok(())
+    };
+    Ok(answer.with("intervals", is_listed, compute, explain))
+}
+
+/// The same answer, which for a fitted chain says what a step is and what its fit assumed.
+pub(super) fn with_step(answer: Answer, chain: &Chain) -> Answer {
+    let Some(fitted) = chain.fitted() else { return answer };
+    let (step, ends) = (fitted.step, fitted.ends);
+    let compute = move || Ok(step.map(|step| step.to_string()).into());
+    answer.with("step", true, compute, move |_, page| {
+        page.begin(match ends {
+            Some(Ends::Ignore) => {
+                "The chain was fitted to data, so its figures are estimates that hold given that a sequence goes on."
+            }
+            _ => "The chain was fitted to data, so its figures are estimates.",
+        });
+        if let Some(step) = step {
+            page.say(units::one_step(step));
+        }
+        Ok(())
+    })
+}
+
+fn keys_with_figures(answer: &Answer, chain: &Chain) -> Result<Vec<&'static str>> {
+    let mut keys: Vec<&str> = KEYS.into_iter().filter(|&key| answer.listed().any(|own| own == key)).collect();
+    if keys.contains(&"distributions") {
+        match chain.classes()?.closed().len() {
+            1 => keys.insert(0, "distribution"),
+            count if count * chain.size() > MOST_SHARES => keys.retain(|&key| key != "distributions"),
+            _ => {}
+        }
+    }
+    Ok(keys)
+}
+
+/// A variant's figures, as many for each key as the estimate has. They are undefined where its classes are so
+/// different that the key does not apply, or has another shape.
+fn figures_of(answer: &Answer, keys: &[&str], sizes: &[usize]) -> Result<Vec<Number>> {
+    let mut figures = Vec::new();
+    for (key, &size) in keys.iter().zip(sizes) {
+        let own = match answer.get(key) {
+            Err(Error::Invalid(_)) => Vec::new(),
+            value => numbers(&value?),
+        };
+        figures.extend(if own.len() == size { own } else { vec![Number::Undefined; size] });
+    }
+    Ok(figures)
 }
 
 fn numbers(value: &Value) -> Vec<Number> {
     match value {
         Value::Number(number) => vec![number.clone()],
+        Value::Count(count) => vec![(*count as f64).into()],
         Value::Series(numbers) => numbers.to_vec(),
-        Value::Figures(figures) => (0..figures.len()).map(|state| figures.get(state)).collect(),
-        Value::Table(table) => (0..table.rows().len()).flat_map(|row| numbers(&value.part(row))).collect(),
+        Value::Figures(figures) => figures.to_numbers(),
+        Value::Table(table) => (0..table.rows().len()).flat_map(|row| table.row(row).to_numbers()).collect(),
+        Value::List(list) => list.iter().flat_map(|item| numbers(&item)).collect(),
+        Value::Record(fields) => fields.iter().flat_map(|(_, field)| numbers(field)).collect(),
         _ => Vec::new(),
     }
 }
 
 /// The inverse of [`numbers`].
 fn shaped(shape: &Value, all: &mut impl Iterator<Item = Number>) -> Value {
-    let own: std::sync::Arc<[Number]> = all.take(numbers(shape).len()).collect();
+    let mut take = |count: usize| -> Arc<[Number]> { all.take(count).collect() };
     match shape {
-        Value::Figures(figures) => Figures::new(figures.states(), move |state| own[state].clone()).into(),
+        Value::Figures(figures) => {
+            let own = take(figures.len());
+            Figures::new(figures.states(), move |state| own[state].clone()).into()
+        }
         Value::Table(table) => {
             let columns = table.columns().clone();
+            let own = take(table.rows().len() * columns.len());
             let row = move |row: usize| {
                 let (own, first) = (own.clone(), row * columns.len());
                 Figures::new(&columns, move |column| own[first + column].clone())
             };
             Table::new(table.rows(), table.columns(), row).into()
         }
-        Value::Series(_) => Value::Series(own),
-        _ => own.first().cloned().into(),
+        Value::Series(series) => Value::Series(take(series.len())),
+        Value::List(list) => Value::all(list.iter().map(|item| shaped(&item, all)).collect()),
+        Value::Record(fields) => Value::record(fields.iter().map(|(key, field)| (key.clone(), shaped(field, all)))),
+        Value::Count(_) => all.next().map(|count| Value::count(count.to_f64().round())).into(),
+        Value::Number(_) => all.next().into(),
+        _ => Value::NULL,
     }
-}
-
-fn show(answer: &Answer, page: &mut Page, keys: &[&str], Posterior { level, draws, seed }: Posterior) -> Result<()> {
-    let (Some(intervals), Some(&key)) = (answer.if_asked("intervals")?, keys.first()) else { return Ok(()) };
-    let (value, ends) = (answer.get(key)?, intervals.field(key));
-    let grid = match &value {
-        Value::Figures(figures) => Grid::by_state("state", figures.states()),
-        Value::Number(_) => Grid::new(1),
-        _ => return Ok(()),
-    };
-    page.begin(format!(
-        "The chain was fitted to data. {}% intervals, from {draws} posterior draws with seed {seed}:",
-        Value::from(100.0 * level)
-    ));
-    page.show(
-        grid.column(&key.replace('_', " "), value)
-            .column("lower", ends.field("lower"))
-            .column("upper", ends.field("upper")),
-    );
-    Ok(())
 }

@@ -3,9 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use kemeny::models::Deck;
-use kemeny::{Chain, Mixing, MixingTime, Number, Result, Start, States};
+use kemeny::{Chain, Mixing, MixingTime, Number, Result, Start, States, StepLength};
 use kemeny_plot::{Picture, Series, Style};
 
+use super::intervals::with_step;
+use super::units::duration;
 use super::{described, whole};
 use crate::answer::Builder;
 use crate::pictures;
@@ -119,7 +121,8 @@ pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
             .noting(values.len() > 500, "The 500 largest.");
         Ok([curve_picture(answer)?].into_iter().chain((!values.is_empty()).then_some(spectrum)))
     });
-    Ok(answer.finish("Mixing", move |_, answer| page(answer, &epsilon, at, &from)))
+    let step = chain.step_length();
+    Ok(with_step(answer.finish("Mixing", move |_, answer| page(answer, &epsilon, at, &from, step)), chain))
 }
 
 /// The same for a shuffle, by closed forms.
@@ -153,10 +156,10 @@ pub fn deck_mixing(deck: Deck, question: MixingQuestion) -> Result<Answer> {
         Ok(curve(steps, distances, bounds.into_iter().collect()))
     });
     answer.draw(|_, answer| curve_picture(answer).map(Some));
-    Ok(answer.finish("Mixing", move |_, answer| page(answer, &epsilon, at, "any order")))
+    Ok(answer.finish("Mixing", move |_, answer| page(answer, &epsilon, at, "any order", None)))
 }
 
-fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Result<Page> {
+fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str, step: Option<StepLength>) -> Result<Page> {
     let known = |key| {
         Ok::<_, kemeny::Error>(
             answer.if_asked(key)?.filter(|value| !matches!(value, Value::Number(Number::Undefined | Number::Infinite))),
@@ -164,7 +167,7 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str) -> Resul
     };
     let (mut page, level) = (Page::default(), Value::from(epsilon.to_f64()));
     page.say(match (known("mixing_time")?, known("mixing_time_bounds")?) {
-        (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {steps} step{}.", if steps.to_f64() == 1.0 { "" } else { "s" }),
+        (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {}.", duration(&steps, step)),
         (_, Some(bounds)) => format!("From {from}, coming within {level} of the limit takes from {} to {} steps. These are bounds: the exact time would cost too much.", bounds.field("lower"), bounds.field("upper")),
         _ => format!("From {from}, the chain never comes within {level} of one limit: its period keeps it further away, or it has several."),
     });

@@ -5,6 +5,7 @@ mod check;
 mod classes;
 mod couple;
 mod fit;
+mod fit_page;
 mod forecast;
 mod hit;
 mod intervals;
@@ -18,6 +19,7 @@ mod sampling;
 mod score;
 mod simulate;
 mod stationary;
+mod units;
 
 pub use absorb::{AbsorbQuestion, absorb};
 pub use check::check;

@@ -27,16 +27,21 @@ pub fn analyze(chain: &Chain) -> Result<Answer> {
     answer.accuracy(|overview| {
         overview.absorption.as_ref().map(Absorption::mean).transpose().map(|_| overview.accuracy())
     });
-    answer.draw(|overview, _| {
+    answer.draw(|overview, answer| {
         let (chain, shares) = (&overview.chain, overview.stationary.shares());
         let bars = match &overview.absorption {
             Some(absorption) => pictures::bars(
                 "Time until a closed class",
                 "mean steps",
                 &absorption.mean()?.into(),
-                &crate::Value::NULL,
+                &answer.intervals("mean")?,
             ),
-            None => pictures::bars("The long run", "share of time", &shares.clone().into(), &crate::Value::NULL),
+            None => pictures::bars(
+                "The long run",
+                "share of time",
+                &shares.clone().into(),
+                &answer.intervals("distribution")?,
+            ),
         };
         Ok([
             pictures::of_chain(chain, Some(shares.to_vec())),
@@ -57,7 +62,7 @@ fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
         page.show(classes::grid(structure));
     }
     if let Some(absorption) = &overview.absorption {
-        let grid = absorb::introduce(&mut page, absorption, overview.absorption_probability.clone())?;
+        let grid = absorb::introduce(&mut page, absorption, overview.absorption_probability.clone(), answer)?;
         page.feature(grid);
         page.highlights
             .extend(highest("The mean time until a closed class is nowhere longer than from", &absorption.mean()?));
@@ -69,12 +74,12 @@ fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
     page.begin(format!("The long-run share of time in each state{within}, and the mean steps between visits:"));
     let mut recurrent: Vec<usize> = structure.closed().flat_map(|class| class.states()).collect();
     recurrent.sort_unstable();
-    page.feature(stationary::grid(&overview.stationary).only(recurrent));
+    page.feature(stationary::grid(&overview.stationary, answer)?.only(recurrent));
     if overview.stationary.is_unique() {
         page.highlights
             .extend(highest("No state has a larger long-run share of time than", &overview.stationary.shares()));
     }
-    stationary::remarks(&mut page, answer)?;
+    stationary::remarks(&mut page, answer, chain.step_length())?;
     Ok(page)
 }
 

@@ -26,6 +26,8 @@ pub fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
     let mut answer = Builder::new(whole);
     answer.add("transitions", |score| Ok(Value::count(score.transitions)));
     answer.add("impossible", |score| Ok(Value::count(score.impossible)));
+    let left_out = counts.left_out();
+    answer.constant("left_out", Value::count(left_out));
     answer.add("log_likelihood", |score| Ok(log_likelihood(score)));
     answer.add("sequences", move |_| Ok(sequences.clone()));
     Ok(answer.finish("Score", move |score, answer| {
@@ -38,6 +40,9 @@ pub fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
                 Value::from(score.log_likelihood)
             ),
         });
+        if left_out > 0.0 {
+            page.say(format!("Records after an absorbing state, which were left out: {}.", Value::count(left_out)));
+        }
         page.show(
             Grid::by_state("sequence", &names)
                 .fields(&answer.get("sequences")?, &["transitions", "impossible", "log_likelihood"]),

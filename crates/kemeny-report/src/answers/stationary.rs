@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use kemeny::{Chain, Number, Result, Start, Stationary};
+use kemeny::{Chain, Number, Result, Start, Stationary, StepLength};
 
 use super::described;
+use super::units::duration;
 use crate::answer::Builder;
 use crate::pictures;
 use crate::{Answer, Grid, Page, Value};
@@ -48,6 +49,7 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
             &answer.intervals("distribution")?,
         ))
     });
+    let step = chain.step_length();
     Ok(answer.finish("Stationary", move |stationary, answer| {
         let (mut page, classes) = (Page::default(), stationary.classes());
         page.say(match classes.closed().len() {
@@ -57,19 +59,19 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
         if let Some(start) = &start {
             page.say(format!("The long run is the share of time from {}.", described(start, classes.states())));
         }
-        page.show(
-            grid(stationary)
-                .column_if("long run", answer.if_asked("long_run")?)
-                .column_if("visits per cycle", answer.if_asked("visits_per_cycle")?),
-        );
+        let grid = grid(stationary, answer)?.key("long run", answer, "long_run")?;
+        page.show(grid.key("visits per cycle", answer, "visits_per_cycle")?);
         match answer.if_asked("mean_reward")? {
             Some(Value::Number(Number::Undefined)) => {
                 page.say(format!("The long-run reward per step, by closed class, is {}.", answer.get("mean_rewards")?))
             }
-            Some(reward) => page.say(format!("The long-run reward is {reward} a step.")),
+            Some(reward) => {
+                let interval = answer.remark_on(&answer.intervals("mean_reward")?)?;
+                page.say(format!("The long-run reward is {reward} a step{interval}."))
+            }
             None => {}
         }
-        remarks(&mut page, answer)?;
+        remarks(&mut page, answer, step)?;
         Ok(page)
     }))
 }
@@ -87,31 +89,35 @@ pub(super) fn add_laws<T: Send + Sync + 'static>(answer: &mut Builder<T>, of: fn
     answer.add("entropy_rate", move |subject| Ok(of(subject).entropy_rate()));
 }
 
-pub(super) fn grid(stationary: &Stationary) -> Grid {
+pub(super) fn grid(stationary: &Stationary, answer: &Answer) -> Result<Grid> {
     let classes = stationary.classes().clone();
     let grid = Grid::by_state("state", classes.states());
     let class = Value::list(classes.states().len(), move |state| match classes.of(state) {
         class if class.is_recurrent() => Value::State(classes.states().clone(), class.first()),
         _ => Value::NULL,
     });
-    grid.column_if("class of", (!stationary.is_unique()).then_some(class))
+    let grid = grid
+        .column_if("class of", (!stationary.is_unique()).then_some(class))
         .column("probability", stationary.shares())
-        .column("return time", stationary.return_time())
-        .ranked_by(stationary.shares())
+        .intervals(answer.intervals("distribution")?);
+    Ok(grid.key("return time", answer, "return_time")?.ranked_by(stationary.shares()))
 }
 
-pub(super) fn remarks(page: &mut Page, answer: &Answer) -> Result<()> {
+pub(super) fn remarks(page: &mut Page, answer: &Answer, step: Option<StepLength>) -> Result<()> {
     page.say(match answer.get("reversible")? {
         Value::Bool(true) => "It is reversible: in the long run each move is as frequent as its opposite.",
         _ => "It is not reversible.",
     });
     if let rate @ Value::Number(Number::Float(_)) = answer.get("entropy_rate")? {
-        page.say(format!("Its entropy rate is {rate} bits a step."));
+        let interval = answer.remark_on(&answer.intervals("entropy_rate")?)?;
+        page.say(format!("Its entropy rate is {rate} bits a step{interval}."));
     }
     match answer.if_asked("kemeny_constant")? {
         Some(Value::Number(Number::Undefined)) => page.say("With several closed classes it has no Kemeny constant."),
         Some(constant) => page.say(format!(
-            "Kemeny's constant, the mean time to reach a state drawn from the stationary law, is {constant} steps."
+            "Kemeny's constant, the mean time to reach a state drawn from the stationary law, is {}{}.",
+            duration(&constant, step),
+            answer.remark_on(&answer.intervals("kemeny_constant")?)?
         )),
         None => {}
     }

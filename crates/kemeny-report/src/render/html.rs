@@ -20,7 +20,7 @@ fn table(grid: &Grid, most: usize) -> String {
         _ => format!("<td>{}</td>", escaped(&value.to_string())),
     };
     let first: Vec<Value> = rows.first().map_or(Vec::new(), |&row| grid.row(row).take(width).collect());
-    let heading = |(column, name): (usize, &String)| {
+    let heading = |(column, name): (usize, &&str)| {
         let class = if matches!(first.get(column), Some(Value::Number(_) | Value::Count(_))) { "number" } else { "" };
         format!(r#"<th class="{class}" tabindex="0">{}</th>"#, escaped(name))
     };

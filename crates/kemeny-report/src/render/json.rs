@@ -85,6 +85,7 @@ fn string(text: &str, out: &mut impl Write) -> Result<()> {
 fn number<W: Write>(number: &Number, out: &mut W) -> Result<()> {
     match number {
         Number::Undefined => out.write_all(b"null"),
+        Number::Float(value) if !value.is_zero() && value.to_f64().abs() < f64::MIN_POSITIVE => write!(out, "{value}"),
         Number::Float(value) if value.to_f64().is_finite() => {
             out.write_all(zmij::Buffer::new().format_finite(value.to_f64()).as_bytes())
         }

@@ -8,6 +8,7 @@ use super::{Figures, Start, per_state, reversal};
 use crate::chain::{Matrix, Mode, either, map_mode};
 use crate::error::invalid;
 use crate::lazy::Lazy;
+use crate::number::net;
 use crate::settings::WorstBound;
 use crate::solve::{Block, Solve, Solver};
 use crate::{Accuracy, Chain, Class, Classes, Fraction, Number, Result, Scalar, Settings, States};
@@ -225,16 +226,24 @@ impl<E: Solve> Laws<E> {
 
     fn mean_rewards(&self, rewards: &[Number]) -> Result<Vec<Number>> {
         let rewards = per_state(self.states(), rewards, "reward")?;
-        Ok(self
-            .classes
-            .closed()
-            .map(|class| weighted_sum(class.states(), &self.shares, &rewards).to_number())
-            .collect())
+        Ok(self.classes.closed().map(|class| self.mean_of(class.states(), &self.shares, &rewards)).collect())
     }
 
     fn mean_reward_from(&self, start: &Start, rewards: &[Number]) -> Result<Number> {
         let rewards = per_state(self.states(), rewards, "reward")?;
-        Ok(weighted_sum(0..rewards.len(), &self.long_run(start)?, &rewards).to_number())
+        Ok(self.mean_of(0..rewards.len(), &self.long_run(start)?, &rewards))
+    }
+
+    fn mean_of(
+        &self,
+        states: impl Iterator<Item = usize> + Clone,
+        shares: &[E::Value],
+        rewards: &[E::Value],
+    ) -> Number {
+        let is_loss = |state: &usize| rewards[*state] < Scalar::ZERO;
+        let gains = weighted_sum(states.clone().filter(|state| !is_loss(state)), shares, rewards);
+        let losses = weighted_sum(states.filter(is_loss), shares, rewards).size();
+        net(gains, losses, self.bound + self.arrival_bound.get()).to_number()
     }
 
     fn entropy_rate(&self, class: Class) -> Number {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::matrix::count;
 use super::row_sums::{self, Precision};
-use super::{AnyMatrix, Chain, DeadEnds, Matrix, Mode, States};
+use super::{AnyMatrix, Chain, DeadEnds, Fitted, Matrix, Mode, States};
 use crate::error::invalid;
 use crate::{Entry, Error, Fraction, Result, Scalar, memory};
 
@@ -74,7 +74,7 @@ pub struct Draft<E> {
     states: States,
     matrix: Matrix<E>,
     precision: Precision,
-    row_totals: Option<Arc<[f64]>>,
+    fitted: Option<Fitted>,
 }
 
 impl<E: Entry> Draft<E> {
@@ -89,7 +89,7 @@ impl<E: Entry> Draft<E> {
         if count(matrix.all_values(), |weight| !is_weight(weight)) > 0 {
             matrix.edges().try_for_each(|edge| check_edge(&states, &edge))?;
         }
-        Ok(Self { states, matrix, precision: Precision::Double, row_totals: None })
+        Ok(Self { states, matrix, precision: Precision::Double, fitted: None })
     }
 
     /// From edges in any order, which are read more than once. Repeated edges add up.
@@ -100,12 +100,7 @@ impl<E: Entry> Draft<E> {
             check_edge(&states, &edge)
         })?;
         check_size::<E>(states.len(), count)?;
-        Ok(Self {
-            matrix: Matrix::from_edges(states.len(), edges),
-            states,
-            precision: Precision::Double,
-            row_totals: None,
-        })
+        Ok(Self { matrix: Matrix::from_edges(states.len(), edges), states, precision: Precision::Double, fitted: None })
     }
 
     /// From compressed sparse rows: row `i` has the columns and values from `starts[i]` up to `starts[i + 1]`, in any
@@ -128,7 +123,7 @@ impl<E: Entry> Draft<E> {
             states,
             matrix: Matrix::from_unsorted_parts(starts, columns, values),
             precision: Precision::Double,
-            row_totals: None,
+            fitted: None,
         })
     }
 
@@ -137,12 +132,15 @@ impl<E: Entry> Draft<E> {
         Self { precision, ..self }
     }
 
-    /// Says how many observed transitions each row was estimated from.
-    pub fn with_row_totals(self, totals: Arc<[f64]>) -> Result<Self> {
-        if totals.len() != self.states.len() || !totals.iter().all(is_weight) {
-            invalid!("there must be a total of 0 or more for each of the {} states", self.states.len());
-        }
-        Ok(Self { row_totals: Some(totals), ..self })
+    /// Says what data the rows were estimated from.
+    pub fn with_fitted(self, fitted: Fitted) -> Result<Self> {
+        fitted.check(self.states.len())?;
+        Ok(Self { fitted: Some(fitted), ..self })
+    }
+
+    /// What is known of the data that the rows were estimated from.
+    pub fn fitted(&self) -> Option<&Fitted> {
+        self.fitted.as_ref()
     }
 
     /// The states.
@@ -153,14 +151,14 @@ impl<E: Entry> Draft<E> {
     /// The entries, times their rows' totals if there are any.
     pub fn counts(&self) -> impl Iterator<Item = Edge<f64>> + Clone {
         self.matrix.edges().map(|Edge { from, to, weight }| {
-            let count = weight.to_f64() * self.row_totals.as_ref().map_or(1.0, |totals| totals[from as usize]);
+            let count = weight.to_f64() * self.fitted().map_or(1.0, |fitted| fitted.row_totals[from as usize]);
             Edge { from, to, weight: if (count - count.round()).abs() < 1e-14 * count { count.round() } else { count } }
         })
     }
 
     /// Applies the rules and checks each row's sum.
     pub fn build(self, rules: &Rules) -> Result<Built> {
-        let Self { mut states, mut matrix, precision, mut row_totals } = self;
+        let Self { mut states, mut matrix, precision, mut fitted } = self;
         if precision == Precision::Single {
             let shortest =
                 |value: &E| E::parse(zmij::Buffer::new().format(value.to_f64() as f32)).unwrap_or(value.clone());
@@ -169,7 +167,7 @@ impl<E: Entry> Draft<E> {
         if rules.exact && !E::EXACT {
             memory::require(64.0 * matrix.all_values().len() as f64, || "holding the chain in fractions".into())?;
             let matrix = matrix.map_values(|value| Fraction::from_number(&value.to_number()).unwrap_or_default());
-            return Draft { states, matrix, precision, row_totals }.build(rules);
+            return Draft { states, matrix, precision, fitted }.build(rules);
         }
         let mut notices = Vec::new();
         if rules.undirected {
@@ -186,18 +184,16 @@ impl<E: Entry> Draft<E> {
         if let Some(policy) = rules.dead_ends {
             let (before, rows) = (states.clone(), matrix.clone());
             notices.extend(policy.apply(&mut matrix, &mut states)?);
-            if let Some(totals) = row_totals.as_mut().filter(|_| states.len() < before.len()) {
+            if let Some(fitted) = fitted.as_mut().filter(|_| states.len() < before.len()) {
                 let is_kept = |state: usize| states.position(&before.label(state)).is_some();
                 let kept_share =
                     |from| f64::sum(rows.row(from).filter(|(to, _)| is_kept(*to)).map(|(_, chance)| chance.to_f64()));
-                *totals = (0..before.len())
-                    .filter(|&from| is_kept(from))
-                    .map(|from| totals[from] * kept_share(from))
-                    .collect();
+                let kept: Vec<usize> = (0..before.len()).filter(|&state| is_kept(state)).collect();
+                *fitted = fitted.select(&kept, kept_share);
             }
         }
-        row_totals.take_if(|_| rules.undirected || rules.transpose);
-        Ok(Built { chain: Chain { row_totals, ..Chain::new(states, any_matrix(&matrix)?) }, notices })
+        let fitted = fitted.filter(|_| !rules.undirected && !rules.transpose).map(Arc::new);
+        Ok(Built { chain: Chain { fitted, ..Chain::new(states, any_matrix(&matrix)?) }, notices })
     }
 }
 

@@ -3,21 +3,25 @@
 mod dead_ends;
 mod draft;
 mod explore;
+mod fitted;
 mod labels;
 mod matrix;
 mod row_sums;
 mod states;
+mod step_length;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 pub use dead_ends::DeadEnds;
 pub use draft::{Built, Draft, Edge, Rules};
+pub use fitted::{Ends, Fitted, Replicate, Unseen};
 pub use labels::Labels;
 pub(crate) use matrix::{Matrix, Pattern};
 pub use row_sums::Precision;
 pub(crate) use row_sums::check_law;
 pub use states::{Described, States};
+pub use step_length::{StepLength, StepUnit};
 
 use crate::error::invalid;
 use crate::structure::{Classes, Structure};
@@ -62,12 +66,12 @@ pub struct Chain {
     pub(crate) matrix: AnyMatrix,
     structure: Arc<OnceLock<Arc<Structure>>>,
     pub(crate) settings: Settings,
-    row_totals: Option<Arc<[f64]>>,
+    fitted: Option<Arc<Fitted>>,
 }
 
 impl Chain {
     pub(crate) fn new(states: States, matrix: AnyMatrix) -> Self {
-        Self { states, matrix, structure: Arc::default(), settings: Settings::default(), row_totals: None }
+        Self { states, matrix, structure: Arc::default(), settings: Settings::default(), fitted: None }
     }
 
     /// A chain on states 0, 1, … from rows that sum to 1. [`Draft`] takes labels, edges, weights and fractions.
@@ -156,8 +160,8 @@ impl Chain {
             invalid!("an order must name each of the {} states once", self.size());
         }
         let matrix = map_mode!(&self.matrix, matrix => matrix.select(order));
-        let row_totals = self.row_totals.as_ref().map(|totals| order.iter().map(|&state| totals[state]).collect());
-        Ok(Self { row_totals, settings: self.settings.clone(), ..Self::new(self.states.select(order), matrix) })
+        let fitted = self.fitted().map(|fitted| Arc::new(fitted.select(order, |_| 1.0)));
+        Ok(Self { fitted, settings: self.settings.clone(), ..Self::new(self.states.select(order), matrix) })
     }
 
     /// The same chain, but staying for ever in any of these states once it is there.
@@ -172,9 +176,19 @@ impl Chain {
         Ok(Self::new(self.states.clone(), matrix).with_settings(self.settings.clone()))
     }
 
+    /// For a fitted chain, what it remembers of its data.
+    pub fn fitted(&self) -> Option<&Fitted> {
+        self.fitted.as_deref()
+    }
+
+    /// What one step stands for, if the chain was fitted to data that told.
+    pub fn step_length(&self) -> Option<StepLength> {
+        self.fitted()?.step
+    }
+
     /// For a fitted chain, how many observed transitions each row was estimated from.
     pub fn row_totals(&self) -> Option<&[f64]> {
-        self.row_totals.as_deref()
+        self.fitted().map(|fitted| &fitted.row_totals[..])
     }
 
     pub(crate) fn pattern(&self) -> &Pattern {

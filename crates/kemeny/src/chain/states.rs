@@ -202,7 +202,7 @@ impl States {
         matches!(self.0, Kind::Described(_))
     }
 
-    fn nearest(&self, label: &str) -> Option<String> {
+    pub(crate) fn nearest(&self, label: &str) -> Option<String> {
         let state = match Self::plain_number(label) {
             Some(number) if !matches!(self.0, Kind::Names(_)) => {
                 (0..self.len()).min_by_key(|&state| self.number(state).map(|own| own.abs_diff(number)))

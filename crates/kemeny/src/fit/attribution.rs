@@ -1,15 +1,8 @@
 //! What each channel of a customer's journey is worth.
 
-use super::Fit;
+use super::{CONVERTED, Fit, START};
 use crate::error::invalid;
 use crate::{Error, Figures, Fraction, Number, Passage, Result, Scalar, Wide};
-
-/// The state before every journey.
-pub const START: &str = "(start)";
-/// The end of a journey that converts.
-pub const CONVERTED: &str = "(converted)";
-/// The end of one that does not.
-pub const LOST: &str = "(lost)";
 
 /// Each channel takes a solve.
 const MAX_CHANNELS: usize = 5000;
@@ -25,13 +18,9 @@ pub struct Attribution {
 }
 
 impl Fit {
-    /// Whether the sequences are journeys from [`START`] to [`CONVERTED`] or [`LOST`].
+    /// Whether the sequences all begin at [`START`], and so all come to an end.
     pub fn has_journeys(&self) -> bool {
         self.states().position(START).is_some()
-    }
-
-    pub(super) fn is_journey_end(&self, row: usize) -> bool {
-        self.has_journeys() && [CONVERTED, LOST].iter().any(|end| self.histories().label(row).ends_with(end))
     }
 
     /// The removal effects of the channels, for journeys fitted at order 1.
@@ -46,7 +35,7 @@ impl Fit {
             invalid!("removal effects need journeys of which some convert, fitted at order 1");
         };
         let channels: Vec<usize> =
-            (0..states.len()).filter(|&state| state != start && !self.is_journey_end(state)).collect();
+            (0..states.len()).filter(|&state| state != start && !self.is_absorbing(state)).collect();
         if channels.len() > MAX_CHANNELS {
             return Err(Error::Limit(format!(
                 "removal effects are found for at most {MAX_CHANNELS} channels, not {}",

@@ -1,10 +1,9 @@
-//! Gaps in time, and which of them break a sequence.
+//! Times, and the gap between them that makes a step.
 
-use dashu_base::Gcd;
 use jiff::civil::Date;
 
 use crate::error::invalid;
-use crate::{Error, Result};
+use crate::{Error, Result, StepLength, StepUnit};
 
 const DAY_SECONDS: i64 = 86_400;
 
@@ -21,14 +20,14 @@ pub enum Clock {
 
 /// What a gap is measured in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Unit {
+pub(super) enum Unit {
     Months,
     /// Give or take the hour of summer time.
     Days,
     Ticks,
 }
 
-const UNITS: [Unit; 3] = [Unit::Months, Unit::Days, Unit::Ticks];
+pub(super) const UNITS: [Unit; 3] = [Unit::Months, Unit::Days, Unit::Ticks];
 
 impl Clock {
     /// A double as a time that sorts as it does.
@@ -63,7 +62,7 @@ impl Clock {
 
     /// The gap between two positions, if it is a whole number of the unit.
     #[inline]
-    fn gap(self, unit: Unit, earlier: i64, later: i64) -> Option<u64> {
+    pub(super) fn gap(self, unit: Unit, earlier: i64, later: i64) -> Option<u64> {
         let (ticks, Self::Dates(second)) = (later.abs_diff(earlier), self) else {
             return (unit == Unit::Ticks).then(|| later.abs_diff(earlier));
         };
@@ -108,6 +107,20 @@ pub enum Step {
     Months(u64),
 }
 
+impl Step {
+    /// The same, as a chain keeps it.
+    pub fn length(self) -> StepLength {
+        let day = DAY_SECONDS as f64;
+        match self {
+            Self::Any => StepLength::EVENT,
+            Self::Number(count) => StepLength { count, unit: StepUnit::Number },
+            Self::Seconds(count) if count % day == 0.0 => StepLength { count: count / day, unit: StepUnit::Day },
+            Self::Seconds(count) => StepLength { count, unit: StepUnit::Second },
+            Self::Months(count) => StepLength { count: count as f64, unit: StepUnit::Month },
+        }
+    }
+}
+
 impl std::str::FromStr for Step {
     type Err = Error;
 
@@ -140,11 +153,11 @@ impl std::str::FromStr for Step {
 /// A step on a clock.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Spacing {
-    clock: Clock,
-    unit: Unit,
-    size: u64,
+    pub(super) clock: Clock,
+    pub(super) unit: Unit,
+    pub(super) size: u64,
     /// Whether events at the same time follow each other.
-    allows_ties: bool,
+    pub(super) allows_ties: bool,
 }
 
 impl Spacing {
@@ -167,6 +180,18 @@ impl Spacing {
         Ok(Some(Self { clock, unit, size: size.round() as u64, allows_ties: false }))
     }
 
+    pub(super) fn length(&self) -> StepLength {
+        let size = self.size as f64;
+        let (count, unit) = match (self.unit, self.clock) {
+            (Unit::Months, _) => (size, StepUnit::Month),
+            (Unit::Days, _) => (size, StepUnit::Day),
+            (Unit::Ticks, Clock::Dates(ticks)) => (size / ticks as f64, StepUnit::Second),
+            (Unit::Ticks, Clock::Real(decimals)) => (size / 10f64.powi(decimals), StepUnit::Number),
+            (Unit::Ticks, Clock::Whole) => (size, StepUnit::Number),
+        };
+        StepLength { count, unit }
+    }
+
     #[inline]
     pub(super) fn joins(&self, earlier: i64, later: i64) -> bool {
         // A step such as a third is rounded one way or the other.
@@ -178,68 +203,6 @@ impl Spacing {
 
 impl std::fmt::Display for Spacing {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match (self.unit, self.clock) {
-            (Unit::Months, _) => write!(f, "{}month", self.size),
-            (Unit::Days, _) => write!(f, "{}d", self.size),
-            (_, Clock::Dates(ticks)) => write!(f, "{}s", self.size as f64 / ticks as f64),
-            (_, clock) => f.write_str(&clock.show(self.size as i64)),
-        }
+        self.length().fmt(f)
     }
-}
-
-/// What the positive gaps of a log show. The commonest gap matters only if it divides all others, and so is the least.
-#[derive(Debug, Clone, Copy, serde::Serialize, serde::Deserialize)]
-pub struct Gaps {
-    clock: Clock,
-    count: u64,
-    /// By unit, while every gap is a whole number of it: the gaps' common divisor, and how many equal it.
-    divisors: [Option<(u64, u64)>; 3],
-}
-
-impl Gaps {
-    pub(super) fn new(clock: Clock) -> Self {
-        Self { clock, count: 0, divisors: [Some((0, 0)); 3] }
-    }
-
-    #[inline]
-    pub(super) fn note(&mut self, earlier: i64, later: i64) {
-        self.count += 1;
-        for (slot, unit) in self.divisors.iter_mut().zip(UNITS) {
-            *slot = slot.and_then(|known| Some(join(known, (self.clock.gap(unit, earlier, later)?, 1))));
-        }
-    }
-
-    /// The gaps of two parts of one log.
-    pub fn merge(self, other: Self) -> Self {
-        let divisors = std::array::from_fn(|unit| Some(join(self.divisors[unit]?, other.divisors[unit]?)));
-        Self { count: self.count + other.count, divisors, ..self }
-    }
-
-    /// The step of a regular series that has longer gaps too. It is an error if the series is only partly regular.
-    pub fn settle(&self) -> Result<Option<Spacing>> {
-        let Some((unit, (size, equal))) =
-            UNITS.into_iter().zip(self.divisors).find_map(|(unit, found)| Some((unit, found?)))
-        else {
-            return Ok(None);
-        };
-        let spacing = Spacing { clock: self.clock, unit, size, allows_ties: true };
-        if equal == self.count || 2 * equal < self.count {
-            return Ok(None);
-        }
-        if 10 * equal < 9 * self.count {
-            invalid!(
-                "{equal} of the {} gaps in time are {spacing}, and the others are longer. Use --step {spacing} if a longer \
-                 gap breaks a sequence, or --step any if none does",
-                self.count
-            );
-        }
-        Ok(Some(spacing))
-    }
-}
-
-#[inline]
-fn join(first: (u64, u64), second: (u64, u64)) -> (u64, u64) {
-    let divisor = if second.0.is_multiple_of(first.0) { first.0 } else { first.0.gcd(second.0) };
-    let equal = |(gap, count): (u64, u64)| if gap == divisor { count } else { 0 };
-    (divisor, equal(first) + equal(second))
 }

@@ -1,83 +1,132 @@
 //! All that a fit needs of the data, in memory that follows the states and not the rows.
 
-use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use super::Clock;
-use super::grams::{EMPTY, Grams};
+use super::grams::{EMPTY, Gram, Grams};
+use super::sequence::Sequences;
+use super::subjects::{Subject, Subjects};
+use super::tallies::{Place, Tallies, add_all, grown};
+use super::{Clock, END, Plan, START};
 use crate::error::invalid;
-use crate::{Labels, Result, memory};
+use crate::{Draft, Labels, Result, StepLength, memory};
 
-/// The most for an order or a lag.
-const MAX_ORDER: usize = 100;
-/// Times are kept apart until there are this many counts by time. They are then pooled into no fewer than 8 periods.
-const TIME_CELLS: usize = 1 << 14;
-const PERIODS: u64 = 16;
-
-/// What is counted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Plan {
-    /// How many past states the next one depends on.
-    pub order: usize,
-    /// The highest order that AIC and BIC compare. It is at least one above `order`.
-    pub max_order: usize,
-    /// How many observations make one step.
-    pub lag: usize,
-    /// Keep a table for each time.
-    pub by_time: bool,
-}
-
-impl Default for Plan {
-    fn default() -> Self {
-        Self { order: 1, max_order: 0, lag: 1, by_time: false }
-    }
-}
+/// Counting again is worth it if pooled periods leave less than this share of the transitions in the smaller half.
+const UNEVEN_HALF: f64 = 0.2;
 
 /// Counts of transitions. Files and partitions can be counted apart, and [merged](Self::merge).
-#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(into = "super::saved::Saved", try_from = "super::saved::Saved")]
 pub struct Counts {
     pub(super) plan: Plan,
     pub(super) labels: Labels,
     pub(super) groups: Labels,
     pub(super) grams: Grams,
-    /// Transitions by their run and their period, which is the time of arrival without its low `shift` bits.
-    pub(super) by_period: HashMap<(u32, i64), f64>,
+    /// By state.
+    pub(super) is_absorbing: Vec<bool>,
     pub(super) clock: Clock,
-    pub(super) shift: u32,
-    pub(super) times: (i64, i64),
-    pub(super) by_group: HashMap<(u32, u32), f64>,
+    /// Times before or after these are counted as one early and one late time.
+    pub(super) focus: [i64; 2],
+    /// Every observation, by its weight.
+    pub(super) all: Tallies,
+    pub(super) design: Design,
+    pub(super) sequences: Sequences,
+    pub(super) description: Description,
 }
 
-/// Where a sequence stands.
+/// What shows how far the observations are independent of each other.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Design {
+    /// At a lag, the pairs that do not overlap: those of every lag-th observation.
+    pub first_strand: Option<Tallies>,
+    /// With each weight read as so many subjects who did the same.
+    pub subjects: Subjects,
+    /// Kept once there is a weight other than 1.
+    pub survey: Option<Survey>,
+}
+
+/// The same data with each weight read as the importance of a single observation.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Survey {
+    /// The observations of the first strand, without their weights.
+    pub records: Tallies,
+    /// The sum of the squared weights, for each run that ends with a transition.
+    pub squares: Vec<f64>,
+    pub subjects: Subjects,
+    pub has_fractions: bool,
+}
+
+/// What the reader of the data knows besides the observations.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Description {
+    /// From one observation to the next.
+    pub step: Option<StepLength>,
+    /// Labels in the order that they have by nature.
+    pub state_order: Vec<String>,
+    /// Whether some transitions came as totals, with no sequences behind them.
+    pub has_totals: bool,
+    /// Whether subjects are known by their ids.
+    pub has_ids: bool,
+    /// A label of the data that is also one that added ends use.
+    pub clash: Option<String>,
+}
+
+/// Who made an observation, and how it counts.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Place {
-    pub time: i64,
-    pub group: Option<u32>,
-    pub weight: f64,
+pub(super) struct Record {
+    pub place: Place,
+    /// Nothing for a total over unknown subjects.
+    pub subject: Option<Subject>,
+    pub is_first_strand: bool,
+    /// How many such observations this subject made.
+    pub times: f64,
 }
 
 impl Counts {
     /// No counts yet.
     pub fn new(plan: Plan) -> Result<Self> {
-        for (name, value) in [("order", plan.order), ("lag", plan.lag), ("highest order", plan.max_order.max(1))] {
-            if !(1..=MAX_ORDER).contains(&value) {
-                invalid!("the {name} is from 1 to {MAX_ORDER}, not {value}");
-            }
-        }
-        let (plan, times) = (Plan { max_order: plan.max_order.max(plan.order + 1), ..plan }, (i64::MAX, i64::MIN));
-        let (labels, groups, grams, by_period, by_group) = Default::default();
-        Ok(Self { plan, labels, groups, grams, by_period, clock: Clock::Whole, shift: 0, times, by_group })
+        let plan = plan.checked()?;
+        Ok(Self {
+            labels: Labels::default(),
+            groups: Labels::default(),
+            grams: Grams::new(plan.order),
+            is_absorbing: Vec::new(),
+            clock: Clock::Whole,
+            focus: [i64::MIN, i64::MAX],
+            all: Tallies::new(plan.by_time),
+            design: Design { first_strand: (plan.lag > 1).then(|| Tallies::new(false)), ..Design::default() },
+            sequences: Sequences::default(),
+            description: Description::default(),
+            plan,
+        })
     }
 
     /// The index of the state with this label. States keep the order of these calls, unless all are numbers.
     #[inline]
     pub fn state(&mut self, label: &str) -> u32 {
-        self.labels.index(label)
+        if self.plan.adds_ends() && [START, END].contains(&label) {
+            self.description.clash = Some(label.into());
+        }
+        self.index(label)
+    }
+
+    /// The same for a label that may be one of ours.
+    #[inline]
+    pub(super) fn index(&mut self, label: &str) -> u32 {
+        let state = self.labels.index(label);
+        if state as usize == self.is_absorbing.len() {
+            self.is_absorbing.push(self.plan.absorbs(label));
+        }
+        state
     }
 
     /// What is counted.
-    pub fn plan(&self) -> Plan {
-        self.plan
+    pub fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The weight of the records that came after an absorbing state.
+    pub fn left_out(&self) -> f64 {
+        self.sequences.left_out.weight
     }
 
     /// How many groups there are.
@@ -95,129 +144,206 @@ impl Counts {
         self.groups.index(label)
     }
 
-    /// Counts one sequence of labels.
-    pub fn add_labels<'a>(&mut self, labels: impl IntoIterator<Item = &'a str>) -> Result<()> {
-        let states: Vec<_> = labels.into_iter().map(|label| Some(self.state(label))).collect();
-        self.add_sequence(&states, 1.0, None)
+    /// Says how far apart the observations are.
+    pub fn set_step(&mut self, step: StepLength) {
+        self.description.step = Some(step);
     }
 
-    /// Counts one sequence `weight` times. A missing state breaks it.
-    pub fn add_sequence(&mut self, states: &[Option<u32>], weight: f64, group: Option<u32>) -> Result<()> {
-        if weight <= 0.0 {
-            return Ok(());
-        }
-        let contexts = &mut [EMPTY; MAX_ORDER][..self.plan.lag];
-        for (time, &state) in (0..).zip(states) {
-            self.observe(contexts, state, Place { time, group, weight })?;
-        }
-        Ok(())
+    /// What one step is, lag included. Totals of transitions do not tell.
+    pub fn step(&self) -> Option<StepLength> {
+        let usual = (!self.description.has_totals).then_some(StepLength::ROW);
+        self.description.step.or(usual).map(|step| step.times(self.plan.lag))
+    }
+
+    /// Puts the states in this order, as an ordered category has it. Those that are never seen are left out.
+    pub fn set_state_order(&mut self, labels: Vec<String>) {
+        self.description.state_order = labels;
+    }
+
+    /// If one period holds so much of the data that the earlier and later halves cannot be told apart, its first and
+    /// last time. Counting again with that [focus](Self::set_focus) parts them.
+    pub fn crowded_times(&self) -> Option<[i64; 2]> {
+        let tested = self.design.first_strand.as_ref().unwrap_or(&self.all);
+        tested.by_period.halves().filter(|halves| halves.smaller_share < UNEVEN_HALF)?.middle
+    }
+
+    /// Keeps periods apart only between these times. It must come before any counting.
+    pub fn set_focus(&mut self, [first, last]: [i64; 2]) {
+        self.focus = [first.saturating_sub(1), last.saturating_add(1)];
     }
 
     /// Counts a transition that was seen so often, with nothing known of what came before.
     pub fn add_transition(&mut self, from: u32, to: u32, count: f64, group: Option<u32>) -> Result<()> {
-        if self.plan.order > 1 || self.plan.lag > 1 {
-            invalid!("counts of single steps allow no --order or --lag");
-        }
-        let context = self.grams.extend(EMPTY, from);
-        if count > 0.0 { self.count(context, to, Place { time: 0, group, weight: count }).map(drop) } else { Ok(()) }
+        self.add_total(from, to, Place { time: 0, group, weight: count }, 1.0)
     }
 
-    /// `contexts` holds the recent past of each of a sequence's `lag` strands, beginning with the one now due.
-    #[inline]
-    pub(super) fn observe(&mut self, contexts: &mut [u32], state: Option<u32>, place: Place) -> Result<()> {
-        match state {
-            Some(state) => contexts[0] = self.count(contexts[0], state, place)?,
-            None => contexts.fill(EMPTY),
+    /// Counts the transitions of a matrix, which may be a saved fit.
+    pub fn add_matrix(&mut self, matrix: &Draft<f64>, transpose: bool) -> Result<()> {
+        let states: Vec<u32> = matrix.states().labels().map(|label| self.state(&label)).collect();
+        let ends = |from: u32, to: u32| {
+            let (from, to) = (states[from as usize], states[to as usize]);
+            if transpose { (to, from) } else { (from, to) }
+        };
+        if matrix.fitted().is_some_and(|fitted| fitted.effective_totals.is_some()) {
+            invalid!("this fit has a lag or survey weights, so its counts are not independent; fit its data again");
         }
-        if contexts.len() > 1 {
-            contexts.rotate_left(1);
+        for edge in matrix.counts() {
+            let (from, to) = ends(edge.from, edge.to);
+            // A saved fit's counts are observations, even where a prior left them fractional.
+            let (weight, times) = if matrix.fitted().is_some() { (1.0, edge.weight) } else { (edge.weight, 1.0) };
+            self.add_total(from, to, Place { time: 0, group: None, weight }, times)?;
+        }
+        let Some(fitted) = matrix.fitted() else { return Ok(()) };
+        self.description.step = fitted.step;
+        for (rank, replicate) in (0..).zip(&fitted.replicates) {
+            for &(from, to, count) in replicate {
+                let (from, to) = ends(from, to);
+                let context = self.grams.extend(EMPTY, from);
+                let run = self.grams.extend(context, to);
+                self.design.subjects.add(Subject::numbered(rank), self.grams[run].cell, count);
+            }
         }
         Ok(())
     }
 
-    /// Returns the next context.
+    fn add_total(&mut self, from: u32, to: u32, place: Place, times: f64) -> Result<()> {
+        if self.plan.order > 1 || self.plan.lag > 1 || self.plan.adds_ends() {
+            invalid!("counts of single steps allow no --order, --lag or --ends add");
+        }
+        self.description.has_totals = true;
+        let context = self.grams.extend(EMPTY, from);
+        if self.is_absorbing[from as usize] {
+            self.sequences.left_out.add(place.weight * times);
+        } else if place.weight * times > 0.0 {
+            self.count(context, to, Record { place, subject: None, is_first_strand: true, times })?;
+        }
+        Ok(())
+    }
+
+    /// Counts a state that follows a run of others, and returns the next context.
     #[inline(always)]
-    pub(super) fn count(&mut self, context: u32, state: u32, place: Place) -> Result<u32> {
+    pub(super) fn count(&mut self, context: u32, state: u32, record: Record) -> Result<u32> {
         if self.grams.all.len() == self.grams.all.capacity() {
             memory::require(200.0 * self.grams.all.len() as f64, || {
                 "counting so many different runs of states".into()
             })?;
         }
-        let gram = self.grams.extend(context, state);
-        self.grams.all[gram as usize].count += place.weight;
-        let length = self.grams[gram].length as usize;
-        if length > self.plan.order {
-            let mut transition = gram;
-            for _ in self.plan.order + 1..length {
-                transition = self.grams[transition].suffix;
-            }
-            self.times = (self.times.0.min(place.time), self.times.1.max(place.time));
-            *self.by_period.entry((transition, place.time >> self.shift)).or_default() += place.weight;
-            if let Some(group) = place.group {
-                *self.by_group.entry((transition, group)).or_default() += place.weight;
-            }
-            self.pool_times();
+        let run = self.grams.extend(context, state);
+        let gram = self.grams[run];
+        let time = record.place.time.max(self.focus[0]).min(self.focus[1]);
+        let weight = record.place.weight;
+        let place = Place { time, weight: weight * record.times, ..record.place };
+        if weight != 1.0 {
+            self.begin_survey().has_fractions |= weight.fract() != 0.0;
         }
-        Ok(if length > self.plan.max_order { self.grams[gram].suffix } else { gram })
+        self.all.add(run, gram.transition, place);
+        self.design.add_to_subjects(run, gram, record.subject, weight, record.times);
+        if record.is_first_strand && weight > 0.0 {
+            if let Some(strand) = &mut self.design.first_strand {
+                strand.add(run, gram.transition, place);
+            }
+            if let Some(survey) = &mut self.design.survey {
+                survey.records.add(run, gram.transition, Place { weight: record.times, ..place });
+            }
+        }
+        Ok(if gram.length as usize > self.plan.max_order { gram.suffix } else { run })
     }
 
-    /// The outcome depends on what was counted, and not on the order in which it was.
-    #[inline]
-    fn pool_times(&mut self) {
-        while self.by_period.len() > TIME_CELLS
-            && (self.times.1 >> self.shift).abs_diff(self.times.0 >> self.shift) >= PERIODS
-            && !self.plan.by_time
-        {
-            self.widen_periods(self.shift + 1);
+    #[inline(never)]
+    fn begin_survey(&mut self) -> &mut Survey {
+        if self.design.survey.is_none() {
+            self.design.survey = Some(self.unweighted_survey());
+        }
+        self.design.survey.as_mut().expect("it was just made")
+    }
+
+    /// While every weight is 1, the two readings of weights are the same.
+    fn unweighted_survey(&self) -> Survey {
+        Survey {
+            records: self.design.first_strand.as_ref().unwrap_or(&self.all).clone(),
+            squares: self.all.by_run.clone(),
+            subjects: self.design.subjects.clone(),
+            has_fractions: false,
         }
     }
 
-    #[cold]
-    fn widen_periods(&mut self, shift: u32) {
-        let mut cells: Vec<_> = self.by_period.drain().collect();
-        // Sums of fractional weights depend on their order.
-        if cells.iter().any(|(_, count)| count.fract() != 0.0) {
-            cells.sort_unstable_by_key(|&(cell, _)| cell);
+    /// Does what had to wait for the last observation.
+    pub(super) fn finish(&mut self) {
+        self.finish_absorbed();
+        let records = self.design.survey.as_mut().map(|survey| &mut survey.records);
+        for tallies in [Some(&mut self.all), self.design.first_strand.as_mut(), records].into_iter().flatten() {
+            tallies.by_period.pool();
         }
-        for ((gram, period), count) in cells {
-            *self.by_period.entry((gram, period >> (shift - self.shift))).or_default() += count;
-        }
-        self.shift = shift;
     }
 
     /// Adds the counts of other sequences. States and groups are matched by label.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if self.plan != other.plan {
-            invalid!("only counts of the same order and lag can be joined");
+            invalid!("only counts of the same order, lag, ends and declared states can be joined");
         }
-        if self.by_period.is_empty() {
+        if self.all.by_period.is_empty() {
             self.clock = other.clock;
-        } else if self.clock != other.clock && !other.by_period.is_empty() {
+        } else if self.clock != other.clock && !other.all.by_period.is_empty() {
             invalid!("only counts whose times are of one kind can be joined");
         }
-        let states: Vec<u32> = other.labels.iter().map(|label| self.state(label)).collect();
+        let states: Vec<u32> = other.labels.iter().map(|label| self.index(label)).collect();
         let groups: Vec<u32> = other.groups.iter().map(|label| self.group(label)).collect();
-        let mut grams = vec![EMPTY];
+        let mut runs = vec![EMPTY];
         for gram in &other.grams.all[1..] {
-            let ours = self.grams.extend(grams[gram.prefix as usize], states[gram.last as usize]);
-            self.grams.all[ours as usize].count += gram.count;
-            grams.push(ours);
+            runs.push(self.grams.extend(runs[gram.prefix as usize], states[gram.last as usize]));
         }
-        self.widen_periods(self.shift.max(other.shift));
-        self.times = (self.times.0.min(other.times.0), self.times.1.max(other.times.1));
-        for ((gram, period), count) in sorted(&other.by_period) {
-            *self.by_period.entry((grams[gram as usize], period >> (self.shift - other.shift))).or_default() += count;
+        let cells: Vec<u32> = other.grams.transitions.iter().map(|&run| self.grams[runs[run as usize]].cell).collect();
+        let rank = if other.description.has_ids { 0 } else { self.sequences.seen.records };
+        let offset = Subject::numbered(rank);
+
+        if self.design.survey.is_some() || other.design.survey.is_some() {
+            let theirs = other.design.survey.clone().unwrap_or_else(|| other.unweighted_survey());
+            let ours = self.begin_survey();
+            ours.records.merge(&theirs.records, &runs, &groups);
+            add_all(&mut ours.squares, &theirs.squares, &runs);
+            ours.subjects.merge(&theirs.subjects, &cells, offset);
+            ours.has_fractions |= theirs.has_fractions;
         }
-        for (&(gram, group), count) in &other.by_group {
-            *self.by_group.entry((grams[gram as usize], groups[group as usize])).or_default() += count;
+        if let (Some(ours), Some(theirs)) = (&mut self.design.first_strand, &other.design.first_strand) {
+            ours.merge(theirs, &runs, &groups);
         }
-        self.pool_times();
+        self.all.merge(&other.all, &runs, &groups);
+        self.design.subjects.merge(&other.design.subjects, &cells, offset);
+        self.sequences.merge(&other.sequences, &states, &runs, &groups);
+        self.description.merge(&other.description);
         Ok(())
     }
 }
 
-pub(super) fn sorted<K: Copy + Ord>(cells: &HashMap<K, f64>) -> Vec<(K, f64)> {
-    let mut cells: Vec<_> = cells.iter().map(|(&key, &count)| (key, count)).collect();
-    cells.sort_unstable_by_key(|&(key, _)| key);
-    cells
+impl Design {
+    /// Notes that a subject ended a run so many times, each with this weight.
+    #[inline(always)]
+    pub fn add_to_subjects(&mut self, run: u32, gram: Gram, subject: Option<Subject>, weight: f64, times: f64) {
+        if gram.transition == EMPTY {
+            return;
+        }
+        if let Some(survey) = &mut self.survey {
+            *grown(&mut survey.squares, run) += weight * weight * times;
+        }
+        let Some(subject) = subject else { return };
+        let Some(survey) = &mut self.survey else { return self.subjects.add(subject, gram.cell, times) };
+        // Independent subjects add their squares, so w of them count as one whose counts are √w times as large.
+        self.subjects.add(subject, gram.cell, weight.sqrt() * times);
+        survey.subjects.add(subject, gram.cell, weight * times);
+    }
+}
+
+impl Description {
+    fn merge(&mut self, other: &Self) {
+        self.step = match (self.step, other.step) {
+            (Some(ours), Some(theirs)) if ours != theirs => Some(StepLength::EVENT),
+            (ours, theirs) => ours.or(theirs),
+        };
+        if self.state_order.is_empty() {
+            self.state_order.clone_from(&other.state_order);
+        }
+        self.has_totals |= other.has_totals;
+        self.has_ids |= other.has_ids;
+        self.clash = self.clash.take().or(other.clash.clone());
+    }
 }

@@ -1,39 +1,77 @@
 //! The chain that makes the counts likeliest.
 
-use std::sync::Arc;
+use std::sync::OnceLock;
 
-use super::Counts;
-use super::counts::sorted;
+use super::layout::Layout;
+use super::precision::Precision;
+use super::saved::sorted;
+use super::{Counts, START};
 use crate::chain::Matrix;
 use crate::error::invalid;
-use crate::statistics::{check_level, normal_quantile};
+use crate::statistics::check_level;
 use crate::{
-    Built, DeadEnds, Draft, Edge, Entry, Figures, Fraction, Result, Rules, Scalar, Settings, States, Table, memory,
+    Built, DeadEnds, Draft, Edge, Entry, Error, Fitted, Fraction, Result, Rules, Scalar, Settings, States, Table,
+    Unseen,
 };
 
-/// With more states than this, a table of upper limits lists only the transitions that were seen.
-const LISTED_STATES: usize = 1000;
+/// What a weight stands for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Weighting {
+    /// So many observations that were alike.
+    Repeats,
+    /// The importance of a single observation, as in a survey.
+    Survey,
+}
+
+impl std::str::FromStr for Weighting {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "repeats" => Ok(Self::Repeats),
+            "survey" => Ok(Self::Survey),
+            _ => invalid!("the weighting is repeats or survey, not '{name}'"),
+        }
+    }
+}
 
 /// How counts become a chain.
 #[derive(Clone)]
 pub struct FitOptions {
     /// The level of the intervals.
     pub level: f64,
-    /// A count to add to every cell: the estimate is then the mean under a symmetric Dirichlet prior.
+    /// A count to add to every cell: the estimate is then the mean under a symmetric Dirichlet prior. It leaves
+    /// absorbing states and dead ends as they are.
     pub prior: f64,
     /// What happens in states that were never left.
     pub dead_ends: Option<DeadEnds>,
+    /// Whether the chain's intervals allow for transitions that were never seen.
+    pub unseen: Unseen,
+    /// Without it, weights are repeats if all are whole, and otherwise those of a survey.
+    pub weighting: Option<Weighting>,
     /// Give probabilities as fractions.
     pub exact: bool,
     /// For p-values that are simulated.
     pub seed: u64,
+    /// The most tables that are simulated for each.
+    pub most_draws: usize,
     /// For progress, and for the chain's analyses.
     pub settings: Settings,
 }
 
 impl Default for FitOptions {
     fn default() -> Self {
-        Self { level: 0.95, prior: 0.0, dead_ends: None, exact: false, seed: 0, settings: Settings::default() }
+        Self {
+            level: 0.95,
+            prior: 0.0,
+            dead_ends: None,
+            unseen: Unseen::Possible,
+            weighting: None,
+            exact: false,
+            seed: 0,
+            most_draws: 9999,
+            settings: Settings::default(),
+        }
     }
 }
 
@@ -42,16 +80,15 @@ impl Default for FitOptions {
 pub struct Fit {
     pub(super) data: Counts,
     pub(super) options: FitOptions,
-    states: States,
-    histories: States,
-    /// The column of each of the data's states, and the row of each run that is a history.
-    columns: Vec<u32>,
-    rows: Vec<u32>,
+    pub(super) layout: Layout,
     /// How often each run occurs.
     pub(super) totals: Vec<f64>,
     pub(super) counts: Matrix<f64>,
-    /// With the prior.
-    smoothed: Matrix<f64>,
+    /// With the prior, and with a count of 1 by which each absorbing state stays.
+    pub(super) smoothed: Matrix<f64>,
+    /// By column, whether some transition leaves the state.
+    pub(super) is_left: Vec<bool>,
+    pub(super) precision: OnceLock<Precision>,
 }
 
 impl Counts {
@@ -61,40 +98,34 @@ impl Counts {
         if !(0.0..f64::INFINITY).contains(&options.prior) {
             invalid!("the prior is a count of 0 or more, not {}", options.prior);
         }
-        let order = self.plan.order;
-        let mut seen: Vec<u32> = self.grams.of_length(1).map(|gram| self.grams[gram].last).collect();
-        let number = |state: &u32| self.labels.get(*state as usize).parse::<f64>().ok().map(super::Clock::real);
-        let are_numbers = seen.iter().all(|state| number(state).is_some());
-        seen.sort_by_cached_key(|state| (number(state).filter(|_| are_numbers), *state));
-        let (columns, label) =
-            (crate::groups::inverse(&seen, self.labels.len()), |&state: &u32| self.labels.get(state as usize));
-        let states = States::labelled(seen.iter().map(label))?;
-        if options.prior > 0.0 {
-            if states.position(super::START).is_some() {
-                invalid!("a prior would let journeys go on past their ends; leave out --prior");
-            }
-            let cells = (seen.len() as f64).powi(order as i32 + 1);
-            memory::require(100.0 * cells, || format!("a prior on all {cells:e} transitions"))?;
-            for length in 1..order {
-                for gram in self.grams.of_length(length).collect::<Vec<_>>() {
-                    seen.iter().for_each(|&state| _ = self.grams.extend(gram, state));
-                }
-            }
+        if options.prior > 0.0 && options.unseen == Unseen::Impossible {
+            invalid!("--prior gives a chance to every transition, which --unseen impossible denies; give one of them");
         }
-        let mut runs: Vec<u32> = self.grams.of_length(order).collect();
-        runs.sort_by_cached_key(|&gram| {
-            self.grams.states(gram).into_iter().map(|state| columns[state as usize]).collect::<Vec<_>>()
-        });
-        let name = |&gram: &u32| self.grams.states(gram).iter().map(label).collect::<Vec<_>>().join(" > ");
-        let histories = if order == 1 { states.clone() } else { States::labelled(runs.iter().map(name))? };
-        let (rows, totals) = (crate::groups::inverse(&runs, self.grams.all.len()), self.grams.totals(0));
+        self.finish();
+        let layout = Layout::new(&mut self, options.prior > 0.0)?;
+        let totals = self.grams.totals(&self.all.by_run, 0);
+        let mut is_left = vec![false; layout.states.len()];
+        for pair in self.grams.of_length(2).filter(|&pair| totals[pair as usize] > 0.0) {
+            let from = self.grams[self.grams[pair].prefix].last;
+            is_left[layout.columns[from as usize] as usize] = true;
+        }
         let nothing = Matrix::from_parts(vec![0], Vec::new(), Vec::new());
-        let (counts, smoothed, options) = (nothing.clone(), nothing, options.clone());
-        let mut fit = Fit { data: self, options, states, histories, columns, rows, totals, counts, smoothed };
-        fit.counts = fit.tabulate(fit.data.grams.of_length(order + 1).map(|gram| (gram, fit.totals[gram as usize])));
+        let mut fit = Fit {
+            data: self,
+            options: options.clone(),
+            layout,
+            totals,
+            counts: nothing.clone(),
+            smoothed: nothing,
+            is_left,
+            precision: OnceLock::new(),
+        };
+        fit.counts = fit.tabulate_all(&fit.totals);
         fit.smoothed = fit.smooth(&fit.counts);
         if fit.transitions() == 0.0 {
-            invalid!("there is no transition to count: no sequence has {} states in a row", order + 1);
+            let (length, lag) = (fit.order() + 1, fit.data.plan.lag);
+            let spacing = if lag == 1 { "in a row".into() } else { format!("that are {lag} observations apart") };
+            invalid!("there is no transition to count: no sequence has {length} states {spacing}");
         }
         Ok(fit)
     }
@@ -102,30 +133,67 @@ impl Counts {
 
 impl Fit {
     /// The row and column of a run that is a transition.
-    pub(super) fn cell(&self, gram: u32) -> (u32, u32) {
-        let gram = self.data.grams[gram];
-        (self.rows[gram.prefix as usize], self.columns[gram.last as usize])
+    pub(super) fn cell(&self, run: u32) -> (u32, u32) {
+        let gram = self.data.grams[run];
+        (self.layout.rows[gram.prefix as usize], self.layout.columns[gram.last as usize])
     }
 
-    pub(super) fn tabulate(&self, counts: impl Iterator<Item = (u32, f64)> + Clone) -> Matrix<f64> {
-        let edge = |(gram, weight)| Edge { from: self.cell(gram).0, to: self.cell(gram).1, weight };
-        Matrix::from_edges(self.histories.len(), counts.map(edge))
+    fn tabulate(&self, counts: impl Iterator<Item = (u32, f64)> + Clone) -> Matrix<f64> {
+        let edge = |(run, weight)| Edge { from: self.cell(run).0, to: self.cell(run).1, weight };
+        Matrix::from_edges(self.histories().len(), counts.map(edge))
     }
 
+    /// The table of a total that is known for every run.
+    pub(super) fn tabulate_all(&self, totals: &[f64]) -> Matrix<f64> {
+        self.tabulate(self.data.grams.transitions.iter().map(|&run| (run, totals[run as usize])))
+    }
+
+    /// The column of the state that a row's history ends in.
+    pub(super) fn last_state(&self, row: usize) -> usize {
+        self.layout.columns[self.data.grams[self.layout.row_runs[row]].last as usize] as usize
+    }
+
+    /// Whether a column's state was declared absorbing, or is the end of every sequence.
+    pub(super) fn is_absorbing(&self, column: usize) -> bool {
+        self.data.is_absorbing[self.layout.column_states[column] as usize]
+    }
+
+    /// A prior says nothing of what follows a state that was entered and never left, which may well absorb.
     fn smooth(&self, counts: &Matrix<f64>) -> Matrix<f64> {
-        let (prior, width) = (self.options.prior, self.states.len());
-        let row = |row| (0..width).map(move |column| (column, prior + counts.get(row, column).unwrap_or(&0.0)));
-        if prior > 0.0 { Matrix::from_rows((0..counts.size()).map(row)) } else { counts.clone() }
+        let prior = self.options.prior;
+        let start = self.states().position(START);
+        let visits = if prior > 0.0 { self.visits() } else { Vec::new() };
+        let row = |row: usize| -> Vec<(usize, f64)> {
+            let state = self.last_state(row);
+            if self.is_absorbing(state) {
+                vec![(state, 1.0)]
+            } else if prior > 0.0 && (self.is_left[state] || visits[state] == 0.0) {
+                let entered = (0..self.states().len()).filter(|&column| Some(column) != start);
+                entered.map(|column| (column, prior + counts.get(row, column).unwrap_or(&0.0))).collect()
+            } else {
+                counts.row(row).map(|(column, &count)| (column, count)).collect()
+            }
+        };
+        Matrix::from_rows((0..counts.size()).map(row))
     }
 
-    /// The states that were seen.
+    /// How often each column's state was seen.
+    pub(super) fn visits(&self) -> Vec<f64> {
+        let mut visits = vec![0.0; self.states().len()];
+        for run in self.data.grams.of_length(1) {
+            visits[self.layout.columns[self.data.grams[run].last as usize] as usize] = self.totals[run as usize];
+        }
+        visits
+    }
+
+    /// The states that were seen or declared.
     pub fn states(&self) -> &States {
-        &self.states
+        &self.layout.states
     }
 
     /// The runs of `order` states that were seen, labelled as in `a > b`.
     pub fn histories(&self) -> &States {
-        &self.histories
+        &self.layout.histories
     }
 
     /// What the fit was made from.
@@ -150,7 +218,7 @@ impl Fit {
 
     /// How often each was seen.
     pub fn counts(&self) -> Table {
-        Table::of_matrix(&self.histories, &self.states, self.counts.clone())
+        Table::of_matrix(self.histories(), self.states(), self.counts.clone())
     }
 
     /// The estimated probabilities. A dead end's row is empty.
@@ -160,7 +228,7 @@ impl Fit {
 
     fn shares(&self, counts: Matrix<f64>) -> Table {
         fn table<E: Entry>(fit: &Fit, counts: Matrix<f64>) -> Table {
-            Table::sparse(&fit.histories, &fit.states, move |row| {
+            Table::sparse(fit.histories(), fit.states(), move |row| {
                 let values = counts.values(row).iter().filter_map(|count| E::from_number(&count.to_number()));
                 let total = E::sum(values.clone());
                 (counts.pattern().row(row).to_vec(), values.map(|count| count / total.clone()).collect())
@@ -169,43 +237,9 @@ impl Fit {
         if self.options.exact { table::<Fraction>(self, counts) } else { table::<f64>(self, counts) }
     }
 
-    /// The lower ends of Wilson's intervals.
-    pub fn lower(&self) -> Table {
-        self.wilson(false)
-    }
-
-    /// Their upper ends. With over 1,000 states, a row lists those of the transitions seen; the rest are looked up.
-    pub fn upper(&self) -> Table {
-        self.wilson(true)
-    }
-
-    fn wilson(&self, is_upper: bool) -> Table {
-        let (counts, states) = (self.smoothed.clone(), self.states.clone());
-        let squared = normal_quantile((1.0 - self.options.level) / 2.0).powi(2);
-        Table::new(&self.histories, &self.states, move |row| {
-            let (matrix, total) = (counts.clone(), counts.values(row).iter().sum::<f64>());
-            let figures = Figures::new(&states, move |column| {
-                let count = matrix.get(row, column).copied().unwrap_or(0.0);
-                let spread =
-                    (squared * (count * (total - count) / total.max(f64::MIN_POSITIVE) + squared / 4.0)).sqrt();
-                let upper = if count == total { 1.0 } else { (count + squared / 2.0 + spread) / (total + squared) };
-                // The two ends are the roots of a quadratic, whose product is known.
-                if is_upper || count == 0.0 {
-                    f64::from(u8::from(is_upper)) * upper
-                } else {
-                    count * count / (total * (total + squared) * upper)
-                }
-                .into()
-            });
-            if is_upper && states.len() <= LISTED_STATES { figures } else { figures.within(counts.pattern().row(row)) }
-        })
-    }
-
-    /// The histories that were never left.
+    /// The histories that were never left, other than those that absorb.
     pub fn dead_ends(&self) -> Vec<usize> {
-        (0..self.smoothed.size())
-            .filter(|&row| self.smoothed.values(row).is_empty() && !self.is_journey_end(row))
-            .collect()
+        (0..self.smoothed.size()).filter(|&row| self.smoothed.values(row).is_empty()).collect()
     }
 
     /// The natural logarithm of the transitions' probability under the estimate.
@@ -220,13 +254,13 @@ impl Fit {
 
     /// The estimate within each group.
     pub fn by_group(&self) -> Vec<(String, Table)> {
-        self.split(sorted(&self.data.by_group), |group| self.data.groups.get(group as usize).into())
+        self.split(sorted(&self.data.all.by_group), |group| self.data.groups.get(group as usize).into())
     }
 
     /// The estimate of the step into each time, if the plan asked for them.
     pub fn by_time(&self) -> Vec<(String, Table)> {
         if self.data.plan.by_time {
-            self.split(sorted(&self.data.by_period), |time| self.data.clock.show(time))
+            self.split(self.data.all.by_period.in_order(), |time| self.data.clock.show(time))
         } else {
             Vec::new()
         }
@@ -239,7 +273,7 @@ impl Fit {
     ) -> Vec<(String, Table)> {
         cells.sort_by_key(|&((_, key), _)| key);
         let table = |part: &[((u32, K), f64)]| {
-            self.shares(self.smooth(&self.tabulate(part.iter().map(|&((gram, _), count)| (gram, count)))))
+            self.shares(self.smooth(&self.tabulate(part.iter().map(|&((run, _), count)| (run, count)))))
         };
         cells.chunk_by(|a, b| a.0.1 == b.0.1).map(|part| (name(part[0].0.1), table(part))).collect()
     }
@@ -250,24 +284,55 @@ impl Fit {
         self.chain(self.options.exact || (counts.len() <= 1 << 20 && counts.iter().all(|count| count.fract() == 0.0)))
     }
 
-    /// The estimate as a chain on the histories, which remembers how much was seen of each.
+    /// The estimate as a chain on the histories, which remembers how much was seen of each. It is an error if the
+    /// chain depends on what the ends of the sequences mean, and the plan does not say.
     pub fn chain(&self, exact: bool) -> Result<Built> {
-        let grams = &self.data.grams;
-        let mut runs = vec![0; self.histories.len()];
-        grams.of_length(self.order()).for_each(|gram| runs[self.rows[gram as usize] as usize] = gram);
-        let row_of = |gram: u32| (grams[gram].prefix, self.columns[grams[gram].last as usize]);
-        let next: foldhash::HashMap<(u32, u32), u32> =
-            (0..).zip(&runs).map(|(row, &gram)| (row_of(gram), row)).collect();
-        let moves = self
-            .smoothed
-            .edges()
-            .map(|edge| Edge { to: next[&(grams[runs[edge.from as usize]].suffix, edge.to)], ..edge });
-        let ends = (0..runs.len()).filter(|&row| self.is_journey_end(row)).map(|row| Edge::new(row, row, 1.0));
+        self.check_ends()?;
+        self.chain_while_going_on(exact)
+    }
+
+    /// The same without that check: the chain given that a sequence goes on.
+    pub fn chain_while_going_on(&self, exact: bool) -> Result<Built> {
         let rules = Rules { normalize: true, dead_ends: self.options.dead_ends, exact, ..Rules::default() };
-        let totals = self.smoothed.map_rows(|row| row.iter().sum());
-        let built = Draft::from_edges(self.histories.clone(), moves.chain(ends))?
-            .with_row_totals(Arc::from(totals))?
-            .build(&rules)?;
+        let next_history = self.next_history();
+        let moves = self.smoothed.edges().map(|edge| Edge { to: next_history(edge.from, edge.to), ..edge });
+        let draft = Draft::from_edges(self.histories().clone(), moves)?;
+        let built = draft.with_fitted(self.fitted(&next_history))?.build(&rules)?;
         Ok(Built { chain: built.chain.with_settings(self.options.settings.clone()), ..built })
+    }
+
+    /// What gives the row that follows a row and a column. An absorbing history stays as it is.
+    fn next_history(&self) -> impl Fn(u32, u32) -> u32 {
+        let (grams, runs) = (&self.data.grams, &self.layout.row_runs);
+        let parts = |run: u32| (grams[run].prefix, self.layout.columns[grams[run].last as usize]);
+        let rows: foldhash::HashMap<(u32, u32), u32> = (0..).zip(runs).map(|(row, &run)| (parts(run), row)).collect();
+        move |row, column| {
+            let is_absorbed = self.is_absorbing(self.last_state(row as usize));
+            if is_absorbed { row } else { rows[&(grams[runs[row as usize]].suffix, column)] }
+        }
+    }
+
+    fn fitted(&self, next_history: impl Fn(u32, u32) -> u32) -> Fitted {
+        let plan = &self.data.plan;
+        let total = |row: usize| {
+            if self.is_absorbing(self.last_state(row)) { 0.0 } else { self.smoothed.values(row).iter().sum() }
+        };
+        let row_totals: Vec<f64> = (0..self.smoothed.size()).map(total).collect();
+        let precision = self.precision();
+        let mut replicates = precision.replicates.clone();
+        for (from, to, _) in replicates.iter_mut().flatten() {
+            *to = next_history(*from, *to);
+        }
+        Fitted {
+            effective_totals: (precision.effective_totals != row_totals).then(|| precision.effective_totals.clone()),
+            row_totals,
+            replicates,
+            unseen: self.options.unseen,
+            step: self.data.step(),
+            order: Some(plan.order),
+            lag: Some(plan.lag),
+            ends: plan.ends,
+            absorbing: plan.absorbing.clone(),
+        }
     }
 }

@@ -3,13 +3,14 @@
 use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
-use super::counts::Place;
 use super::grams::EMPTY;
 use super::held::{BUCKETS, Held};
+use super::sequence::Cursor;
+use super::subjects::Subject;
+use super::tallies::Place;
 use super::{Clock, Counts, Gaps, Spacing};
-use crate::Result;
+use crate::{Labels, Result};
 
-const NEVER: i64 = i64::MIN;
 /// A sequence's past is asked for so many events before it is needed.
 const AHEAD: usize = 16;
 /// Held events are counted in so many parts, whatever the number of threads.
@@ -42,27 +43,40 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// Counts an event, given its sequence's last time and contexts. Returns false if it is earlier than that.
     #[inline(always)]
-    fn count(&mut self, event: Event, group: Option<u32>, last: &mut i64, contexts: &mut [u32]) -> Result<bool> {
-        let time = if self.clock.is_some() { event.time } else { (*last).max(-1) + 1 };
-        let (last, position) =
-            (std::mem::replace(last, time), |time| self.clock.map_or(time, |clock| clock.position(time)));
-        if last != NEVER && self.clock.is_some() {
-            if time < last {
+    fn position(&self, time: i64) -> i64 {
+        self.clock.map_or(time, |clock| clock.position(time))
+    }
+
+    /// Counts an event. Returns false if it is earlier than its sequence's last.
+    #[inline(always)]
+    fn count(&mut self, event: Event, group: Option<u32>, cursor: &mut Cursor, contexts: &mut [u32]) -> Result<bool> {
+        let next_row = if cursor.has_begun() { cursor.time.wrapping_add(1) } else { 0 };
+        let time = if self.clock.is_some() { event.time } else { next_row };
+        let later = self.position(time);
+        let mut earlier = later;
+        if cursor.has_begun() {
+            if time < cursor.time {
                 return Ok(false);
             }
-            if position(time) > position(last) {
-                self.gaps.note(position(last), position(time));
+            earlier = self.position(cursor.time);
+            if self.clock.is_some() {
+                self.gaps.note(earlier, later);
             }
-            if self.spacing.is_some_and(|spacing| !spacing.joins(position(last), position(time))) {
+            if self.spacing.is_some_and(|spacing| !spacing.joins(earlier, later)) {
                 self.breaks += 1;
                 contexts.fill(EMPTY);
             }
         }
-        self.counts
-            .observe(contexts, event.state, Place { time: position(time), group, weight: event.weight })
-            .map(|()| true)
+        cursor.time = time;
+        let place = Place { time: later, group, weight: event.weight };
+        self.counts.observe(cursor, contexts, event.state, place, later.abs_diff(earlier))?;
+        Ok(true)
+    }
+
+    fn close(&mut self, group: Option<u32>, cursor: &mut Cursor, contexts: &mut [u32]) -> Result<()> {
+        let time = self.position(cursor.time);
+        self.counts.close(cursor, contexts, time, group)
     }
 }
 
@@ -72,8 +86,10 @@ pub struct EventLog {
     pub tally: Tally,
     /// The group of each sequence, if there are groups.
     pub groups: Vec<u32>,
-    /// By sequence.
-    last_times: Vec<i64>,
+    /// By sequence, for those that have been named.
+    subjects: Vec<Subject>,
+    /// By sequence, unless events are held.
+    cursors: Vec<Cursor>,
     contexts: Vec<u32>,
     held: Option<Held>,
 }
@@ -83,8 +99,8 @@ impl EventLog {
     pub fn new(mut counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
         counts.clock = clock.unwrap_or(Clock::Whole);
         let tally = Tally { gaps: Gaps::new(counts.clock), counts, breaks: 0, clock, spacing };
-        let (groups, last_times, contexts) = Default::default();
-        Self { tally, groups, last_times, contexts, held: must_sort.then(Held::default) }
+        let (groups, subjects, cursors, contexts) = Default::default();
+        Self { tally, groups, subjects, cursors, contexts, held: must_sort.then(Held::default) }
     }
 
     /// Whether events may come in any order.
@@ -92,52 +108,81 @@ impl EventLog {
         self.held.is_some()
     }
 
+    /// Gives the ids of all sequences met so far, before their events. What is found of the differences between
+    /// subjects then does not depend on the order of the rows.
+    pub fn name_sequences(&mut self, ids: &Labels) {
+        self.tally.counts.description.has_ids = true;
+        self.subjects.extend((self.subjects.len()..ids.len()).map(|sequence| Subject::named(ids.get(sequence))));
+    }
+
+    fn cursor(&self, sequence: usize) -> Cursor {
+        Cursor::new(self.subjects.get(sequence).copied().unwrap_or_else(|| Subject::numbered(sequence as u64)))
+    }
+
     /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
     pub fn add(&mut self, events: &[Event]) -> Result<bool> {
         if let Some(held) = &mut self.held {
             return held.add(events).map(|()| true);
         }
-        let (lag, newest) = (self.tally.counts.plan.lag, events.iter().map(|event| event.sequence as usize + 1).max());
-        let sequences = self.last_times.len().max(newest.unwrap_or(0));
-        self.last_times.resize(sequences, NEVER);
-        self.contexts.resize(sequences * lag, EMPTY);
+        let lag = self.tally.counts.plan.lag;
+        let sequences = events.iter().map(|event| event.sequence as usize + 1).max().unwrap_or(0);
+        for sequence in self.cursors.len()..sequences {
+            self.cursors.push(self.cursor(sequence));
+        }
+        self.contexts.resize(self.cursors.len() * lag, EMPTY);
         for (rank, &event) in events.iter().enumerate() {
             if let Some(later) = events.get(rank + AHEAD) {
-                prefetch_index(&self.last_times, later.sequence as usize);
+                prefetch_index(&self.cursors, later.sequence as usize);
                 prefetch_index(&self.contexts, later.sequence as usize * lag);
             }
             let sequence = event.sequence as usize;
-            let (last, contexts) = (&mut self.last_times[sequence], &mut self.contexts[sequence * lag..][..lag]);
-            if !self.tally.count(event, self.groups.get(sequence).copied(), last, contexts)? {
+            let contexts = &mut self.contexts[sequence * lag..][..lag];
+            if !self.tally.count(event, self.groups.get(sequence).copied(), &mut self.cursors[sequence], contexts)? {
                 return Ok(false);
             }
         }
         Ok(true)
     }
 
-    /// Counts any events that were held. Those at the same time keep their order.
+    /// Counts any events that were held, and ends every sequence. Events at the same time keep their order.
     pub fn finish(&mut self) -> Result<()> {
-        let Some(held) = self.held.take() else { return Ok(()) };
-        let count_part = |part: usize| {
-            let mut tally = self.tally.clone();
-            let (mut current, mut last, mut contexts) = (None, NEVER, vec![EMPTY; tally.counts.plan.lag]);
-            for bucket in (part..BUCKETS).step_by(PARTS) {
-                held.each_sorted(bucket, |event| {
-                    if current.replace(event.sequence) != Some(event.sequence) {
-                        last = NEVER;
-                        contexts.fill(EMPTY);
-                    }
-                    tally
-                        .count(event, self.groups.get(event.sequence as usize).copied(), &mut last, &mut contexts)
-                        .map(drop)
-                })?;
+        if let Some(held) = self.held.take() {
+            let parts: Vec<Tally> =
+                (0..PARTS).into_par_iter().map(|part| self.count_part(&held, part)).collect::<Result<_>>()?;
+            for part in parts {
+                self.tally.counts.merge(&part.counts)?;
+                self.tally.gaps = part.gaps.merge(self.tally.gaps.clone());
+                self.tally.breaks += part.breaks;
             }
-            Ok(tally)
-        };
-        for part in (0..PARTS).into_par_iter().map(count_part).collect::<Result<Vec<Tally>>>()? {
-            self.tally.counts.merge(&part.counts)?;
-            (self.tally.gaps, self.tally.breaks) = (self.tally.gaps.merge(part.gaps), self.tally.breaks + part.breaks);
+        }
+        let contexts = self.contexts.chunks_mut(self.tally.counts.plan.lag);
+        for (sequence, (mut cursor, contexts)) in self.cursors.drain(..).zip(contexts).enumerate() {
+            self.tally.close(self.groups.get(sequence).copied(), &mut cursor, contexts)?;
+        }
+        if self.tally.clock.is_some() {
+            self.tally.counts.description.step = self.tally.gaps.step(self.tally.spacing);
         }
         Ok(())
+    }
+
+    fn count_part(&self, held: &Held, part: usize) -> Result<Tally> {
+        let mut tally = self.tally.clone();
+        let mut contexts = vec![EMPTY; tally.counts.plan.lag];
+        let mut current = None;
+        let mut group = None;
+        let mut cursor = Cursor::new(Subject::default());
+        for bucket in (part..BUCKETS).step_by(PARTS) {
+            held.each_sorted(bucket, |event| {
+                if current.replace(event.sequence) != Some(event.sequence) {
+                    tally.close(group, &mut cursor, &mut contexts)?;
+                    group = self.groups.get(event.sequence as usize).copied();
+                    cursor = self.cursor(event.sequence as usize);
+                    contexts.fill(EMPTY);
+                }
+                tally.count(event, group, &mut cursor, &mut contexts).map(drop)
+            })?;
+        }
+        tally.close(group, &mut cursor, &mut contexts)?;
+        Ok(tally)
     }
 }

@@ -16,27 +16,22 @@ pub(super) struct Gram {
     /// The run without its first state.
     pub suffix: u32,
     pub length: u32,
-    /// How often this was the longest run known to end at an observation.
-    pub count: f64,
+    /// The transition that the run ends with, as a run and by its rank among transitions. A run that is too short to
+    /// hold one has [`EMPTY`].
+    pub transition: u32,
+    pub cell: u32,
 }
 
 /// Runs are numbered after their prefixes and suffixes.
 #[derive(Debug, Clone)]
 pub(super) struct Grams {
     pub all: Vec<Gram>,
+    /// The runs that are transitions, which are one state longer than the order.
+    pub transitions: Vec<u32>,
+    order: usize,
     longer: HashMap<(u32, u32), u32>,
     /// The same for the first few states and runs, without hashing; [`EMPTY`] where there is none yet.
     table: Vec<[u32; TABLED_STATES]>,
-}
-
-impl Default for Grams {
-    fn default() -> Self {
-        Self {
-            all: vec![Gram { prefix: EMPTY, last: 0, suffix: EMPTY, length: 0, count: 0.0 }],
-            longer: HashMap::default(),
-            table: Vec::new(),
-        }
-    }
 }
 
 impl std::ops::Index<u32> for Grams {
@@ -49,6 +44,11 @@ impl std::ops::Index<u32> for Grams {
 }
 
 impl Grams {
+    pub fn new(order: usize) -> Self {
+        let empty = Gram { prefix: EMPTY, last: 0, suffix: EMPTY, length: 0, transition: EMPTY, cell: 0 };
+        Self { all: vec![empty], transitions: Vec::new(), order, longer: HashMap::default(), table: Vec::new() }
+    }
+
     /// The run that is `prefix` and then `last`.
     #[inline]
     pub fn extend(&mut self, prefix: u32, last: u32) -> u32 {
@@ -61,8 +61,14 @@ impl Grams {
     #[cold]
     fn insert(&mut self, prefix: u32, last: u32) -> u32 {
         let suffix = if prefix == EMPTY { EMPTY } else { self.extend(self[prefix].suffix, last) };
-        self.all.push(Gram { prefix, last, suffix, length: self[prefix].length + 1, count: 0.0 });
-        let gram = self.all.len() as u32 - 1;
+        let gram = self.all.len() as u32;
+        let mut run = Gram { prefix, last, suffix, length: self[prefix].length + 1, ..self[suffix] };
+        if run.length as usize == self.order + 1 {
+            run.transition = gram;
+            run.cell = self.transitions.len() as u32;
+            self.transitions.push(gram);
+        }
+        self.all.push(run);
         self.longer.insert((prefix, last), gram);
         if (prefix as usize) < TABLED_RUNS && (last as usize) < TABLED_STATES {
             self.table.resize(self.table.len().max(prefix as usize + 1), [EMPTY; TABLED_STATES]);
@@ -83,11 +89,15 @@ impl Grams {
         states
     }
 
-    /// How often each run ends a run of at least this length.
-    pub fn totals(&self, least_length: usize) -> Vec<f64> {
-        let own = |gram: &Gram| if gram.length as usize >= least_length { gram.count } else { 0.0 };
-        let mut totals: Vec<f64> = self.all.iter().map(own).collect();
-        (1..totals.len()).rev().for_each(|gram| totals[self.all[gram].suffix as usize] += totals[gram]);
+    /// How often each run ends a run of at least this length, given how often each was the longest.
+    pub fn totals(&self, by_run: &[f64], least_length: usize) -> Vec<f64> {
+        let mut totals = vec![0.0; self.all.len()];
+        for (run, gram) in self.all.iter().enumerate().skip(1).rev() {
+            if gram.length as usize >= least_length {
+                totals[run] += by_run.get(run).unwrap_or(&0.0);
+            }
+            totals[gram.suffix as usize] += totals[run];
+        }
         totals
     }
 }

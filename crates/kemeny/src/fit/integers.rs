@@ -4,8 +4,10 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::Counts;
-use super::counts::Place;
+use super::counts::Record;
 use super::grams::EMPTY;
+use super::sequence::Cursor;
+use super::tallies::Place;
 use crate::vector::vectorised;
 use crate::{Result, Settings};
 
@@ -26,7 +28,8 @@ struct Runs {
 impl Counts {
     /// Counts a sequence whose states are labelled by these numbers.
     pub fn add_integers<T: Copy + Into<i64> + Sync>(&mut self, sequence: &[T], settings: &Settings) -> Result<()> {
-        if sequence.len() >= LONG && self.plan.lag == 1 && !self.plan.by_time {
+        let plan = &self.plan;
+        if sequence.len() >= LONG && plan.lag == 1 && !plan.by_time && !plan.adds_ends() && plan.absorbing.is_empty() {
             // A sample nearly always shows the range, which saves a pass.
             for stride in [sequence.len() / 4096, 1] {
                 let values = (0..sequence.len() / stride)
@@ -47,15 +50,17 @@ impl Counts {
                 }
             }
         }
-        let (mut known, mut contexts) = (HashMap::default(), vec![EMPTY; self.plan.lag]);
+        let mut known = HashMap::default();
+        let mut cursor = Cursor::new(self.next_subject());
+        let mut contexts = vec![EMPTY; self.plan.lag];
         for (time, &value) in (0..).zip(sequence) {
             let state = *known.entry(value.into()).or_insert_with_key(|value| self.state(&value.to_string()));
-            self.observe(&mut contexts, Some(state), Place { time, group: None, weight: 1.0 })?;
+            self.observe(&mut cursor, &mut contexts, Some(state), Place { time, group: None, weight: 1.0 }, 1)?;
             if time % (1 << 20) == 1 << 19 {
                 settings.progress("counting", time as f64 / sequence.len() as f64)?;
             }
         }
-        Ok(())
+        self.close(&mut cursor, &mut contexts, sequence.len() as i64 - 1, None)
     }
 
     /// Counts nothing, and says so, if a value is outside the range.
@@ -77,9 +82,18 @@ impl Counts {
         let mut state = |counts: &mut Self, offset: usize| {
             *states[offset].get_or_insert_with(|| counts.state(&(least + offset as i64).to_string()))
         };
-        let opening: Vec<_> =
-            sequence[..past].iter().map(|&value| Some(state(self, (value.into() - least) as usize))).collect();
-        self.add_sequence(&opening, 1.0, None)?;
+        let subject = Some(self.next_subject());
+        let record = |time: usize, times: f64| Record {
+            place: Place { time: time as i64, group: None, weight: 1.0 },
+            subject,
+            is_first_strand: true,
+            times,
+        };
+        let mut context = EMPTY;
+        for (time, &value) in sequence[..past].iter().enumerate() {
+            let opening = state(self, (value.into() - least) as usize);
+            context = self.count(context, opening, record(time, 1.0))?;
+        }
         for (table, half) in [early, late].into_iter().zip(halves) {
             for (history, weights) in
                 table.chunks(range).enumerate().filter(|(_, row)| row.iter().any(|&count| count > 0.0))
@@ -90,10 +104,14 @@ impl Counts {
                 });
                 for (next, &weight) in weights.iter().enumerate().filter(|&(_, &count)| count > 0.0) {
                     let next = state(self, next);
-                    self.count(context, next, Place { time: half.start as i64, group: None, weight })?;
+                    self.count(context, next, record(half.start, weight))?;
                 }
             }
         }
+        let last = sequence.len() - 1;
+        let last_state = state(self, (sequence[last].into() - least) as usize);
+        self.sequences.seen.add(1.0);
+        self.sequences.endings.add(last_state, last as i64, u32::try_from(sequence.len()).unwrap_or(u32::MAX), 1.0);
         Ok(true)
     }
 }

@@ -10,26 +10,44 @@
 //! # Ok::<(), kemeny::Error>(())
 //! ```
 
+mod assumptions;
 mod attribution;
 mod clock;
 mod contingency;
 mod counts;
+mod endings;
 mod estimate;
 mod events;
+mod gaps;
 mod grams;
 mod held;
 mod integers;
+mod layout;
+mod margins;
+mod orders;
+mod periods;
+mod plan;
 mod posterior;
+mod precision;
 mod saved;
 mod score;
-mod selection;
+mod sequence;
+mod subjects;
+mod successors;
+mod suitability;
+mod tallies;
+mod variants;
+mod walks;
 
-pub use attribution::{Attribution, CONVERTED, LOST, START};
-pub use clock::{Clock, Gaps, Spacing, Step};
+pub use attribution::Attribution;
+pub use clock::{Clock, Spacing, Step};
 pub use contingency::{Test, TestMethod};
-pub use counts::{Counts, Plan};
-pub use estimate::{Fit, FitOptions};
+pub use counts::Counts;
+pub use estimate::{Fit, FitOptions, Weighting};
 pub use events::{Event, EventLog, Tally};
+pub use gaps::Gaps;
+pub use orders::OrderScore;
+pub use plan::{CONVERTED, END, LOST, Plan, START};
 pub use posterior::Posterior;
 pub use score::Score;
-pub use selection::OrderScore;
+pub use variants::Variants;

@@ -1,19 +1,24 @@
 //! Carrying the uncertainty of a fitted chain into the figures derived from it.
 
-use rand_distr::{Distribution, Gamma};
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use rayon::prelude::*;
 
-use crate::chain::{Mode, either};
+use super::Variants;
+use super::variants::{ESTIMATE, FILLED};
 use crate::error::invalid;
-use crate::random::stream;
 use crate::statistics::check_level;
-use crate::{Chain, Number, Result, Scalar, memory};
+use crate::{Chain, Number, Result, memory};
 
-/// How intervals are found: each row of the chain is drawn from the Dirichlet law of its counts. Transitions that
-/// were never seen stay impossible, so every draw has the same classes.
+/// Figures this close, relative to their size, differ only by rounding.
+const ROUNDING: f64 = 1e-12;
+
+/// How intervals are found. Each starts from the quantiles of a figure over chains drawn from the Dirichlet law of the
+/// counts, and is widened for what those draws cannot show: see [`Variants`].
 #[derive(Debug, Clone, Copy)]
 pub struct Posterior {
-    /// The share of the draws that an interval holds.
+    /// How often an interval is to hold the truth.
     pub level: f64,
     /// How many chains are drawn.
     pub draws: usize,
@@ -27,62 +32,150 @@ impl Posterior {
         (10.0 / (1.0 - level)).round().clamp(1e3, 1e5) as usize - 1
     }
 
-    /// The chain of one draw. Rows without counts stay as they are.
-    pub fn draw(&self, chain: &Chain, draw: usize) -> Result<Chain> {
-        let Some(totals) = chain.row_totals() else { invalid!("intervals need a fitted chain, saved as .json") };
-        let (random, mut values) = (&mut stream(self.seed, draw as u64), Vec::with_capacity(chain.transition_count()));
-        for (state, total) in totals.iter().enumerate() {
-            let weight =
-                |chance: f64| Gamma::new(chance * total, 1.0).map_or(chance, |law| law.sample(random).max(1e-290));
-            let row: Vec<f64> = chain.transitions(state).map(|(_, chance)| chance.to_f64()).map(weight).collect();
-            let sum = f64::sum(row.iter().copied());
-            values.extend(row.iter().map(|weight| weight / sum));
-        }
-        let matrix = Mode::Float(either!(&chain.matrix, matrix => matrix.with_values(values)));
-        Ok(Chain::new(chain.states().clone(), matrix).with_settings(chain.settings().clone()))
-    }
-
-    /// The numbers that `figures` takes from each of these draws.
-    pub fn figures(
-        &self,
-        chain: &Chain,
-        draws: std::ops::Range<usize>,
-        figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
-    ) -> Result<Vec<Vec<Number>>> {
-        let count = figures(&self.draw(chain, 0)?)?.len();
-        memory::require(24.0 * (count as f64 + 4.0) * draws.len() as f64, || {
-            format!("{} draws of {count} figures", draws.len())
-        })?;
-        let of_draw = |draw: usize| {
-            chain.settings().progress("drawing chains", draw as f64 / self.draws as f64)?;
-            figures(&self.draw(chain, draw)?)
-        };
-        draws.into_par_iter().map(of_draw).collect()
-    }
-
     /// The lower and upper end of an interval for each number that `figures` takes from a chain.
     pub fn intervals(
         &self,
         chain: &Chain,
         figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
     ) -> Result<[Vec<Number>; 2]> {
-        self.ends(&self.figures(chain, 0..self.draws, figures)?)
+        let variants = self.variants(chain, None)?;
+        variants.ends(&variants.figures(0..variants.count(), figures)?)
     }
 
-    /// The same, from the figures of all the draws.
-    pub fn ends(&self, draws: &[Vec<Number>]) -> Result<[Vec<Number>; 2]> {
+    /// The rank of the draw at each end of an interval, counted from 1 and from the outside.
+    pub(super) fn tail_rank(&self) -> Result<usize> {
         check_level(self.level)?;
-        let (tail, count) = ((1.0 - self.level) / 2.0 * (draws.len() + 1) as f64, draws.first().map_or(0, Vec::len));
-        if tail < 1.0 - 1e-9 {
-            invalid!("{} draws are too few for a level of {}; raise --draws", draws.len(), self.level);
+        match ((1.0 - self.level) / 2.0 * (self.draws + 1) as f64 + 1e-9) as usize {
+            0 => invalid!("{} draws are too few for a level of {}; raise --draws", self.draws, self.level),
+            rank => Ok(rank),
         }
-        let rank = (tail + 1e-9) as usize;
-        let ends = |at: usize| {
-            let mut values: Vec<&Number> = draws.iter().map(|draw| &draw[at]).collect();
-            let key = |number: &Number| (number.to_wide().is_none(), number.to_wide());
-            values.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(std::cmp::Ordering::Equal));
-            (values[rank - 1].clone(), values[draws.len() - rank].clone())
+    }
+}
+
+impl Variants {
+    /// The numbers that `figures` takes from each of these variants.
+    pub fn figures(
+        &self,
+        ranks: Range<usize>,
+        figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
+    ) -> Result<Vec<Vec<Number>>> {
+        let count = figures(&self.get(ESTIMATE))?.len();
+        memory::require(24.0 * (count as f64 + 4.0) * ranks.len() as f64, || {
+            format!("{} draws of {count} figures", ranks.len())
+        })?;
+        let of_variant = |rank: usize| {
+            self.settings().progress("drawing chains", rank as f64 / self.count() as f64)?;
+            figures(&self.get(rank))
         };
-        Ok(<[_; 2]>::from((0..count).into_par_iter().map(ends).unzip::<_, _, Vec<_>, Vec<_>>()))
+        ranks.into_par_iter().map(of_variant).collect()
+    }
+
+    /// The lower and upper end of each figure's interval, given the figures of all the variants. A figure that the
+    /// estimate leaves undefined has no interval.
+    pub fn ends(&self, variants: &[Vec<Number>]) -> Result<[Vec<Number>; 2]> {
+        if variants.len() != self.count() || variants.iter().any(|figures| figures.len() != variants[0].len()) {
+            invalid!("intervals need the same figures from each of {} variants", self.count());
+        }
+        let rank = self.posterior.tail_rank()?;
+        let ends = |at: usize| {
+            let sorted = |ranks: Range<usize>| {
+                let figures = variants[ranks].iter().map(|figures| &figures[at]);
+                let mut defined: Vec<&Number> = figures.filter(|&figure| *figure != Number::Undefined).collect();
+                defined.sort_by(|a, b| order(a, b));
+                defined
+            };
+            let spread = Spread {
+                estimate: &variants[ESTIMATE][at],
+                filled: &variants[FILLED][at],
+                draws: sorted(self.draws()),
+                probes: sorted(self.probes()),
+                subject_draws: sorted(self.subject_draws()),
+            };
+            (spread.end(Ordering::Less, rank), spread.end(Ordering::Greater, rank))
+        };
+        let (lower, upper) = (0..variants[0].len()).into_par_iter().map(ends).unzip();
+        Ok([lower, upper])
+    }
+}
+
+fn order(a: &Number, b: &Number) -> Ordering {
+    let key = |number: &Number| (number.to_wide().is_none(), number.to_wide());
+    key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal)
+}
+
+/// What the variants show of one figure. Each list is in increasing order.
+struct Spread<'a> {
+    estimate: &'a Number,
+    filled: &'a Number,
+    draws: Vec<&'a Number>,
+    probes: Vec<&'a Number>,
+    subject_draws: Vec<&'a Number>,
+}
+
+impl<'a> Spread<'a> {
+    /// The lower or the upper end of the interval, given the rank of the draw that marks it.
+    fn end(&self, direction: Ordering, rank: usize) -> Number {
+        let from_outside = |figures: &[&'a Number], rank: usize| {
+            let at = if direction == Ordering::Less { Some(rank - 1) } else { figures.len().checked_sub(rank) };
+            figures.get(at?).copied()
+        };
+        let further = |best: &'a Number, other: Option<&'a Number>| {
+            other.filter(|&other| *other != Number::Undefined && order(other, best) == direction).unwrap_or(best)
+        };
+        let Some(quantile) = from_outside(&self.draws, rank).filter(|_| *self.estimate != Number::Undefined) else {
+            return Number::Undefined;
+        };
+        let quantile = further(quantile, from_outside(&self.subject_draws, rank));
+        let probed = further(self.estimate, from_outside(&self.probes, 1));
+        let filled = further(self.estimate, Some(self.filled));
+        let hull = further(further(probed, Some(quantile)), Some(filled));
+        let Some(scale) = Scale::new(self.estimate, hull) else { return hull.clone() };
+
+        let sampling = scale.distance(quantile);
+        // For a single rare count, adding these in squares comes very near the exact Poisson limit.
+        let with_probes = sampling.max(0.0).hypot(scale.distance(probed));
+        // A curved figure has a bias, which moves the draws from the estimate as it moved the estimate from the truth.
+        // What was never seen adds to it.
+        let bias = scale.distance(self.draws[self.draws.len() / 2]);
+        let without_bias = sampling - 2.0 * bias + scale.distance(filled);
+        let distance = with_probes.max(without_bias);
+        if distance > scale.distance(hull) { scale.figure(distance) } else { hull.clone() }
+    }
+}
+
+/// Measures distances from an estimate in one direction. Where 0 or 1 lies ahead, it is infinitely far, so that no
+/// interval is widened past the range of a chance or a time.
+struct Scale {
+    estimate: f64,
+    sign: f64,
+    limit: Option<f64>,
+}
+
+impl Scale {
+    /// Nothing unless a double holds both figures, and they differ.
+    fn new(estimate: &Number, furthest: &Number) -> Option<Self> {
+        let double = |figure: &Number| Some(figure.to_f64()).filter(|value| value.is_normal() || figure.is_zero());
+        let (estimate, furthest) = (double(estimate)?, double(furthest)?);
+        let sign = (furthest - estimate).signum();
+        let limits = if sign > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] };
+        let limit = limits.into_iter().find(|limit| sign * (limit - furthest) >= -ROUNDING * limit);
+        let is_apart = |other: f64| (furthest - other).abs() > ROUNDING * other.abs();
+        (is_apart(estimate) && limit.is_none_or(is_apart)).then_some(Self { estimate, sign, limit })
+    }
+
+    fn distance(&self, figure: &Number) -> f64 {
+        let figure = figure.to_f64();
+        match self.limit {
+            Some(limit) => ((figure - self.estimate) / (limit - figure)).ln_1p(),
+            None => self.sign * (figure - self.estimate),
+        }
+    }
+
+    fn figure(&self, distance: f64) -> Number {
+        match self.limit {
+            Some(limit) => self.estimate * (-distance).exp() - limit * (-distance).exp_m1(),
+            None => self.estimate + self.sign * distance,
+        }
+        .into()
     }
 }

@@ -1,7 +1,10 @@
 //! How likely new sequences are under a chain.
 
-use super::Counts;
-use super::counts::sorted;
+use std::borrow::Cow;
+
+use super::saved::sorted;
+use super::{Counts, Plan};
+use crate::error::invalid;
 use crate::{Chain, Result};
 
 /// The score of some transitions.
@@ -16,24 +19,57 @@ pub struct Score {
 }
 
 impl Chain {
-    /// The score of all the counts, and that of each group. Counts of a higher order need a chain on histories.
-    pub fn score(&self, counts: &Counts) -> Result<(Score, Vec<(String, Score)>)> {
-        let (grams, order) = (&counts.grams, 1 + self.states().label(0).matches(" > ").count());
-        if order != counts.plan.order && counts.labels.iter().all(|label| !label.contains(" > ")) {
-            crate::error::invalid!("the chain's states are histories of length {order}, so it needs --order {order}");
+    /// How to count sequences that are to be scored: as those were that the chain was fitted to.
+    pub fn plan(&self) -> Plan {
+        let Some(fitted) = self.fitted() else { return Plan::default() };
+        Plan {
+            order: fitted.order.unwrap_or(1),
+            lag: fitted.lag.unwrap_or(1),
+            ends: fitted.ends,
+            absorbing: fitted.absorbing.clone(),
+            ..Plan::default()
         }
+    }
+
+    /// Fails if the counts are of other steps than the chain's.
+    fn check_scored(&self, counts: &Counts) -> Result<()> {
+        let order = 1 + self.states().label(0).matches(" > ").count();
+        if order != counts.plan.order && counts.labels.iter().all(|label| !label.contains(" > ")) {
+            invalid!("the chain's states are histories of length {order}, so it needs --order {order}");
+        }
+        if self.plan().adds_ends() && !counts.plan.adds_ends() && !counts.description.has_totals {
+            invalid!("the chain was fitted with --ends add, so its data must be read that way too");
+        }
+        if let (Some(ours), Some(theirs)) = (self.step_length(), counts.step())
+            && ours.differs_from(theirs)
+        {
+            invalid!("the chain's step is {ours}, and that of the data is {theirs}; --lag must make them equal");
+        }
+        Ok(())
+    }
+
+    /// The score of all the counts, and that of each group. They should follow the chain's [plan](Self::plan).
+    pub fn score(&self, counts: &Counts) -> Result<(Score, Vec<(String, Score)>)> {
+        self.check_scored(counts)?;
+        let mut counts = Cow::Borrowed(counts);
+        if counts.plan.lag > 1 {
+            counts.to_mut().finish();
+        }
+        let grams = &counts.grams;
         let state = |gram: u32| {
             let labels: Vec<&str> =
                 grams.states(gram).into_iter().map(|state| counts.labels.get(state as usize)).collect();
             self.states().find(&labels.join(" > "))
         };
-        let (totals, mut logs, mut whole) = (grams.totals(0), vec![None; grams.all.len()], Score::default());
+        let totals = grams.totals(&counts.all.by_run, 0);
+        let mut logs = vec![None; grams.all.len()];
+        let mut whole = Score::default();
         let add = |score: &mut Score, count: f64, log: Option<f64>| {
             score.transitions += count;
             score.impossible += if log.is_none() { count } else { 0.0 };
             score.log_likelihood += count * log.unwrap_or(0.0);
         };
-        for gram in grams.of_length(counts.plan.order + 1) {
+        for &gram in &grams.transitions {
             let (from, to) = (state(grams[gram].prefix)?, state(grams[gram].suffix)?);
             if self.pattern().row(from).is_empty() {
                 self.require_rows(|state| state == from)?;
@@ -44,7 +80,7 @@ impl Chain {
         }
         let mut groups: Vec<(String, Score)> =
             counts.groups.iter().map(|name| (name.into(), Score::default())).collect();
-        for ((gram, group), count) in sorted(&counts.by_group) {
+        for ((gram, group), count) in sorted(&counts.all.by_group) {
             add(&mut groups[group as usize].1, count, logs[gram as usize]);
         }
         Ok((whole, groups))

@@ -27,6 +27,19 @@ pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
     Ok(())
 }
 
+/// Gains less losses, each of which has a relative error of 1e-12 or of `bound`. Where they cancel so far that fewer than
+/// six digits are left, the others are rounded away, so that a fair game is worth 0 and not noise.
+pub(crate) fn net<T: Scalar>(gains: T, losses: T, bound: f64) -> T {
+    let net = gains.clone() - losses.clone();
+    let (size, total) = (net.to_f64().abs(), gains.to_f64() + losses.to_f64());
+    let error = bound.max(1e-12) * total;
+    if T::EXACT || !error.is_normal() || size > 1e-3 * total || size > 1e6 * error {
+        return net;
+    }
+    let place = 10f64.powf(error.log10().ceil());
+    T::from_number(&((net.to_f64() / place).round() * place + 0.0).into()).unwrap_or(net)
+}
+
 /// One figure of a result.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Number {

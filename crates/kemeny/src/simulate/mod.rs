@@ -1,6 +1,10 @@
 //! Paths of a chain, and estimates from them.
 
 mod alias;
+mod batches;
+mod long_run;
+mod path_variance;
+mod reached;
 mod summary;
 
 use rand::Rng;
@@ -10,7 +14,7 @@ pub(crate) use alias::Alias;
 pub use summary::Summary;
 
 use crate::random::{Random, stream};
-use crate::{Chain, Forecast, Result, Settings, Start, States, memory};
+use crate::{Chain, Forecast, Result, Settings, Start, States, StepLength, memory};
 
 /// This many paths take their steps side by side, so that their cache misses overlap.
 const LANES: usize = 32;
@@ -34,7 +38,10 @@ pub struct Simulator {
     is_stop: Vec<bool>,
     steps: u64,
     seed: u64,
-    chain: Chain,
+    /// In turn, and staying at the stops.
+    chains: Vec<Chain>,
+    start_law: Vec<(usize, f64)>,
+    step_length: Option<StepLength>,
 }
 
 impl Simulator {
@@ -48,12 +55,24 @@ impl Simulator {
         memory::require(16.0 * entries as f64, || "the tables for simulating".into())?;
         let table = |chain: &Chain| crate::chain::either!(&chain.matrix, matrix => Alias::of_matrix(matrix));
         let (tables, start) = (stopped.chains.iter().map(table).collect(), Alias::new(1, |_| weights.iter().copied()));
-        Ok(Self { tables, start, is_stop: chain.states().mask(until)?, steps, seed, chain })
+        let is_stop = chain.states().mask(until)?;
+        let step_length = StepLength::shared_by(chains);
+        Ok(Self { tables, start, is_stop, steps, seed, chains: stopped.chains, start_law: weights, step_length })
     }
 
     /// The states that paths go through.
     pub fn states(&self) -> &States {
-        self.chain.states()
+        self.chains[0].states()
+    }
+
+    /// The most steps of a path.
+    pub fn steps(&self) -> u64 {
+        self.steps
+    }
+
+    /// What one step stands for, if the chains say.
+    pub fn step_length(&self) -> Option<StepLength> {
+        self.step_length
     }
 
     /// The seed of all paths.
@@ -63,7 +82,7 @@ impl Simulator {
 
     /// Those of the chain.
     pub fn settings(&self) -> &Settings {
-        self.chain.settings()
+        self.chains[0].settings()
     }
 
     fn begin(&self, path: u64) -> (Random, u32) {

@@ -1,18 +1,37 @@
-//! Shares of time and stopping times, in memory that does not grow with the paths or their length.
+//! Shares of time and stopping times, with errors that allow for what the paths did not see.
 
 use rayon::prelude::*;
 
-use super::{STRETCH, Simulator};
+use super::Simulator;
+use super::batches::Batches;
+use super::long_run::Averages;
+use super::path_variance::PathVariance;
+use super::reached::{Reachable, Reached};
 use crate::analysis::per_state;
 use crate::error::invalid;
-use crate::statistics::{Moments, correlation_time};
-use crate::{Estimate, Number, Result, memory};
+use crate::statistics::Z_95;
+use crate::{Error, Estimate, Number, Passage, Result};
 
-/// Steps are counted in batches.
-const MOST_BATCHES: usize = 256;
-const LEAST_BATCHES: usize = 32;
-/// Batches of one path must be worth this many independent ones for their spread to be trusted.
-const LEAST_EFFECTIVE: f64 = 8.0;
+/// With this many paths, their spread shows the error. With fewer, the chain itself must.
+const MANY_PATHS: u64 = 32;
+/// A chain is solved beside its simulation up to this many transitions, and for each state's error up to this many states.
+const SOLVED_TRANSITIONS: usize = 1 << 19;
+const SOLVED_STATES: usize = 300;
+/// The exact variances of paths may visit this many transitions, or as many as the simulation did.
+const LEAST_WORK: f64 = 1e7;
+/// A path stands for the long run only if its start accounts for less than this share of it.
+const MOST_BURN_IN: f64 = 0.05;
+/// The errors of a large chain's shares stand only if this share of them hold the long run.
+const LEAST_COVERED: f64 = 0.92;
+/// What so many paths would be expected to show is missed by all of them one time in 40.
+const UNSEEN_PATHS: f64 = 3.69;
+
+const SEVERAL_ENDS: &str = "a path ends in one of several closed classes, and so few paths cannot show how often; take \
+                            32 paths or more";
+const TOO_SHORT: &str = "the paths are too short to stand for the long run; take more steps, or 32 paths or more";
+const UNSOLVED: &str = "so few paths cannot show their own error, and the chain could not be solved to give it; take 32 \
+                        paths or more";
+const TOO_FEW: &str = "paths that stop must number 8 or more to show their own error";
 
 /// From [`Simulator::summary`].
 pub struct Summary {
@@ -24,95 +43,183 @@ pub struct Summary {
     pub stopped: Option<Estimate>,
     /// The mean step at which they did, if all did.
     pub stopping_time: Option<Estimate>,
+    /// Whether the errors are distances from the long run. Otherwise they are from the mean over all paths of this length.
+    pub is_long_run: bool,
+    /// Why the errors of the shares and the reward are NaN, if they are.
+    pub no_errors_because: Option<&'static str>,
 }
 
 impl Simulator {
-    /// Estimates from so many paths. Many paths are independent of each other. Few are cut into batches, whose
-    /// correlation the standard errors allow for; those are NaN where a path is too short to show its variation.
+    /// Estimates from so many paths. With 32 or more, or with stops, the errors come from the spread between paths.
+    /// Fewer are taken to stand for the long run, and the chain itself says how far from it they may be.
     pub fn summary(&self, paths: u64, rewards: Option<&[Number]>) -> Result<Summary> {
         if paths == 0 {
             invalid!("a summary needs at least one path");
         }
-        let (size, has_stops) = (self.chain.size(), self.is_stop.contains(&true));
         let rewards: Option<Vec<f64>> =
             rewards.map(|rewards| per_state(self.states(), rewards, "reward")).transpose()?;
-        let most = ((1 << 24) / size).clamp(LEAST_BATCHES, MOST_BATCHES) as u64;
-        memory::require(8.0 * (most as usize * size) as f64, || format!("counting visits to {size} states"))?;
-        let groups = paths.min(most);
-        let cuts = if has_stops || paths >= LEAST_BATCHES as u64 { 1 } else { (most / paths).min(self.steps.max(1)) };
-        let batch_length = (self.steps / cuts).saturating_add(1);
-        let of_group = |group: u64| {
-            let (mut batches, mut times, mut work) =
-                (vec![vec![0u64; size]; (self.steps / batch_length + 1) as usize], Moments::default(), 0);
-            for path in (group..paths).step_by(groups as usize) {
-                let (mut states, mut last, mut length) = (self.path(path), 0, 0u64);
-                for visits in &mut batches {
-                    for state in states.by_ref().take(batch_length as usize) {
-                        visits[state] += 1;
-                        (last, length, work) = (state, length + 1, work + 1);
-                        if work % STRETCH == 0 {
-                            let done = if paths > 1 {
-                                group as f64 / groups as f64
-                            } else {
-                                length as f64 / self.steps as f64
-                            };
-                            self.settings().progress("simulating", done)?;
-                        }
-                    }
-                }
-                if self.is_stop[last] {
-                    times.add((length - 1) as f64);
-                }
+        let has_stops = self.is_stop.contains(&true);
+        let is_long_run = !has_stops && paths < MANY_PATHS;
+        let batches = self.batches(paths, is_long_run)?;
+        let stopped = Estimate::exact(batches.stopped() / paths as f64).as_share_of(paths as f64);
+        let states = (0..self.states().len()).into_par_iter().with_min_len(256);
+        let mut summary = Summary {
+            occupation: states.map(|state| batches.share(state)).collect(),
+            mean_reward: rewards.as_ref().map(|rewards| batches.mean(rewards)),
+            stopped: has_stops.then_some(stopped),
+            stopping_time: (stopped.mean == 1.0).then(|| batches.stopping_time()),
+            is_long_run,
+            no_errors_because: None,
+        };
+
+        let reached = Reached::new(&self.chains, &self.start_law, self.steps);
+        let is_small = reached.transitions <= SOLVED_TRANSITIONS;
+        let reachable = is_small.then(|| reached.chain(&self.chains, &self.start_law));
+        let reachable = reachable.as_ref();
+        let run = Run { simulator: self, paths: paths as f64, batches: &batches, rewards: rewards.as_deref(), reached };
+        if is_long_run {
+            let judged = reachable.map(|reachable| run.judge_long_run(reachable, &mut summary));
+            summary.no_errors_because = if_solved(judged)?.unwrap_or(Some(UNSOLVED));
+        } else {
+            if reachable.and_then(|reachable| run.raise_to_exact(reachable, &mut summary)).is_none() {
+                run.allow_for_unseen(reachable.filter(|_| !has_stops), &mut summary)?;
             }
-            Ok((batches, times))
-        };
-        let parts: Vec<(Vec<Vec<u64>>, Moments)> = (0..groups).into_par_iter().map(of_group).collect::<Result<_>>()?;
-        let times = parts.iter().fold(Moments::default(), |all, part| all.merge(part.1));
-        let batches: Vec<&Vec<u64>> = parts.iter().flat_map(|part| &part.0).collect();
-        let lengths: Vec<f64> = batches.iter().map(|visits| visits.iter().sum::<u64>() as f64).collect();
-        let is_stuck = |state: usize| {
-            self.chain.pattern().row(state).len() > 1
-                && batches.iter().zip(&lengths).all(|(visits, &length)| visits[state] as f64 == length)
-        };
-        let shows_nothing = cuts > 1 && (0..size).any(is_stuck);
-        let average = |total: &dyn Fn(&[u64]) -> f64| {
-            let estimate = ratio(&batches.iter().map(|visits| total(visits)).collect::<Vec<_>>(), &lengths, cuts > 1);
-            if shows_nothing { Estimate { standard_error: f64::NAN, ..estimate } } else { estimate }
-        };
-        let (share, draws) = (times.count / paths as f64, paths.max(batches.len() as u64) as f64);
-        Ok(Summary {
-            occupation: (0..size)
-                .into_par_iter()
-                .with_min_len(256)
-                .map(|state| average(&|visits| visits[state] as f64).as_share_of(draws))
-                .collect(),
-            mean_reward: rewards.map(|rewards| {
-                average(&|visits| visits.iter().zip(&rewards).map(|(&count, reward)| count as f64 * reward).sum())
-            }),
-            stopped: has_stops.then(|| {
-                Estimate { mean: share, standard_error: (share * (1.0 - share) / (paths - 1) as f64).sqrt() }
-                    .as_share_of(draws)
-            }),
-            stopping_time: (share == 1.0).then(|| times.estimate()),
-        })
+            summary.no_errors_because = summary.occupation[0].standard_error.is_nan().then_some(TOO_FEW);
+        }
+        if let Some(time) = &mut summary.stopping_time {
+            let variance = if_solved(reachable.map(|reachable| run.variance_of_stop(reachable)))?;
+            if let Some(variance) = variance.filter(|variance| variance.is_finite()) {
+                time.standard_error = (variance / paths as f64).sqrt();
+            }
+        }
+        if summary.no_errors_because.is_some() {
+            for estimate in summary.occupation.iter_mut().chain(&mut summary.mean_reward) {
+                estimate.standard_error = f64::NAN;
+            }
+        }
+        Ok(summary)
     }
 }
 
-/// The sum of `totals` over that of `lengths`.
-fn ratio(totals: &[f64], lengths: &[f64], is_correlated: bool) -> Estimate {
-    let (count, length) = (totals.len() as f64, lengths.iter().sum::<f64>());
-    let mean = totals.iter().sum::<f64>() / length;
-    let residuals: Vec<f64> = totals.iter().zip(lengths).map(|(total, length)| total - mean * length).collect();
-    let product = |lag: usize| residuals.iter().zip(&residuals[lag..]).map(|(a, b)| a * b).sum::<f64>();
-    let squares = product(0);
-    let time = if is_correlated && squares > 0.0 {
-        correlation_time(totals.len(), |lag| product(lag) / squares).max(1.0)
-    } else {
-        1.0
-    };
-    let is_trusted = !is_correlated || count / time >= LEAST_EFFECTIVE;
-    Estimate {
-        mean,
-        standard_error: if is_trusted { (squares * time * count / (count - time)).sqrt() / length } else { f64::NAN },
+/// A simulation does not fail because its chain cannot be solved.
+fn if_solved<T>(outcome: Option<Result<T>>) -> Result<Option<T>> {
+    match outcome {
+        Some(Err(Error::Cancelled)) => Err(Error::Cancelled),
+        outcome => Ok(outcome.and_then(Result::ok)),
+    }
+}
+
+struct Run<'a> {
+    simulator: &'a Simulator,
+    reached: Reached,
+    paths: f64,
+    batches: &'a Batches,
+    rewards: Option<&'a [f64]>,
+}
+
+impl Run<'_> {
+    /// Sets the errors from the chain, or says why there are none.
+    fn judge_long_run(&self, reachable: &Reachable, summary: &mut Summary) -> Result<Option<&'static str>> {
+        let (reached, chain) = (&self.reached, &reachable.chain);
+        if chain.classes()?.closed().len() > 1 {
+            return Ok(Some(SEVERAL_ENDS));
+        }
+        let stationary = chain.stationary()?.distribution()?.to_vec();
+        let shares = reached.gather(&stationary, summary.occupation.len());
+        let averages = Averages::new(reachable, stationary)?;
+        let length = self.batches.length() / self.paths;
+        if !(..=MOST_BURN_IN * length).contains(&averages.burn_in()) {
+            return Ok(Some(TOO_SHORT));
+        }
+        let error = |values: Vec<f64>| averages.error(&values, self.paths, length);
+        if let (Some(estimate), Some(rewards)) = (&mut summary.mean_reward, self.rewards) {
+            estimate.standard_error = error(reached.spread(|state| rewards[state]))?;
+        }
+
+        let is_reached = reached.gather(&vec![1.0; reached.len()], shares.len());
+        let mut covered = Vec::new();
+        for (state, estimate) in summary.occupation.iter_mut().enumerate().filter(|(state, _)| is_reached[*state] > 0.0)
+        {
+            if reached.len() <= SOLVED_STATES {
+                estimate.standard_error = error(reached.spread(|other| f64::from(other == state)))?;
+            } else {
+                // No state's visits vary much less than independent ones, and a transient state's are all excess.
+                let independent = (shares[state] / self.batches.length()).sqrt();
+                let least = if shares[state] > 0.0 { independent } else { estimate.mean };
+                estimate.standard_error = estimate.standard_error.max(least);
+                covered.push((estimate.mean - shares[state]).abs() <= Z_95 * estimate.standard_error);
+            }
+        }
+        let is_typical = covered.iter().filter(|&&holds| holds).count() as f64 >= LEAST_COVERED * covered.len() as f64;
+        let says_something = summary.occupation.iter().all(|share| share.standard_error <= 0.5);
+        Ok((!is_typical || !says_something).then_some(TOO_SHORT))
+    }
+
+    fn variance_of_stop(&self, reachable: &Reachable) -> Result<f64> {
+        let stops = Passage::to(self.reached.among(|state| self.simulator.is_stop[state]));
+        Ok(reachable.chain.hit(&stops)?.from_start(&reachable.start())?.variance.to_f64())
+    }
+
+    /// Raises each error to that which the chain's own variances give. Nothing changes if they would cost too much.
+    fn raise_to_exact(&self, reachable: &Reachable, summary: &mut Summary) -> Option<()> {
+        if self.reached.len() > SOLVED_STATES {
+            return None;
+        }
+        let mut variance = PathVariance {
+            matrix: &reachable.matrix,
+            start: &reachable.law,
+            is_stop: self.reached.spread(|state| self.simulator.is_stop[state]),
+            steps: self.simulator.steps,
+            work_left: LEAST_WORK.max(self.batches.length()),
+        };
+        let mut raised = |estimate: Estimate, value: &dyn Fn(usize) -> f64| {
+            let of_path = variance.of(&self.reached.spread(|state| value(state) - estimate.mean))?;
+            let exact = (self.paths * of_path).sqrt() / self.batches.length();
+            // An error that the paths could not give stays NaN.
+            Some(if exact > estimate.standard_error {
+                Estimate { standard_error: exact, ..estimate }
+            } else {
+                estimate
+            })
+        };
+        let mut occupation = summary.occupation.clone();
+        for state in self.reached.possible_states() {
+            occupation[state] = raised(summary.occupation[state], &|other| f64::from(other == state))?;
+        }
+        if let (Some(estimate), Some(rewards)) = (summary.mean_reward, self.rewards) {
+            summary.mean_reward = Some(raised(estimate, &|state| rewards[state])?);
+        }
+        summary.occupation = occupation;
+        Some(())
+    }
+
+    /// Adds to each error what the states that no path reached could change.
+    fn allow_for_unseen(&self, reachable: Option<&Reachable>, summary: &mut Summary) -> Result<()> {
+        let reached = &self.reached;
+        let mut is_unseen = vec![false; summary.occupation.len()];
+        for state in reached.possible_states() {
+            is_unseen[state] = summary.occupation[state].mean == 0.0;
+        }
+        if !is_unseen.contains(&true) {
+            return Ok(());
+        }
+        let share_in_long_run = |reachable: &Reachable| {
+            let law = reachable.chain.stationary()?.long_run(&reachable.start())?;
+            let shares: Vec<Number> = reached.among(|state| is_unseen[state]).map(|pair| law.get(pair)).collect();
+            let has_transient = shares.iter().any(Number::is_zero);
+            Ok(if has_transient { 1.0 } else { shares.iter().map(Number::to_f64).sum() })
+        };
+        let most = if_solved(reachable.map(share_in_long_run))?.unwrap_or(1.0) + UNSEEN_PATHS / self.batches.length();
+        let missed = most.min(UNSEEN_PATHS / self.paths).min(1.0) / Z_95;
+        for (estimate, &is_unseen) in summary.occupation.iter_mut().zip(&is_unseen) {
+            estimate.standard_error =
+                estimate.standard_error.hypot(missed * if is_unseen { 1.0 } else { estimate.mean });
+        }
+        if let (Some(estimate), Some(rewards)) = (&mut summary.mean_reward, self.rewards) {
+            let unseen = rewards.iter().zip(&is_unseen).filter(|(_, is_unseen)| **is_unseen);
+            let furthest = unseen.map(|(reward, _)| (reward - estimate.mean).abs()).fold(0.0, f64::max);
+            estimate.standard_error = estimate.standard_error.hypot(missed * furthest);
+        }
+        Ok(())
     }
 }

@@ -7,6 +7,7 @@ use super::{Block, Side, Solve};
 use crate::chain::Matrix;
 use crate::lazy::Lazy;
 use crate::number::check_digits;
+use crate::number::net;
 use crate::settings::WorstBound;
 use crate::structure::Components;
 use crate::{Result, Scalar, Settings};
@@ -94,7 +95,7 @@ impl<E: Solve> Solver<E> {
         if losses.iter().any(|loss| !loss.is_zero()) {
             self.solve(&mut losses, &wanted)?;
         }
-        Ok(gains.into_iter().zip(losses).map(|(gain, loss)| gain - loss).collect())
+        Ok(gains.into_iter().zip(losses).map(|(gain, loss)| net(gain, loss, self.bound())).collect())
     }
 
     /// Solves x = b + xP, where `x` holds b. Every block that b leads to must have a way out. The states left out

@@ -65,3 +65,10 @@ fn no_mean_is_estimated_where_a_rare_pair_never_meets() {
     assert_eq!(chain.couple(0, 1, 1).unwrap().mean().unwrap(), Meeting::Solved(f64::INFINITY.into()));
     assert_eq!(padded(&chain).couple(0, 1, 1).unwrap().mean().unwrap(), Meeting::Unknown);
 }
+
+#[test]
+fn the_interval_of_a_rare_share_covers_it() {
+    // About 3 of the 10,000 pairs are still apart at step 3.
+    let [_, (covered, _), _] = calibration(".9655 .0345; .9655 .0345");
+    assert!(covered >= 0.92, "{covered}");
+}

@@ -1,0 +1,99 @@
+//! What a fit took the sequences to be, and where the data cannot settle that.
+
+use super::sequence::Amount;
+use super::{Fit, Weighting};
+use crate::error::invalid;
+use crate::{DeadEnds, Figures, Result};
+
+impl Fit {
+    /// How the weights were read, if any is not 1.
+    pub fn weighting(&self) -> Option<Weighting> {
+        let survey = self.data.design.survey.as_ref()?;
+        Some(self.options.weighting.unwrap_or(if survey.has_fractions {
+            Weighting::Survey
+        } else {
+            Weighting::Repeats
+        }))
+    }
+
+    fn size(&self, amount: Amount) -> f64 {
+        if self.weighting() == Some(Weighting::Survey) { amount.records as f64 } else { amount.weight }
+    }
+
+    /// How many sequences there were, repeats included. Nothing for totals of transitions.
+    pub fn sequences(&self) -> Option<f64> {
+        Some(self.size(self.data.sequences.seen)).filter(|&count| count > 0.0)
+    }
+
+    /// How many records came after an absorbing state.
+    pub fn left_out(&self) -> f64 {
+        self.size(self.data.sequences.left_out)
+    }
+
+    /// The states that were declared absorbing, or that end every sequence.
+    pub fn absorbing(&self) -> Vec<usize> {
+        (0..self.states().len()).filter(|&column| self.is_absorbing(column)).collect()
+    }
+
+    /// The states that were seen to stay and never to change, and were not declared absorbing.
+    pub fn only_staying(&self) -> Vec<usize> {
+        let mut only_stays = self.is_left.clone();
+        for edge in self.counts.edges() {
+            let state = self.last_state(edge.from as usize);
+            only_stays[state] &= edge.to as usize == state;
+        }
+        (0..only_stays.len()).filter(|&state| only_stays[state]).collect()
+    }
+
+    /// How many sequences ended in each state, without being absorbed.
+    pub fn ended(&self) -> Figures {
+        let ended: Vec<f64> =
+            self.layout.column_states.iter().map(|&state| self.data.sequences.endings.of(state)).collect();
+        let support: Vec<u32> = (0..).zip(&ended).filter(|(_, count)| **count > 0.0).map(|(state, _)| state).collect();
+        Figures::of_values(self.states(), ended).within(&support)
+    }
+
+    /// How often each state was seen.
+    pub fn seen(&self) -> Figures {
+        Figures::of_values(self.states(), self.visits())
+    }
+
+    /// Whether ending clearly depends on the state, and the plan does not say what an end means. Dead ends, absorbing
+    /// states and the sequences that run to the end of the data are left out of that test.
+    pub fn needs_ends(&self) -> bool {
+        if self.data.plan.ends.is_some() {
+            return false;
+        }
+        let visits = self.layout.column_states.iter().copied().zip(self.visits());
+        let tested: Vec<(u32, f64)> =
+            visits.zip(&self.is_left).filter(|(_, is_left)| **is_left).map(|(own, _)| own).collect();
+        let unit = self.survey().map_or(1.0, |survey| survey.squares.iter().sum::<f64>() / self.transitions());
+        self.data.sequences.endings.depend_on_state(&tested, unit)
+    }
+
+    /// Fails if the chain depends on something about the ends of the sequences that has not been declared.
+    pub fn check_ends(&self) -> Result<()> {
+        if self.needs_ends() {
+            invalid!(
+                "whether a sequence ends clearly depends on its state, so the chain depends on what an end means. Use \
+                 --ends add if the process finishes there, or --ends ignore if only the record stops"
+            );
+        }
+        let lag = self.data.plan.lag;
+        if lag == 1 || self.options.dead_ends != Some(DeadEnds::Absorb) {
+            return Ok(());
+        }
+        let stops_sequences = |&column: &usize| {
+            !self.is_left[column] && self.data.sequences.endings.early(self.layout.column_states[column]) > 0.0
+        };
+        let stops: Vec<usize> = (0..self.states().len()).filter(stops_sequences).collect();
+        if !stops.is_empty() {
+            invalid!(
+                "records stop at {}, so at a lag of {lag} most steps that lead there were not counted. Declare each such \
+                 state with --absorbing",
+                self.states().describe(&stops)
+            );
+        }
+        Ok(())
+    }
+}
