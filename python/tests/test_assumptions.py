@@ -26,7 +26,10 @@ def log(sequences, times=None):
     return frame if times is None else frame.assign(time=np.asarray(times)[frame.time])
 
 
-@pytest.mark.parametrize("data", [FINES, log(FINES), log(FINES).sample(frac=1, random_state=1)])
+@pytest.mark.parametrize(
+    "data", [FINES, log(FINES), log([[None, *fine, None] for fine in FINES]), log(FINES).sample(frac=1, random_state=1)]
+)
+@pytest.mark.filterwarnings("ignore::kemeny.Notice")
 def test_sequences_that_finish_need_a_decision(data, tmp_path):
     fit = km.fit(data)
     assert fit.needs_ends and fit.sequences == 100 and fit.ended.to_dict() == {"fine": 0, "paid": 70, "sent": 30}
@@ -46,8 +49,8 @@ def test_sequences_that_finish_need_a_decision(data, tmp_path):
     [
         (pd.date_range("2024-01-01", periods=9, freq="MS"), {}, "1month", "2 months"),
         (pd.date_range("2024-01-01", periods=9, freq="YS"), {}, "12month", "2 years"),
-        (pd.date_range("2024-01-01", periods=9, freq="D"), {"lag": 2}, "2d", "2 steps (4 days)"),
-        (pd.date_range("2024-01-01", periods=9, freq="15min"), {}, "900s", "2 steps (30 minutes)"),
+        (pd.date_range("2024-01-01", periods=9, freq="D"), {"lag": 2}, "2d", "4 days or 2 steps"),
+        (pd.date_range("2024-01-01", periods=9, freq="15min"), {}, "900s", "30 minutes or 2 steps"),
         ([0, 3, 5, 11, 13, 20, 24, 31, 33], {}, "event", "2 events"),
         (range(9), {"time": ""}, "row", "2 steps from"),
     ],
@@ -82,6 +85,13 @@ def test_a_prior_leaves_absorption_alone(declared):
     assert fit.chain.matrix["lost", "lost"] == 1 and fit.chain.matrix["top", "lost"] == Fraction(1, 203)
 
 
+def test_a_prior_does_not_open_a_state_that_only_stays():
+    counts = pd.concat([RATINGS, pd.DataFrame([("lost", "lost", 30)], columns=RATINGS.columns)])
+    assert km.fit(counts, counts=True, prior=0.5, dead_ends="absorb").chain.matrix["lost", "lost"] == 1
+    with pytest.raises(km.InputError, match="absorbing="):
+        _ = km.fit(counts, counts=True, prior=0.5).chain
+
+
 def test_records_after_an_absorbing_state_are_left_out():
     fit = km.fit(["a", "a", "gone", "a", "gone"], absorbing="gone")
     assert (fit.transitions, fit.left_out, fit.dead_ends, fit.lower["gone", "gone"]) == (2, 2, [], 1)
@@ -95,6 +105,32 @@ def test_a_lag_counts_every_step_that_ends_in_absorption():
     assert km.fit(stopped, lag=3, absorbing="d").counts["a"].to_dict() == km.fit(filled, lag=3).counts["a"].to_dict()
     with pytest.raises(km.InputError, match="absorbing="):
         _ = km.fit(stopped, lag=3, dead_ends="absorb").chain
+    with pytest.raises(km.InputError, match="absorbing="):
+        km.fit(stopped * 5, lag=3)
+
+
+@pytest.mark.filterwarnings("ignore::kemeny.Notice")
+@pytest.mark.parametrize(("term", "entries", "kept"), [(13, 200, 1), (24, 200, 1), (40, 1, 0.95), (999, 60, 1)])
+def test_a_lag_weighs_absorbed_and_lasting_records_alike(term, entries, kept):
+    random = np.random.default_rng(1)
+    frame = log([(["a"] * life + ["d"])[:term] for life in random.geometric(0.05, 8000)])
+    frame["time"] += random.integers(entries, size=8000)[frame.id.factorize()[0]]
+    frame = frame[(random.random(len(frame)) < kept) & ((frame.time < 60) | (term < 999))]
+    assert km.fit(frame, absorbing="d", lag=12).transition["a", "d"] == pytest.approx(1 - 0.95**12, abs=0.015)
+
+
+@pytest.mark.parametrize("lag", [1, 3])
+def test_added_ends_raise_no_false_alarms(lag):
+    random = np.random.default_rng(1)
+    sequences = [random.choice(list("ab"), life).tolist() for life in random.geometric(1 / 6, 5000)]
+    for data in [sequences, log(sequences)]:
+        tests = km.fit(data, ends="add", lag=lag).tests
+        assert min(tests.independence.p_value, tests.order.p_value, tests.stationarity.p_value) > 0.001
+
+
+def test_added_ends_are_refused_where_gaps_hide_the_other_steps():
+    with pytest.warns(km.Notice), pytest.raises(km.InputError, match="overstate"):
+        _ = km.fit([["a", None, "a", "a"]] * 100, ends="add").chain
 
 
 def test_declared_states():

@@ -17,6 +17,19 @@ fn format_version_1_opens_whole() {
     );
 }
 
+#[test]
+fn format_version_2_opens_whole() {
+    let saved = include_str!("saved/version-2.json");
+    let reading = Reading { keep_fractions: true, ..Reading::default() };
+    let read = |text: String| read_chain(&Source::from_bytes("saved", text), &reading);
+    let mut written = Vec::new();
+    kemeny_io::write_json(&read(saved.into()).unwrap().chain, &mut written).unwrap();
+    assert_eq!(String::from_utf8(written).unwrap(), saved);
+    for (good, bad) in [("[5.0,", "[1e-320,"), ("[5.0,", "[0,"), ("\"order\": 1", "\"order\": 3"), ("[[[0,", "[[[7,")] {
+        assert!(read(saved.replace(good, bad)).is_err(), "{bad}");
+    }
+}
+
 /// `FUZZ_ROUNDS` makes it as long as is wanted.
 #[test]
 fn every_reader_survives_mangled_bytes() {

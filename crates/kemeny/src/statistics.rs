@@ -30,7 +30,7 @@ impl Estimate {
 pub(crate) const Z_95: f64 = 1.959963984540054;
 
 /// Wilson's interval for a share of so many independent observations, at `z` standard deviations.
-pub(crate) fn wilson(share: f64, observations: f64, z: f64) -> [f64; 2] {
+fn wilson(share: f64, observations: f64, z: f64) -> [f64; 2] {
     if observations == 0.0 {
         return [0.0, 1.0];
     }
@@ -39,6 +39,24 @@ pub(crate) fn wilson(share: f64, observations: f64, z: f64) -> [f64; 2] {
     let upper = if share == 1.0 { 1.0 } else { (count + z * z / 2.0 + spread) / (observations + z * z) };
     // The two ends are the roots of a quadratic, and their product gives the lower one without cancellation.
     [count * share / ((observations + z * z) * upper), upper]
+}
+
+/// Wilson's interval at a level. Its lower end is too high for one to three sightings in many observations, so there it
+/// is the Poisson limit (Brown, Cai and DasGupta, 2001), and likewise at the other end.
+pub(crate) fn interval_of_share(share: f64, observations: f64, level: f64) -> [f64; 2] {
+    let [lower, upper] = wilson(share, observations, -normal_quantile((1.0 - level) / 2.0));
+    let poisson_limit = |share: f64| {
+        let count = share * observations;
+        let is_rare = count > 0.0 && count < 3.5 && observations > 20.0;
+        is_rare.then(|| {
+            cdflib::special::try_gamma_inc_inv(count, -1.0, 1.0 - level, level)
+                .map_or(0.0, |(limit, _)| limit / observations)
+        })
+    };
+    [
+        poisson_limit(share).map_or(lower, |limit| lower.min(limit)),
+        poisson_limit(1.0 - share).map_or(upper, |limit| upper.max(1.0 - limit)),
+    ]
 }
 
 /// The count, mean and spread of independent values.

@@ -42,6 +42,8 @@ struct Saved<'a> {
     ends: Option<Ends>,
     #[serde(default)]
     absorbing: Vec<String>,
+    #[serde(default)]
+    prior: f64,
 }
 
 pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
@@ -73,7 +75,7 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
     let edges: Vec<Edge<E>> = saved.transitions.iter().map(edge).collect::<Result<_>>()?;
     let mut draft = Draft::from_edges(States::labelled(saved.states)?, edges.iter().cloned())?;
     if let Some(row_totals) = saved.row_totals {
-        let Saved { effective_totals, replicates, unseen, order, lag, ends, absorbing, .. } = saved;
+        let Saved { effective_totals, replicates, unseen, order, lag, ends, absorbing, prior, .. } = saved;
         let step = saved.step.map(|step| step.parse()).transpose()?;
         draft = draft.with_fitted(Fitted {
             row_totals,
@@ -85,6 +87,7 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
             lag,
             ends,
             absorbing,
+            prior,
         })?;
     }
     Ok(Parsed::new(draft, Some(numerals.digits)))
@@ -102,6 +105,7 @@ pub fn write_json(chain: &Chain, out: &mut dyn Write) -> Result<()> {
             ("lag", json!(fitted.lag)),
             ("ends", json!(fitted.ends)),
             ("absorbing", json!(Some(&fitted.absorbing).filter(|states| !states.is_empty()))),
+            ("prior", json!(Some(fitted.prior).filter(|&prior| prior > 0.0))),
             ("unseen", json!(fitted.unseen)),
             ("row_totals", json!(fitted.row_totals)),
             ("effective_totals", json!(fitted.effective_totals)),

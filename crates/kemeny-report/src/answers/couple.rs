@@ -2,7 +2,7 @@
 
 use kemeny::{Chain, Coupling, Meeting, Number, Result};
 
-use super::intervals::with_step;
+use super::fitted::with_step;
 use super::units::duration;
 use crate::answer::Builder;
 use crate::pictures;

@@ -57,7 +57,7 @@ pub fn fit(fit: Arc<Fit>) -> Result<Answer> {
     answer.offer("by_time", fit.data().plan().by_time, move |fit| Ok(tables(fit.by_time())));
     let is_whole = fit.dead_ends().is_empty() || fit.options().dead_ends.is_some();
     let is_small = fit.histories().len() <= LONG_RUN_STATES;
-    let has_long_run = is_whole && is_small && !fit.has_journeys() && fit.check_ends().is_ok();
+    let has_long_run = is_whole && is_small && !fit.has_journeys() && fit.check_assumptions().is_ok();
     answer.offer("stationary", has_long_run, |fit| long_run(fit));
     if fit.has_journeys() && fit.order() == 1 && fit.states().position(kemeny::fit::CONVERTED).is_some() {
         let found = Arc::new(fit.attribution()?);
@@ -77,7 +77,7 @@ pub fn fit(fit: Arc<Fit>) -> Result<Answer> {
             .into_iter()
             .chain(pictures::bars("The long run", "share of time", &long_run.field("distribution"), &long_run))
             .collect();
-        let forecasts = if chain.dead_ends().next().is_none() && fit.check_ends().is_ok() {
+        let forecasts = if chain.dead_ends().next().is_none() && fit.check_assumptions().is_ok() {
             pictures::forecasts(std::slice::from_ref(&chain), None, None)?
         } else {
             Vec::new()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kemeny::fit::{Fit, Weighting};
-use kemeny::{Ends, Result, Table, Wide};
+use kemeny::{DeadEnds, Ends, Result, Table, Wide};
 
 use super::{counted, units};
 use crate::value::percent;
@@ -51,7 +51,8 @@ pub(super) fn page(fit: &Fit, answer: &Answer) -> Result<Page> {
             "Nothing was seen to leave {ends}, so the long run needs --dead-ends absorb, restart or drop."
         ));
     }
-    if fit.options().prior > 0.0 && !fit.only_staying().is_empty() {
+    if fit.options().prior > 0.0 && fit.options().dead_ends != Some(DeadEnds::Absorb) && !fit.only_staying().is_empty()
+    {
         let states = fit.states().describe(&fit.only_staying());
         page.begin(format!("Only the prior lets the chain leave {states}, which --absorbing would forbid."));
     }
@@ -85,6 +86,13 @@ fn what_was_counted(page: &mut Page, fit: &Fit) {
         Some(step) => page.say(units::one_step(step)),
         None => page.say("One step is whatever the counts were taken over, which --step can name."),
     }
+    if fit.options().prior > 0.0 {
+        let prior = Value::from(fit.options().prior);
+        page.say(format!(
+            "A prior of {prior} in each cell makes up {:.1}% of the counts.",
+            100.0 * fit.share_of_prior()
+        ));
+    }
     if !fit.data().plan().absorbing.is_empty() || fit.left_out() > 0.0 {
         let absorbing = fit.states().describe(&fit.absorbing());
         page.say(match fit.left_out() {
@@ -100,7 +108,8 @@ fn what_was_counted(page: &mut Page, fit: &Fit) {
 fn ends(page: &mut Page, fit: &Fit) {
     if fit.data().plan().ends == Some(Ends::Add) {
         page.say("Each sequence was given a step from '(start)' and a step to '(end)'.");
-    } else if fit.needs_ends() {
+    }
+    if fit.needs_ends() {
         page.begin(
             "Whether a sequence ends clearly depends on its state. So the long run and a saved chain need --ends add if \
              the process finishes there, or --ends ignore if only the record stops. The sequences ended like this:",
@@ -120,8 +129,8 @@ fn ends(page: &mut Page, fit: &Fit) {
                 .column("share ended", rate)
                 .ranked_by(ended),
         );
-    } else if let Err(error) = fit.check_ends() {
-        page.say(format!("There is no long run, since {error}."));
+    } else if let Err(error) = fit.check_assumptions() {
+        page.say(format!("There is no chain to save or analyse, since {error}."));
     } else if fit.sequences() > Some(1.0) && !fit.has_journeys() {
         page.say("Where a sequence stops, only its record is taken to end.");
     }

@@ -53,6 +53,7 @@ pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> 
             ));
         }
     };
+    let lacks_intervals = chains.len() > 1 && chains.iter().any(|chain| chain.fitted().is_some());
     answer.accuracy(|forecast| Ok(forecast.accuracy()));
     Ok(answer.finish("Forecast", move |_, answer| {
         let mut page = Page::default();
@@ -63,6 +64,9 @@ pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> 
             chance => Grid::new(1).column("probability", chance),
         };
         page.show(grid.intervals(answer.intervals(key)?));
+        if lacks_intervals {
+            page.say("These figures are estimates from data. Only a forecast by one chain has intervals.");
+        }
         Ok(page)
     }))
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use kemeny::fit::Posterior;
-use kemeny::{Chain, Ends, Error, Figures, Number, Result, Table, Unseen};
+use kemeny::{Chain, Error, Figures, Number, Result, Table, Unseen};
 
-use super::{ForecastQuestion, forecast, units};
+use super::fitted::with_step;
+use super::{ForecastQuestion, forecast};
 use crate::value::percent;
 use crate::{Answer, Page, Value};
 
@@ -45,7 +46,7 @@ pub struct Uncertainty {
     pub level: Option<f64>,
     /// 0 for no intervals.
     pub draws: Option<usize>,
-    /// That of the draws.
+    /// The seed of the draws.
     pub seed: u64,
     /// Which draws are made here.
     pub share: Share,
@@ -143,25 +144,6 @@ pub fn with_intervals(
         Ok(())
     };
     Ok(answer.with("intervals", is_listed, compute, explain))
-}
-
-/// The same answer, which for a fitted chain says what a step is and what its fit assumed.
-pub(super) fn with_step(answer: Answer, chain: &Chain) -> Answer {
-    let Some(fitted) = chain.fitted() else { return answer };
-    let (step, ends) = (fitted.step, fitted.ends);
-    let compute = move || Ok(step.map(|step| step.to_string()).into());
-    answer.with("step", true, compute, move |_, page| {
-        page.begin(match ends {
-            Some(Ends::Ignore) => {
-                "The chain was fitted to data, so its figures are estimates that hold given that a sequence goes on."
-            }
-            _ => "The chain was fitted to data, so its figures are estimates.",
-        });
-        if let Some(step) = step {
-            page.say(units::one_step(step));
-        }
-        Ok(())
-    })
 }
 
 fn keys_with_figures(answer: &Answer, chain: &Chain) -> Result<Vec<&'static str>> {

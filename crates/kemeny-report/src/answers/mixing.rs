@@ -6,7 +6,7 @@ use kemeny::models::Deck;
 use kemeny::{Chain, Mixing, MixingTime, Number, Result, Start, States, StepLength};
 use kemeny_plot::{Picture, Series, Style};
 
-use super::intervals::with_step;
+use super::fitted::with_step;
 use super::units::duration;
 use super::{described, whole};
 use crate::answer::Builder;

@@ -6,6 +6,7 @@ mod classes;
 mod couple;
 mod fit;
 mod fit_page;
+mod fitted;
 mod forecast;
 mod hit;
 mod intervals;

@@ -8,12 +8,13 @@ fn amount(count: &Value, noun: &str) -> String {
     format!("{count} {noun}{}", if count.to_string() == "1" { "" } else { "s" })
 }
 
-/// `14.2 months`, `3.1 events`, `4 steps (8 years)`, or `5 steps` if nothing more is known.
+/// `14.2 months`, `3.1 events`, `8 years or 4 steps`, or `5 steps` if nothing more is known.
 pub(super) fn duration(steps: &Value, length: Option<StepLength>) -> String {
     let Some(length) = length else { return amount(steps, "step") };
     let (count, unit) = length.in_words();
     if count != 1.0 && steps.to_f64().is_finite() {
-        return format!("{} ({})", amount(steps, "step"), amount(&Value::count(count * steps.to_f64()), unit));
+        // The steps come last, since an interval that follows is in steps.
+        return format!("{} or {}", amount(&Value::count(count * steps.to_f64()), unit), amount(steps, "step"));
     }
     let is_telling = count == 1.0 && !matches!(length.unit, StepUnit::Row | StepUnit::Number);
     amount(steps, if is_telling { unit } else { "step" })

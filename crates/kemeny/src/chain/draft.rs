@@ -134,7 +134,7 @@ impl<E: Entry> Draft<E> {
 
     /// Says what data the rows were estimated from.
     pub fn with_fitted(self, fitted: Fitted) -> Result<Self> {
-        fitted.check(self.states.len())?;
+        fitted.check(&self.states)?;
         Ok(Self { fitted: Some(fitted), ..self })
     }
 

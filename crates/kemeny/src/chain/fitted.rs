@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::StepLength;
+use super::{States, StepLength};
 use crate::error::invalid;
 use crate::groups::inverse;
 use crate::{Error, Result};
@@ -76,6 +76,8 @@ pub struct Fitted {
     pub ends: Option<Ends>,
     /// The states that were declared absorbing.
     pub absorbing: Vec<String>,
+    /// The count that was added to every cell.
+    pub prior: f64,
 }
 
 impl Fitted {
@@ -84,11 +86,23 @@ impl Fitted {
         self.effective_totals.as_ref().unwrap_or(&self.row_totals)[state]
     }
 
-    pub(super) fn check(&self, size: usize) -> Result<()> {
+    pub(super) fn check(&self, states: &States) -> Result<()> {
+        let size = states.len();
+        let is_total = |total: &f64| *total == 0.0 || (1e-300..1e300).contains(total);
         for totals in [Some(&self.row_totals), self.effective_totals.as_ref()].into_iter().flatten() {
-            if totals.len() != size || !totals.iter().all(|total| (0.0..f64::INFINITY).contains(total)) {
+            if totals.len() != size || !totals.iter().all(is_total) {
                 invalid!("there must be a total of 0 or more for each of the {size} states");
             }
+        }
+        if (0..size).any(|state| (self.row_totals[state] == 0.0) != (self.effective_total(state) == 0.0)) {
+            invalid!("a row has an effective total just if it has a total");
+        }
+        let is_history = |order: usize| states.labels().all(|label| label.matches(" > ").count() + 1 >= order);
+        if self.order == Some(0)
+            || self.lag == Some(0)
+            || self.order.is_some_and(|order| order > 1 && !is_history(order))
+        {
+            invalid!("the order and the lag are at least 1, and each state's label is a history of that order");
         }
         for &(from, to, count) in self.replicates.iter().flatten() {
             if from.max(to) as usize >= size || !count.is_finite() {

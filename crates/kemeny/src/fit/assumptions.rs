@@ -5,6 +5,9 @@ use super::{Fit, Weighting};
 use crate::error::invalid;
 use crate::{DeadEnds, Figures, Result};
 
+/// A state that was seen this often, and never changed, may well absorb.
+const LONG_STAY: f64 = 20.0;
+
 impl Fit {
     /// How the weights were read, if any is not 1.
     pub fn weighting(&self) -> Option<Weighting> {
@@ -71,27 +74,61 @@ impl Fit {
         self.data.sequences.endings.depend_on_state(&tested, unit)
     }
 
-    /// Fails if the chain depends on something about the ends of the sequences that has not been declared.
-    pub fn check_ends(&self) -> Result<()> {
+    /// Fails if the chain depends on something that the data cannot settle, and that was not declared.
+    pub fn check_assumptions(&self) -> Result<()> {
         if self.needs_ends() {
             invalid!(
                 "whether a sequence ends clearly depends on its state, so the chain depends on what an end means. Use \
                  --ends add if the process finishes there, or --ends ignore if only the record stops"
             );
         }
+        // Every end is counted and hidden steps are not, which raises the chance of ending by about their share. That
+        // matters once it is half of the relative standard error.
+        let hidden = self.data.sequences.hidden;
+        let share = hidden / (hidden + self.transitions());
+        if self.data.plan.adds_ends() && 2.0 * share * self.sequences().unwrap_or(0.0).sqrt() > 1.0 {
+            invalid!(
+                "gaps and missing states hide {:.1}% of the steps but none of the ends, so --ends add would overstate the \
+                 chance of ending. Use --step any if no step was missed, or --missing '' to make a state of what is missing",
+                100.0 * share
+            );
+        }
+        if self.options.dead_ends == Some(DeadEnds::Absorb) {
+            self.check_stops(f64::MIN_POSITIVE)?;
+        }
+        self.check_prior()
+    }
+
+    /// At a lag, the steps into a state are undercounted if records stop there. This fails for a state that is never
+    /// left, if at least so many records stop there before the data does.
+    pub(super) fn check_stops(&self, least: f64) -> Result<()> {
         let lag = self.data.plan.lag;
-        if lag == 1 || self.options.dead_ends != Some(DeadEnds::Absorb) {
+        let stops_records = |&column: &usize| {
+            !self.is_left[column] && self.data.sequences.endings.early(self.layout.column_states[column]) >= least
+        };
+        let stops: Vec<usize> = (0..self.states().len()).filter(stops_records).collect();
+        if lag > 1 && !stops.is_empty() {
+            invalid!(
+                "records stop at {}, so at a lag of {lag} most steps that lead there are not counted. Declare each such \
+                 state with --absorbing, or use --ends ignore without --dead-ends absorb if the process goes on",
+                self.states().describe(&stops)
+            );
+        }
+        Ok(())
+    }
+
+    fn check_prior(&self) -> Result<()> {
+        if self.options.prior == 0.0 || self.options.dead_ends.is_some() {
             return Ok(());
         }
-        let stops_sequences = |&column: &usize| {
-            !self.is_left[column] && self.data.sequences.endings.early(self.layout.column_states[column]) > 0.0
-        };
-        let stops: Vec<usize> = (0..self.states().len()).filter(stops_sequences).collect();
-        if !stops.is_empty() {
+        let visits = self.visits();
+        let mut states = self.only_staying();
+        states.retain(|&state| visits[state] >= LONG_STAY);
+        if !states.is_empty() {
             invalid!(
-                "records stop at {}, so at a lag of {lag} most steps that lead there were not counted. Declare each such \
-                 state with --absorbing",
-                self.states().describe(&stops)
+                "the data never leaves {}, which the prior would change. Declare each such state with --absorbing, or \
+                 use --dead-ends restart to let the prior open it",
+                self.states().describe(&states)
             );
         }
         Ok(())

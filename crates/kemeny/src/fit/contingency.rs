@@ -15,6 +15,7 @@ const LEAST_DRAWS: usize = 199;
 const WORK: f64 = 3e7;
 /// One move of a walk costs this much work. Walks that are too few for a p-value still show the mean of the statistic.
 const MOVE_COST: f64 = 20.0;
+const MOST_MOVES: f64 = 1e6;
 const LEAST_WALKS: usize = 12;
 const MOST_WALKS: usize = 999;
 
@@ -156,6 +157,12 @@ impl Tables {
         });
         if !self.are_whole || bias <= 0.1 * self.moments().1.sqrt() {
             return self.test(options);
+        }
+        if walks.cost() > MOST_MOVES {
+            // The estimate of the bias is rough, so it is taken generously.
+            let (mean, variance) = self.moments();
+            let score = (self.statistic - mean - 1.5 * bias) / (variance + bias * bias / 4.0).sqrt();
+            return Ok(self.result(self.tail(score), TestMethod::Moments));
         }
         let draws =
             ((WORK / (MOVE_COST * walks.cost())) as usize).min(options.most_draws).clamp(LEAST_WALKS, MOST_WALKS);

@@ -179,14 +179,19 @@ impl Counts {
 
     /// Counts the transitions of a matrix, which may be a saved fit.
     pub fn add_matrix(&mut self, matrix: &Draft<f64>, transpose: bool) -> Result<()> {
+        if let Some(fitted) = matrix.fitted() {
+            if fitted.effective_totals.is_some() || fitted.order > Some(1) {
+                invalid!(
+                    "this fit has a lag, a higher order or survey weights, which its counts do not show; fit its data again"
+                );
+            }
+            self.plan.absorbing.extend(fitted.absorbing.iter().cloned());
+        }
         let states: Vec<u32> = matrix.states().labels().map(|label| self.state(&label)).collect();
         let ends = |from: u32, to: u32| {
             let (from, to) = (states[from as usize], states[to as usize]);
             if transpose { (to, from) } else { (from, to) }
         };
-        if matrix.fitted().is_some_and(|fitted| fitted.effective_totals.is_some()) {
-            invalid!("this fit has a lag or survey weights, so its counts are not independent; fit its data again");
-        }
         for edge in matrix.counts() {
             let (from, to) = ends(edge.from, edge.to);
             // A saved fit's counts are observations, even where a prior left them fractional.
@@ -269,7 +274,7 @@ impl Counts {
 
     /// Does what had to wait for the last observation.
     pub(super) fn finish(&mut self) {
-        self.finish_absorbed();
+        self.finish_absorbed_steps();
         let records = self.design.survey.as_mut().map(|survey| &mut survey.records);
         for tallies in [Some(&mut self.all), self.design.first_strand.as_mut(), records].into_iter().flatten() {
             tallies.by_period.pool();

@@ -14,6 +14,9 @@ use crate::{
     Unseen,
 };
 
+/// So many records do not all stop at a state by chance.
+const MANY_STOPS: f64 = 5.0;
+
 /// What a weight stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Weighting {
@@ -127,6 +130,9 @@ impl Counts {
             let spacing = if lag == 1 { "in a row".into() } else { format!("that are {lag} observations apart") };
             invalid!("there is no transition to count: no sequence has {length} states {spacing}");
         }
+        if fit.data.plan.ends.is_none() {
+            fit.check_stops(MANY_STOPS)?;
+        }
         Ok(fit)
     }
 }
@@ -163,11 +169,15 @@ impl Fit {
         let prior = self.options.prior;
         let start = self.states().position(START);
         let visits = if prior > 0.0 { self.visits() } else { Vec::new() };
+        let mut is_left = self.is_left.clone();
+        if self.options.dead_ends == Some(DeadEnds::Absorb) {
+            self.only_staying().into_iter().for_each(|state| is_left[state] = false);
+        }
         let row = |row: usize| -> Vec<(usize, f64)> {
             let state = self.last_state(row);
             if self.is_absorbing(state) {
                 vec![(state, 1.0)]
-            } else if prior > 0.0 && (self.is_left[state] || visits[state] == 0.0) {
+            } else if prior > 0.0 && (is_left[state] || visits[state] == 0.0) {
                 let entered = (0..self.states().len()).filter(|&column| Some(column) != start);
                 entered.map(|column| (column, prior + counts.get(row, column).unwrap_or(&0.0))).collect()
             } else {
@@ -214,6 +224,12 @@ impl Fit {
     /// How many transitions were counted.
     pub fn transitions(&self) -> f64 {
         f64::sum(self.counts.all_values().iter().copied())
+    }
+
+    /// The share of the estimate's counts that the prior added.
+    pub fn share_of_prior(&self) -> f64 {
+        let rows = (0..self.smoothed.size()).filter(|&row| !self.is_absorbing(self.last_state(row)));
+        1.0 - self.transitions() / f64::sum(rows.flat_map(|row| self.smoothed.values(row)).copied())
     }
 
     /// How often each was seen.
@@ -287,7 +303,7 @@ impl Fit {
     /// The estimate as a chain on the histories, which remembers how much was seen of each. It is an error if the
     /// chain depends on what the ends of the sequences mean, and the plan does not say.
     pub fn chain(&self, exact: bool) -> Result<Built> {
-        self.check_ends()?;
+        self.check_assumptions()?;
         self.chain_while_going_on(exact)
     }
 
@@ -315,7 +331,11 @@ impl Fit {
     fn fitted(&self, next_history: impl Fn(u32, u32) -> u32) -> Fitted {
         let plan = &self.data.plan;
         let total = |row: usize| {
-            if self.is_absorbing(self.last_state(row)) { 0.0 } else { self.smoothed.values(row).iter().sum() }
+            if self.is_absorbing(self.last_state(row)) {
+                0.0
+            } else {
+                f64::sum(self.smoothed.values(row).iter().copied())
+            }
         };
         let row_totals: Vec<f64> = (0..self.smoothed.size()).map(total).collect();
         let precision = self.precision();
@@ -332,6 +352,7 @@ impl Fit {
             order: Some(plan.order),
             lag: Some(plan.lag),
             ends: plan.ends,
+            prior: self.options.prior,
             absorbing: plan.absorbing.clone(),
         }
     }

@@ -1,11 +1,12 @@
 //! Counting a log in which the events of many sequences are interleaved.
 
-use prefetch_index::prefetch_index;
+use foldhash::HashMap;
+use prefetch_index::prefetch_index_nta;
 use rayon::prelude::*;
 
 use super::grams::EMPTY;
 use super::held::{BUCKETS, Held};
-use super::sequence::Cursor;
+use super::sequence::{Cursor, NEVER};
 use super::subjects::Subject;
 use super::tallies::Place;
 use super::{Clock, Counts, Gaps, Spacing};
@@ -40,6 +41,8 @@ pub struct Tally {
     pub breaks: u64,
     clock: Option<Clock>,
     spacing: Option<Spacing>,
+    /// For sequences that have had a missing state, the time of the state before the latest run of them.
+    last_known: HashMap<u32, i64>,
 }
 
 impl Tally {
@@ -51,21 +54,23 @@ impl Tally {
     /// Counts an event. Returns false if it is earlier than its sequence's last.
     #[inline(always)]
     fn count(&mut self, event: Event, group: Option<u32>, cursor: &mut Cursor, contexts: &mut [u32]) -> Result<bool> {
-        let next_row = if cursor.has_begun() { cursor.time.wrapping_add(1) } else { 0 };
-        let time = if self.clock.is_some() { event.time } else { next_row };
+        let time = if self.clock.is_some() { event.time } else { cursor.time.max(-1) + 1 };
         let later = self.position(time);
         let mut earlier = later;
-        if cursor.has_begun() {
+        if cursor.time != NEVER {
             if time < cursor.time {
                 return Ok(false);
             }
             earlier = self.position(cursor.time);
+            if event.state.is_none() && !cursor.is_interrupted {
+                self.last_known.insert(event.sequence, earlier);
+            }
             if self.clock.is_some() {
                 self.gaps.note(earlier, later);
             }
             if self.spacing.is_some_and(|spacing| !spacing.joins(earlier, later)) {
                 self.breaks += 1;
-                contexts.fill(EMPTY);
+                cursor.interrupt();
             }
         }
         cursor.time = time;
@@ -74,9 +79,9 @@ impl Tally {
         Ok(true)
     }
 
-    fn close(&mut self, group: Option<u32>, cursor: &mut Cursor, contexts: &mut [u32]) -> Result<()> {
-        let time = self.position(cursor.time);
-        self.counts.close(cursor, contexts, time, group)
+    fn close(&mut self, sequence: u32, group: Option<u32>, cursor: &mut Cursor, contexts: &mut [u32]) -> Result<()> {
+        let last_known = self.last_known.remove(&sequence).filter(|_| cursor.is_interrupted);
+        self.counts.close(cursor, contexts, last_known.unwrap_or_else(|| self.position(cursor.time)), group)
     }
 }
 
@@ -98,7 +103,8 @@ impl EventLog {
     /// Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
     pub fn new(mut counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
         counts.clock = clock.unwrap_or(Clock::Whole);
-        let tally = Tally { gaps: Gaps::new(counts.clock), counts, breaks: 0, clock, spacing };
+        let tally =
+            Tally { gaps: Gaps::new(counts.clock), counts, breaks: 0, clock, spacing, last_known: HashMap::default() };
         let (groups, subjects, cursors, contexts) = Default::default();
         Self { tally, groups, subjects, cursors, contexts, held: must_sort.then(Held::default) }
     }
@@ -132,8 +138,8 @@ impl EventLog {
         self.contexts.resize(self.cursors.len() * lag, EMPTY);
         for (rank, &event) in events.iter().enumerate() {
             if let Some(later) = events.get(rank + AHEAD) {
-                prefetch_index(&self.cursors, later.sequence as usize);
-                prefetch_index(&self.contexts, later.sequence as usize * lag);
+                prefetch_index_nta(&self.cursors, later.sequence as usize);
+                prefetch_index_nta(&self.contexts, later.sequence as usize * lag);
             }
             let sequence = event.sequence as usize;
             let contexts = &mut self.contexts[sequence * lag..][..lag];
@@ -157,7 +163,7 @@ impl EventLog {
         }
         let contexts = self.contexts.chunks_mut(self.tally.counts.plan.lag);
         for (sequence, (mut cursor, contexts)) in self.cursors.drain(..).zip(contexts).enumerate() {
-            self.tally.close(self.groups.get(sequence).copied(), &mut cursor, contexts)?;
+            self.tally.close(sequence as u32, self.groups.get(sequence).copied(), &mut cursor, contexts)?;
         }
         if self.tally.clock.is_some() {
             self.tally.counts.description.step = self.tally.gaps.step(self.tally.spacing);
@@ -168,13 +174,14 @@ impl EventLog {
     fn count_part(&self, held: &Held, part: usize) -> Result<Tally> {
         let mut tally = self.tally.clone();
         let mut contexts = vec![EMPTY; tally.counts.plan.lag];
-        let mut current = None;
+        let mut current = u32::MAX;
         let mut group = None;
         let mut cursor = Cursor::new(Subject::default());
         for bucket in (part..BUCKETS).step_by(PARTS) {
             held.each_sorted(bucket, |event| {
-                if current.replace(event.sequence) != Some(event.sequence) {
-                    tally.close(group, &mut cursor, &mut contexts)?;
+                if event.sequence != current {
+                    tally.close(current, group, &mut cursor, &mut contexts)?;
+                    current = event.sequence;
                     group = self.groups.get(event.sequence as usize).copied();
                     cursor = self.cursor(event.sequence as usize);
                     contexts.fill(EMPTY);
@@ -182,7 +189,7 @@ impl EventLog {
                 tally.count(event, group, &mut cursor, &mut contexts).map(drop)
             })?;
         }
-        tally.close(group, &mut cursor, &mut contexts)?;
+        tally.close(current, group, &mut cursor, &mut contexts)?;
         Ok(tally)
     }
 }

@@ -54,7 +54,7 @@ fn ordered_states(data: &mut Counts) -> Result<Vec<u32>> {
     let given = if declared.is_empty() { &data.description.state_order } else { &declared };
     let places: HashMap<&str, usize> = given.iter().map(String::as_str).zip(0..).collect();
     let label = |state: u32| data.labels.get(state as usize);
-    let is_added = |state: u32| [START, END, super::CONVERTED, super::LOST].contains(&label(state));
+    let is_added = |state: u32| super::plan::is_added(label(state));
     let mut states: Vec<u32> = data.grams.of_length(1).map(|run| data.grams[run].last).collect();
     states.sort_unstable();
 
@@ -64,7 +64,7 @@ fn ordered_states(data: &mut Counts) -> Result<Vec<u32>> {
     }
     if !data.plan.absorbing.is_empty() {
         let known = States::labelled(states.iter().map(|&state| label(state)))?;
-        for name in data.plan.absorbing.iter().filter(|name| known.position(name).is_none()) {
+        if let Some(name) = data.plan.absorbing.iter().find(|name| known.position(name).is_none()) {
             let fault = Error::UnknownState { label: name.clone(), nearest: known.nearest(name) };
             invalid!("--absorbing must name a state of the data or of --states, and {fault}");
         }

@@ -15,6 +15,11 @@ pub const CONVERTED: &str = "(converted)";
 /// The end of a journey that does not.
 pub const LOST: &str = "(lost)";
 
+/// Whether a state is one that we add to the data.
+pub(super) fn is_added(label: &str) -> bool {
+    [START, END, CONVERTED, LOST].contains(&label)
+}
+
 /// What is counted.
 #[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(default)]
@@ -65,6 +70,6 @@ impl Plan {
     }
 
     pub(super) fn absorbs(&self, label: &str) -> bool {
-        [END, CONVERTED, LOST].contains(&label) || self.absorbing.iter().any(|own| own == label)
+        (is_added(label) && label != START) || self.absorbing.iter().any(|own| own == label)
     }
 }

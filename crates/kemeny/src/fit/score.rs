@@ -33,7 +33,8 @@ impl Chain {
 
     /// Fails if the counts are of other steps than the chain's.
     fn check_scored(&self, counts: &Counts) -> Result<()> {
-        let order = 1 + self.states().label(0).matches(" > ").count();
+        let in_first_label = || 1 + self.states().label(0).matches(" > ").count();
+        let order = self.fitted().and_then(|fitted| fitted.order).unwrap_or_else(in_first_label);
         if order != counts.plan.order && counts.labels.iter().all(|label| !label.contains(" > ")) {
             invalid!("the chain's states are histories of length {order}, so it needs --order {order}");
         }
@@ -69,7 +70,7 @@ impl Chain {
             score.impossible += if log.is_none() { count } else { 0.0 };
             score.log_likelihood += count * log.unwrap_or(0.0);
         };
-        for &gram in &grams.transitions {
+        for &gram in grams.transitions.iter().filter(|&&gram| totals[gram as usize] > 0.0) {
             let (from, to) = (state(grams[gram].prefix)?, state(grams[gram].suffix)?);
             if self.pattern().row(from).is_empty() {
                 self.require_rows(|state| state == from)?;

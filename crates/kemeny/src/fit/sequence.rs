@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::counts::Record;
 use super::endings::Endings;
+use super::follow_up::{Absorbed, FollowUp};
 use super::grams::EMPTY;
 use super::plan::MAX_ORDER;
 use super::subjects::Subject;
@@ -11,31 +12,51 @@ use super::tallies::Place;
 use super::{Counts, END, START};
 use crate::Result;
 
-const MISSING: u32 = u32::MAX;
+/// The time of a sequence that has had no record.
+pub(super) const NEVER: i64 = i64::MIN;
 
 /// How far a sequence has been counted. Beside it go its contexts: the recent past of each of its `lag` strands.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cursor {
     /// The time of the latest record, as the reader of the sequence keeps it.
     pub time: i64,
-    /// The weight and the state of that record.
+    /// The weight and the state of the latest record that had a state.
     weight: f64,
     state: u32,
+    /// How many states there were, and how many since the last break.
     length: u32,
+    stretch: u32,
     /// The strand that the next record belongs to.
     strand: u8,
     subject: Subject,
     is_absorbed: bool,
+    /// Whether a break has come since the latest state. One that no state follows is only padding.
+    pub is_interrupted: bool,
 }
 
 impl Cursor {
     pub fn new(subject: Subject) -> Self {
-        Self { time: 0, weight: 0.0, state: MISSING, length: 0, strand: 0, subject, is_absorbed: false }
+        Self {
+            time: NEVER,
+            weight: 0.0,
+            state: 0,
+            length: 0,
+            stretch: 0,
+            strand: 0,
+            subject,
+            is_absorbed: false,
+            is_interrupted: false,
+        }
     }
 
     #[inline(always)]
-    pub fn has_begun(&self) -> bool {
+    fn has_begun(&self) -> bool {
         self.length > 0
+    }
+
+    #[inline(always)]
+    pub fn interrupt(&mut self) {
+        self.is_interrupted = self.has_begun();
     }
 
     #[inline(always)]
@@ -76,19 +97,9 @@ pub(super) struct Sequences {
     pub endings: Endings,
     /// The records that came after an absorbing state.
     pub left_out: Amount,
-    absorbed: Vec<Absorbed>,
-}
-
-/// At a lag, a sequence that was absorbed while its other strands had a step under way.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Absorbed {
-    /// Of the strands that were due 1, 2, … observations later.
-    contexts: Vec<u32>,
-    state: u32,
-    place: Place,
-    /// The time since the observation before.
-    gap: u64,
-    subject: Subject,
+    /// The weight of the steps from a known state that a gap or a missing state hid.
+    pub hidden: f64,
+    pub follow_up: FollowUp,
 }
 
 impl Sequences {
@@ -96,13 +107,9 @@ impl Sequences {
     pub fn merge(&mut self, other: &Self, states: &[u32], runs: &[u32], groups: &[u32]) {
         self.seen.merge(other.seen);
         self.left_out.merge(other.left_out);
+        self.hidden += other.hidden;
         self.endings.merge(&other.endings, states);
-        self.absorbed.extend(other.absorbed.iter().map(|absorbed| Absorbed {
-            contexts: absorbed.contexts.iter().map(|&run| runs[run as usize]).collect(),
-            state: states[absorbed.state as usize],
-            place: Place { group: absorbed.place.group.map(|group| groups[group as usize]), ..absorbed.place },
-            ..*absorbed
-        }));
+        self.follow_up.merge(&other.follow_up, states, runs, groups);
     }
 }
 
@@ -130,14 +137,10 @@ impl Counts {
     }
 
     fn add_walk(&mut self, subject: Subject, states: &[Option<u32>], weight: f64, group: Option<u32>) -> Result<()> {
-        let (Some(first), Some(last), true) =
-            (states.iter().position(Option::is_some), states.iter().rposition(Option::is_some), weight > 0.0)
-        else {
-            return Ok(());
-        };
+        let Some(last) = states.iter().rposition(Option::is_some).filter(|_| weight > 0.0) else { return Ok(()) };
         let mut cursor = Cursor::new(subject);
         let contexts = &mut [EMPTY; MAX_ORDER][..self.plan.lag];
-        for (time, &state) in (first as i64..).zip(&states[first..=last]) {
+        for (time, &state) in (0..).zip(states) {
             self.observe(&mut cursor, contexts, state, Place { time, group, weight }, 1)?;
         }
         self.close(&mut cursor, contexts, last as i64, group)
@@ -150,30 +153,55 @@ impl Counts {
         cursor: &mut Cursor,
         contexts: &mut [u32],
         state: Option<u32>,
-        place: Place,
+        mut place: Place,
         gap: u64,
     ) -> Result<()> {
+        let Some(state) = state else {
+            cursor.interrupt();
+            return Ok(());
+        };
         if cursor.is_absorbed {
-            self.sequences.left_out.add(if state.is_some() { place.weight } else { 0.0 });
+            self.sequences.left_out.add(place.weight);
             return Ok(());
         }
-        if !cursor.has_begun() && self.plan.adds_ends() {
-            self.open(cursor, contexts, place)?;
+        if cursor.is_interrupted {
+            self.resume(cursor, contexts);
         }
-        cursor.length = cursor.length.saturating_add(1);
-        cursor.weight = place.weight;
-        cursor.state = state.unwrap_or(MISSING);
-        if let Some(state) = state {
-            let strand = usize::from(cursor.strand);
-            contexts[strand] = self.count(contexts[strand], state, cursor.record(place))?;
-            if self.is_absorbing[state as usize] {
-                self.absorb(cursor, contexts, place, gap);
+        if self.plan.adds_ends() {
+            if cursor.has_begun() {
+                // The step to the end has no time of arrival, so every step goes by its time of departure.
+                place.time = place.time.saturating_sub_unsigned(gap);
+            } else {
+                self.open(cursor, contexts, place)?;
             }
-        } else {
-            contexts.fill(EMPTY);
+        }
+        let strand = usize::from(cursor.strand);
+        contexts[strand] = self.count(contexts[strand], state, cursor.record(place))?;
+        cursor.length = cursor.length.saturating_add(1);
+        cursor.stretch = cursor.stretch.saturating_add(1);
+        cursor.weight = place.weight;
+        cursor.state = state;
+        if self.is_absorbing[state as usize] {
+            self.absorb(cursor, contexts, place, gap);
         }
         cursor.advance(contexts.len());
         Ok(())
+    }
+
+    /// Goes on after a break, which no step crosses.
+    #[inline(never)]
+    fn resume(&mut self, cursor: &mut Cursor, contexts: &mut [u32]) {
+        contexts.fill(EMPTY);
+        self.sequences.hidden += cursor.weight;
+        self.cut_off(cursor);
+        cursor.is_interrupted = false;
+    }
+
+    fn cut_off(&mut self, cursor: &mut Cursor) {
+        let length = std::mem::take(&mut cursor.stretch);
+        if self.plan.lag > 1 {
+            self.sequences.follow_up.cut_off(length, cursor.weight);
+        }
     }
 
     /// The start is repeated to fill a whole history, so that a chain of any order has one state to start from.
@@ -194,17 +222,12 @@ impl Counts {
         let (earlier, later) = contexts.split_at(cursor.strand.into());
         let contexts: Vec<u32> = later[1..].iter().chain(earlier).copied().collect();
         if !contexts.is_empty() {
-            self.sequences.absorbed.push(Absorbed {
-                contexts,
-                state: cursor.state,
-                place,
-                gap,
-                subject: cursor.subject,
-            });
+            let Cursor { state, stretch, subject, .. } = *cursor;
+            self.sequences.follow_up.absorb(Absorbed { contexts, state, length: stretch, place, gap, subject });
         }
     }
 
-    /// Ends a sequence whose last record was at this time.
+    /// Ends a sequence whose last state was at this time.
     #[inline]
     pub(super) fn close(
         &mut self,
@@ -217,45 +240,17 @@ impl Counts {
             return Ok(());
         }
         self.sequences.seen.add(cursor.weight);
-        if cursor.is_absorbed || cursor.state == MISSING {
+        if cursor.is_absorbed {
             return Ok(());
         }
         self.sequences.endings.add(cursor.state, time, cursor.length, cursor.weight);
         if self.plan.adds_ends() {
             let end = self.index(END);
+            cursor.is_interrupted = false;
             self.observe(cursor, contexts, Some(end), Place { time, group, weight: cursor.weight }, 0)?;
+        } else {
+            self.cut_off(cursor);
         }
         Ok(())
-    }
-
-    /// Finishes the steps that were under way when their sequences were absorbed. Without them, a step of 12 months
-    /// would count only the defaults of its last month.
-    ///
-    /// A sequence that is not absorbed shows such a step only if its record lasts. So that both kinds weigh the same,
-    /// a step is left out if it ends after the data, and otherwise counts by the chance that a record lasts so long.
-    pub(super) fn finish_absorbed(&mut self) {
-        let absorbed = std::mem::take(&mut self.sequences.absorbed);
-        let endings = &self.sequences.endings;
-        let mut last_time = None;
-        let mut dropout = 0.0;
-        if !self.plan.adds_ends() && !absorbed.is_empty() {
-            last_time = endings.latest.mark.filter(|&last| absorbed.iter().all(|own| own.place.time <= last));
-            let early: f64 = (0..self.labels.len() as u32).map(|state| endings.early(state)).sum();
-            dropout = early / self.all.by_run.iter().sum::<f64>();
-        }
-        for Absorbed { contexts, state, place, gap, subject } in absorbed {
-            let steps_left = last_time.map_or(f64::INFINITY, |last| last.abs_diff(place.time) as f64 / gap as f64);
-            for (steps, context) in (1..).zip(contexts) {
-                if context == EMPTY || f64::from(steps) > steps_left.round() {
-                    continue;
-                }
-                let run = self.grams.extend(context, state);
-                let gram = self.grams[run];
-                let lasting = (1.0 - dropout).powi(steps);
-                let time = place.time.saturating_add((gap as i64).saturating_mul(steps.into()));
-                self.all.add(run, gram.transition, Place { time, weight: place.weight * lasting, ..place });
-                self.design.add_to_subjects(run, gram, Some(subject), place.weight, lasting);
-            }
-        }
     }
 }

@@ -48,7 +48,12 @@ impl Fit {
 
     /// Whether the next state depends on the history at all. Each test is `None` where the data cannot tell.
     pub fn independence_test(&self) -> Result<Option<Test>> {
-        self.test_runs(self.order() + 1, |run| [0, self.cell(run).0, self.cell(run).1])
+        // A start cannot lead to the end, whatever the memory, so its row is a table of its own and is not tested.
+        let start = self.states().position(super::START);
+        self.test_runs(self.order() + 1, |run| {
+            let (history, next) = self.cell(run);
+            [u32::from(Some(self.last_state(history as usize)) == start), history, next]
+        })
     }
 
     /// Whether it depends on one state more of the past.

@@ -12,7 +12,7 @@ const LEAST_BATCHES: usize = 32;
 const LEAST_EFFECTIVE: f64 = 8.0;
 /// A spread is too small just when the run lacks its rarest outcome, so the furthest batch is counted again, with this
 /// factor. For a rare count that comes near the exact Poisson limit.
-const ONE_MORE: f64 = 1.5;
+const FURTHEST_AGAIN: f64 = 1.5;
 
 /// Each batch holds some whole paths, or one stretch of a path.
 pub(super) struct Batches {
@@ -102,7 +102,7 @@ impl Batches {
             time = correlation_time(totals.len(), |lag| product(lag) / squares).max(1.0);
         }
         let furthest = residuals.iter().fold(0.0, |most: f64, residual| most.max(residual.abs()));
-        let variance = (squares + (ONE_MORE * furthest).powi(2)) * time * count / (count - time);
+        let variance = (squares + (FURTHEST_AGAIN * furthest).powi(2)) * time * count / (count - time);
         Estimate {
             mean,
             standard_error: if count / time >= LEAST_EFFECTIVE { variance.sqrt() / size } else { f64::NAN },

@@ -1,6 +1,6 @@
 //! What the chain itself says of one path's averages, which a path that has not seen all of it cannot show.
 
-use super::reached::Reachable;
+use super::reached::Subchain;
 use crate::solve::Solver;
 use crate::{Result, Scalar, Wide};
 
@@ -18,7 +18,7 @@ pub(super) struct Averages {
 }
 
 impl Averages {
-    pub fn new(Reachable { chain, matrix, law }: &Reachable, stationary: Vec<f64>) -> Result<Self> {
+    pub fn new(Subchain { chain, matrix, law }: &Subchain, stationary: Vec<f64>) -> Result<Self> {
         let start = law.clone();
         let pin = crate::groups::highest(0..chain.size(), |state| stationary[state]);
         let solver = Solver::new(matrix, |state| state != pin, chain.settings());

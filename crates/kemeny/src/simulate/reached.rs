@@ -64,7 +64,7 @@ impl Reached {
     }
 
     /// One chain on the pairs.
-    pub fn chain(&self, chains: &[Chain], start: &[(usize, f64)]) -> Reachable {
+    pub fn chain(&self, chains: &[Chain], start: &[(usize, f64)]) -> Subchain {
         let row = |&(state, turn): &(u32, u32)| {
             let next = (turn as usize + 1) % chains.len() * chains[0].size();
             let moves = chains[turn as usize].transitions(state as usize);
@@ -80,7 +80,7 @@ impl Reached {
         // A standard error needs few digits, however they are found.
         let settings = Settings { monitor: chains[0].settings().monitor.clone(), ..Settings::default() };
         let chain = Chain::new(States::numbered(self.len()), Mode::Float(matrix.clone())).with_settings(settings);
-        Reachable { chain, matrix, law }
+        Subchain { chain, matrix, law }
     }
 
     /// A value for each pair, from that of its state.
@@ -99,14 +99,14 @@ impl Reached {
 }
 
 /// From [`Reached::chain`].
-pub(super) struct Reachable {
+pub(super) struct Subchain {
     pub chain: Chain,
     pub matrix: Matrix<f64>,
     /// Where paths start.
     pub law: Vec<f64>,
 }
 
-impl Reachable {
+impl Subchain {
     pub fn start(&self) -> Start {
         Start::Law(self.law.iter().map(|&chance| chance.into()).collect())
     }

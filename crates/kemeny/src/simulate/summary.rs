@@ -6,7 +6,7 @@ use super::Simulator;
 use super::batches::Batches;
 use super::long_run::Averages;
 use super::path_variance::PathVariance;
-use super::reached::{Reachable, Reached};
+use super::reached::{Reached, Subchain};
 use crate::analysis::per_state;
 use crate::error::invalid;
 use crate::statistics::Z_95;
@@ -74,20 +74,20 @@ impl Simulator {
 
         let reached = Reached::new(&self.chains, &self.start_law, self.steps);
         let is_small = reached.transitions <= SOLVED_TRANSITIONS;
-        let reachable = is_small.then(|| reached.chain(&self.chains, &self.start_law));
-        let reachable = reachable.as_ref();
+        let subchain = is_small.then(|| reached.chain(&self.chains, &self.start_law));
+        let subchain = subchain.as_ref();
         let run = Run { simulator: self, paths: paths as f64, batches: &batches, rewards: rewards.as_deref(), reached };
         if is_long_run {
-            let judged = reachable.map(|reachable| run.judge_long_run(reachable, &mut summary));
+            let judged = subchain.map(|subchain| run.judge_long_run(subchain, &mut summary));
             summary.no_errors_because = if_solved(judged)?.unwrap_or(Some(UNSOLVED));
         } else {
-            if reachable.and_then(|reachable| run.raise_to_exact(reachable, &mut summary)).is_none() {
-                run.allow_for_unseen(reachable.filter(|_| !has_stops), &mut summary)?;
+            if subchain.and_then(|subchain| run.raise_to_exact(subchain, &mut summary)).is_none() {
+                run.allow_for_unseen(subchain.filter(|_| !has_stops), &mut summary)?;
             }
             summary.no_errors_because = summary.occupation[0].standard_error.is_nan().then_some(TOO_FEW);
         }
         if let Some(time) = &mut summary.stopping_time {
-            let variance = if_solved(reachable.map(|reachable| run.variance_of_stop(reachable)))?;
+            let variance = if_solved(subchain.map(|subchain| run.variance_of_stop(subchain)))?;
             if let Some(variance) = variance.filter(|variance| variance.is_finite()) {
                 time.standard_error = (variance / paths as f64).sqrt();
             }
@@ -119,14 +119,14 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// Sets the errors from the chain, or says why there are none.
-    fn judge_long_run(&self, reachable: &Reachable, summary: &mut Summary) -> Result<Option<&'static str>> {
-        let (reached, chain) = (&self.reached, &reachable.chain);
+    fn judge_long_run(&self, subchain: &Subchain, summary: &mut Summary) -> Result<Option<&'static str>> {
+        let (reached, chain) = (&self.reached, &subchain.chain);
         if chain.classes()?.closed().len() > 1 {
             return Ok(Some(SEVERAL_ENDS));
         }
         let stationary = chain.stationary()?.distribution()?.to_vec();
         let shares = reached.gather(&stationary, summary.occupation.len());
-        let averages = Averages::new(reachable, stationary)?;
+        let averages = Averages::new(subchain, stationary)?;
         let length = self.batches.length() / self.paths;
         if !(..=MOST_BURN_IN * length).contains(&averages.burn_in()) {
             return Ok(Some(TOO_SHORT));
@@ -155,19 +155,19 @@ impl Run<'_> {
         Ok((!is_typical || !says_something).then_some(TOO_SHORT))
     }
 
-    fn variance_of_stop(&self, reachable: &Reachable) -> Result<f64> {
+    fn variance_of_stop(&self, subchain: &Subchain) -> Result<f64> {
         let stops = Passage::to(self.reached.among(|state| self.simulator.is_stop[state]));
-        Ok(reachable.chain.hit(&stops)?.from_start(&reachable.start())?.variance.to_f64())
+        Ok(subchain.chain.hit(&stops)?.from_start(&subchain.start())?.variance.to_f64())
     }
 
     /// Raises each error to that which the chain's own variances give. Nothing changes if they would cost too much.
-    fn raise_to_exact(&self, reachable: &Reachable, summary: &mut Summary) -> Option<()> {
+    fn raise_to_exact(&self, subchain: &Subchain, summary: &mut Summary) -> Option<()> {
         if self.reached.len() > SOLVED_STATES {
             return None;
         }
         let mut variance = PathVariance {
-            matrix: &reachable.matrix,
-            start: &reachable.law,
+            matrix: &subchain.matrix,
+            start: &subchain.law,
             is_stop: self.reached.spread(|state| self.simulator.is_stop[state]),
             steps: self.simulator.steps,
             work_left: LEAST_WORK.max(self.batches.length()),
@@ -194,7 +194,7 @@ impl Run<'_> {
     }
 
     /// Adds to each error what the states that no path reached could change.
-    fn allow_for_unseen(&self, reachable: Option<&Reachable>, summary: &mut Summary) -> Result<()> {
+    fn allow_for_unseen(&self, subchain: Option<&Subchain>, summary: &mut Summary) -> Result<()> {
         let reached = &self.reached;
         let mut is_unseen = vec![false; summary.occupation.len()];
         for state in reached.possible_states() {
@@ -203,13 +203,13 @@ impl Run<'_> {
         if !is_unseen.contains(&true) {
             return Ok(());
         }
-        let share_in_long_run = |reachable: &Reachable| {
-            let law = reachable.chain.stationary()?.long_run(&reachable.start())?;
+        let share_in_long_run = |subchain: &Subchain| {
+            let law = subchain.chain.stationary()?.long_run(&subchain.start())?;
             let shares: Vec<Number> = reached.among(|state| is_unseen[state]).map(|pair| law.get(pair)).collect();
             let has_transient = shares.iter().any(Number::is_zero);
             Ok(if has_transient { 1.0 } else { shares.iter().map(Number::to_f64).sum() })
         };
-        let most = if_solved(reachable.map(share_in_long_run))?.unwrap_or(1.0) + UNSEEN_PATHS / self.batches.length();
+        let most = if_solved(subchain.map(share_in_long_run))?.unwrap_or(1.0) + UNSEEN_PATHS / self.batches.length();
         let missed = most.min(UNSEEN_PATHS / self.paths).min(1.0) / Z_95;
         for (estimate, &is_unseen) in summary.occupation.iter_mut().zip(&is_unseen) {
             estimate.standard_error =

@@ -97,6 +97,7 @@ pub fn all() -> Vec<Design> {
         Design { lag: 6, steps: 20, dropout: 0.04, ..panel("lag 6, defaults and dropouts", 0.01) },
         Design { weight: survey, ..Design::new("survey weights", mixed(), 150, 5) },
         Design { weight: |random| survey(random) / 1e4, ..Design::new("tiny weights", mixed(), 150, 5) },
+        panel("a sixth of a default expected", 0.0017),
         panel("half a default expected", 0.005),
         panel("two defaults expected", 0.02),
         panel("five defaults expected", 0.05),

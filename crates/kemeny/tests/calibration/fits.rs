@@ -25,9 +25,9 @@ fn intervals_cover_the_probabilities() {
             let cell = |from: usize, to| {
                 Some(covers(&lower.row(from).get(to), &truth.row(from).get(to), &upper.row(from).get(to)))
             };
-            [cell(0, 0), cell(0, 1), cell(seed as usize / size % (size - 1), seed as usize % size)]
+            [cell(0, 0), cell(0, 1), cell(0, size - 1), cell(seed as usize / size % (size - 1), seed as usize % size)]
         });
-        failed.extend(failures(design.name, &["stay", "move", "any"], &found, |share| share >= LEAST_COVERAGE));
+        failed.extend(failures(design.name, &["stay", "move", "last", "any"], &found, |share| share >= LEAST_COVERAGE));
     }
     assert!(failed.is_empty(), "{failed:#?}");
 }
