@@ -164,7 +164,7 @@ impl Counts {
     /// last time. Counting again with that [focus](Self::set_focus) parts them.
     pub fn crowded_times(&self) -> Option<[i64; 2]> {
         let tested = self.design.first_strand.as_ref().unwrap_or(&self.all);
-        tested.by_period.halves().filter(|halves| halves.smaller_share < UNEVEN_HALF)?.middle
+        tested.by_period.halves(|_| true).filter(|halves| halves.smaller_share < UNEVEN_HALF)?.middle
     }
 
     /// Keeps periods apart only between these times. It must come before any counting.

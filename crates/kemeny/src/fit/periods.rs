@@ -93,11 +93,13 @@ impl Periods {
         cells
     }
 
-    /// Nothing if nothing was counted.
-    pub fn halves(&self) -> Option<Halves> {
+    /// The halves of the runs that are compared. Nothing if none of those was counted.
+    pub fn halves(&self, is_compared: impl Fn(u32) -> bool) -> Option<Halves> {
         let mut so_far = 0.0;
         let mut running_totals = Vec::new();
-        for period in self.in_order().chunk_by(|a, b| a.0.1 == b.0.1) {
+        let mut cells = self.in_order();
+        cells.retain(|&((run, _), _)| is_compared(run));
+        for period in cells.chunk_by(|a, b| a.0.1 == b.0.1) {
             so_far += period.iter().map(|(_, count)| count).sum::<f64>();
             running_totals.push((period[0].0.1, so_far));
         }

@@ -69,7 +69,10 @@ impl Fit {
     /// Whether the probabilities differ between the earlier and the later half of the transitions.
     pub fn stationarity_test(&self) -> Result<Option<Test>> {
         let Some(tallies) = self.tested() else { return Ok(None) };
-        let halves = tallies.by_period.halves().filter(|halves| halves.smaller_share >= LEAST_HALF);
+        // Added starts may all come at one time, and could then fill the earlier half.
+        let start = self.states().position(super::START);
+        let is_compared = |run: u32| Some(self.last_state(self.cell(run).0 as usize)) != start;
+        let halves = tallies.by_period.halves(is_compared).filter(|halves| halves.smaller_share >= LEAST_HALF);
         let Some(Halves { last_early, .. }) = halves else { return Ok(None) };
         let counts = tallies.by_period.in_order().into_iter();
         self.test_parts(tallies, counts.map(|((run, period), count)| (run, (period > last_early).into(), count)))
