@@ -48,8 +48,11 @@ def sites(grid: str | tuple[int, int] | None, graph: Any) -> Options:
 def table(cells: Any, group: Any = None) -> Options:
     if is_path(cells):
         return {"file": cells, "group": group}
-    array = np.asarray(cells)
-    if array.ndim != 2 or not (is_binary := np.isin(array, (0, 1))).all():
+    try:
+        array = cells.to_numpy(float, na_value=np.nan) if hasattr(cells, "iloc") else np.asarray(cells, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a table has two axes and only zeros and ones: {error}") from None
+    if array.ndim != 2 or not (is_binary := (array == 0) | (array == 1) | np.isnan(array)).all():
         found = f"shape {array.shape}" if array.ndim != 2 else array[~is_binary][0]
         raise InputError(f"a table has two axes and only zeros and ones, and this has {found}")
     groups = [] if group is None else list(group)
@@ -57,7 +60,7 @@ def table(cells: Any, group: Any = None) -> Options:
         raise InputError("group= must have two different values")
     subgroup = [bool(name == groups[0]) for name in groups] or None
     names = list(cells.columns) if hasattr(cells, "columns") else None
-    return {"table": array.astype(bool), "subgroup": subgroup, "states": names}
+    return {"table": array, "subgroup": subgroup, "states": names}
 
 
 def factors(model: Factors | str | PathLike[str], evidence: Any) -> Options:

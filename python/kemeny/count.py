@@ -37,6 +37,6 @@ def margins(table: Any, **run: Unpack[Counting]) -> Count:
     return _run("margins", run, **_instances.table(table), statistic="s2")
 
 
-def knapsack(items: Any, capacity: Any, **run: Unpack[Counting]) -> Count:
-    """The loads within a capacity."""
-    return _run("knapsack", run, **_instances.items(items, capacity))
+def knapsack(items: Any, capacity: Any = None, *, beta: float | None = None, **run: Unpack[Counting]) -> Count:
+    """The loads within a capacity; with `beta`, the sum over them of exp(beta * value)."""
+    return _run("knapsack", run, **_instances.items(items, capacity), beta=beta)

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Generator = np.random.Generator
 Grid = str | tuple[int, int] | None
 Moves = Literal["sites", "tempering", "block"] | None
+_UNCHANGING = {int, float, bool, str, np.float64, np.int64}
 
 
 def _run(model: str, run: Sampling, **instance: Any) -> Samples:
@@ -103,13 +104,13 @@ def margins(
     return _run("margins", run, **_instances.table(table, group), statistic=statistic, switches=switches)
 
 
-def knapsack(items: Any, capacity: Any, *, beta: float | None = None, **run: Unpack[Sampling]) -> Samples:
+def knapsack(items: Any, capacity: Any = None, *, beta: float | None = None, **run: Unpack[Sampling]) -> Samples:
     """The `best` load of items with a `weight` and a `value`; with `beta`, the mean value under exp(beta * value)."""
     return _run("knapsack", run, **_instances.items(items, capacity), beta=beta)
 
 
 def rasch(table: Any) -> Result:
-    """The `difficulty` of each column in Rasch's model, by conditional likelihood."""
+    """The `difficulty` of each column in Rasch's model, and its `standard_error`. NaN or None is a missing answer."""
     return Result(_native.rasch(_instances.table(table)))
 
 
@@ -123,6 +124,15 @@ def diagnose(draws: ArrayLike) -> Record:
     """Rank-normalised split R-hat and effective sample sizes, of draws shaped (chain, draw)."""
     found = _native.diagnose(np.atleast_2d(draws).tolist())
     return Record(dict(zip(["r_hat", "ess_mean", "ess_bulk", "ess_tail"], found, strict=True)))
+
+
+def _copy(state: Any) -> Any:
+    """A deep copy, made quickly for a number or a flat list."""
+    if type(state) in _UNCHANGING:
+        return state
+    if type(state) in (list, tuple) and _UNCHANGING.issuperset(map(type, state)):
+        return state[:]
+    return copy.deepcopy(state)
 
 
 class _Target:
@@ -143,7 +153,7 @@ class _Target:
 
     def proposals(self, states: list[Any]) -> list[tuple[Any, float]]:
         # A proposal that changed its argument would undo every rejection.
-        proposed = self._each("propose", [copy.copy(state) for state in states], self.random)
+        proposed = self._each("propose", [_copy(state) for state in states], self.random)
         if (density := self.given.get("log_proposal")) is None:
             return [(state, 0.0) for state in proposed]
         return [(new, density(new, old) - density(old, new)) for old, new in zip(states, proposed, strict=True)]

@@ -87,13 +87,14 @@ fn weights(options: &Options) -> Result<mcmc::Weights> {
 }
 
 fn knapsack(options: &Options) -> Result<mcmc::Knapsack> {
-    let (table, capacity) = (options.table()?, fraction(options.need("capacity")?)?);
+    let (table, capacity) = (options.table()?, options.object("capacity")?.map(fraction).transpose()?);
     if let Some(read) =
-        from_file(options, |source, notices| instances::read_knapsack(source, &capacity, &table, notices))?
+        from_file(options, |source, notices| instances::read_knapsack(source, capacity.as_ref(), &table, notices))?
     {
         return Ok(read);
     }
     let weights = options.need::<Vec<_>>("weight")?.into_iter().map(fraction).collect::<Result<Vec<_>>>()?;
+    let Some(capacity) = capacity else { return invalid("give --capacity") };
     Ok(mcmc::Knapsack::new(&weights, options.need("value")?, &capacity)?)
 }
 
@@ -114,11 +115,16 @@ fn responses(options: &Options) -> Result<instances::Responses> {
     {
         return Ok(read);
     }
-    let array: PyReadonlyArray2<bool> = options.need("table")?;
+    let array: PyReadonlyArray2<f64> = options.need("table")?;
     let cells = array.as_array();
     let (columns, _) = Objects::label(options.object("states")?.as_ref(), cells.ncols())?;
+    let table_of = |is_set: fn(f64) -> bool| {
+        BinaryTable::new(cells.nrows(), cells.ncols(), |row, column| is_set(cells[(row, column)]))
+    };
+    let has_gaps = cells.iter().any(|cell| cell.is_nan());
     Ok(instances::Responses {
-        table: BinaryTable::new(cells.nrows(), cells.ncols(), |row, column| cells[(row, column)])?,
+        table: table_of(|cell| cell == 1.0)?,
+        answered: has_gaps.then(|| table_of(|cell| !cell.is_nan())).transpose()?,
         columns,
         subgroup: options.get("subgroup")?,
     })
@@ -165,9 +171,9 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
                     caught.call(|py| measure.bind(py).call1((cells(py, table)?,))?.extract())
                 }))
             } else {
-                Statistic::named(&given.to_string(), responses.subgroup)?
+                Statistic::named(&given.to_string(), responses.subgroup.clone())?
             };
-            Instance::Margins(responses.table, statistic, options.flag("switches")?)
+            Instance::Margins(responses.complete_table()?, statistic, options.flag("switches")?)
         }
         _ => Instance::Knapsack(knapsack(options)?, options.get("beta")?, scan),
     })
@@ -218,9 +224,9 @@ pub fn sample_model<'py>(model: &str, options: Options<'py>) -> Result<(Answer, 
 
 #[pyfunction]
 pub fn rasch(options: Options) -> Result<Answer> {
-    let (job, instances::Responses { table, columns, .. }) = (Job::new(&options)?, responses(&options)?);
+    let (job, responses) = (Job::new(&options)?, responses(&options)?);
     let settings = job.settings();
-    Answer::new(options.py(), job, Objects::default(), || answers::rasch(&table, &columns, &settings))
+    Answer::new(options.py(), job, Objects::default(), || answers::rasch(&responses, &settings))
 }
 
 #[pyfunction]
@@ -237,7 +243,7 @@ pub fn rasch_responses<'py>(options: Options<'py>) -> Result<Bound<'py, PyAny>> 
 
 /// R-hat, and the effective sample sizes of the mean, the bulk and the tails.
 #[pyfunction]
-pub fn diagnose(chains: Vec<Vec<f64>>) -> [f64; 4] {
-    let found = mcmc::diagnose(&chains);
-    [found.r_hat, found.ess_mean, found.ess_bulk, found.ess_tail]
+pub fn diagnose(chains: Vec<Vec<f64>>) -> Result<[f64; 4]> {
+    let found = mcmc::diagnose(&chains)?;
+    Ok([found.r_hat, found.ess_mean, found.ess_bulk, found.ess_tail])
 }

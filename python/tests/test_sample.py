@@ -69,3 +69,51 @@ def test_a_callback_may_call_the_library():
     chain = km.Chain([[0.5, 0.5], [0.5, 0.5]])
     found = km.integrate(lambda x: x * chain.forecast(2, start=0).distribution[0], draws=10**6, seed=1)
     assert near(found.integral, 0.25)
+
+
+def test_a_rejected_move_is_undone_in_a_nested_state():
+    def flip(state, random):
+        state["spin"][0] ^= 1
+        return state
+
+    def log_weight(state):
+        return -2.0 * state["spin"][0]
+
+    starts = [{"spin": [spin]} for spin in (0, 1, 0, 1)]
+    up = km.sample.metropolis(log_weight, flip, starts, observe=lambda state: state["spin"], seed=1).estimates[0]
+    assert abs(up.mean - 1 / (1 + np.exp(2))) < 4 * up.standard_error < 0.05
+    assert km.sample.anneal(log_weight, flip, starts[1], steps=100, seed=1) == ({"spin": [0]}, 0)
+
+
+def test_a_run_that_accepts_nothing_is_refused():
+    with pytest.raises(km.KemenyError, match="nothing varied"):
+        km.sample.metropolis(lambda x: -x * x, lambda x, _: 1e9, [1.0, 1.0], observe=lambda x: x > 0, ess=20)
+
+
+def test_draws_must_be_finite_to_be_diagnosed():
+    with pytest.raises(km.InputError, match="finite"):
+        km.sample.diagnose([[0, 1, np.nan, 3] * 5] * 2)
+
+
+def test_a_knapsack_is_solved_exactly_from_its_text_form(tmp_path):
+    path = tmp_path / "items.txt"
+    path.write_text("3 5\n3 2\n4 3\n6 5\n")
+    values = np.array([0, 3, 4, 6, 7])
+    found = km.sample.knapsack(path, beta=0.5)
+    assert (found.best.value, found.optimal, found.estimates["value"].standard_error) == (7, True, 0)
+    assert found.estimates["value"].mean == pytest.approx(np.average(values, weights=np.exp(values / 2)), rel=1e-13)
+    assert km.count.knapsack(path, beta=0.5).log10_count.mean == pytest.approx(np.log10(np.exp(values / 2).sum()))
+    assert km.sample.knapsack(path, 4).best.value == 4
+    path.write_text("3 5\n3 2\n4 3\n")
+    with pytest.raises(km.InputError, match="promises 3 items"):
+        km.sample.knapsack(path)
+
+
+def test_rasch_takes_missing_answers_as_not_asked():
+    # Four people against one give the log-odds a variance of 1/4 + 1/1, and each difficulty is half of them.
+    answers = [[1, 0]] * 4 + [[0, 1], [1, None], [np.nan, 1]]
+    found = km.sample.rasch(answers)
+    assert (found.difficulty[1], found.standard_error[1]) == pytest.approx((np.log(4) / 2, np.sqrt(1.25) / 2))
+    assert found.missing == 2
+    with pytest.raises(km.InputError, match="row 6"):
+        km.sample.margins(answers)

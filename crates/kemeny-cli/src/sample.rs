@@ -67,12 +67,12 @@ enum Model {
     },
     /// Loads of items within a capacity
     Knapsack {
-        /// The columns weight and value
+        /// The columns weight and value, or a line with the count and the capacity and then each value and weight
         items: PathBuf,
-        /// The most that a load may weigh
+        /// The most that a load may weigh, unless the file says
         #[arg(long, value_name = "R", value_parser = Fraction::parse)]
-        capacity: Fraction,
-        /// Also sample loads in proportion to exp(B x value)
+        capacity: Option<Fraction>,
+        /// Weigh loads by exp(B x value), for their mean value or their partition function
         #[arg(long, value_name = "B", allow_negative_numbers = true)]
         beta: Option<f64>,
     },
@@ -149,10 +149,12 @@ impl Run {
                 let responses = session.read_file(&path, |source, notices| {
                     instances::read_responses(source, group.as_deref(), &table, notices)
                 })?;
-                Instance::Margins(responses.table, Statistic::named(&statistic, responses.subgroup)?, switches)
+                let statistic = Statistic::named(&statistic, responses.subgroup.clone())?;
+                Instance::Margins(responses.complete_table()?, statistic, switches)
             }
             Model::Knapsack { items, capacity, beta } => {
-                let read = |source: &_, notices: &mut _| instances::read_knapsack(source, &capacity, &table, notices);
+                let read =
+                    |source: &_, notices: &mut _| instances::read_knapsack(source, capacity.as_ref(), &table, notices);
                 Instance::Knapsack(session.read_file(&items, read)?, beta, scan)
             }
         };
@@ -218,7 +220,7 @@ impl Count {
 #[derive(Args)]
 #[command(after_help = "Example:\n  kemeny rasch examples/islands.csv")]
 pub struct Rasch {
-    /// A row of zeros and ones for each person
+    /// A row of zeros and ones for each person, with a blank or NA for an answer that is missing
     #[arg(required_unless_present = "abilities")]
     answers: Option<PathBuf>,
     /// Simulate a row for each of these abilities
@@ -244,7 +246,7 @@ impl Rasch {
             let responses = session.read_file(&path, |source, notices| {
                 instances::read_responses(source, None, &self.table.options(), notices)
             })?;
-            return session.print(&answers::rasch(&responses.table, &responses.columns, &session.settings)?);
+            return session.print(&answers::rasch(&responses, &session.settings)?);
         }
         let (table, width) =
             (mcmc::rasch::simulate(&self.abilities, &self.difficulties, session.seed)?, self.difficulties.len());

@@ -143,7 +143,7 @@ fn only_a_sum_is_a_total() {
     assert_eq!((states("none,1\nsome,1\nall,8\n"), states("none,1\nsome,7\nall,8\n")), (3, 2));
     let best = answer("sample knapsack - --capacity 1", "item,weight,value\na,1,1\nb,1,1\nAll,1,100\n");
     assert_eq!(best["best"]["value"], json!(100.0));
-    assert!(refusal("rasch -", "1,0,1\n1,,\n0,1,1\n").contains("line 2"));
+    assert!(refusal("sample margins -", "1,0,1\n1,,\n0,1,1\n").contains("row 2"));
     assert!(answer("rasch -", ",a,b\nx,1,0\ny,0,1\nz,1,1\n")["difficulty"]["a"].is_number());
     assert_eq!(answer("count margins -", "a,b,who\nyes,no,Ann\nno,yes,Bo\n")["count"], "2");
 }
@@ -162,7 +162,10 @@ fn no_option_is_ignored_and_no_input_replaced() {
 #[test]
 fn what_was_never_seen_is_not_certain() {
     let summary = answer("simulate - --start 0 --steps 9 --paths 100 --summary --seed 1", "0.999999 1e-6\n0 1\n");
-    assert_eq!(summary["occupation"]["1"], json!({"mean": 0.0, "standard_error": 0.01}));
+    // A path is absorbed at each step with the chance 1e-6, and then spends 1 to 9 tenths of its time there.
+    let error = (1e-6 * 2.85 / 100.0f64).sqrt();
+    let absorbed = &summary["occupation"]["1"];
+    assert!(absorbed["mean"] == 0.0 && (absorbed["standard_error"].as_f64().unwrap() / error - 1.0).abs() < 1e-4);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Columns of numbers: weights, items and prices.
 
-use kemeny::mcmc::{Knapsack, Proposal, Weights};
-use kemeny::{Fraction, Scalar};
+use kemeny::Fraction;
+use kemeny::mcmc::{Proposal, Weights};
 
 use super::named;
 use crate::data::Header;
@@ -38,17 +38,6 @@ pub fn read_columns<const N: usize>(
         }
         Ok(numbers)
     })
-}
-
-/// From the columns weight and value.
-pub fn read_knapsack(
-    source: &Source,
-    capacity: &Fraction,
-    options: &TableOptions,
-    notices: &mut Vec<String>,
-) -> Result<Knapsack> {
-    let [weights, values] = read_columns(source, ["weight", "value"], options, notices)?;
-    Ok(Knapsack::new(&weights, values.iter().map(Scalar::to_f64).collect(), capacity)?)
 }
 
 /// From two columns, state and weight.

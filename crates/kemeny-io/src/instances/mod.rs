@@ -3,12 +3,14 @@
 mod columns;
 mod draws;
 mod graph;
+mod items;
 mod responses;
 mod uai;
 
-pub use columns::{read_columns, read_knapsack, read_weights};
+pub use columns::{read_columns, read_weights};
 pub use draws::write_draws;
 pub use graph::{grid, read_graph, read_neighbours};
+pub use items::read_knapsack;
 pub use responses::{Responses, read_responses};
 pub use uai::read_factor_graph;
 

@@ -13,10 +13,27 @@ use crate::{Error, Result, Source, TableOptions, label};
 pub struct Responses {
     /// The cells.
     pub table: BinaryTable,
+    /// Which cells hold an answer, unless all do. The others count as 0 in the table.
+    pub answered: Option<BinaryTable>,
     /// The columns' names.
     pub columns: States,
     /// For each row, whether it is in the first row's group.
     pub subgroup: Option<Vec<bool>>,
+}
+
+impl Responses {
+    /// The cells, for a use that needs every one.
+    pub fn complete_table(self) -> Result<BinaryTable> {
+        let Some(gap) = self.answered.and_then(|answered| answered.cells().position(|is_answered| !is_answered)) else {
+            return Ok(self.table);
+        };
+        let (row, column) = (gap / self.columns.len() + 1, gap % self.columns.len() + 1);
+        Err(Error::new(format!("row {row} of the table has nothing in column {column}, and each cell must be 0 or 1")))
+    }
+}
+
+fn is_missing(cell: &str) -> bool {
+    ["", "na", "n/a", "nan", "."].contains(&&*cell.to_lowercase())
 }
 
 /// Reads a table of zeros and ones, which may have labels above and on the left, and a column of two groups.
@@ -52,7 +69,9 @@ pub fn read_responses(
         let (name, group) =
             (|column: usize| header.names.get(column), group.map(|name| header.find(name)).transpose()?);
         let has_labels = name(0).is_some_and(|name| ["", "id"].contains(&&*label::name(name)))
-            || 2 * body.iter().filter(|row| binary(row.get(0)).is_none()).count() > body.len();
+            || 2 * body.iter().filter(|row| binary(row.get(0)).is_none() && !is_missing(row.get(0))).count()
+                > body.len()
+            || body.iter().all(|row| is_missing(row.get(0)));
         let mut columns: Vec<usize> =
             (usize::from(has_labels)..width).filter(|&column| Some(column) != group).collect();
         let is_remark = |cell: &str| binary(cell).is_none() && !looks_numeric(cell) && cell.chars().count() != 1;
@@ -68,22 +87,29 @@ pub fn read_responses(
             columns.pop();
         }
         let cell = |row: &Row, column: usize| {
-            binary(row.get(column)).ok_or_else(|| {
+            if is_missing(row.get(column)) {
+                return Ok(None);
+            }
+            binary(row.get(column)).map(Some).ok_or_else(|| {
                 Error::at(
                     row.line,
                     format!("column {} has {}, and each cell must be 0 or 1", column + 1, quoted(row.get(column))),
                 )
             })
         };
-        let cells: Vec<bool> =
+        let cells: Vec<Option<bool>> =
             body.iter().flat_map(|row| columns.iter().map(|&column| cell(row, column))).collect::<Result<_>>()?;
         if group
             .is_some_and(|column| body.iter().map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len() != 2)
         {
             return Err(Error::new("the column of groups must have two different values"));
         }
+        let table_of = |is_set: fn(Option<bool>) -> bool| {
+            BinaryTable::new(body.len(), columns.len(), |row, column| is_set(cells[row * columns.len() + column]))
+        };
         Ok(Responses {
-            table: BinaryTable::new(body.len(), columns.len(), |row, column| cells[row * columns.len() + column])?,
+            table: table_of(|cell| cell == Some(true))?,
+            answered: cells.contains(&None).then(|| table_of(|cell| cell.is_some())).transpose()?,
             columns: States::labelled(columns.iter().filter_map(|&column| name(column)))
                 .ok()
                 .filter(|names| names.len() == columns.len())

@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use kemeny::mcmc::rasch::Difficulties;
 use kemeny::mcmc::{
     BinaryTable, Diagnosed, FactorGraph, HardCore, Knapsack, Moves, Samples, Sampling, Scan, Statistic, Weights,
 };
-use kemeny::{Chain, Error, Figures, Result, Settings, States};
+use kemeny::{Chain, Error, Estimate, Figures, Result, Settings, States};
+use kemeny_io::instances::Responses;
 
 use crate::answer::Builder;
 use crate::pictures;
@@ -139,21 +141,51 @@ impl Instance {
                 (samples, States::labelled(["p_value", "statistic"])?)
             }
             Self::Knapsack(knapsack, beta, scan) => {
-                let (best, bound) = (knapsack.best(sampling.seed, &sampling.settings)?, knapsack.upper_bound());
-                let [value, weight, bound, items] =
-                    [best.value.into(), best.weight.into(), bound.max(best.value).into(), Value::all(best.items)];
-                opening.push(format!("The best load found has value {value} and weight {weight}; none is worth more than {bound}. Its items, counted from 0: {items}."));
-                answer.constant("best", Value::record([("value", value), ("weight", weight), ("items", items)]));
-                answer.constant("upper_bound", bound);
+                opening.push(best_load(knapsack, sampling, &mut answer)?);
                 let Some(beta) = beta else {
                     answer.constant("seed", sampling.seed);
                     return Ok((answer.finish("Sampling", move |(), _| Ok(Page::saying(&opening[0]))), None));
                 };
+                let wants_chains = sampling.chains.is_some() || sampling.sweeps.is_some() || sampling.keep_draws;
+                if !wants_chains && let Some(mean) = knapsack.mean_value(*beta)? {
+                    return Ok((exact_mean_value(answer, opening.concat(), mean, sampling.seed)?, None));
+                }
                 (knapsack.sample(*beta, *scan, sampling)?, States::labelled(["value"])?)
             }
         };
         Ok(finish(answer, opening, samples, names, !matches!(self, Self::FactorGraph(..))))
     }
+}
+
+/// Adds the best load to the answer, and returns a sentence on it.
+fn best_load(knapsack: &Knapsack, sampling: &Sampling, answer: &mut Builder<()>) -> Result<String> {
+    let optimum = knapsack.optimum(&sampling.settings)?;
+    let is_optimal = optimum.is_some();
+    let best = optimum.map_or_else(|| knapsack.anneal(sampling.seed, &sampling.settings), Ok)?;
+    let bound = Value::from(knapsack.upper_bound().max(best.value));
+    let [value, weight, items] = [best.value.into(), best.weight.into(), Value::all(best.items)];
+    let found = if is_optimal {
+        format!("The best load has value {value} and weight {weight}")
+    } else {
+        format!("The best load found has value {value} and weight {weight}; none is worth more than {bound}")
+    };
+    let sentence = format!("{found}. Its items, counted from 0: {items}.");
+    answer.constant("best", Value::record([("value", value), ("weight", weight), ("items", items)]));
+    answer.constant("optimal", is_optimal);
+    answer.constant("upper_bound", bound);
+    Ok(sentence)
+}
+
+/// Has the keys of a run, though no chain was needed.
+fn exact_mean_value(mut answer: Builder<()>, opening: String, mean: f64, seed: u64) -> Result<Answer> {
+    let known = Diagnosed { estimate: Estimate::exact(mean), ess: f64::NAN, r_hat: f64::NAN };
+    answer.constant("estimates", Value::by_state(&States::labelled(["value"])?, move |_| known));
+    answer.constant("converged", true);
+    for (key, count) in [("chains", 0), ("sweeps", 0), ("burn_in", 0), ("seed", seed)] {
+        answer.constant(key, count);
+    }
+    let sentence = format!("{opening} At this beta the mean value is {}, by dynamic programming.", Value::from(mean));
+    Ok(answer.finish("Sampling", move |(), _| Ok(Page::saying(&sentence))))
 }
 
 /// The answer for a run of the caller's own sampler.
@@ -191,7 +223,9 @@ fn finish(
     let page = move |(): &(), answer: &Answer| {
         let mut page = Page::default();
         opening.iter().for_each(|sentence| page.say(sentence));
-        let verdict = if run.converged {
+        let verdict = if run.figures.iter().all(|figure| figure.estimate.standard_error == 0.0) {
+            "Next to nothing can vary, so the figures were worked out exactly."
+        } else if run.converged {
             "Their diagnostics passed."
         } else {
             "Their diagnostics did not pass, so do not rely on these figures."
@@ -209,21 +243,22 @@ fn finish(
         page.show(Grid::by_state("figure", &names).fields(&answer.get("estimates")?, &FIELDS));
         Ok(page)
     };
-    answer.explain("Figures are means over Markov chains after burn-in. Standard errors allow for correlation; a run passes once split R-hat is at most 1.01 and there are enough effective draws.");
+    answer.explain("Figures are means over Markov chains after burn-in. Standard errors allow for correlation; a run passes once split R-hat is at most 1.01 and there are enough effective draws, in the tails too.");
     (answer.finish("Sampling", page), Some(samples))
 }
 
 /// How many states there are, or their total weight.
 pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Result<Answer> {
     let count = match instance {
-        Instance::HardCore(_, true) | Instance::Knapsack(_, Some(_), _) | Instance::FactorGraph(_, Some(_), _) => {
-            Err(Error::Invalid("--perfect, --beta and --moves are for sampling, and not for counting".into()))
+        Instance::HardCore(_, true) | Instance::FactorGraph(_, Some(_), _) => {
+            Err(Error::Invalid("--perfect and --moves are for sampling, and not for counting".into()))
         }
         Instance::HardCore(gas, _) => gas.count(sampling, by_frequency),
         Instance::FactorGraph(model, ..) if !by_frequency => model.count(sampling),
         Instance::Margins(table, ..) => table.count(sampling, by_frequency),
-        Instance::Knapsack(knapsack, ..) => knapsack.count(sampling, by_frequency),
-        _ => Err(Error::Invalid("weights are not counted, nor a factor graph by frequency".into())),
+        Instance::Knapsack(knapsack, None, _) => knapsack.count(sampling, by_frequency),
+        Instance::Knapsack(knapsack, Some(beta), _) if !by_frequency => knapsack.partition_function(*beta, sampling),
+        _ => Err(Error::Invalid("weights are not counted, nor a partition function by frequency".into())),
     }?;
     let (mut answer, log) = (Builder::new(()), Value::from(count.log10));
     let sentence = match &count.exact {
@@ -245,14 +280,24 @@ pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Re
 }
 
 /// The items' difficulties in Rasch's model, by conditional likelihood.
-pub fn rasch(table: &BinaryTable, items: &States, settings: &Settings) -> Result<Answer> {
-    let (mut answer, difficulties, items) =
-        (Builder::new(()), kemeny::mcmc::rasch::difficulties(table, settings)?, items.clone());
-    answer.constant("difficulty", Figures::new(&items, move |item| difficulties[item].into()));
+pub fn rasch(responses: &Responses, settings: &Settings) -> Result<Answer> {
+    let Responses { table, answered, columns, .. } = responses;
+    let Difficulties { difficulty, standard_error } = kemeny::mcmc::rasch::fit(table, answered.as_ref(), settings)?;
+    let missing = answered.as_ref().map_or(0, |answered| answered.cells().filter(|is_answered| !is_answered).count());
+    let items = columns.clone();
+    let mut answer = Builder::new(());
+    answer.constant("difficulty", Figures::new(&items, move |item| difficulty[item].into()));
+    answer.constant("standard_error", Figures::new(&items, move |item| standard_error[item].into()));
+    answer.constant("missing", missing);
     answer.draw(|(), answer| Ok(pictures::bars("Difficulties", "log-odds", &answer.get("difficulty")?, &Value::NULL)));
     Ok(answer.finish("Rasch", move |(), answer| {
-        let mut page = Page::saying("The difficulties that are likeliest given each person's score; they add up to 0:");
-        page.show(Grid::by_state("item", &items).column("difficulty", answer.get("difficulty")?));
+        let mut page = Page::default();
+        if missing > 0 {
+            page.say(format!("Missing answers ({missing}) are taken as not asked, and not as wrong."));
+        }
+        page.say("The difficulties that are likeliest given each person's score; they add up to 0:");
+        let grid = Grid::by_state("item", &items).column("difficulty", answer.get("difficulty")?);
+        page.show(grid.column("standard_error", answer.get("standard_error")?));
         Ok(page)
     }))
 }

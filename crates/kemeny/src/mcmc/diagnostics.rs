@@ -1,7 +1,8 @@
 //! Effective sample sizes and R-hat (Vehtari, Gelman, Simpson, Carpenter and Bürkner, 2021).
 
-use crate::Estimate;
+use crate::error::invalid;
 use crate::statistics::{Moments, correlation_time, normal_quantile};
+use crate::{Estimate, Result};
 
 /// An estimate with what says whether to trust it. Both are NaN for a figure that never varied.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -34,18 +35,19 @@ pub(super) struct Halves {
 }
 
 /// The diagnostics of some chains of one length.
-pub fn diagnose(chains: &[Vec<f64>]) -> Diagnostics {
-    let halves = Halves::of(chains.iter().map(Vec::as_slice));
-    let tail = |level: f64| {
-        let quantile = halves.quantile(level);
-        halves.map(|value| f64::from(u8::from(value <= quantile))).ess()
-    };
-    Diagnostics {
-        r_hat: halves.ranked_r_hat(),
-        ess_mean: halves.ess(),
-        ess_bulk: halves.normal_scores().ess(),
-        ess_tail: tail(0.05).min(tail(0.95)),
+pub fn diagnose(chains: &[Vec<f64>]) -> Result<Diagnostics> {
+    if chains.iter().any(|chain| chain.len() != chains[0].len()) {
+        invalid!("the chains must all have the same length");
     }
+    if let Some(draw) = chains.iter().flatten().find(|draw| !draw.is_finite()) {
+        invalid!("every draw must be finite, and one is {draw}");
+    }
+    Ok(Halves::of(chains.iter().map(Vec::as_slice)).diagnostics())
+}
+
+/// From the mean variance within chains of this length, and the variance of their means.
+pub(super) fn r_hat(within: f64, between: f64, length: f64) -> f64 {
+    (1.0 - 1.0 / length + between / within).sqrt()
 }
 
 impl Halves {
@@ -62,11 +64,14 @@ impl Halves {
         Self { values: self.values.iter().map(|&value| map(value)).collect(), length: self.length }
     }
 
-    fn quantile(&self, level: f64) -> f64 {
-        let (mut sorted, place) = (self.values.clone(), level * self.values.len().saturating_sub(1) as f64);
+    fn quantiles<const N: usize>(&self, levels: [f64; N]) -> [f64; N] {
+        let mut sorted = self.values.clone();
         sorted.sort_unstable_by(f64::total_cmp);
         let at = |place: f64| sorted.get(place as usize).copied().unwrap_or(f64::NAN);
-        at(place) + place.fract() * (at(place.ceil()) - at(place))
+        levels.map(|level| {
+            let place = level * sorted.len().saturating_sub(1) as f64;
+            at(place) + place.fract() * (at(place.ceil()) - at(place))
+        })
     }
 
     fn normal_scores(&self) -> Self {
@@ -90,12 +95,20 @@ impl Halves {
 
     fn r_hat(&self) -> f64 {
         let (within, between) = self.variances();
-        (1.0 - 1.0 / self.length as f64 + between / within).sqrt()
+        r_hat(within, between, self.length as f64)
     }
 
-    pub fn ranked_r_hat(&self) -> f64 {
-        let median = self.quantile(0.5);
-        self.normal_scores().r_hat().max(self.map(|value| (value - median).abs()).normal_scores().r_hat())
+    pub fn diagnostics(&self) -> Diagnostics {
+        let [low, median, high] = self.quantiles([0.05, 0.5, 0.95]);
+        let ess_below = |quantile: f64| self.map(|value| f64::from(value <= quantile)).ess();
+        let scores = self.normal_scores();
+        let folded = self.map(|value| (value - median).abs()).normal_scores();
+        Diagnostics {
+            r_hat: scores.r_hat().max(folded.r_hat()),
+            ess_mean: self.ess(),
+            ess_bulk: scores.ess(),
+            ess_tail: ess_below(low).min(ess_below(high)),
+        }
     }
 
     pub fn ess(&self) -> f64 {

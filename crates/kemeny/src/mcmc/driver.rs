@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::{Diagnosed, Part, Share};
+use super::verdict::Shortfall;
+use super::{Diagnosed, Part, Share, Totals};
 use crate::error::invalid;
 use crate::random::{Random, stream};
-use crate::{Error, Result, Settings, memory};
+use crate::{Error, Estimate, Result, Settings, memory};
 
 /// The most that all chains keep together.
 const KEPT_BATCHES: usize = 1 << 14;
@@ -46,46 +47,6 @@ impl Scan {
     #[inline(always)]
     pub(super) fn site(self, turn: usize, sites: usize, random: &mut Random) -> usize {
         if self == Self::Systematic { turn } else { crate::random::below(sites, random) }
-    }
-}
-
-/// What the sweeps of one batch add up to.
-#[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
-pub struct Totals {
-    lanes: usize,
-    /// By figure, and then by chain.
-    pub(super) sums: Vec<f64>,
-    /// By figure. There are none if every figure is 0 or 1.
-    pub(super) squares: Vec<f64>,
-    /// Whether some chain was outside the target's support.
-    pub(super) is_astray: bool,
-}
-
-impl Totals {
-    /// Adds one chain's figure, for so many sweeps.
-    #[inline]
-    pub fn add(&mut self, figure: usize, lane: usize, value: f64, sweeps: f64) {
-        if figure >= self.squares.len() {
-            self.squares.resize(figure + 1, 0.0);
-            self.indicators(figure + 1);
-        }
-        self.sums[figure * self.lanes + lane] += value * sweeps;
-        self.squares[figure] += value * value * sweeps;
-    }
-
-    /// The sums of this many figures that are 0 or 1, by figure and then by chain.
-    pub fn indicators(&mut self, figures: usize) -> &mut [f64] {
-        self.sums.resize(figures * self.lanes, 0.0);
-        &mut self.sums
-    }
-
-    fn merge(&mut self, other: &Self) {
-        self.sums
-            .iter_mut()
-            .zip(&other.sums)
-            .chain(self.squares.iter_mut().zip(&other.squares))
-            .for_each(|(sum, more)| *sum += more);
-        self.is_astray |= other.is_astray;
     }
 }
 
@@ -172,6 +133,8 @@ struct Group<S> {
 #[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct History {
     pub lanes: usize,
+    /// Whether each sweep is an independent draw.
+    pub is_exact: bool,
     pub batches: Vec<Totals>,
     /// By batch, and then by chain.
     pub draws: Vec<Vec<Vec<f64>>>,
@@ -200,11 +163,9 @@ impl Sampling {
         }
         let group = |first: usize| {
             let (mut random, lanes) = (stream(self.seed, first as u64), lanes.min(chains - first));
-            Ok(Group {
-                sampler: make(first, lanes, &mut random)?,
-                random,
-                history: History { lanes, ..History::default() },
-            })
+            let sampler = make(first, lanes, &mut random)?;
+            let history = History { lanes, is_exact: sampler.is_exact(), ..History::default() };
+            Ok(Group { sampler, random, history })
         };
         let started =
             |span: Range<usize>| span.into_par_iter().map(|rank| group(rank * lanes)).collect::<Result<Vec<_>>>();
@@ -225,7 +186,15 @@ impl Sampling {
         let Some(any) = parts.iter().find(|part| !part.histories.is_empty()) else {
             invalid!("no part has any chains")
         };
-        Ok(self.assess(&parts.iter().flat_map(|part| &part.histories).collect::<Vec<_>>(), 0, any.length, any.burn_in))
+        let histories: Vec<&History> = parts.iter().flat_map(|part| &part.histories).collect();
+        Ok(self.assess(&histories, 0, any.length, any.burn_in).0)
+    }
+
+    /// For a target in which next to nothing varies, but whose figures are known. A brief run gives the draws.
+    pub(super) fn with_known(&self, figures: &[f64], run: impl FnOnce(&Self) -> Result<Samples>) -> Result<Samples> {
+        let brief = Self { sweeps: self.sweeps.or(Some(2 * LEAST_BATCHES as u64)), ..self.clone() };
+        let known = |&mean: &f64| Diagnosed { estimate: Estimate::exact(mean), ess: f64::NAN, r_hat: f64::NAN };
+        Ok(Samples { figures: figures.iter().map(known).collect(), converged: true, ..run(&brief)? })
     }
 
     /// Runs until every chain has `count` batches. Returns false if it is late first.
@@ -274,23 +243,25 @@ impl Sampling {
         let most = self.most_batches(&groups[0], chains)?;
         let (is_exact, mut done) = (groups[0].sampler.is_exact(), 1);
         groups.iter_mut().for_each(Group::forget);
-        let (mut count, mut length, mut last): (usize, u64, Option<Samples>) = (LEAST_BATCHES, 1, None);
+        let (mut count, mut length) = (LEAST_BATCHES, 1);
+        let mut reason = "there were too few sweeps to judge".to_string();
         while self.extend(&mut groups, count, length, is_late)? {
             let skipped = if is_exact { 0 } else { count / 4 };
-            let samples = self.assess(&histories(&groups), skipped, length, 1 + skipped as u64 * length);
-            if samples.converged {
-                return Ok(samples);
+            let (samples, shortfall) = self.assess(&histories(&groups), skipped, length, 1 + skipped as u64 * length);
+            let Some(shortfall) = shortfall else { return Ok(samples) };
+            done = samples.sweeps;
+            reason = shortfall.to_string();
+            if shortfall == (Shortfall::NothingVaried { is_hopeless: true }) {
+                return Err(Error::Limit(format!(
+                    "the chains were given up after {done} sweeps each: {reason}. Raise --ess to wait longer"
+                )));
             }
-            (done, last) = (samples.sweeps, Some(samples));
             if count == most {
                 groups.iter_mut().for_each(Group::halve);
                 (count, length) = (count / 2, 2 * length);
             }
             count = most.min(count + count / 2);
         }
-        let reason = last.map_or("there were too few sweeps to judge".into(), |samples| {
-            self.shortfall(&samples.figures).unwrap_or("some chain found no possible state".into())
-        });
         Err(Error::Limit(format!(
             "the chains had not converged after {} s and {done} sweeps each: {reason}. Raise --max-time",
             self.max_time
@@ -305,7 +276,7 @@ fn histories<S>(groups: &[Group<S>]) -> Vec<&History> {
 impl<S: Sampler> Group<S> {
     fn extend(&mut self, count: usize, length: u64, sampling: &Sampling, is_late: &dyn Fn() -> bool) -> Result<bool> {
         while self.history.batches.len() < count {
-            let mut totals = Totals { lanes: self.history.lanes, ..Totals::default() };
+            let mut totals = Totals::new(self.history.lanes);
             for done in (0..length).step_by(MAX_SWEEPS_AT_ONCE as usize) {
                 sampling.settings.progress("sampling", self.history.batches.len() as f64 / count as f64)?;
                 if is_late() {

@@ -99,6 +99,7 @@ impl<T: Target> Sampler for Metropolis<'_, T> {
             for (lane, state) in self.states.iter().step_by(self.betas.len()).enumerate() {
                 self.figures[lane] = self.target.observe(state)?;
                 self.figures[lane].iter().enumerate().for_each(|(figure, &value)| totals.add(figure, lane, value, 1.0));
+                totals.add_witness(lane, self.weights[lane * self.betas.len()], 1.0);
             }
         }
         Ok(())

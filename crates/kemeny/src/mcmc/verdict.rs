@@ -2,104 +2,255 @@
 
 use rayon::prelude::*;
 
-use super::diagnostics::Halves;
+use super::diagnostics::{Diagnostics, Halves, r_hat};
 use super::driver::History;
-use super::{Diagnosed, Samples, Sampling};
+use super::totals::Kind;
+use super::{Diagnosed, Samples, Sampling, Totals};
 use crate::Estimate;
 use crate::statistics::Moments;
 
 const MAX_R_HAT: f64 = 1.01;
-/// With up to this many figures, R-hat is rank-normalised.
-const RANKED_FIGURES: usize = 8;
+/// The batches must be worth this many independent ones in the bulk and in both tails, unless `ess` asks for fewer.
+const LEAST_TAIL_ESS: f64 = 400.0;
+/// With more figures than this, a run keeps too few batches of each to rank them.
+const RANKED_FIGURES: usize = 256;
+/// An event that was seen this few times, in effect, does not show its own correlation.
+const RARE: f64 = 30.0;
+/// A variance that comes from fewer batches than this is likely to have missed larger ones.
+const LEAST_CONTRIBUTORS: f64 = 15.0;
+/// A run in which nothing varies is given up after this many draws for each effective one that it wants.
+const PATIENCE: f64 = 500.0;
+
+/// Why a run cannot be trusted yet.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Shortfall {
+    NoPossibleState,
+    NothingVaried { is_hopeless: bool },
+    Disagreement { r_hat: f64 },
+    FewDraws { ess: f64, needed: f64 },
+    FewInTails { ess: f64, needed: f64 },
+    HeavyTail,
+}
+
+impl std::fmt::Display for Shortfall {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::NoPossibleState => write!(f, "some chain found no possible state"),
+            Self::NothingVaried { .. } => {
+                write!(f, "nothing varied enough to judge by, so they may be stuck, or the event may be too rare")
+            }
+            Self::Disagreement { r_hat } => {
+                write!(f, "they disagree, with an R-hat of {r_hat:.3}, and may be trapped in different modes")
+            }
+            Self::FewDraws { ess, needed } => write!(f, "they gave {ess:.0} effective draws of the {needed} needed"),
+            Self::FewInTails { ess, needed } => {
+                write!(f, "their tails or their bulk gave {ess:.0} effective draws of the {needed} needed")
+            }
+            Self::HeavyTail => write!(f, "a few extreme draws make most of an error, so the tail may be too heavy"),
+        }
+    }
+}
+
+/// One figure's means in each batch after burn-in, by chain.
+struct Series {
+    means: Vec<Vec<f64>>,
+    /// The mean of the squares of the single draws, if that was kept.
+    mean_square: Option<f64>,
+    kind: Kind,
+}
+
+/// What one series shows.
+struct Judged {
+    figure: Diagnosed,
+    is_event: bool,
+    /// The least effective size in the bulk and the tails, if they were ranked.
+    tail_ess: f64,
+    /// About how many batches make the variance.
+    contributors: f64,
+}
+
+impl Judged {
+    fn has_varied(&self) -> bool {
+        self.figure.estimate.standard_error != 0.0
+    }
+
+    fn is_rare(&self) -> bool {
+        let share = self.figure.estimate.mean;
+        self.is_event && (!self.has_varied() || self.figure.ess * share.min(1.0 - share) < RARE)
+    }
+}
+
+impl Series {
+    /// Where each batch is a single draw, the diagnostics are just those of [`diagnose`](super::diagnose). Otherwise the
+    /// effective size is scaled to single draws. An event needs no ranks, since they would only relabel its two values.
+    fn judge(&self, is_ranked: bool) -> Judged {
+        let values = self.means.concat();
+        let all = Moments::of(&values);
+        // A figure that was always 0 might be a rare gain of any size, unless it is known to be an event.
+        let is_event = self.kind == Kind::Event || (self.kind == Kind::ZeroOrOne && all.squares > 0.0);
+        let mut judged = Judged {
+            figure: Diagnosed { estimate: Estimate::exact(all.mean), ess: f64::NAN, r_hat: f64::NAN },
+            is_event,
+            tail_ess: f64::NAN,
+            contributors: f64::NAN,
+        };
+        if all.squares == 0.0 {
+            return judged;
+        }
+        let halves = Halves::of(self.means.iter().map(Vec::as_slice));
+        // The variance of single draws is at least that of their batches.
+        let variance = self.mean_square.map_or(0.0, |square| square - all.mean * all.mean).max(all.variance());
+        let squared_error = all.variance() / halves.ess();
+        judged.figure.estimate.standard_error = squared_error.sqrt();
+        judged.figure.ess = variance / squared_error;
+        if is_ranked && !is_event {
+            let Diagnostics { r_hat, ess_bulk, ess_tail, .. } = halves.diagnostics();
+            judged.figure.r_hat = r_hat;
+            judged.tail_ess = ess_bulk.min(ess_tail);
+        } else {
+            let between = halves.variances().1;
+            judged.figure.r_hat = r_hat((variance - between).max(0.0), between, f64::INFINITY);
+        }
+        if !is_event {
+            let spread = all.variance().sqrt();
+            let fourth_powers: f64 = values.iter().map(|value| ((value - all.mean) / spread).powi(4)).sum();
+            judged.contributors = (all.count - 1.0).powi(2) / fourth_powers;
+        }
+        judged
+    }
+}
+
+/// The batches of all chains after burn-in.
+struct Batches<'a> {
+    groups: &'a [&'a History],
+    skipped: usize,
+    length: u64,
+}
+
+impl Batches<'_> {
+    fn means(&self, sum: impl Fn(&Totals, usize, usize) -> f64) -> Vec<Vec<f64>> {
+        let of_lane = |group: &History, lane: usize| {
+            let batches = group.batches[self.skipped..].iter();
+            batches.map(|batch| sum(batch, group.lanes, lane) / self.length as f64).collect()
+        };
+        self.groups.iter().flat_map(|group| (0..group.lanes).map(|lane| of_lane(group, lane))).collect()
+    }
+
+    fn all(&self) -> impl Iterator<Item = &Totals> {
+        self.groups.iter().flat_map(|group| &group.batches[self.skipped..])
+    }
+
+    fn draws(&self) -> f64 {
+        let batches: usize = self.groups.iter().map(|group| group.lanes * (group.batches.len() - self.skipped)).sum();
+        batches as f64 * self.length as f64
+    }
+
+    fn figure(&self, figure: usize) -> Series {
+        let means = self.means(|batch, lanes, lane| batch.sums[figure * lanes + lane]);
+        let kind = self.all().filter_map(|batch| batch.kinds.get(figure).copied()).max().unwrap_or(Kind::Event);
+        let total = if kind == Kind::Event {
+            means.iter().flatten().sum::<f64>() * self.length as f64
+        } else {
+            self.all().map(|batch| batch.squares[figure]).sum()
+        };
+        Series { means, mean_square: (self.length > 1).then(|| total / self.draws()), kind }
+    }
+
+    fn witness(&self) -> Option<Series> {
+        self.all().all(|batch| !batch.witness.is_empty()).then(|| Series {
+            means: self.means(|batch, _, lane| batch.witness[lane]),
+            mean_square: (self.length > 1)
+                .then(|| self.all().map(|batch| batch.witness_squares).sum::<f64>() / self.draws()),
+            kind: Kind::Number,
+        })
+    }
+}
 
 impl Sampling {
-    pub(super) fn shortfall(&self, figures: &[Diagnosed]) -> Option<String> {
-        let (r_hat, ess) = figures.iter().fold((1.0, f64::INFINITY), |(r_hat, ess): (f64, f64), figure| {
-            (r_hat.max(figure.r_hat), ess.min(figure.ess))
-        });
-        match () {
-            () if r_hat > MAX_R_HAT => {
-                Some(format!("they disagree, with an R-hat of {r_hat:.3}, and may be trapped in different modes"))
-            }
-            () if ess < self.ess => Some(format!("they gave {ess:.0} effective draws of the {} needed", self.ess)),
-            () if figures.iter().any(|figure| figure.estimate.standard_error.is_nan()) => {
-                Some("nothing varied enough to judge by".into())
-            }
-            () => None,
-        }
-    }
+    /// The estimates from the batches after the first `skipped`, and what keeps them from being trusted.
+    pub(super) fn assess(
+        &self,
+        groups: &[&History],
+        skipped: usize,
+        length: u64,
+        burn_in: u64,
+    ) -> (Samples, Option<Shortfall>) {
+        let batches = Batches { groups, skipped, length };
+        let kept = &groups[0].batches[skipped..];
+        let count = kept[0].sums.len() / groups[0].lanes;
+        let judge = |figure: usize| batches.figure(figure).judge(count <= RANKED_FIGURES);
+        let mut judged: Vec<Judged> = (0..count).into_par_iter().map(judge).collect();
+        judged.extend(batches.witness().map(|witness| Judged { contributors: f64::NAN, ..witness.judge(true) }));
 
-    pub(super) fn assess(&self, groups: &[&History], skipped: usize, length: u64, burn_in: u64) -> Samples {
-        let (first, scale) = (&groups[0].batches[skipped..], 1.0 / length as f64);
-        let (count, are_indicators) = (first[0].sums.len() / groups[0].lanes, first[0].squares.is_empty());
-        let series = |figure: usize| -> Vec<Vec<f64>> {
-            let of_lane = |group: &History, lane| {
-                group.batches[skipped..].iter().map(|batch| batch.sums[figure * group.lanes + lane] * scale).collect()
-            };
-            groups.iter().flat_map(|group| (0..group.lanes).map(move |lane| of_lane(group, lane))).collect()
-        };
-        let diagnosed = |figure: usize| {
-            let series = series(figure);
-            let (all, halves) = (Moments::of(&series.concat()), Halves::of(series.iter().map(Vec::as_slice)));
-            let squares = || {
-                groups
-                    .iter()
-                    .flat_map(|group| &group.batches[skipped..])
-                    .map(|batch| batch.squares[figure])
-                    .sum::<f64>()
-                    * scale
-                    / all.count
-            };
-            // The variance of single draws, which is at least that of their batches.
-            let variance = if length == 1 {
-                0.0
-            } else if are_indicators {
-                all.mean * (1.0 - all.mean)
-            } else {
-                squares() - all.mean * all.mean
-            }
-            .max(all.variance());
-            if all.squares == 0.0 && first.len() >= 8 {
-                return Diagnosed { estimate: Estimate::exact(all.mean), ess: f64::NAN, r_hat: f64::NAN };
-            }
-            let (error, between) = (all.variance() / halves.ess(), halves.variances().1);
-            let r_hat = match count <= RANKED_FIGURES && !are_indicators {
-                true => halves.ranked_r_hat(),
-                false => (variance / (variance - between).max(0.0)).sqrt(),
-            };
-            Diagnosed {
-                estimate: Estimate { mean: all.mean, standard_error: error.sqrt() },
-                ess: variance / error,
-                r_hat,
-            }
-        };
-        let mut figures: Vec<Diagnosed> = (0..count).into_par_iter().map(diagnosed).collect();
-        // An event that was never seen may still have a chance of about one in the effective draws.
-        let (least, draws) = (
-            figures.iter().fold(f64::INFINITY, |least, figure| least.min(figure.ess)),
-            (series(0).len() * first.len()) as f64 * length as f64,
-        );
-        for figure in figures.iter_mut().filter(|figure| figure.estimate.standard_error == 0.0) {
-            if are_indicators {
-                (figure.ess, figure.estimate.standard_error) = (least.min(draws), 1.0 / least.min(draws));
-            } else if least.is_infinite() && draws < 10.0 * self.ess {
-                figure.estimate.standard_error = f64::NAN;
-            }
+        // How often the chains look afresh, going by what they saw often enough to tell.
+        let least_ess =
+            |judged: &mut dyn Iterator<Item = &Judged>| judged.map(|own| own.figure.ess).fold(f64::NAN, f64::min);
+        let mut looks = least_ess(&mut judged.iter().filter(|own| !own.is_rare()));
+        if groups[0].is_exact {
+            looks = batches.draws();
+        } else if looks.is_nan() {
+            looks = least_ess(&mut judged.iter());
         }
-        let is_astray = groups.iter().any(|group| group.batches[skipped..].iter().any(|batch| batch.is_astray));
+        let shortfall = if batches.all().any(|batch| batch.is_astray) {
+            Some(Shortfall::NoPossibleState)
+        } else if looks.is_nan() || !judged[..count].iter().any(|own| own.is_event || own.has_varied()) {
+            Some(Shortfall::NothingVaried { is_hopeless: batches.draws() >= PATIENCE * self.ess })
+        } else {
+            self.shortfall(&judged, count, batches.draws() / length as f64)
+        };
+
         let draws_of =
             |group: &History, lane: usize| group.draws.iter().skip(skipped).map(|draws| draws[lane].clone()).collect();
-        Samples {
-            converged: !is_astray && self.shortfall(&figures).is_none(),
-            figures,
-            sweeps: burn_in + first.len() as u64 * length,
+        let samples = Samples {
+            converged: shortfall.is_none(),
+            figures: judged[..count].iter().map(|own| with_honest_error(own, looks.min(batches.draws()))).collect(),
+            sweeps: burn_in + kept.len() as u64 * length,
             burn_in,
             thinning: length,
-            trace: series(0),
+            trace: batches.figure(0).means,
             draws: groups.iter().flat_map(|group| (0..group.lanes).map(move |lane| draws_of(group, lane))).collect(),
             seed: self.seed,
+        };
+        (samples, shortfall)
+    }
+
+    /// The first `figures` are those that were asked for, and any other is the witness.
+    fn shortfall(&self, judged: &[Judged], figures: usize, batches: f64) -> Option<Shortfall> {
+        let least = |of: fn(&Judged) -> f64| judged.iter().map(of).fold(f64::INFINITY, f64::min);
+        let r_hat = judged.iter().map(|own| own.figure.r_hat).fold(1.0, f64::max);
+        let ess = judged[..figures].iter().map(|own| own.figure.ess).fold(f64::INFINITY, f64::min);
+        let tail_ess = least(|own| own.tail_ess);
+        let needed_in_tails = LEAST_TAIL_ESS.min(self.ess).min(batches / 2.0);
+        if r_hat > MAX_R_HAT {
+            Some(Shortfall::Disagreement { r_hat })
+        } else if ess < self.ess {
+            Some(Shortfall::FewDraws { ess, needed: self.ess })
+        } else if judged.iter().any(|own| own.figure.estimate.standard_error.is_nan()) {
+            Some(Shortfall::NothingVaried { is_hopeless: false })
+        } else if tail_ess < needed_in_tails {
+            Some(Shortfall::FewInTails { ess: tail_ess, needed: needed_in_tails })
+        } else if least(|own| own.contributors) < LEAST_CONTRIBUTORS {
+            Some(Shortfall::HeavyTail)
+        } else {
+            None
         }
     }
+}
+
+/// An error of 0 would claim a proof. So an event gets the error of its score interval, for a rare one on no more looks
+/// than the rest of the run had, and any other figure that never varied gets none.
+fn with_honest_error(judged: &Judged, looks: f64) -> Diagnosed {
+    let mut figure = judged.figure;
+    if judged.is_rare() {
+        figure.ess = figure.ess.min(looks);
+    }
+    if judged.is_event && !figure.ess.is_nan() {
+        let by_score = figure.estimate.as_share_of(figure.ess).standard_error;
+        figure.estimate.standard_error = figure.estimate.standard_error.max(by_score);
+    } else if !judged.has_varied() {
+        figure.estimate.standard_error = f64::NAN;
+    }
+    figure
 }
 
 impl Samples {

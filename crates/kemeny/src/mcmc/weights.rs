@@ -91,14 +91,21 @@ impl Weights {
         let law =
             Alias::new(1, |_| possible.iter().map(|&state| (state, (weights[state] / weights[possible[0]]).to_f64())));
         // Half the chains start where the weight is, so that no mode goes unseen.
-        sampling.run(32, 1, |chain, _, random| {
-            let state = if chain % 2 == 0 {
+        let walker = |chain: usize, _, random: &mut Random| {
+            let state = if chain.is_multiple_of(2) {
                 law.draw(0, random.next_u64()) as usize
             } else {
                 possible[below(possible.len(), random)]
             };
             Ok(Walker { weights: &weights, proposal: proposal.as_ref(), alias: alias.as_ref(), state })
-        })
+        };
+        let total = Wide::sum(weights.iter().copied());
+        let shares: Vec<f64> = weights.iter().map(|&weight| (weight / total).to_f64()).collect();
+        // Chains that all but never leave one state cannot be judged.
+        if shares[possible[0]] > 1.0 - 1e-4 {
+            return sampling.with_known(&shares, |brief| brief.run(32, 1, walker));
+        }
+        sampling.run(32, 1, walker)
     }
 
     /// The sampler's transition matrix.

@@ -96,8 +96,7 @@ fn intervals_are_no_wider_than_they_need_be_on_ample_data() {
 fn tests_raise_few_false_alarms() {
     let mut failed = Vec::new();
     for design in designs::all().into_iter().chain(designs::for_tests()) {
-        let runs = if design.truth().size() > 100 { 200 } else { 1000 };
-        let found = shares(runs, |seed| {
+        let found = shares(1000, |seed| {
             let fit = design.fit(seed);
             let independence = design.name.starts_with("no memory").then(|| fit.independence_test());
             let order = design.is_markov().then(|| fit.order_test());

@@ -1,6 +1,7 @@
 //! Loads within a capacity: their law at a fixed inverse temperature, the best one, and how many there are.
 
-use dashu_int::UBig;
+mod exact;
+
 use rayon::prelude::*;
 
 use super::engine::accepts;
@@ -8,11 +9,11 @@ use super::{Count, Sampler, Samples, Sampling, Scan, Totals, kernel};
 use crate::error::invalid;
 use crate::random::{Random, below, stream, uniform};
 use crate::solve::common_denominator;
-use crate::{Chain, Error, Fraction, Result, Scalar, Settings};
+use crate::{Chain, Error, Estimate, Fraction, Result, Scalar, Settings};
 
-/// The most partial sums that exact counting goes through.
-const MAX_SUMS: usize = 20_000_000;
 const ANNEALINGS: u64 = 8;
+/// A sampled count may lie so many powers of ten below its bound.
+const MAX_HEADROOM: f64 = 4.0;
 
 /// Items with weights and values. Weights are held as whole multiples of one unit, so that no load fits by rounding.
 pub struct Knapsack {
@@ -111,8 +112,23 @@ impl Knapsack {
         })
     }
 
-    /// The best load that annealing finds. Each move flips up to three items, mostly near the greedy load's edge.
+    /// The [optimum](Self::optimum) where that is cheap, and otherwise the best load that annealing finds.
     pub fn best(&self, seed: u64, settings: &Settings) -> Result<Load> {
+        match self.optimum(settings)? {
+            Some(load) => Ok(load),
+            None => self.anneal(seed, settings),
+        }
+    }
+
+    /// Takes the most valuable items first, which finds a heavy item that would crowd out the dense ones.
+    fn packed_by_value(&self) -> Packing<'_> {
+        let mut items = self.by_density();
+        items.sort_by(|&a, &b| self.values[b].total_cmp(&self.values[a]));
+        self.packed(items.into_iter())
+    }
+
+    /// The best load that annealing finds. Each move flips up to three items, mostly near the greedy load's edge.
+    pub fn anneal(&self, seed: u64, settings: &Settings) -> Result<Load> {
         let items = self.by_density();
         let greedy = self.packed(items.iter().copied());
         let Some(edge) = items.iter().position(|&item| !greedy.is_in[item]) else { return Ok(greedy.load()) };
@@ -138,7 +154,8 @@ impl Knapsack {
             }
             Ok(best.load())
         };
-        let loads: Vec<Load> = (0..ANNEALINGS).into_par_iter().map(anneal).collect::<Result<_>>()?;
+        let mut loads: Vec<Load> = (0..ANNEALINGS).into_par_iter().map(anneal).collect::<Result<_>>()?;
+        loads.push(self.packed_by_value().load());
         Ok(loads.into_iter().fold(greedy.load(), |best, load| if load.value > best.value { load } else { best }))
     }
 
@@ -147,6 +164,7 @@ impl Knapsack {
         let packing = match chain % 4 {
             0 => self.packed(self.by_density().into_iter()),
             1 => self.packed(0..0),
+            2 => self.packed_by_value(),
             _ => self.packed((0..size).map(|_| below(size, random))),
         };
         Walker { packing, scan, chances: self.values.iter().map(|value| 1.0 / (1.0 + (-beta * value).exp())).collect() }
@@ -154,10 +172,21 @@ impl Knapsack {
 
     /// Estimates the mean value where a load has the weight e^(`beta` · value).
     pub fn sample(&self, beta: f64, scan: Scan, sampling: &Sampling) -> Result<Samples> {
-        if !beta.is_finite() {
-            invalid!("beta must be finite");
-        }
+        self.check(beta)?;
         sampling.run(16, 1, |chain, _, random| Ok(self.walker(beta, scan, chain, random)))
+    }
+
+    /// That mean by dynamic programming, unless the loads have too many different weights.
+    pub fn mean_value(&self, beta: f64) -> Result<Option<f64>> {
+        self.check(beta)?;
+        Ok(self.ensemble(beta).map(|loads| loads.mean_value))
+    }
+
+    fn check(&self, beta: f64) -> Result<()> {
+        if !self.values.iter().map(|value| (beta * value).abs()).sum::<f64>().is_finite() {
+            invalid!("beta must be finite, and so must its products with the values");
+        }
+        Ok(())
     }
 
     /// The transition matrix of one sweep, with each e^(`beta` · value) as a double.
@@ -182,53 +211,48 @@ impl Knapsack {
         if let Some(count) = self.count_exactly() {
             return Ok(Count::known(&Fraction::from(count).into()));
         }
-        // Items are taken independently, at odds that make the mean weight the capacity.
-        let shares: Vec<f64> = self
-            .weights
-            .iter()
-            .filter(|&&weight| weight <= self.capacity)
-            .map(|&weight| weight as f64 / self.capacity as f64)
-            .collect();
-        let chance = |share: f64, tilt: f64| 1.0 / (1.0 + (tilt * share).exp());
-        let tilt = (0..64).fold(0.0, |tilt, halving| {
-            let more = tilt + shares.len() as f64 * f64::from(-halving).exp2();
-            if shares.iter().map(|&share| share * chance(share, more)).sum::<f64>() > 1.0 { more } else { tilt }
-        });
-        let (chances, normaliser): (Vec<f64>, f64) = (
-            shares.iter().map(|&share| chance(share, tilt)).collect(),
-            shares.iter().map(|share| (-tilt * share).exp().ln_1p()).sum(),
-        );
-        let weigh = |random: &mut Random| {
-            let weight: u128 = self
-                .weights
-                .iter()
-                .filter(|&&weight| weight <= self.capacity)
-                .zip(&chances)
-                .filter(|(_, chance)| uniform(random) < **chance)
-                .map(|(weight, _)| weight)
-                .sum();
-            if weight > self.capacity {
-                f64::NEG_INFINITY
-            } else {
-                normaliser + tilt * weight as f64 / self.capacity as f64
-            }
-        };
-        sampling.count(None, |_, random| Ok((0..1000).map(|_| weigh(random)).collect()))
+        self.count_by_tilting(0.0, sampling)
     }
 
-    fn count_exactly(&self) -> Option<UBig> {
-        let (mut ways, mut work) = (vec![(0, UBig::ONE)], 0);
-        for &weight in &self.weights {
-            let heavier = ways
-                .iter()
-                .map(|(sum, count)| (sum + weight, count.clone()))
-                .take_while(|(sum, _)| *sum <= self.capacity);
-            ways.extend(heavier.collect::<Vec<(u128, UBig)>>());
-            ways.sort_by_key(|(sum, _)| *sum);
-            ways.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += &later.1).is_some());
-            work = Some(work + ways.len()).filter(|&work| work <= MAX_SUMS && ways.len() <= MAX_SUMS / 10)?;
+    /// The sum over loads of e^(`beta` · value), found as the count is.
+    pub fn partition_function(&self, beta: f64, sampling: &Sampling) -> Result<Count> {
+        self.check(beta)?;
+        let Some(loads) = self.ensemble(beta) else { return self.count_by_tilting(beta, sampling) };
+        Ok(Count { log10: Estimate::exact(loads.log_total / std::f64::consts::LN_10), exact: None, converged: true })
+    }
+
+    /// Importance sampling, in which items are taken independently, at odds that make the mean weight the capacity.
+    fn count_by_tilting(&self, beta: f64, sampling: &Sampling) -> Result<Count> {
+        let items: Vec<usize> = (0..self.values.len()).filter(|&item| self.weights[item] <= self.capacity).collect();
+        let share = |weight: u128| weight as f64 / self.capacity as f64;
+        let log_odds = |item: usize, tilt: f64| beta * self.values[item] - tilt * share(self.weights[item]);
+        let chance = |item: usize, tilt: f64| 1.0 / (1.0 + (-log_odds(item, tilt)).exp());
+        let mut tilt = 0.0;
+        let mut step: f64 = items.iter().map(|&item| 1.0 + (beta * self.values[item]).abs()).sum();
+        for _ in 0..64 {
+            if items.iter().map(|&item| share(self.weights[item]) * chance(item, tilt + step)).sum::<f64>() > 1.0 {
+                tilt += step;
+            }
+            step /= 2.0;
         }
-        Some(ways.into_iter().map(|(_, count)| count).sum())
+        let chances: Vec<f64> = items.iter().map(|&item| chance(item, tilt)).collect();
+        let log_of_one_plus = |log: f64| log.max(0.0) + (-log.abs()).exp().ln_1p();
+        let normaliser: f64 = items.iter().map(|&item| log_of_one_plus(log_odds(item, tilt))).sum();
+        let weigh = |random: &mut Random| {
+            let taken = items.iter().zip(&chances).filter(|(_, chance)| uniform(random) < **chance);
+            let weight: u128 = taken.map(|(&item, _)| self.weights[item]).sum();
+            if weight > self.capacity { f64::NEG_INFINITY } else { normaliser + tilt * share(weight) }
+        };
+        let count = sampling.count(None, |_, random| Ok((0..1000).map(|_| weigh(random)).collect()))?;
+        // No draw can weigh more than a full load. If the mean is far below that, unseen draws may make most of it.
+        let headroom = (normaliser + tilt) / std::f64::consts::LN_10 - count.log10.mean;
+        if headroom > MAX_HEADROOM {
+            return Err(Error::Limit(
+                "the loads have too many different weights to add up, and too uneven chances to sample; round the weights"
+                    .into(),
+            ));
+        }
+        Ok(count)
     }
 }
 

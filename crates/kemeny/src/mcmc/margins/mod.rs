@@ -7,10 +7,12 @@ mod trade;
 
 pub use statistic::Statistic;
 
-use super::{Count, Diagnosed, Sampler, Samples, Sampling, Totals, kernel};
+use super::{Count, Sampler, Samples, Sampling, Totals, kernel};
 use crate::error::invalid;
 use crate::random::Random;
 use crate::{Chain, Fraction, Result};
+
+const SCRAMBLING_SWEEPS: usize = 32;
 
 /// Each row as a set of bits.
 #[derive(Debug, Clone, PartialEq)]
@@ -103,19 +105,34 @@ impl BinaryTable {
     /// curveball trade for every two rows, or as many tries at a 2 by 2 switch.
     pub fn test(&self, statistic: &Statistic, switches: bool, sampling: &Sampling) -> Result<Samples> {
         let observed = statistic.of(self)?;
-        let mut samples = sampling.run(8, 1, |_, _, _| {
-            Ok(Trader { table: self.clone(), switches, test: Some((statistic, observed)), value: observed })
-        })?;
-        // The table itself counts as one draw, so a p-value is never 0.
-        let (extreme, mean) = (samples.figures[1], samples.figures[0]);
-        let effective = if extreme.ess.is_nan() { mean.ess } else { extreme.ess };
-        let least = if effective.is_nan() { 0.0 } else { 1.0 / (effective + 1.0) };
-        let estimate = crate::Estimate {
-            mean: extreme.estimate.mean + least * (1.0 - extreme.estimate.mean),
-            standard_error: extreme.estimate.standard_error.max(least),
+        let trader = |chain: usize, _, random: &mut Random| {
+            let mut table = self.clone();
+            // Half the chains start far from the observed table, so that slow moves show as disagreement.
+            if chain % 2 == 1 {
+                trade::trade(SCRAMBLING_SWEEPS * (self.rows / 2), &mut table, false, random);
+            }
+            Ok(Trader { table, switches, test: Some(Test { statistic, table: self, observed }), value: observed })
         };
-        samples.figures = vec![Diagnosed { estimate, ess: effective, ..extreme }, mean];
+        if self.is_nested() {
+            return sampling.with_known(&[1.0, observed], |brief| brief.run(8, 1, trader));
+        }
+        let mut samples = sampling.run(8, 1, trader)?;
+        samples.figures.swap(0, 1);
+        // The table itself counts as one draw, so a p-value is never 0.
+        let p_value = &mut samples.figures[0];
+        if !p_value.ess.is_nan() {
+            p_value.estimate.mean += (1.0 - p_value.estimate.mean) / (p_value.ess + 1.0);
+        }
         Ok(samples)
+    }
+
+    /// Whether the rows lie one within another, so that no other table has these margins.
+    fn is_nested(&self) -> bool {
+        let sums = self.row_sums();
+        let mut rows: Vec<usize> = (0..self.rows).collect();
+        rows.sort_by_key(|&row| sums[row]);
+        rows.windows(2)
+            .all(|pair| self.row(pair[0]).iter().zip(self.row(pair[1])).all(|(less, more)| less & !more == 0))
     }
 
     /// The number of tables with these margins: exactly where that is cheap, and otherwise by importance sampling.
@@ -158,10 +175,18 @@ impl BinaryTable {
     }
 }
 
+/// What each draw is compared with.
+#[derive(Clone, Copy)]
+struct Test<'a> {
+    statistic: &'a Statistic,
+    table: &'a BinaryTable,
+    observed: f64,
+}
+
 struct Trader<'a> {
     table: BinaryTable,
     switches: bool,
-    test: Option<(&'a Statistic, f64)>,
+    test: Option<Test<'a>>,
     value: f64,
 }
 
@@ -172,10 +197,12 @@ impl Sampler for Trader<'_> {
         for done in (0..sweeps).step_by(spacing) {
             let run = (spacing as u64).min(sweeps - done);
             trade::trade(run as usize * (self.table.rows / 2), &mut self.table, self.switches, random);
-            if let Some((statistic, observed)) = self.test {
+            if let Some(Test { statistic, table, observed }) = self.test {
                 self.value = statistic.of(&self.table)?;
                 totals.add(0, 0, self.value, run as f64);
-                totals.add(1, 0, u8::from(statistic.is_as_extreme(self.value, observed)).into(), run as f64);
+                totals.add_event(1, 0, statistic.is_as_extreme(self.value, observed), run as f64);
+                let in_place = table.bits.iter().zip(&self.table.bits).map(|(a, b)| u64::from((a & b).count_ones()));
+                totals.add_witness(0, in_place.sum::<u64>() as f64, run as f64);
             }
         }
         Ok(())

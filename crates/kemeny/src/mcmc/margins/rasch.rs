@@ -1,11 +1,14 @@
 //! Rasch's model: a person answers an item rightly with the chance logistic(ability − difficulty).
 
+use std::collections::BTreeMap;
+
 use super::BinaryTable;
 use crate::error::invalid;
 use crate::random::{stream, uniform};
 use crate::{Error, Result, Scalar, Settings, Wide};
 
 const MAX_ITEMS: usize = 300;
+const MAX_ROUNDS: u32 = 200;
 
 /// A row of answers for each ability.
 pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<BinaryTable> {
@@ -18,51 +21,146 @@ pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<Bi
     })
 }
 
-/// The sums of the products of 0, 1, … of these numbers.
-fn symmetric(numbers: impl Iterator<Item = f64>) -> Vec<Wide> {
-    numbers.fold(vec![Wide::ONE], |mut sums, number| {
-        sums.push(Wide::ZERO);
-        (1..sums.len()).rev().for_each(|count| sums[count] = sums[count] + sums[count - 1] * number.into());
-        sums
-    })
+/// From [`fit`].
+pub struct Difficulties {
+    /// Those that are likeliest given each person's score. They add up to 0.
+    pub difficulty: Vec<f64>,
+    /// From the curvature of the conditional likelihood.
+    pub standard_error: Vec<f64>,
 }
 
-/// The difficulties that are likeliest given each person's score. They add up to 0.
-pub fn difficulties(table: &BinaryTable, settings: &Settings) -> Result<Vec<f64>> {
-    let (items, scores, turned) = (table.columns, table.row_sums(), table.transposed());
-    if items > MAX_ITEMS {
+/// How many people had each score on each set of items. Those who got all or none right say nothing of the items.
+type People = BTreeMap<(Vec<usize>, usize), f64>;
+
+/// Fits the items' difficulties by conditional likelihood. `answered` marks the cells that hold an answer, unless all do.
+pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Settings) -> Result<Difficulties> {
+    let size = table.columns;
+    if size > MAX_ITEMS {
         return Err(Error::Limit(format!("difficulties are fitted for at most {MAX_ITEMS} items")));
     }
-    let beats = |a: usize, b: usize| turned.row(a).iter().zip(turned.row(b)).any(|(a, b)| a & !b != 0);
-    let graph =
-        crate::chain::Matrix::from_rows((0..items).map(|a| (0..items).filter(move |&b| beats(a, b)).map(|b| (b, ()))));
+    if answered.is_some_and(|answered| answered.shape() != table.shape()) {
+        invalid!("the table of what was answered must have the shape of the answers");
+    }
+    let is_answered = |person, item| answered.is_none_or(|answered| answered.get(person, item));
+    let right =
+        BinaryTable::new(table.rows, size, |person, item| is_answered(person, item) && table.get(person, item))?;
+    let wrong =
+        BinaryTable::new(table.rows, size, |person, item| is_answered(person, item) && !table.get(person, item))?;
+    check_linked(&right.transposed(), &wrong.transposed())?;
+
+    let mut people = People::new();
+    let mut successes = vec![0.0; size];
+    for (person, score) in right.row_sums().into_iter().enumerate() {
+        let items: Vec<usize> = (0..size).filter(|&item| is_answered(person, item)).collect();
+        if (1..items.len()).contains(&score) {
+            for &item in &items {
+                successes[item] += f64::from(right.get(person, item));
+            }
+            *people.entry((items, score)).or_default() += 1.0;
+        }
+    }
+
+    // Newton's method. Adding 1 to every entry of the information fixes the sum of the difficulties.
+    let mut difficulty = vec![0.0; size];
+    for round in 0..MAX_ROUNDS {
+        settings.progress("fitting", f64::from(round) / f64::from(MAX_ROUNDS))?;
+        let ease: Vec<f64> = difficulty.iter().map(|&difficulty| f64::exp(-difficulty)).collect();
+        let mut excess: Vec<f64> = successes.iter().map(|successes| -successes).collect();
+        for ((items, score), count) in &people {
+            for (&item, chance) in items.iter().zip(chances(items, *score, &ease)) {
+                excess[item] += count * chance;
+            }
+        }
+        let inverse = inverted(information(&people, &ease, 1.0));
+        let steps: Vec<f64> = inverse.iter().map(|row| row.iter().zip(&excess).map(|(a, b)| a * b).sum()).collect();
+        let longest = steps.iter().fold(0.0, |longest: f64, step| longest.max(step.abs()));
+        for (difficulty, step) in difficulty.iter_mut().zip(steps) {
+            *difficulty += step / longest.max(1.0);
+        }
+        if longest < 1e-10 && difficulty.iter().all(|difficulty| difficulty.is_finite()) {
+            let mean = f64::sum(difficulty.iter().copied()) / size as f64;
+            return Ok(Difficulties {
+                difficulty: difficulty.iter().map(|difficulty| difficulty - mean).collect(),
+                standard_error: (0..size)
+                    .map(|item| (inverse[item][item] - 1.0 / (size * size) as f64).sqrt())
+                    .collect(),
+            });
+        }
+    }
+    Err(Error::Limit(format!("the difficulties did not settle in {MAX_ROUNDS} rounds")))
+}
+
+/// Given the people who got each item right, and those who got it wrong.
+fn check_linked(right: &BinaryTable, wrong: &BinaryTable) -> Result<()> {
+    let beats = |a: usize, b: usize| right.row(a).iter().zip(wrong.row(b)).any(|(a, b)| a & b != 0);
+    let beaten = |a: usize| (0..right.rows).filter(move |&b| beats(a, b)).map(|b| (b, ()));
+    let graph = crate::chain::Matrix::from_rows((0..right.rows).map(beaten));
     if crate::structure::Components::new(graph.pattern(), |_| true, |_, _| ()).count() > 1 {
         invalid!(
             "some items are never missed by anyone who gets one of the others right, so their difficulties are infinite"
         );
     }
-    let (mut people, mut ease) = (vec![0.0; items + 1], vec![1.0; items]);
-    scores.iter().for_each(|&score| people[score] += 1.0);
-    let right: Vec<f64> = turned.row_sums().into_iter().map(|sum| sum as f64 - people[items]).collect();
-    for round in 0..10_000 {
-        let mut moved: f64 = 0.0;
-        for item in 0..items {
-            // With the others fixed, each score's chance of this item is e / (e + ratio).
-            let others = symmetric((0..items).filter(|&other| other != item).map(|other| ease[other]));
-            let chances = (1..items)
-                .map(|score| (people[score], ease[item] / (ease[item] + (others[score] / others[score - 1]).to_f64())));
-            let (expected, slope) = (
-                f64::sum(chances.clone().map(|(count, chance)| count * chance)),
-                f64::sum(chances.map(|(count, chance)| count * chance * (1.0 - chance))),
-            );
-            let step = ((right[item] - expected) / slope).clamp(-1.0, 1.0);
-            (ease[item], moved) = (ease[item] * step.exp(), moved.max(step.abs()));
-        }
-        if moved < 1e-12 {
-            let mean = ease.iter().map(|ease| ease.ln()).sum::<f64>() / items as f64;
-            return Ok(ease.iter().map(|ease| mean - ease.ln()).collect());
-        }
-        settings.progress("fitting", f64::from(round) / 1e4)?;
+    Ok(())
+}
+
+/// The chance that each of these items is right, given the score on them.
+fn chances(items: &[usize], score: usize, ease: &[f64]) -> Vec<f64> {
+    // Entry k of each list is the sum of the products of k eases, among the items before or after one.
+    let with_item = |sums: &[Wide], item: usize| -> Vec<Wide> {
+        let ease = Wide::from(ease[item]);
+        (0..=score).map(|k| if k == 0 { Wide::ONE } else { sums[k] + sums[k - 1] * ease }).collect()
+    };
+    let mut none = vec![Wide::ZERO; score + 1];
+    none[0] = Wide::ONE;
+    let mut before = vec![none.clone()];
+    for (rank, &item) in items.iter().enumerate() {
+        before.push(with_item(&before[rank], item));
     }
-    Err(Error::Limit("the difficulties did not settle in 10,000 rounds".into()))
+    let total = before[items.len()][score];
+    let mut after = none;
+    let mut chances = vec![0.0; items.len()];
+    for (rank, &item) in items.iter().enumerate().rev() {
+        let others = Wide::sum((0..score).map(|k| before[rank][k] * after[score - 1 - k]));
+        chances[rank] = (others * ease[item].into() / total).to_f64();
+        after = with_item(&after, item);
+    }
+    chances
+}
+
+/// The covariances of the items' successes given the scores, each plus `offset`.
+fn information(people: &People, ease: &[f64], offset: f64) -> Vec<Vec<f64>> {
+    // The chance that two items are both right is a divided difference, so equal eases are first moved slightly apart.
+    let mut order: Vec<usize> = (0..ease.len()).collect();
+    order.sort_by(|&a, &b| ease[a].total_cmp(&ease[b]));
+    let mut ease = ease.to_vec();
+    for &[lower, higher] in order.array_windows() {
+        ease[higher] = ease[higher].max(ease[lower] * (1.0 + 1e-8));
+    }
+    let mut information = vec![vec![offset; ease.len()]; ease.len()];
+    for ((items, score), count) in people {
+        let chances = chances(items, *score, &ease);
+        for (&a, p) in items.iter().zip(&chances) {
+            for (&b, q) in items.iter().zip(&chances) {
+                let both = if a == b { *p } else { (ease[a] * q - ease[b] * p) / (ease[a] - ease[b]) };
+                information[a][b] += count * (both - p * q);
+            }
+        }
+    }
+    information
+}
+
+/// The inverse of a positive definite matrix, by Gauss and Jordan.
+fn inverted(mut rows: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
+    for at in 0..rows.len() {
+        let pivot = std::mem::replace(&mut rows[at][at], 1.0);
+        let pivot_row: Vec<f64> = rows[at].iter().map(|entry| entry / pivot).collect();
+        for row in &mut rows {
+            let factor = std::mem::take(&mut row[at]);
+            for (entry, above) in row.iter_mut().zip(&pivot_row) {
+                *entry -= factor * above;
+            }
+        }
+        rows[at] = pivot_row;
+    }
+    rows
 }
