@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import csv
+import io
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from os import PathLike
 from typing import Any
 
@@ -63,10 +66,34 @@ def table(cells: Any, group: Any = None) -> Options:
     return {"table": array, "subgroup": subgroup, "states": names}
 
 
-def factors(model: Factors | str | PathLike[str], evidence: Any) -> Options:
-    if isinstance(model, str | PathLike):
-        return {"file": model, "evidence": evidence}
-    tables = [(list(variables), np.asarray(weights, float)) for variables, weights in model]
+def _joint_table(columns: Any) -> str:
+    """A frame, or a dict of columns, as CSV, so that it is read just as a file would be."""
+    names = list(getattr(columns, "columns", columns))
+    cells = [["" if cell is None or cell != cell else str(cell) for cell in columns[name]] for name in names]
+    if len(set(map(len, cells))) > 1:
+        raise InputError("the columns of a joint law must all have the same length")
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([names, *zip(*cells, strict=True)])
+    return text.getvalue()
+
+
+def _doubles(weights: Any) -> Any:
+    doubles = np.asarray(weights, float)
+    is_double = getattr(weights, "dtype", None) == doubles.dtype
+    if not is_double and any(Decimal(x) if isinstance(x, str) else x for x in np.asarray(weights)[doubles == 0]):
+        raise InputError("a weight is too small for a double; scale its factor, or give the model as a UAI file")
+    return doubles
+
+
+def factors(model: Any, evidence: Any) -> Options:
+    if is_path(model) or isinstance(model, Mapping) or hasattr(model, "columns"):
+        source = {"file": model} if is_path(model) else {"joint": _joint_table(model)}
+        if isinstance(evidence, Mapping):
+            return {**source, "given": [(str(name), str(value)) for name, value in evidence.items()]}
+        return {**source, "evidence": evidence}
+    if is_path(evidence):
+        raise InputError("a file of evidence is for a UAI model; give a dict from variables to their values")
+    tables = [(list(variables), _doubles(weights)) for variables, weights in model]
     sizes: dict[int, int] = {}
     for variables, weights in tables:
         if len(variables) != weights.ndim or weights.shape != tuple(map(sizes.setdefault, variables, weights.shape)):

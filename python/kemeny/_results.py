@@ -232,6 +232,7 @@ class Samples(Result):
 
     estimates: Record
     marginals: list[list[Record]]
+    variables: list[Record]
     p_value: Record
     observed: float
     best: Record

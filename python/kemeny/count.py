@@ -26,10 +26,23 @@ def hard_core(
 
 
 def factor_graph(
-    model: _instances.Factors | Path, *, evidence: Mapping[int, int] | Path | None = None, **run: Unpack[Counting]
+    model: _instances.Factors | Path | Any, *, evidence: Mapping[Any, Any] | Path | None = None, **run: Unpack[Counting]
 ) -> Count:
     """The partition function of a model, as for `sample.factor_graph`."""
     return _run("factor-graph", run, **_instances.factors(model, evidence))
+
+
+def potts(
+    grid: str | tuple[int, int] | None = None,
+    *,
+    graph: Any = None,
+    colours: int = 2,
+    coupling: float,
+    field: float = 0,
+    **run: Unpack[Counting],
+) -> Count:
+    """The partition function of Potts's model, as for `sample.potts`."""
+    return _run("potts", run, **_instances.sites(grid, graph), colours=colours, coupling=coupling, field=field)
 
 
 def margins(table: Any, **run: Unpack[Counting]) -> Count:

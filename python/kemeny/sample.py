@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 
 Generator = np.random.Generator
 Grid = str | tuple[int, int] | None
-Moves = Literal["sites", "tempering", "block"] | None
 _UNCHANGING = {int, float, bool, str, np.float64, np.int64}
+Moves = Literal["sites", "tempering", "block", "exact"] | None
 
 
 def _run(model: str, run: Sampling, **instance: Any) -> Samples:
@@ -66,13 +66,17 @@ def hard_core(
 
 
 def factor_graph(
-    model: _instances.Factors | Path,
+    model: _instances.Factors | Path | Any,
     *,
-    evidence: Mapping[int, int] | Path | None = None,
+    evidence: Mapping[Any, Any] | Path | None = None,
     moves: Moves = None,
     **run: Unpack[Sampling],
 ) -> Samples:
-    """The `marginals` of a UAI file, or of pairs of some variables' numbers and an array with an axis for each."""
+    """The `marginals` of a model, which are exact where elimination can afford that and no draws are asked for.
+
+    The model is a UAI file; or pairs of some variables' numbers and an array with an axis for each; or a joint law,
+    as a file, frame or dict with a column for each variable and one called `probability` or `weight`.
+    """
     return _run("factor-graph", run, **_instances.factors(model, evidence), moves=moves)
 
 

@@ -99,9 +99,19 @@ fn knapsack(options: &Options) -> Result<mcmc::Knapsack> {
 }
 
 fn factor_graph(options: &Options) -> Result<FactorGraph> {
-    if let Some(path) = options.get::<PathBuf>("file")? {
-        let evidence = options.get::<PathBuf>("evidence")?.map(Source::open).transpose()?;
-        return Ok(instances::read_factor_graph(&Source::open(path)?, evidence.as_ref())?);
+    let source = match (options.get::<PathBuf>("file")?, options.get::<String>("joint")?) {
+        (Some(path), _) => Some(Source::open(path)?),
+        (_, text) => text.map(|text| Source::from_bytes("the table", text)),
+    };
+    if let Some(source) = source {
+        let evidence = instances::Evidence {
+            file: options.get::<PathBuf>("evidence")?.map(Source::open).transpose()?,
+            given: options.get("given")?.unwrap_or_default(),
+        };
+        let mut notices = Vec::new();
+        let model = instances::read_joint_law(&source, &evidence, &options.table()?, &mut notices)?;
+        warn(options.py(), &notices)?;
+        return Ok(model);
     }
     let factors: Vec<(Vec<usize>, Vec<f64>)> = options.need("factors")?;
     let factors: Vec<_> = factors.into_iter().map(|(variables, table)| Factor { variables, table }).collect();

@@ -42,12 +42,36 @@ enum Model {
     },
     /// Discrete variables whose weight is a product of tables
     FactorGraph {
-        /// A file in the UAI format
+        /// A file in the UAI format, or a table with a column for each variable and one of probabilities or weights
         model: PathBuf,
-        /// The observed values, in that format
+        /// The observed values, in the UAI format
         #[arg(long, value_name = "FILE")]
         evidence: Option<PathBuf>,
-        /// sites, tempering or block [default: block where affordable, else sites unless they stick]
+        /// An observed value; may be repeated
+        #[arg(long, value_name = "NAME=VALUE", value_parser = observation)]
+        given: Vec<(String, String)>,
+        /// exact, block, sites or tempering [default: exact where affordable, else sites unless they stick]
+        #[arg(long)]
+        moves: Option<Moves>,
+    },
+    /// Colours on a graph, whose neighbours tend to agree or to differ
+    Potts {
+        /// A grid of this size
+        #[arg(long, value_name = "RxC", required_unless_present = "graph")]
+        grid: Option<String>,
+        /// An edge list or adjacency matrix
+        #[arg(long, value_name = "FILE", conflicts_with = "grid")]
+        graph: Option<PathBuf>,
+        /// How many colours there are
+        #[arg(long, alias = "colors", value_name = "Q", default_value_t = 2)]
+        colours: usize,
+        /// What each pair of equal neighbours adds to the log-weight; -inf forbids them
+        #[arg(long, value_name = "J", allow_hyphen_values = true)]
+        coupling: f64,
+        /// What each site of colour 0 adds to the log-weight
+        #[arg(long, value_name = "H", default_value_t = 0.0, allow_hyphen_values = true)]
+        field: f64,
+        /// exact, block, sites or tempering [default: exact where affordable, else sites unless they stick]
         #[arg(long)]
         moves: Option<Moves>,
     },
@@ -78,13 +102,26 @@ enum Model {
     },
 }
 
+fn observation(text: &str) -> std::result::Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+/// The graph of `--grid` or `--graph`.
+fn sites(grid: Option<String>, graph: Option<PathBuf>, table: &kemeny_io::TableOptions) -> Result<mcmc::Graph> {
+    Ok(match graph {
+        Some(path) => instances::read_graph(&Source::open(path)?, table)?,
+        None => instances::grid(&grid.unwrap_or_default())?,
+    })
+}
+
 impl Model {
     fn files(&self) -> Vec<&PathBuf> {
         match self {
             Self::Weights { file, proposal, neighbours } => {
                 [file].into_iter().chain(proposal).chain(neighbours).collect()
             }
-            Self::HardCore { graph, .. } => graph.iter().collect(),
+            Self::HardCore { graph, .. } | Self::Potts { graph, .. } => graph.iter().collect(),
             Self::FactorGraph { model, evidence, .. } => [model].into_iter().chain(evidence).collect(),
             Self::Margins { table: file, .. } | Self::Knapsack { items: file, .. } => vec![file],
         }
@@ -134,17 +171,18 @@ impl Run {
                 )
             }
             Model::HardCore { grid, graph, fugacity, perfect } => {
-                let graph = graph.map_or_else(
-                    || instances::grid(&grid.unwrap_or_default()),
-                    |path| instances::read_graph(&Source::open(path)?, &table),
-                )?;
+                let graph = sites(grid, graph, &table)?;
                 Instance::HardCore(Arc::new(mcmc::HardCore::new(graph, fugacity, scan)?), perfect)
             }
-            Model::FactorGraph { model, evidence, moves } => Instance::FactorGraph(
-                instances::read_factor_graph(&Source::open(model)?, evidence.map(Source::open).transpose()?.as_ref())?,
-                moves,
-                scan,
-            ),
+            Model::FactorGraph { model, evidence, given, moves } => {
+                let evidence = instances::Evidence { file: evidence.map(Source::open).transpose()?, given };
+                let read = |source: &_, notices: &mut _| instances::read_joint_law(source, &evidence, &table, notices);
+                Instance::FactorGraph(session.read_file(&model, read)?, moves, scan)
+            }
+            Model::Potts { grid, graph, colours, coupling, field, moves } => {
+                let model = mcmc::FactorGraph::potts(&sites(grid, graph, &table)?, colours, coupling, field)?;
+                Instance::FactorGraph(model, moves, scan)
+            }
             Model::Margins { table: path, statistic, group, switches } => {
                 let responses = session.read_file(&path, |source, notices| {
                     instances::read_responses(source, group.as_deref(), &table, notices)

@@ -2,17 +2,19 @@
 
 mod columns;
 mod draws;
+mod factor_graph;
 mod graph;
 mod items;
+mod joint;
 mod responses;
 mod uai;
 
 pub use columns::{read_columns, read_weights};
 pub use draws::write_draws;
+pub use factor_graph::{Evidence, read_factor_graph, read_joint_law};
 pub use graph::{grid, read_graph, read_neighbours};
 pub use items::read_knapsack;
 pub use responses::{Responses, read_responses};
-pub use uai::read_factor_graph;
 
 use crate::{Result, Source};
 

@@ -64,6 +64,9 @@ impl Instance {
         Ok(match self {
             Self::Weights(target) => (States::labelled(["state"])?, Some(target.states())),
             Self::HardCore(gas, _) => (gas.graph().sites().clone(), None),
+            Self::FactorGraph(model, ..) if let Some(variables) = model.names() => {
+                (States::labelled(variables.iter().map(|variable| &variable.name))?, None)
+            }
             Self::Margins(..) => (States::labelled(["statistic"])?, None),
             _ => (States::numbered(width), None),
         })
@@ -123,12 +126,14 @@ impl Instance {
                     ),
                 );
                 answer.constant("moves", super::word(moves));
-                let names = model
-                    .value_counts()
-                    .iter()
-                    .enumerate()
-                    .flat_map(|(variable, &size)| (0..size).map(move |value| format!("x{variable}={value}")));
-                (samples, States::labelled(names)?)
+                if let Some(variables) = model.names() {
+                    answer.constant("variables", Value::all(variables.iter().map(described).collect()));
+                }
+                let names = value_names(model)?;
+                if moves == Moves::Exact {
+                    return Ok((exact_marginals(answer, samples, names), None));
+                }
+                (samples, names)
             }
             Self::Margins(table, statistic, switches) => {
                 let (samples, observed) = (
@@ -245,6 +250,42 @@ fn finish(
     };
     answer.explain("Figures are means over Markov chains after burn-in. Standard errors allow for correlation; a run passes once split R-hat is at most 1.01 and there are enough effective draws, in the tails too.");
     (answer.finish("Sampling", page), Some(samples))
+}
+
+fn described(variable: &kemeny::mcmc::Variable) -> Value {
+    let text = |text: &String| Value::Text(text.clone().into());
+    Value::record([("name", text(&variable.name)), ("values", Value::all(variable.values.iter().map(text).collect()))])
+}
+
+/// A name for each value of each variable of a factor graph.
+fn value_names(model: &FactorGraph) -> Result<States> {
+    let mut names = Vec::new();
+    for (number, &size) in model.value_counts().iter().enumerate() {
+        match model.names().map(|variables| &variables[number]) {
+            Some(variable) => names.extend(variable.values.iter().map(|value| format!("{}={value}", variable.name))),
+            None => names.extend((0..size).map(|value| format!("x{number}={value}"))),
+        }
+    }
+    States::labelled(names)
+}
+
+/// Finishes the answer for marginals that were computed. It has the keys of a run, though no chain moved.
+fn exact_marginals(mut answer: Builder<()>, samples: Samples, names: States) -> Answer {
+    let figures = samples.figures;
+    let estimates = Value::by_state(&names, move |figure| figures[figure]);
+    answer.offer("estimates", false, move |()| Ok(estimates.clone()));
+    answer.constant("converged", true);
+    for key in ["chains", "sweeps", "burn_in"] {
+        answer.constant(key, 0u64);
+    }
+    answer.constant("seed", samples.seed);
+    answer.draw(|(), answer| Ok(pictures::bars("Marginals", "probability", &answer.get("estimates")?, &Value::NULL)));
+    answer.explain("The variables were summed out one at a time, and a backward pass gave each one's law. Nothing was subtracted, so rounding alone limits each figure.");
+    answer.finish("Marginals", move |(), answer| {
+        let mut page = Page::saying("These marginals are exact: they were found by elimination, and not by sampling.");
+        page.show(Grid::by_state("figure", &names).fields(&answer.get("estimates")?, &FIELDS[..2]));
+        Ok(page)
+    })
 }
 
 /// How many states there are, or their total weight.

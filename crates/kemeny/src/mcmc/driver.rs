@@ -64,6 +64,11 @@ pub trait Sampler: Send {
     fn is_exact(&self) -> bool {
         false
     }
+
+    /// Whether each chain is a ladder of replicas that swap.
+    fn is_tempered(&self) -> bool {
+        false
+    }
 }
 
 /// How long to sample.
@@ -135,6 +140,8 @@ pub(super) struct History {
     pub lanes: usize,
     /// Whether each sweep is an independent draw.
     pub is_exact: bool,
+    /// Whether each chain is a ladder of replicas that swap.
+    pub is_tempered: bool,
     pub batches: Vec<Totals>,
     /// By batch, and then by chain.
     pub draws: Vec<Vec<Vec<f64>>>,
@@ -164,7 +171,12 @@ impl Sampling {
         let group = |first: usize| {
             let (mut random, lanes) = (stream(self.seed, first as u64), lanes.min(chains - first));
             let sampler = make(first, lanes, &mut random)?;
-            let history = History { lanes, is_exact: sampler.is_exact(), ..History::default() };
+            let history = History {
+                lanes,
+                is_exact: sampler.is_exact(),
+                is_tempered: sampler.is_tempered(),
+                ..History::default()
+            };
             Ok(Group { sampler, random, history })
         };
         let started =

@@ -216,8 +216,7 @@ impl HardCore {
             .links()
             .map(|(a, b)| Factor { variables: vec![a, b], table: [1, 1, 1, 0].map(Fraction::from).into() });
         if size <= 100_000
-            && let Some(total) =
-                total_weight(&vec![2; size], &alone.chain(pairs).collect::<Vec<_>>(), &sampling.settings)?
+            && let Some(total) = total_weight(&vec![2; size], &alone.chain(pairs).collect::<Vec<_>>(), sampling)?
         {
             return Ok(Count::known(&total));
         }

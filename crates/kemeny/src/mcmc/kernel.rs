@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::Scan;
 use crate::{Chain, Draft, Error, Fraction, Result, Rules, Scalar};
 
-const MAX_STATES: usize = 2000;
+pub(super) const MAX_STATES: usize = 2000;
 /// The most moves that are followed in all.
 const MAX_MOVES: usize = 5_000_000;
 
@@ -22,6 +22,14 @@ impl std::fmt::Display for Values {
 /// A sweep is `turns` moves. `moves` gives the weight of each state that a turn can lead to.
 pub(super) fn of_moves(
     start: Vec<u32>,
+    turns: usize,
+    moves: impl Fn(&[u32], usize) -> Vec<(Vec<u32>, Fraction)>,
+) -> Result<Chain> {
+    of_moves_from(vec![start], turns, moves)
+}
+
+fn of_moves_from(
+    starts: Vec<Vec<u32>>,
     turns: usize,
     moves: impl Fn(&[u32], usize) -> Vec<(Vec<u32>, Fraction)>,
 ) -> Result<Chain> {
@@ -44,7 +52,7 @@ pub(super) fn of_moves(
         }
         Ok(law.into_iter().map(|(next, chance)| Ok((Values(next), chance))))
     };
-    let (draft, _) = Draft::explore([Values(start)], MAX_STATES, sweep).map_err(|_| too_large())?;
+    let (draft, _) = Draft::explore(starts.into_iter().map(Values), MAX_STATES, sweep).map_err(|_| too_large())?;
     Ok(draft.build(&Rules::default())?.chain)
 }
 
@@ -55,13 +63,23 @@ pub(super) fn of_sites(
     scan: Scan,
     weights: impl Fn(&[u32], usize) -> Vec<Fraction>,
 ) -> Result<Chain> {
+    of_sites_from(vec![start], sites, scan, weights)
+}
+
+/// As [`of_sites`], on all the states that any of several starts can reach.
+pub(super) fn of_sites_from(
+    starts: Vec<Vec<u32>>,
+    sites: &[usize],
+    scan: Scan,
+    weights: impl Fn(&[u32], usize) -> Vec<Fraction>,
+) -> Result<Chain> {
     let update = |state: &[u32], site: usize| {
         let weights = weights(state, site);
         let total = Fraction::sum(weights.iter().cloned());
         let with = |value: u32| [&state[..site], &[value], &state[site + 1..]].concat();
         (0..).zip(weights).map(|(value, weight)| (with(value), weight / &total)).collect::<Vec<_>>()
     };
-    of_moves(start, sites.len(), |state, turn| {
+    of_moves_from(starts, sites.len(), |state, turn| {
         if scan == Scan::Systematic {
             update(state, sites[turn])
         } else {

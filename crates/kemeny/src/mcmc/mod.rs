@@ -41,7 +41,7 @@ pub use counting::Count;
 pub use diagnostics::{Diagnosed, Diagnostics, diagnose};
 pub use driver::{Sampler, Samples, Sampling, Scan};
 pub use engine::{Gibbs, Metropolis, Target, anneal};
-pub use factors::{Factor, FactorGraph, Moves};
+pub use factors::{Factor, FactorGraph, Moves, Variable};
 pub use graph::Graph;
 pub use hard_core::HardCore;
 pub use knapsack::{Knapsack, Load};

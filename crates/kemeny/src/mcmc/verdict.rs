@@ -57,6 +57,7 @@ struct Series {
     /// The mean of the squares of the single draws, if that was kept.
     mean_square: Option<f64>,
     kind: Kind,
+    is_tempered: bool,
 }
 
 /// What one series shows.
@@ -100,7 +101,12 @@ impl Series {
         let halves = Halves::of(self.means.iter().map(Vec::as_slice));
         // The variance of single draws is at least that of their batches.
         let variance = self.mean_square.map_or(0.0, |square| square - all.mean * all.mean).max(all.variance());
-        let squared_error = all.variance() / halves.ess();
+        let mut squared_error = all.variance() / halves.ess();
+        // Swaps hide a ladder's slow drift from the autocorrelations, but not from the spread between ladders.
+        if self.is_tempered {
+            let ladders: Vec<f64> = self.means.iter().map(|ladder| Moments::of(ladder).mean).collect();
+            squared_error = squared_error.max(Moments::of(&ladders).variance() / ladders.len() as f64);
+        }
         judged.figure.estimate.standard_error = squared_error.sqrt();
         judged.figure.ess = variance / squared_error;
         if is_ranked && !is_event {
@@ -153,7 +159,12 @@ impl Batches<'_> {
         } else {
             self.all().map(|batch| batch.squares[figure]).sum()
         };
-        Series { means, mean_square: (self.length > 1).then(|| total / self.draws()), kind }
+        Series {
+            means,
+            mean_square: (self.length > 1).then(|| total / self.draws()),
+            kind,
+            is_tempered: self.groups[0].is_tempered,
+        }
     }
 
     fn witness(&self) -> Option<Series> {
@@ -162,6 +173,7 @@ impl Batches<'_> {
             mean_square: (self.length > 1)
                 .then(|| self.all().map(|batch| batch.witness_squares).sum::<f64>() / self.draws()),
             kind: Kind::Number,
+            is_tempered: self.groups[0].is_tempered,
         })
     }
 }

@@ -1,169 +1,272 @@
-//! Summing variables out one at a time, which gives the total weight and, backwards, exact draws.
-
-use std::cmp::Reverse;
-use std::collections::{BTreeSet, BinaryHeap};
-
-use rayon::prelude::*;
+//! Summing variables out one at a time, which gives the total weight and, backwards, marginals and exact draws.
 
 use super::Factor;
-use crate::mcmc::{Sampler, Samples, Sampling, Totals};
+use super::clock::Clock;
+use super::order::{self, Plan};
+use super::scaling::{Bounded, SAFE_SPAN, Weight, in_doubles};
+use super::table::{entries, product, project};
+use crate::mcmc::Sampling;
 use crate::random::{Random, pick};
-use crate::{Result, Scalar, Settings, Wide, memory};
+use crate::{Fraction, Number, Result, Scalar, Wide};
 
-/// The cheapest of a few orders, with the entries that it takes, unless those are more than `most`.
-pub(super) fn order<T>(sizes: &[usize], factors: &[Factor<T>], most: f64) -> Option<(Vec<usize>, f64)> {
-    let mut linked = vec![BTreeSet::new(); sizes.len()];
-    factors.iter().for_each(|Factor { variables, .. }| {
-        variables
-            .iter()
-            .for_each(|&variable| linked[variable].extend(variables.iter().filter(|&&other| other != variable)))
-    });
-    // Least fill first, with ties broken in several ways; and the given order, which suits a grid.
-    let attempt = |way: u64| {
-        let (mut linked, mut order, mut entries): (Vec<BTreeSet<usize>>, _, _) = (linked.clone(), Vec::new(), 0.0);
-        let score = |variable: usize, linked: &[BTreeSet<usize>]| {
-            let near = &linked[variable];
-            let fill = || {
-                if near.len() > 40 {
-                    usize::MAX
-                } else {
-                    near.iter()
-                        .map(|&other| {
-                            near.len() - 1 - near.iter().filter(|third| linked[other].contains(third)).count()
-                        })
-                        .sum()
-                }
-            };
-            Reverse(if way == 0 {
-                (0, 0, variable)
-            } else {
-                (
-                    fill(),
-                    (variable as u64 + way).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(7 * way as u32),
-                    variable,
-                )
-            })
-        };
-        let (mut heap, mut is_gone): (BinaryHeap<_>, _) =
-            ((0..sizes.len()).map(|variable| score(variable, &linked)).collect(), vec![false; sizes.len()]);
-        while let Some(entry @ Reverse((_, _, variable))) = heap.pop() {
-            if is_gone[variable] {
-                continue;
-            }
-            if let Some(fresh) = Some(score(variable, &linked)).filter(|fresh| *fresh < entry) {
-                heap.push(fresh);
-                continue;
-            }
-            let near = std::mem::take(&mut linked[variable]);
-            entries += near.iter().chain([&variable]).map(|&other| sizes[other] as f64).product::<f64>();
-            if entries > most {
-                return None;
-            }
-            for &other in &near {
-                linked[other].remove(&variable);
-                linked[other].extend(near.iter().filter(|&&third| third != other));
-            }
-            heap.extend(near.iter().map(|&other| score(other, &linked)));
-            is_gone[variable] = true;
-            order.push(variable);
-        }
-        Some((order, entries))
-    };
-    let ways = if sizes.len() <= 500 { 32 } else { 2 };
-    (0..ways).into_par_iter().filter_map(attempt).collect::<Vec<_>>().into_iter().min_by(|a, b| a.1.total_cmp(&b.1))
+/// The most work that is done in whole numbers.
+const EXACT_WORK: f64 = 3e6;
+/// The work that is allowed for each second of the time limit, and however short that is. The choice between
+/// eliminating and sampling rests on these, and so does not depend on the machine.
+const WORK_PER_SECOND: f64 = 5e7;
+const LEAST_WORK: f64 = 1.2e8;
+/// The most entries that are kept for a backward pass.
+const MOST_STORED: f64 = 1.25e8;
+/// Factors are multiplied together ahead of a large sum while their product has no more entries than this.
+const SMALL_TABLE: usize = 1 << 10;
+
+/// An order that the time limit can afford, if one is found.
+pub(super) fn plan<T>(sizes: &[usize], factors: &[Factor<T>], clock: &Clock) -> Result<Option<Plan>> {
+    order::plan(sizes, factors, LEAST_WORK.max(WORK_PER_SECOND * clock.sampling.max_time), clock)
 }
 
-/// Each variable in the order of elimination, with the factors of which it was the first to go.
-pub(super) struct Buckets<T> {
-    sizes: Vec<usize>,
-    buckets: Vec<(usize, Vec<Factor<T>>)>,
-    pub total: T,
-}
+impl Plan {
+    pub fn allows_backward_pass(&self) -> bool {
+        self.stored <= MOST_STORED
+    }
 
-impl<T: Scalar> Buckets<T> {
-    pub fn new(sizes: &[usize], mut factors: Vec<Factor<T>>, order: Vec<usize>, settings: &Settings) -> Result<Self> {
-        let places =
-            crate::groups::inverse(&order.iter().map(|&variable| variable as u32).collect::<Vec<_>>(), sizes.len());
-        let (mut buckets, mut total) =
-            (order.into_iter().map(|variable| (variable, Vec::new())).collect::<Vec<_>>(), T::ONE);
-        for place in 0..=buckets.len() {
-            for factor in factors.drain(..) {
-                match factor.variables.iter().map(|&variable| places[variable]).min() {
-                    Some(first) => buckets[first as usize].1.push(factor),
-                    None => total = total * factor.table[0].clone(),
-                }
-            }
-            settings.progress("eliminating", place as f64 / buckets.len() as f64)?;
-            factors.extend(buckets.get(place).map(|(variable, bucket)| sum_out(sizes, *variable, bucket)).transpose()?);
-        }
-        Ok(Self { sizes: sizes.into(), buckets, total })
+    pub fn allows_whole_numbers(&self) -> bool {
+        self.work * (1.0 + self.order.len() as f64 / 1000.0) <= EXACT_WORK
     }
 }
 
-fn sum_out<T: Scalar>(sizes: &[usize], gone: usize, factors: &[Factor<T>]) -> Result<Factor<T>> {
-    const RUN: usize = 1 << 12;
-    let variables: Vec<usize> = factors
-        .iter()
-        .flat_map(|factor| factor.variables.iter().copied())
-        .filter(|&variable| variable != gone)
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .collect();
-    let stride = |factor: &Factor<T>, variable: usize| {
-        factor
-            .variables
-            .iter()
-            .position(|&own| own == variable)
-            .map_or(0, |at| factor.variables[at + 1..].iter().map(|&later| sizes[later]).product())
-    };
-    let strides = |variable: usize| factors.iter().map(|factor| stride(factor, variable)).collect::<Vec<usize>>();
-    let (digits, own): (Vec<(usize, Vec<usize>)>, _) =
-        (variables.iter().rev().map(|&variable| (sizes[variable], strides(variable))).collect(), strides(gone));
-    let entries: usize = digits.iter().map(|(size, _)| size).product();
-    memory::require((entries * size_of::<T>()) as f64, || "a table of the elimination".into())?;
-    let mut table = vec![T::ZERO; entries];
-    table.par_chunks_mut(RUN).enumerate().for_each(|(run, table)| {
-        let (mut left, mut places) = (run * RUN, vec![0; factors.len()]);
-        let mut values: Vec<usize> = digits
-            .iter()
-            .map(|(size, strides)| {
-                let value = left % size;
-                left /= size;
-                places.iter_mut().zip(strides).for_each(|(place, stride)| *place += value * stride);
-                value
-            })
-            .collect();
-        for entry in table {
-            for value in 0..sizes[gone] {
-                let terms = factors
-                    .iter()
-                    .zip(places.iter().zip(&own))
-                    .map(|(factor, (place, stride))| factor.table[place + value * stride].clone());
-                *entry += terms.reduce(T::mul).unwrap_or(T::ONE);
-            }
-            for (value, (size, strides)) in values.iter_mut().zip(&digits) {
-                *value = if *value + 1 == *size { 0 } else { *value + 1 };
-                places
-                    .iter_mut()
-                    .zip(strides)
-                    .for_each(|(place, stride)| *place = *place + stride - if *value == 0 { size * stride } else { 0 });
-                if *value > 0 {
-                    break;
-                }
-            }
-        }
-    });
-    Ok(Factor { variables, table })
+/// The sum of all weights, if elimination can afford it.
+pub(in crate::mcmc) fn total_weight(
+    sizes: &[usize],
+    factors: &[Factor<Fraction>],
+    sampling: &Sampling,
+) -> Result<Option<Number>> {
+    let clock = Clock::start(sampling)?;
+    let Some(plan) = plan(sizes, factors, &clock)? else { return Ok(None) };
+    if plan.allows_whole_numbers() && factors.iter().flat_map(|factor| &factor.table).all(Fraction::is_int) {
+        return exact_total(sizes, factors.to_vec(), &plan, &clock).map(Some);
+    }
+    let factors: Vec<_> = factors.iter().map(|factor| factor.map(|weight| Wide::from(weight))).collect();
+    rounded_total(sizes, &factors, &plan, &clock).map(Some)
 }
 
-impl Buckets<Wide> {
+pub(super) fn exact_total(
+    sizes: &[usize],
+    factors: Vec<Factor<Fraction>>,
+    plan: &Plan,
+    clock: &Clock,
+) -> Result<Number> {
+    let buckets = Buckets::unbounded(sizes, factors, plan, Keep::Total, clock)?;
+    Ok(buckets.constants.into_iter().fold(Fraction::ONE, |total, weight| total * weight).to_number())
+}
+
+pub(super) fn rounded_total(sizes: &[usize], factors: &[Factor<Wide>], plan: &Plan, clock: &Clock) -> Result<Number> {
+    if let Some(doubles) = in_doubles(factors)
+        && let Some(buckets) = Buckets::new(sizes, doubles, plan, Keep::Total, clock)?
+    {
+        return Ok(buckets.total().to_number());
+    }
+    Ok(Buckets::unbounded(sizes, factors.to_vec(), plan, Keep::Total, clock)?.total().to_number())
+}
+
+/// The chance of each value of each variable.
+pub(super) fn marginals(
+    sizes: &[usize],
+    factors: &[Factor<Wide>],
+    plan: &Plan,
+    clock: &Clock,
+) -> Result<Vec<Vec<Wide>>> {
+    if let Some(doubles) = in_doubles(factors)
+        && let Some(buckets) = Buckets::new(sizes, doubles, plan, Keep::Tables, clock)?
+        && let Some(marginals) = buckets.marginals(clock)?
+    {
+        return Ok(marginals);
+    }
+    let buckets = Buckets::unbounded(sizes, factors.to_vec(), plan, Keep::Tables, clock)?;
+    Ok(buckets.marginals(clock)?.expect("wide numbers stay in range"))
+}
+
+/// What the forward pass leaves behind.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Keep {
+    /// Each table is freed once it has been used.
+    Total,
+    Tables,
+}
+
+/// A variable, with the tables of which it is the first to go.
+struct Bucket<T> {
+    variable: usize,
+    tables: Vec<Bounded<T>>,
+    /// For each table, the earlier bucket whose sum it is, unless it is a factor of the model.
+    senders: Vec<Option<usize>>,
+}
+
+/// A model after the forward pass.
+pub(super) struct Buckets<'a, T> {
+    sizes: &'a [usize],
+    /// Where each variable stands in the order.
+    places: Vec<usize>,
+    buckets: Vec<Bucket<T>>,
+    /// The total weight is the product of these, times 2 to the `exponent`.
+    constants: Vec<T>,
+    exponent: i64,
+}
+
+impl<'a, T: Weight> Buckets<'a, T> {
+    /// Makes the forward pass, unless a product might leave the range of `T`.
+    fn new(
+        sizes: &'a [usize],
+        factors: Vec<Factor<T>>,
+        plan: &Plan,
+        keep: Keep,
+        clock: &Clock,
+    ) -> Result<Option<Self>> {
+        let mut places = vec![0; sizes.len()];
+        let mut buckets = Vec::new();
+        for (place, &variable) in plan.order.iter().enumerate() {
+            places[variable] = place;
+            buckets.push(Bucket { variable, tables: Vec::new(), senders: Vec::new() });
+        }
+        let mut this = Self { sizes, places, buckets, constants: Vec::new(), exponent: 0 };
+        for factor in factors {
+            this.file(Bounded { factor, span: f64::INFINITY }, None);
+        }
+        for place in 0..sizes.len() {
+            clock.check("eliminating", place as f64 / sizes.len() as f64)?;
+            let bucket = &this.buckets[place];
+            let tables: Vec<_> = bucket.tables.iter().collect();
+            let Some(sum) = this.multiply(&tables, Some(bucket.variable))? else { return Ok(None) };
+            if keep == Keep::Total {
+                this.buckets[place].tables.clear();
+            }
+            this.file(sum, Some(place));
+        }
+        Ok(Some(this))
+    }
+
+    /// Makes the forward pass in a type that no product can overflow.
+    pub fn unbounded(
+        sizes: &'a [usize],
+        factors: Vec<Factor<T>>,
+        plan: &Plan,
+        keep: Keep,
+        clock: &Clock,
+    ) -> Result<Self> {
+        Ok(Self::new(sizes, factors, plan, keep, clock)?.expect("only doubles leave their range"))
+    }
+
+    /// Puts a table in the bucket of its first variable to go.
+    fn file(&mut self, mut table: Bounded<T>, sender: Option<usize>) {
+        self.exponent += table.tighten();
+        match table.factor.variables.iter().map(|&variable| self.places[variable]).min() {
+            Some(place) => {
+                self.buckets[place].tables.push(table);
+                self.buckets[place].senders.push(sender);
+            }
+            None => self.constants.extend(table.factor.table),
+        }
+    }
+
+    /// The variables of some factors, in the order of elimination.
+    fn scope(&self, factors: &[&Factor<T>]) -> Vec<usize> {
+        let mut variables: Vec<usize> = factors.iter().flat_map(|factor| &factor.variables).copied().collect();
+        variables.sort_unstable_by_key(|&variable| self.places[variable]);
+        variables.dedup();
+        variables
+    }
+
+    /// The product of some tables, summed over a variable if one is given, unless it might leave the range of `T`.
+    fn multiply(&self, tables: &[&Bounded<T>], summed: Option<usize>) -> Result<Option<Bounded<T>>> {
+        let span: f64 = tables.iter().map(|table| table.span).sum();
+        if T::IS_BOUNDED && span > SAFE_SPAN {
+            return Ok(None);
+        }
+        let mut factors: Vec<&Factor<T>> = tables.iter().map(|table| &table.factor).collect();
+        let mut variables = self.scope(&factors);
+        variables.retain(|&variable| Some(variable) != summed);
+
+        // The small factors are merged first, so that the large product has few terms.
+        let merged;
+        if factors.len() > 2 && entries(self.sizes, &variables) > SMALL_TABLE {
+            factors.sort_by_key(|factor| factor.table.len());
+            let counts: Vec<usize> = (1..factors.len()).collect();
+            let small =
+                counts.partition_point(|&count| entries(self.sizes, &self.scope(&factors[..count])) <= SMALL_TABLE);
+            if small > 1 {
+                merged = product(self.sizes, &factors[..small], &self.scope(&factors[..small]), None)?;
+                factors.splice(..small, [&merged]);
+            }
+        }
+        let terms = summed.map_or(1, |variable| self.sizes[variable]);
+        let factor = product(self.sizes, &factors, &variables, summed)?;
+        Ok(Some(Bounded { factor, span: span + (terms as f64).log2() }))
+    }
+}
+
+impl<T: Weight + Copy + Into<Wide>> Buckets<'_, T> {
+    pub fn total(&self) -> Wide {
+        self.constants.iter().fold(Wide::ONE, |total, &weight| total * weight.into()).times_power_of_two(self.exponent)
+    }
+
+    /// The backward pass, unless a product might leave the range of `T`. Each bucket is sent the weight of all that
+    /// lies outside it, and its tables times that are in proportion to the joint law of their variables.
+    fn marginals(mut self, clock: &Clock) -> Result<Option<Vec<Vec<Wide>>>> {
+        if self.total().is_zero() {
+            return Err(super::impossible());
+        }
+        let count = self.sizes.len();
+        let mut marginals = vec![Vec::new(); count];
+        let mut outside: Vec<Option<Bounded<T>>> = (0..count).map(|_| None).collect();
+        while let Some(Bucket { variable, tables, senders }) = self.buckets.pop() {
+            let done = 1.0 - self.buckets.len() as f64 / count as f64;
+            clock.check("finding marginals", done)?;
+            let received = outside.pop().flatten();
+            let all: Vec<_> = tables.iter().chain(&received).collect();
+            let Some(joint) = self.multiply(&all, None)? else { return Ok(None) };
+            marginals[variable] = first_marginal(&joint.factor, self.sizes[variable]);
+            for (table, sender) in tables.iter().zip(senders) {
+                let Some(sender) = sender else { continue };
+                clock.check("finding marginals", done)?;
+                let mut factor = project(self.sizes, &joint.factor, &table.factor.variables)?;
+                for (weight, &own) in factor.table.iter_mut().zip(&table.factor.table) {
+                    if !own.is_zero() {
+                        *weight = *weight / own;
+                    }
+                }
+                // The quotient is a sum of products of the other tables, so the joint's bound holds for each term.
+                let terms = joint.factor.table.len() / factor.table.len();
+                let mut message = Bounded { factor, span: joint.span + (terms as f64).log2() };
+                message.tighten();
+                outside[sender] = Some(message);
+            }
+        }
+        Ok(Some(marginals))
+    }
+}
+
+/// The law of a table's first variable, which is uniform if the variable is in no factor.
+fn first_marginal<T: Scalar + Copy + Into<Wide>>(joint: &Factor<T>, size: usize) -> Vec<Wide> {
+    let weights: Vec<Wide> = if joint.variables.is_empty() {
+        vec![Wide::ONE; size]
+    } else {
+        joint.table.chunks(joint.table.len() / size).map(|chunk| T::sum(chunk.iter().copied()).into()).collect()
+    };
+    let total = Wide::sum(weights.iter().copied());
+    weights.into_iter().map(|weight| weight / total).collect()
+}
+
+impl Buckets<'_, Wide> {
+    /// Draws all the variables from their joint law.
     pub fn draw(&self, values: &mut [u32], random: &mut Random) {
-        let (mut weights, mut shares) = (Vec::new(), Vec::new());
-        for (variable, factors) in self.buckets.iter().rev() {
-            weights.extend((0..self.sizes[*variable] as u32).map(|value| {
+        let mut weights = Vec::new();
+        let mut shares = Vec::new();
+        for Bucket { variable, tables, .. } in self.buckets.iter().rev() {
+            for value in 0..self.sizes[*variable] as u32 {
                 values[*variable] = value;
-                factors.iter().fold(Wide::ONE, |weight, factor| weight * *factor.at(&self.sizes, values))
-            }));
+                let terms = tables.iter().map(|table| *table.factor.at(self.sizes, values));
+                weights.push(terms.fold(Wide::ONE, |weight, term| weight * term));
+            }
             let total = Wide::sum(weights.iter().copied());
             shares.clear();
             shares.extend(weights.drain(..).map(|weight| (weight / total).to_f64()));
@@ -171,37 +274,24 @@ impl Buckets<Wide> {
         }
     }
 
-    pub fn sample(&self, offsets: &[usize], sampling: &Sampling) -> Result<Samples> {
-        sampling.run(16, 1, |_, _, _| Ok(Exact { buckets: self, offsets, values: vec![0; self.sizes.len()] }))
-    }
-}
-
-struct Exact<'a> {
-    buckets: &'a Buckets<Wide>,
-    offsets: &'a [usize],
-    values: Vec<u32>,
-}
-
-/// Counts each variable's value.
-pub(super) fn tally(values: &[u32], offsets: &[usize], totals: &mut Totals) {
-    let counts = totals.indicators(offsets[values.len()]);
-    values.iter().zip(offsets).for_each(|(&value, offset)| counts[offset + value as usize] += 1.0);
-}
-
-impl Sampler for Exact<'_> {
-    fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
-        for _ in 0..sweeps {
-            self.buckets.draw(&mut self.values, random);
-            tally(&self.values, self.offsets, totals);
+    /// Every state of positive weight, unless there are more than `most`. The total must be positive.
+    pub fn possible_states(&self, most: usize) -> Option<Vec<Vec<u32>>> {
+        // The tables have summed over all that is still to be set, so no partial state is a dead end.
+        let mut states = vec![vec![0; self.sizes.len()]];
+        for Bucket { variable, tables, .. } in self.buckets.iter().rev() {
+            for mut state in std::mem::take(&mut states) {
+                for value in 0..self.sizes[*variable] as u32 {
+                    state[*variable] = value;
+                    if tables.iter().all(|table| !table.factor.at(self.sizes, &state).is_zero()) {
+                        states.push(state.clone());
+                    }
+                    if states.len() > most {
+                        return None;
+                    }
+                }
+            }
         }
-        Ok(())
-    }
-
-    fn draw(&self, _: usize) -> Vec<f64> {
-        self.values.iter().map(|&value| value.into()).collect()
-    }
-
-    fn is_exact(&self) -> bool {
-        true
+        states.sort_unstable();
+        Some(states)
     }
 }

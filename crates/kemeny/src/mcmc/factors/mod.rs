@@ -1,44 +1,40 @@
 //! Discrete variables whose joint weight is a product of tables.
 
+mod annealing;
+mod block;
+mod clock;
 mod elimination;
+mod energies;
+mod model;
+mod modes;
+mod order;
 mod pairwise;
+mod propagation;
+mod scaling;
+mod table;
 mod tempering;
 
-use elimination::Buckets;
+use clock::Clock;
+pub(super) use elimination::total_weight;
+use elimination::{Buckets, Keep};
+use energies::Energies;
+pub use model::Variable;
+use order::Plan;
 use pairwise::Pairwise;
-use tempering::Energies;
+pub use table::Factor;
 
-use super::{Count, Graph, Samples, Sampling, Scan, kernel};
+use super::{Count, Diagnosed, Samples, Sampling, Scan, Share, Totals, kernel};
 use crate::error::invalid;
-use crate::{Chain, Error, Estimate, Fraction, Number, Result, Scalar, Settings, Wide};
+use crate::{Chain, Error, Estimate, Fraction, Result, Scalar, Wide};
 
-/// The most table entries that elimination makes.
-const EXACT_ENTRIES: f64 = 3e6;
-const FLOAT_ENTRIES: f64 = 1.2e8;
+/// The trial of single sites has a fixed length, so that the choice of moves does not depend on the machine.
+const TRIAL_SWEEPS: u64 = 1000;
+/// Above this R-hat in the trial, single sites stick.
+const TRIAL_R_HAT: f64 = 1.3;
+/// A whole weight from here up may have been rounded when it became a double.
+const LEAST_ROUNDED: f64 = (1u64 << 53) as f64;
 
-/// A weight for each combination of some variables' values, in which the last variable changes fastest.
-#[derive(Debug, Clone)]
-pub struct Factor<T> {
-    /// Their numbers.
-    pub variables: Vec<usize>,
-    /// The weights.
-    pub table: Vec<T>,
-}
-
-impl<T> Factor<T> {
-    fn map<U>(&self, map: impl Fn(&T) -> U) -> Factor<U> {
-        Factor { variables: self.variables.clone(), table: self.table.iter().map(map).collect() }
-    }
-
-    /// The entry for these values of all the model's variables.
-    #[inline]
-    fn at(&self, sizes: &[usize], values: &[u32]) -> &T {
-        &self.table
-            [self.variables.iter().fold(0, |index, &variable| index * sizes[variable] + values[variable] as usize)]
-    }
-}
-
-/// How a factor graph's chains move.
+/// How a factor graph's marginals are found.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Moves {
     /// One variable at a time.
@@ -47,6 +43,8 @@ pub enum Moves {
     Tempering,
     /// All variables in one block, which gives independent exact draws.
     Block,
+    /// No chain moves: the marginals are computed by elimination.
+    Exact,
 }
 
 impl std::str::FromStr for Moves {
@@ -57,215 +55,231 @@ impl std::str::FromStr for Moves {
             "sites" => Ok(Self::Sites),
             "tempering" => Ok(Self::Tempering),
             "block" => Ok(Self::Block),
-            _ => invalid!("the moves are sites, tempering or block, not '{name}'"),
+            "exact" => Ok(Self::Exact),
+            _ => invalid!("the moves are sites, tempering, block or exact, not '{name}'"),
         }
     }
 }
 
 /// The model, with any evidence taken in.
 pub struct FactorGraph {
-    /// The numbers of values as given. An observed variable has one in `sizes`.
+    /// Each variable's number of values, as given.
     full_sizes: Vec<usize>,
-    observed: Vec<Option<usize>>,
+    /// The values that evidence and zeros leave to each variable. The factors number them from 0.
+    remaining: Vec<Vec<u32>>,
+    /// How many values remain to each variable.
     sizes: Vec<usize>,
-    factors: Vec<Factor<f64>>,
+    factors: Vec<Factor<Wide>>,
+    /// False if propagation has shown that no state is possible.
+    has_states: bool,
+    names: Option<Vec<Variable>>,
 }
 
-/// The sum of all weights, if elimination can afford it.
-pub(super) fn total_weight(
-    sizes: &[usize],
-    factors: &[Factor<Fraction>],
-    settings: &Settings,
-) -> Result<Option<Number>> {
-    let Some((order, entries)) = elimination::order(sizes, factors, FLOAT_ENTRIES) else { return Ok(None) };
-    if entries * (1.0 + sizes.len() as f64 / 1000.0) <= EXACT_ENTRIES
-        && factors.iter().flat_map(|factor| &factor.table).all(Fraction::is_int)
-    {
-        return Ok(Some(Buckets::new(sizes, factors.to_vec(), order, settings)?.total.to_number()));
+fn impossible() -> Error {
+    Error::Invalid("no state is possible: every one that agrees with the evidence has weight 0".into())
+}
+
+/// Counts each variable's value.
+fn tally(values: &[u32], offsets: &[usize], totals: &mut Totals) {
+    let counts = totals.indicators(offsets[values.len()]);
+    for (&value, offset) in values.iter().zip(offsets) {
+        counts[offset + value as usize] += 1.0;
     }
-    Ok(Some(
-        Buckets::new(
-            sizes,
-            factors.iter().map(|factor| factor.map(|weight| Wide::from(weight))).collect(),
-            order,
-            settings,
-        )?
-        .total
-        .to_number(),
-    ))
+}
+
+/// A computed chance. One that is too small for a double keeps an error, so that it does not pass for impossible.
+fn computed(chance: Wide) -> Diagnosed {
+    let mean = chance.to_f64();
+    let standard_error = if chance.is_zero() || mean.is_normal() { 0.0 } else { f64::MIN_POSITIVE };
+    Diagnosed { estimate: Estimate { mean, standard_error }, ess: f64::NAN, r_hat: f64::NAN }
 }
 
 impl FactorGraph {
-    /// From each variable's number of values, the factors, and the values of any variables that were observed.
-    pub fn new(full_sizes: Vec<usize>, factors: &[Factor<f64>], evidence: &[(usize, usize)]) -> Result<Self> {
-        if full_sizes.is_empty() || full_sizes.iter().any(|size| !(1..=1 << 20).contains(size)) {
-            invalid!("a model needs variables, each of 1 to 1,048,576 values");
+    /// Finds the chance of each value of each variable in turn, and says how.
+    ///
+    /// Unless told, it computes them where elimination can afford that, or draws in one block if chains or draws are
+    /// asked for. Otherwise it tries single sites for a while, and tempers if they stick or if some state is
+    /// impossible. Fixed work is done on single sites if all states are possible.
+    pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<(Samples, Moves)> {
+        let clock = Clock::start(sampling)?;
+        if !self.has_states {
+            return Err(impossible());
         }
-        let mut observed = vec![None; full_sizes.len()];
-        for &(variable, value) in evidence {
-            if full_sizes.get(variable).is_none_or(|&size| value >= size)
-                || observed[variable].replace(value).is_some_and(|other| other != value)
-            {
-                invalid!("variable {variable} cannot be observed to have the value {value}");
-            }
+        let wants_draws = sampling.chains.is_some() || sampling.sweeps.is_some() || sampling.keep_draws;
+        if moves == Some(Moves::Exact) && wants_draws {
+            invalid!("exact marginals have no chains, sweeps or draws; use --moves block for exact draws");
         }
-        let sizes: Vec<usize> =
-            full_sizes.iter().zip(&observed).map(|(&size, value)| if value.is_some() { 1 } else { size }).collect();
-        let reduced = |(rank, Factor { variables, table }): (usize, &Factor<f64>)| {
-            let entries =
-                variables.iter().try_fold(1usize, |entries, &variable| entries.checked_mul(*full_sizes.get(variable)?));
-            if entries != Some(table.len()) || (0..variables.len()).any(|at| variables[..at].contains(&variables[at])) {
-                invalid!(
-                    "factor {rank} must have different variables of the model, and one entry for each combination of their values"
-                );
-            }
-            if let Some(entry) = table.iter().find(|entry| !(0.0..f64::INFINITY).contains(*entry)) {
-                invalid!("factor {rank} has the entry {entry}; entries must be finite and not negative");
-            }
-            let agrees = |mut index: usize| {
-                variables.iter().rev().all(|&variable| {
-                    let value = index % full_sizes[variable];
-                    index /= full_sizes[variable];
-                    observed[variable].is_none_or(|seen| seen == value)
-                })
-            };
-            let table = (0..table.len()).filter(|&index| agrees(index)).map(|index| table[index]).collect();
-            Ok(Factor { variables: variables.iter().copied().filter(|&variable| sizes[variable] > 1).collect(), table })
+        let moves = moves.or((sampling.sweeps.is_some() && !self.has_zeros()).then_some(Moves::Sites));
+        let plan = if matches!(moves, Some(Moves::Sites | Moves::Tempering)) {
+            None
+        } else {
+            self.plan_with_backward_pass(&clock)?
         };
-        let factors = factors.iter().enumerate().map(reduced).collect::<Result<_>>()?;
-        Ok(Self { full_sizes, observed, sizes, factors })
+        let (samples, moves) = match (plan, moves) {
+            (Some(plan), None | Some(Moves::Exact)) if !wants_draws => (self.marginals(&plan, &clock)?, Moves::Exact),
+            (Some(plan), _) => {
+                let buckets = self.buckets(&plan, &clock)?;
+                (block::sample(&buckets, &self.offsets(), &clock.remaining(1.0))?, Moves::Block)
+            }
+            (None, Some(Moves::Block | Moves::Exact)) => {
+                return Err(Error::Limit("the model is too tangled to eliminate; leave out --moves".into()));
+            }
+            (None, _) => self.run_chains(moves, scan, &clock)?,
+        };
+        Ok((self.with_all_values(samples), moves))
     }
 
-    /// Potts's model: neighbours of the same colour multiply the weight by e^`coupling`, and each site of colour 0 by
-    /// e^`field`. With two colours it is Ising's, at half those strengths.
-    pub fn potts(graph: &Graph, colours: usize, coupling: f64, field: f64) -> Result<Self> {
-        let entries =
-            graph.links().count() as f64 * (colours as f64).powi(2) + graph.sites().len() as f64 * colours as f64;
-        crate::memory::require(16.0 * entries, || format!("the tables of {colours} colours"))?;
-        let table = |length: usize, step: usize, strength: f64| {
-            (0..length).map(|at| if at % step == 0 { strength.exp() } else { 1.0 }).collect::<Vec<_>>()
-        };
-        let pairs = graph
-            .links()
-            .map(|(a, b)| Factor { variables: vec![a, b], table: table(colours * colours, colours + 1, coupling) });
-        let alone = (0..graph.sites().len())
-            .map(|site| Factor { variables: vec![site], table: table(colours, colours, field) });
-        Self::new(vec![colours; graph.sites().len()], &pairs.chain(alone).collect::<Vec<_>>(), &[])
+    fn has_zeros(&self) -> bool {
+        self.factors.iter().any(|factor| factor.table.contains(&Wide::ZERO))
     }
 
     /// Where each variable's figures begin, and where the last end.
     fn offsets(&self) -> Vec<usize> {
         let mut offsets = vec![0];
-        self.sizes.iter().for_each(|size| offsets.push(offsets[offsets.len() - 1] + size));
+        for size in &self.sizes {
+            offsets.push(offsets[offsets.len() - 1] + size);
+        }
         offsets
     }
 
-    fn buckets(&self, settings: &Settings) -> Result<Option<Buckets<Wide>>> {
-        let factors = || self.factors.iter().map(|factor| factor.map(|&weight| Wide::from(weight))).collect();
-        let buckets = elimination::order(&self.sizes, &self.factors, FLOAT_ENTRIES)
-            .map(|(order, _)| Buckets::new(&self.sizes, factors(), order, settings))
-            .transpose()?;
-        if buckets.as_ref().is_some_and(|buckets| buckets.total.is_zero()) {
-            invalid!("no state is possible: every one that agrees with the evidence has weight 0");
-        }
-        Ok(buckets)
+    fn plan_with_backward_pass(&self, clock: &Clock) -> Result<Option<Plan>> {
+        Ok(elimination::plan(&self.sizes, &self.factors, clock)?.filter(Plan::allows_backward_pass))
     }
 
-    /// Estimates the chance of each value of each variable in turn, and says which moves were made.
-    ///
-    /// Unless told, it moves in one block where elimination can afford that. Otherwise it tries single sites for a
-    /// while, and tempers if they stick or if some state is impossible. Fixed work is done on single sites if all are possible.
-    pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<(Samples, Moves)> {
-        let has_zeros = self.factors.iter().any(|factor| factor.table.contains(&0.0));
-        let moves = moves.or((sampling.sweeps.is_some() && !has_zeros).then_some(Moves::Sites));
-        let (offsets, energies) = (self.offsets(), || Energies::new(self, scan));
-        let on_sites = |sampling: &Sampling| match Pairwise::new(self, scan) {
-            Some(model) => model.sample(sampling),
-            None => energies().sample(sampling, false),
+    fn buckets(&self, plan: &Plan, clock: &Clock) -> Result<Buckets<'_, Wide>> {
+        let buckets = Buckets::unbounded(&self.sizes, self.factors.clone(), plan, Keep::Tables, clock)?;
+        if buckets.total().is_zero() { Err(impossible()) } else { Ok(buckets) }
+    }
+
+    /// The exact marginals, as a run of one chain that made no sweeps.
+    fn marginals(&self, plan: &Plan, clock: &Clock) -> Result<Samples> {
+        let marginals = elimination::marginals(&self.sizes, &self.factors, plan, clock)?;
+        Ok(Samples {
+            figures: marginals.into_iter().flatten().map(computed).collect(),
+            converged: true,
+            sweeps: 0,
+            burn_in: 0,
+            thinning: 1,
+            trace: vec![Vec::new()],
+            draws: vec![Vec::new()],
+            seed: clock.sampling.seed,
+        })
+    }
+
+    /// Samples by single sites or by tempering. Some chains start at the modes, so that the diagnostics see those.
+    fn run_chains(&self, moves: Option<Moves>, scan: Scan, clock: &Clock) -> Result<(Samples, Moves)> {
+        let energies = Energies::new(self, scan);
+        let modes = modes::find(&energies, clock)?;
+        let offsets = self.offsets();
+        let pairwise = Pairwise::new(self, scan);
+        let on_sites = |sampling: &Sampling| match &pairwise {
+            Some(model) => model.sample(&modes, sampling),
+            None => tempering::sample(&energies, &[1.0], &modes, &offsets, sampling),
         };
-        let (samples, moves) = match moves {
-            None | Some(Moves::Block) if let Some(buckets) = self.buckets(&sampling.settings)? => {
-                (buckets.sample(&offsets, sampling)?, Moves::Block)
-            }
-            Some(Moves::Block) => {
-                return Err(Error::Limit("the model is too tangled to draw in one block; leave out --moves".into()));
-            }
-            Some(Moves::Sites) => (on_sites(sampling)?, Moves::Sites),
-            // The trial is of fixed length, so that the choice does not depend on the machine.
-            None if !has_zeros
-                && on_sites(&Sampling {
-                    sweeps: Some(1000),
+        let uses_sites = match moves {
+            Some(moves) => moves == Moves::Sites,
+            None if self.has_zeros() => false,
+            None => {
+                let trial = Sampling {
+                    sweeps: Some(TRIAL_SWEEPS),
                     chains: None,
                     ess: 1.0,
                     keep_draws: false,
-                    share: super::Share::All,
-                    ..sampling.clone()
-                })?
-                .figures
-                .iter()
-                .all(|figure| figure.r_hat.is_nan() || figure.r_hat < 1.3) =>
-            {
-                (on_sites(sampling)?, Moves::Sites)
+                    share: Share::All,
+                    settings: clock.stopping_settings(),
+                    ..clock.sampling.clone()
+                };
+                let tried = on_sites(&trial);
+                clock.check("trying single sites", 1.0)?;
+                tried?.figures.iter().all(|figure| figure.r_hat.is_nan() || figure.r_hat < TRIAL_R_HAT)
             }
-            _ => (energies().sample(sampling, true)?, Moves::Tempering),
         };
-        Ok((self.with_evidence(samples, &offsets), moves))
+        if uses_sites {
+            return Ok((on_sites(&clock.remaining(1.0))?, Moves::Sites));
+        }
+        let betas = tempering::temperatures(&energies, clock)?;
+        Ok((tempering::sample(&energies, &betas, &modes, &offsets, &clock.remaining(1.0))?, Moves::Tempering))
     }
 
-    /// Gives observed variables their values back.
-    fn with_evidence(&self, mut samples: Samples, offsets: &[usize]) -> Samples {
-        let certain = |holds: bool| super::Diagnosed {
-            estimate: Estimate::exact(u8::from(holds).into()),
-            ess: f64::NAN,
-            r_hat: f64::NAN,
-        };
-        let of_variable = |variable: usize| match self.sizes[variable] {
-            1 => (0..self.full_sizes[variable])
-                .map(|value| certain(value == self.observed[variable].unwrap_or(0)))
-                .collect(),
-            _ => samples.figures[offsets[variable]..offsets[variable + 1]].to_vec(),
-        };
-        samples.figures = (0..self.sizes.len()).flat_map(of_variable).collect();
-        samples.draws.iter_mut().flatten().for_each(|draw| {
-            draw.iter_mut().zip(&self.observed).for_each(|(value, seen)| *value += seen.unwrap_or(0) as f64)
-        });
+    /// Puts back the values that evidence and zeros ruled out.
+    fn with_all_values(&self, mut samples: Samples) -> Samples {
+        let mut found = std::mem::take(&mut samples.figures).into_iter();
+        for (remaining, &size) in self.remaining.iter().zip(&self.full_sizes) {
+            let first = samples.figures.len();
+            samples.figures.resize(first + size, computed(Wide::ZERO));
+            for (&value, figure) in remaining.iter().zip(&mut found) {
+                let is_certain = remaining.len() == 1;
+                samples.figures[first + value as usize] = if is_certain { computed(Wide::ONE) } else { figure };
+            }
+        }
+        for draw in samples.draws.iter_mut().flatten() {
+            for (value, remaining) in draw.iter_mut().zip(&self.remaining) {
+                *value = remaining[*value as usize].into();
+            }
+        }
         samples
     }
 
-    /// Each variable's number of values.
-    pub fn value_counts(&self) -> &[usize] {
-        &self.full_sizes
-    }
-
-    fn in_fractions(&self) -> Vec<Factor<Fraction>> {
-        self.factors
-            .iter()
-            .map(|factor| factor.map(|weight| Fraction::from_number(&weight.to_number()).unwrap_or_default()))
-            .collect()
+    fn in_fractions(&self) -> Result<Vec<Factor<Fraction>>> {
+        let mut factors = Vec::new();
+        for Factor { variables, table } in &self.factors {
+            let Some(table) = table.iter().map(|weight| Fraction::from_number(&weight.to_number())).collect() else {
+                return Err(Error::Limit("a weight is too large or too small to be written as a fraction".into()));
+            };
+            factors.push(Factor { variables: variables.clone(), table });
+        }
+        Ok(factors)
     }
 
     /// The partition function: by elimination where that is affordable, and otherwise by annealed importance sampling.
     pub fn count(&self, sampling: &Sampling) -> Result<Count> {
-        total_weight(&self.sizes, &self.in_fractions(), &sampling.settings)?
-            .map_or_else(|| Energies::new(self, Scan::Systematic).count(sampling), |total| Ok(Count::known(&total)))
+        let clock = Clock::start(sampling)?;
+        let Some(plan) = elimination::plan(&self.sizes, &self.factors, &clock)? else {
+            return annealing::count(&Energies::new(self, Scan::Systematic), &clock);
+        };
+        let is_whole = |weight: &Wide| {
+            let double = weight.to_f64();
+            weight.is_zero() || ((1.0..LEAST_ROUNDED).contains(&double) && double.fract() == 0.0)
+        };
+        let are_whole = self.factors.iter().flat_map(|factor| &factor.table).all(is_whole);
+        let total = if are_whole && plan.allows_whole_numbers() {
+            elimination::exact_total(&self.sizes, self.in_fractions()?, &plan, &clock)?
+        } else {
+            elimination::rounded_total(&self.sizes, &self.factors, &plan, &clock)?
+        };
+        Ok(Count::known(&total))
     }
 
-    /// The transition matrix of one sweep over single sites, on the states that it reaches from a possible one.
+    /// The transition matrix of one sweep over single sites, on all possible states. It is reducible if the sweeps
+    /// cannot reach some of them from others.
     pub fn kernel(&self, scan: Scan) -> Result<Chain> {
-        let Some(buckets) = self.buckets(&Settings::default())? else {
-            return Err(Error::Limit("the model is too large for a kernel".into()));
+        let sampling = Sampling::default();
+        let clock = Clock::start(&sampling)?;
+        let too_large = || {
+            let most = kernel::MAX_STATES;
+            Error::Limit(format!("a kernel is written only for a small instance, of at most {most} states"))
         };
-        let (factors, sites, mut start) =
-            (self.in_fractions(), (0..self.sizes.len()).collect::<Vec<_>>(), vec![0; self.sizes.len()]);
-        buckets.draw(&mut start, &mut crate::random::stream(0, 0));
-        kernel::of_sites(start, &sites, scan, |state, site| {
-            let touching = || factors.iter().filter(|factor| factor.variables.contains(&site));
-            let weight = |value| {
-                touching().fold(Fraction::ONE, |weight, factor| {
-                    weight * factor.at(&self.sizes, &[&state[..site], &[value], &state[site + 1..]].concat())
-                })
-            };
-            (0..self.sizes[site] as u32).map(weight).collect()
+        let plan = self.plan_with_backward_pass(&clock)?.ok_or_else(too_large)?;
+        let mut starts = self.buckets(&plan, &clock)?.possible_states(kernel::MAX_STATES).ok_or_else(too_large)?;
+        // The kernel's states are named by the values as they were given.
+        for start in &mut starts {
+            for (value, remaining) in start.iter_mut().zip(&self.remaining) {
+                *value = remaining[*value as usize];
+            }
+        }
+        let factors = self.in_fractions()?;
+        let touching = table::touching(self.sizes.len(), &factors);
+        let sites: Vec<usize> = (0..self.sizes.len()).collect();
+        kernel::of_sites_from(starts, &sites, scan, |state, site| {
+            let position = |(value, remaining): (&u32, &Vec<u32>)| remaining.partition_point(|own| own < value) as u32;
+            let mut positions: Vec<u32> = state.iter().zip(&self.remaining).map(position).collect();
+            let mut weights = vec![Fraction::ZERO; self.full_sizes[site]];
+            for (position, &value) in (0..).zip(&self.remaining[site]) {
+                positions[site] = position;
+                let terms = touching.get(site).iter().map(|&own| factors[own as usize].at(&self.sizes, &positions));
+                weights[value as usize] = terms.fold(Fraction::ONE, |weight, term| weight * term);
+            }
+            weights
         })
     }
 }

@@ -2,7 +2,8 @@
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
-use super::FactorGraph;
+use super::energies::State;
+use super::{FactorGraph, modes, scaling};
 use crate::Result;
 use crate::groups::Groups;
 use crate::mcmc::{Diagnosed, Sampler, Samples, Sampling, Scan, Totals};
@@ -46,7 +47,7 @@ impl<'a> Pairwise<'a> {
         let (mut fields, mut links): (Vec<f64>, _) =
             (model.sizes.iter().map(field).collect::<Option<_>>()?, Vec::new());
         for factor in &model.factors {
-            match (&factor.variables[..], &factor.map(|weight| weight.ln()).table[..]) {
+            match (&factor.variables[..], &factor.map(|&weight| scaling::ln(weight)).table[..]) {
                 (_, logs) if logs.contains(&f64::NEG_INFINITY) => return None,
                 ([], _) => {}
                 (&[only], [off, on]) => fields[only] += on - off,
@@ -64,15 +65,18 @@ impl<'a> Pairwise<'a> {
         Some(Self { sizes: &model.sizes, couplings: Groups::by_key(fields.len(), links.iter().copied()), fields, scan })
     }
 
-    pub fn sample(&self, sampling: &Sampling) -> Result<Samples> {
-        let mut samples = sampling.run(2 * LANES, LANES, |_, lanes, random| {
-            let values = self
-                .sizes
-                .iter()
-                .map(|&size| {
-                    std::array::from_fn(|lane| (if lane % 4 < 2 { lane % 2 } else { below(2, random) } % size) as f64)
-                })
-                .collect();
+    pub fn sample(&self, modes: &[State], sampling: &Sampling) -> Result<Samples> {
+        let mut samples = sampling.run(2 * LANES, LANES, |first, lanes, random| {
+            let mut values = vec![[0.0; LANES]; self.sizes.len()];
+            for lane in 0..LANES {
+                let start = modes::start(first + lane, self.sizes, modes);
+                for (site, values) in values.iter_mut().enumerate() {
+                    values[lane] = match &start {
+                        Some(start) => start[site].into(),
+                        None => below(self.sizes[site], random) as f64,
+                    };
+                }
+            }
             Ok(Chains {
                 model: self,
                 values,

@@ -1,0 +1,90 @@
+//! A factor graph from a file of either kind, with its evidence.
+
+use kemeny::Wide;
+use kemeny::mcmc::{Factor, FactorGraph, Variable};
+
+use super::{joint, named, uai};
+use crate::error::quoted;
+use crate::{Error, Result, Source, TableOptions};
+
+/// A model as its file has it.
+pub(super) struct Model {
+    pub sizes: Vec<usize>,
+    pub factors: Vec<Factor<Wide>>,
+    pub names: Option<Vec<Variable>>,
+}
+
+/// What was observed.
+#[derive(Default)]
+pub struct Evidence {
+    /// A file of variables' and values' numbers, in the UAI format.
+    pub file: Option<Source>,
+    /// Variables and their values: by name for a table, and by number for a UAI file.
+    pub given: Vec<(String, String)>,
+}
+
+impl Model {
+    /// The numbers of a variable and its value.
+    fn find(&self, name: &str, value: &str) -> Result<(usize, usize)> {
+        let Some(variables) = &self.names else {
+            let numbers = name.parse().ok().zip(value.parse().ok());
+            let (name, value) = (quoted(name), quoted(value));
+            return numbers.ok_or_else(|| {
+                Error::new(format!("a UAI model's variables and values are numbered from 0, unlike {name} = {value}"))
+            });
+        };
+        let Some(variable) = variables.iter().position(|variable| variable.name == name) else {
+            let names = variables.iter().map(|variable| &variable.name);
+            return Err(Error::new(format!("there is no variable {}; there are {}", quoted(name), listed(names))));
+        };
+        let values = &variables[variable].values;
+        match values.iter().position(|own| own == value) {
+            Some(value) => Ok((variable, value)),
+            None => {
+                let known = listed(values.iter());
+                Err(Error::new(format!("{} has no value {}; it has {known}", quoted(name), quoted(value))))
+            }
+        }
+    }
+
+    fn build(self, mut observed: Vec<(usize, usize)>, given: &[(String, String)]) -> Result<FactorGraph> {
+        for (name, value) in given {
+            observed.push(self.find(name, value)?);
+        }
+        let graph = FactorGraph::from_wide(self.sizes, self.factors, &observed)?;
+        Ok(match self.names {
+            Some(names) => graph.with_names(names)?,
+            None => graph,
+        })
+    }
+}
+
+fn listed<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
+    const SHOWN: usize = 12;
+    let more = if names.len() > SHOWN { ", …" } else { "" };
+    names.take(SHOWN).map(|name| quoted(name)).collect::<Vec<_>>().join(", ") + more
+}
+
+/// A model in the UAI format, with any file of evidence.
+pub fn read_factor_graph(model: &Source, evidence: Option<&Source>) -> Result<FactorGraph> {
+    let observed = evidence.map_or(Ok(Vec::new()), uai::read_evidence)?;
+    named(model, || uai::read_model(model)?.build(observed, &[]))
+}
+
+/// A model in the UAI format, or a joint law as a table with a column for each variable and one of weights.
+pub fn read_joint_law(
+    source: &Source,
+    evidence: &Evidence,
+    options: &TableOptions,
+    notices: &mut Vec<String>,
+) -> Result<FactorGraph> {
+    let observed = evidence.file.as_ref().map_or(Ok(Vec::new()), uai::read_evidence)?;
+    named(source, || {
+        let model =
+            if uai::is_model(source)? { uai::read_model(source)? } else { joint::read(source, options, notices)? };
+        if model.names.is_some() && evidence.file.is_some() {
+            return Err(Error::new("a file of evidence is for a UAI model; give a table's as --given NAME=VALUE"));
+        }
+        model.build(observed, &evidence.given)
+    })
+}

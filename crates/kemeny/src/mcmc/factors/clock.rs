@@ -1,0 +1,59 @@
+//! One time limit for all the stages of a job.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::time::Instant;
+
+use crate::mcmc::Sampling;
+use crate::{Error, Monitor, Result, Settings};
+
+pub(super) struct Clock<'a> {
+    pub sampling: &'a Sampling,
+    start: Instant,
+}
+
+impl<'a> Clock<'a> {
+    pub fn start(sampling: &'a Sampling) -> Result<Self> {
+        // A limit that makes no sense is refused here, even if no chain is ever run.
+        _ = sampling.deadline()?;
+        Ok(Self { sampling, start: Instant::now() })
+    }
+
+    /// Reports progress, and fails once the time is up.
+    pub fn check(&self, stage: &'static str, done: f64) -> Result<()> {
+        let seconds = self.sampling.max_time;
+        if self.start.elapsed().as_secs_f64() > seconds {
+            return Err(Error::Limit(format!("after {seconds} s the run was still {stage}; raise --max-time")));
+        }
+        self.sampling.settings.progress(stage, done)
+    }
+
+    /// The same settings, with this share of the time that is left. It is rounded, since messages quote it.
+    pub fn remaining(&self, share: f64) -> Sampling {
+        let spent = (10.0 * self.start.elapsed().as_secs_f64()).floor() / 10.0;
+        let milliseconds = (1000.0 * share * (self.sampling.max_time - spent)).round().max(1.0);
+        Sampling { max_time: milliseconds / 1000.0, ..self.sampling.clone() }
+    }
+
+    /// Settings that cancel a run once the time is up, for a run of fixed length, which looks at no clock itself.
+    pub fn stopping_settings(&self) -> Settings {
+        let settings = self.sampling.settings.clone();
+        let alarm = Alarm { start: self.start, seconds: self.sampling.max_time, settings: settings.clone() };
+        Settings { monitor: Some(Arc::new(alarm)), ..settings }
+    }
+}
+
+struct Alarm {
+    start: Instant,
+    seconds: f64,
+    settings: Settings,
+}
+
+impl Monitor for Alarm {
+    fn progress(&self, stage: &'static str, done: f64) -> ControlFlow<()> {
+        if self.start.elapsed().as_secs_f64() > self.seconds || self.settings.progress(stage, done).is_err() {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+}
