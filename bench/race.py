@@ -7,7 +7,7 @@ import sys
 for name in ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]:
     os.environ.pop(name, None)
 
-SUBJECTS = ["solving", "data", "sampling", "rules", "processes"]
+SUBJECTS = ["solving", "data", "sampling", "densities", "rules", "processes"]
 
 
 def shown(seconds: float) -> str:

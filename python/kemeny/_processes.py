@@ -112,11 +112,16 @@ def integrate(
     height: float = 1,
     **common: Unpack[Common],
 ) -> Result:
-    """The `integral` over a box, by default x from 0 to 1. A function takes an array for each variable, in order."""
+    """The `integral` over a box, by default x from 0 to 1, whose sides may be infinite.
+
+    A function takes an array for each variable, in order. An integral that diverges is refused.
+    """
 
     def batch(*columns: NDArray[np.float64]) -> NDArray[np.float64]:
         assert callable(function)
-        return np.asarray(function(*columns), float).ravel()
+        # Tails are probed far out, where overflow is usual. Values that matter are checked by the caller.
+        with np.errstate(all="ignore"):
+            return np.asarray(function(*columns), float).ravel()
 
     box = over or {"x": (0, 1)}
     sides = {

@@ -58,6 +58,27 @@ def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run
     return _run("weights", run, **_instances.weights(weights), **moves)
 
 
+def density(
+    formula: str,
+    *,
+    over: Mapping[str, tuple[float, float]] | None = None,
+    observe: str | Sequence[str] = (),
+    log: bool = False,
+    **run: Unpack[Sampling],
+) -> Samples:
+    """Real variables whose density, or with `log` its logarithm, is a formula up to a constant.
+
+    `over` gives each variable's range, by default the whole line for x. `estimates` is a list, with the mean of each
+    formula in `observe`, or else of each variable.
+    """
+    if not isinstance(formula, str):
+        raise InputError("the density must be a formula; km.sample.metropolis takes a function")
+    box = over or {"x": (-np.inf, np.inf)}
+    sides = [tuple(side) for side in box.values()]
+    figures = [observe] if isinstance(observe, str) else list(observe)
+    return _run("density", run, formula=formula, variables=list(box), sides=sides, observe=figures, log=log)
+
+
 def hard_core(
     grid: Grid = None, *, graph: Any = None, fugacity: Any = 1, perfect: bool = False, **run: Unpack[Sampling]
 ) -> Samples:

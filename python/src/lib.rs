@@ -6,6 +6,7 @@ mod build;
 mod callback;
 mod chain;
 mod data;
+mod density;
 mod error;
 mod figures;
 mod job;

@@ -98,23 +98,26 @@ fn work(command: &str, options: &Options, job: &Job, caught: &Caught) -> Result<
             Box::new(move || answers::price(question, exact))
         }
         "integrate" => {
-            let (given, names, caught): (Bound<PyAny>, Vec<String>, _) =
-                (options.need("function")?, options.need("names")?, caught.clone());
-            let (formula, given) = (
-                (!given.is_callable()).then(|| Formula::in_reals(&given.to_string(), &names)).transpose()?,
-                given.unbind(),
-            );
-            let function = move |columns: &[Vec<f64>]| match &formula {
-                Some(formula) => Ok(formula.on(columns)),
-                None => caught.call(|py| {
+            let given: Bound<PyAny> = options.need("function")?;
+            let names: Vec<String> = options.need("names")?;
+            let sides: Vec<(f64, f64)> = options.need("sides")?;
+            let draws = options.need("draws")?;
+            let height = options.get("height")?;
+            let formula = (!given.is_callable()).then(|| Formula::figure(&given.to_string(), &names)).transpose()?;
+            let given = given.unbind();
+            let caught = caught.clone();
+            let callback = move |columns: &[Vec<f64>]| {
+                caught.call(|py| {
                     let arguments = PyTuple::new(py, columns.iter().map(|column| PyArray1::from_slice(py, column)))?;
                     Ok(given.bind(py).call1(arguments)?.extract::<PyReadonlyArray1<f64>>()?.as_array().to_vec())
-                }),
+                })
             };
-            let (sides, draws, height): (Vec<(f64, f64)>, _, _) =
-                (options.need("sides")?, options.need("draws")?, options.get("height")?);
             Box::new(move || {
-                Ok(answers::integral(processes::integrate(function, &sides, draws, height, seed, &settings)?, seed))
+                let integral = match formula {
+                    Some(formula) => processes::integrate(formula, &sides, draws, height, seed, &settings),
+                    None => processes::integrate(callback, &sides, draws, height, seed, &settings),
+                };
+                Ok(answers::integral(integral?, seed))
             })
         }
         _ => return invalid(format!("there is no command '{command}'")),

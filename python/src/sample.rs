@@ -158,6 +158,7 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
     let scan = options.parsed("scan")?.unwrap_or_default();
     Ok(match model {
         "weights" => Instance::Weights(weights(options)?),
+        "density" => Instance::Density(crate::density::question(options)?),
         "hard-core" => Instance::HardCore(
             Arc::new(mcmc::HardCore::new(graph(options)?, fraction(options.need("fugacity")?)?, scan)?),
             options.flag("perfect")?,

@@ -3,6 +3,7 @@
 mod analysis;
 mod check;
 mod data;
+mod density;
 mod input;
 mod mixing;
 mod processes;

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use kemeny::processes::{self, Offspring, Paths};
-use kemeny::{Entry, Fraction, Scalar};
+use kemeny::{Entry, Fraction};
 use kemeny_io::instances;
 use kemeny_prism::Formula;
 use kemeny_report::answers::{self, Factors, PriceQuestion, WalkQuestion};
 
+use crate::density::Region;
 use crate::input::{TableArguments, count};
 use crate::{Result, Session};
 
@@ -234,7 +235,7 @@ pub struct Integrate {
     /// The function
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     formula: String,
-    /// A variable and its range; may be repeated
+    /// A variable and its range, whose ends may be -inf and inf; may be repeated
     #[arg(long, value_name = "X=LOW:HIGH", default_value = "x=0:1")]
     over: Vec<String>,
     /// How many points
@@ -250,26 +251,10 @@ pub struct Integrate {
 
 impl Integrate {
     pub fn run(self, session: &Session) -> Result<()> {
-        let side = |text: &String| -> Result<_> {
-            let (name, (low, high)) = text
-                .split_once('=')
-                .and_then(|(name, range)| Some((name, range.split_once(':')?)))
-                .ok_or("--over is like x=0:1")?;
-            let end = |text| Formula::in_reals(text, &[])?.at(0, false).map(|end| Scalar::to_f64(&end));
-            Ok((name.trim().to_owned(), (end(low)?, end(high)?)))
-        };
-        let (names, sides): (Vec<_>, Vec<_>) = self.over.iter().map(side).collect::<Result<_>>()?;
-        let (formula, height) = (Formula::in_reals(&self.formula, &names)?, self.hit_or_miss.then_some(self.height));
-        session.print(&answers::integral(
-            processes::integrate(
-                |columns| Ok(formula.on(columns)),
-                &sides,
-                self.draws,
-                height,
-                session.seed,
-                &session.settings,
-            )?,
-            session.seed,
-        ))
+        let Region { names, sides } = Region::parse(&self.over)?;
+        let formula = Formula::figure(&self.formula, &names)?;
+        let height = self.hit_or_miss.then_some(self.height);
+        let integral = processes::integrate(formula, &sides, self.draws, height, session.seed, &session.settings)?;
+        session.print(&answers::integral(integral, session.seed))
     }
 }

@@ -25,6 +25,8 @@ enum Model {
         #[arg(long, alias = "neighbors", value_name = "GRAPH", conflicts_with = "proposal")]
         neighbours: Option<PathBuf>,
     },
+    /// Real variables whose density is a formula
+    Density(crate::density::Density),
     /// Particles on a graph, no two of them neighbours
     HardCore {
         /// A grid of this size
@@ -122,6 +124,7 @@ impl Model {
                 [file].into_iter().chain(proposal).chain(neighbours).collect()
             }
             Self::HardCore { graph, .. } | Self::Potts { graph, .. } => graph.iter().collect(),
+            Self::Density(_) => Vec::new(),
             Self::FactorGraph { model, evidence, .. } => [model].into_iter().chain(evidence).collect(),
             Self::Margins { table: file, .. } | Self::Knapsack { items: file, .. } => vec![file],
         }
@@ -170,6 +173,7 @@ impl Run {
                     })?,
                 )
             }
+            Model::Density(density) => Instance::Density(density.question()?),
             Model::HardCore { grid, graph, fugacity, perfect } => {
                 let graph = sites(grid, graph, &table)?;
                 Instance::HardCore(Arc::new(mcmc::HardCore::new(graph, fugacity, scan)?), perfect)

@@ -15,7 +15,7 @@ use crate::tokens::Dialect;
 
 /// A formula in the PRISM language, which also has `pi`, `e`, `abs`, `exp`, `ln`, `sqrt`, `sin`, `cos`, `tan` and `atan`.
 #[derive(Debug, Clone)]
-pub struct Formula(Node);
+pub struct Formula(pub(crate) Node);
 
 impl Formula {
     fn new(text: &str, variables: impl Iterator<Item = (String, (Node, Type))>) -> Result<Self> {
@@ -43,10 +43,19 @@ impl Formula {
 
     /// In these real variables.
     pub fn in_reals(text: &str, names: &[String]) -> Result<Self> {
+        Self::new(text, Self::arguments(names)?)
+    }
+
+    /// The same, where a condition such as `x > 1` also serves, as 1 if it holds and 0 if not.
+    pub fn figure(text: &str, names: &[String]) -> Result<Self> {
+        Self::in_reals(text, names).or_else(|error| Self::in_reals(&format!("({text}) ? 1 : 0"), names).or(Err(error)))
+    }
+
+    fn arguments(names: &[String]) -> Result<impl Iterator<Item = (String, (Node, Type))>> {
         if let Some(rank) = (0..names.len()).find(|&rank| names[..rank].contains(&names[rank])) {
             return Err(Error::Invalid(format!("the variable {} is given twice", names[rank])));
         }
-        Self::new(text, names.iter().enumerate().map(|(rank, name)| (name.clone(), (Node::Argument(rank), Type::Real))))
+        Ok(names.iter().enumerate().map(|(rank, name)| (name.clone(), (Node::Argument(rank), Type::Real))))
     }
 
     /// Its value at k. One that is not rational is an error if `exact`, and otherwise has a double's digits.
@@ -97,41 +106,7 @@ impl Formula {
 
     /// Its values at many points, given each variable's. A fault gives NaN.
     pub fn on(&self, columns: &[Vec<f64>]) -> Vec<f64> {
-        fn each(values: &mut [f64], others: &[f64], operator: Operator) {
-            macro_rules! loops {
-                ($($own:ident),*) => {
-                    match operator {
-                        $(Operator::$own => values.iter_mut().zip(others).for_each(|(a, &b)| *a = Operator::$own.on_doubles(*a, b)),)*
-                    }
-                };
-            }
-            loops!(Add, Subtract, Multiply, Divide, Power, Modulo, Min, Max, Log);
-        }
-        fn of(node: &Node, columns: &[Vec<f64>]) -> Vec<f64> {
-            match node {
-                Node::Real(constant, _) => vec![constant.value; columns[0].len()],
-                Node::Argument(rank) => columns[*rank].clone(),
-                Node::Function(function, inner) => {
-                    of(inner, columns).into_iter().map(|x| function.on_double(x)).collect()
-                }
-                Node::Run(first, rest) => rest.iter().fold(of(first, columns), |mut values, (operator, next)| {
-                    each(&mut values, &of(next, columns), *operator);
-                    values
-                }),
-                _ => {
-                    let mut point = vec![0.0; columns.len()];
-                    let at = |row: usize| {
-                        point.iter_mut().zip(columns).for_each(|(value, column)| *value = column[row]);
-                        let frame = Frame { arguments: &point, ..Frame::default() };
-                        Some(node.rounded(&frame, 0.0).value)
-                            .filter(|_| frame.fault.get().is_none())
-                            .unwrap_or(f64::NAN)
-                    };
-                    (0..columns[0].len()).map(at).collect()
-                }
-            }
-        }
-        of(&self.0, columns)
+        crate::columns::values(&self.0, columns)
     }
 }
 

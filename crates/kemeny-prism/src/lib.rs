@@ -13,6 +13,7 @@
 mod arithmetic;
 mod build;
 mod check;
+mod columns;
 mod compile;
 mod evaluate;
 mod expression;

@@ -18,6 +18,8 @@ use crate::{Answer, Grid, Page, Value};
 pub enum Instance {
     /// A finite target.
     Weights(Weights),
+    /// Real variables.
+    Density(super::DensityQuestion),
     /// With whether its draws are perfect.
     HardCore(Arc<HardCore>, bool),
     /// With any moves that are asked for.
@@ -49,6 +51,7 @@ impl Instance {
     fn kernel(&self) -> Result<Chain> {
         match self {
             Self::Weights(target) => target.kernel(),
+            Self::Density(_) => Err(Error::Invalid("a density has no finite kernel".into())),
             Self::HardCore(gas, false) => gas.kernel(),
             Self::HardCore(..) => Err(Error::Invalid("perfect draws are independent, and have no kernel".into())),
             Self::FactorGraph(model, Some(Moves::Sites), scan) => model.kernel(*scan),
@@ -63,6 +66,7 @@ impl Instance {
     fn columns(&self, width: usize) -> Result<(States, Option<&States>)> {
         Ok(match self {
             Self::Weights(target) => (States::labelled(["state"])?, Some(target.states())),
+            Self::Density(density) => (density.variables.clone(), None),
             Self::HardCore(gas, _) => (gas.graph().sites().clone(), None),
             Self::FactorGraph(model, ..) if let Some(variables) = model.names() => {
                 (States::labelled(variables.iter().map(|variable| &variable.name))?, None)
@@ -103,6 +107,12 @@ impl Instance {
         let (mut answer, mut opening) = (Builder::new(()), Vec::new());
         let (samples, names) = match self {
             Self::Weights(target) => (target.sample(sampling)?, target.states().clone()),
+            Self::Density(density) => {
+                let samples = density.sample(sampling)?;
+                // The estimates are a list, which takes the place of those by name.
+                answer.constant("estimates", Value::all(samples.figures.clone()));
+                return Ok(finish(answer, opening, samples, density.figure_names.clone(), false));
+            }
             Self::HardCore(gas, is_perfect) => {
                 let (samples, gas, Sampling { seed, settings, .. }) =
                     (gas.sample(sampling, *is_perfect)?, gas.clone(), sampling.clone());
@@ -294,6 +304,7 @@ pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Re
         Instance::HardCore(_, true) | Instance::FactorGraph(_, Some(_), _) => {
             Err(Error::Invalid("--perfect and --moves are for sampling, and not for counting".into()))
         }
+        Instance::Density(_) => Err(Error::Invalid("the total mass of a density is found by integrate".into())),
         Instance::HardCore(gas, _) => gas.count(sampling, by_frequency),
         Instance::FactorGraph(model, ..) if !by_frequency => model.count(sampling),
         Instance::Margins(table, ..) => table.count(sampling, by_frequency),

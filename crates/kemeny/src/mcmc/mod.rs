@@ -23,6 +23,7 @@
 //! ```
 
 mod counting;
+pub(crate) mod density;
 mod diagnostics;
 mod driver;
 mod engine;
@@ -38,6 +39,7 @@ mod verdict;
 mod weights;
 
 pub use counting::Count;
+pub use density::{Density, Function, SignedLog};
 pub use diagnostics::{Diagnosed, Diagnostics, diagnose};
 pub use driver::{Sampler, Samples, Sampling, Scan};
 pub use engine::{Gibbs, Metropolis, Target, anneal};

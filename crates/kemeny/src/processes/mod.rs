@@ -1,4 +1,4 @@
-//! Chains with infinitely many states, each by its own theory, and plain Monte Carlo integration.
+//! Chains with infinitely many states, each by its own theory, and Monte Carlo integration.
 
 mod birth_death;
 mod branching;

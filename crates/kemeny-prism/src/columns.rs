@@ -1,0 +1,217 @@
+//! A formula as a function of real variables, evaluated in doubles at many points at once.
+
+use kemeny::Result;
+use kemeny::mcmc::{self, SignedLog};
+
+use crate::Formula;
+use crate::arithmetic::{Function, Operator};
+use crate::evaluate::Frame;
+use crate::node::Node;
+
+/// The most terms whose peaks are sought one by one.
+const MAX_TERMS: usize = 32;
+
+impl mcmc::Function for Formula {
+    fn values(&self, columns: &[Vec<f64>]) -> Result<Vec<f64>> {
+        Ok(self.on(columns))
+    }
+
+    fn logs(&self, columns: &[Vec<f64>]) -> Result<Vec<SignedLog>> {
+        let values = self.on(columns);
+        let mut all: Vec<SignedLog> = values.iter().map(|&value| SignedLog::of(value)).collect();
+        // Only the points that left the range of doubles are evaluated again, in logarithms.
+        let rows: Vec<usize> = (0..values.len()).filter(|&row| !values[row].is_normal()).collect();
+        if !rows.is_empty() {
+            let chosen: Vec<Vec<f64>> =
+                columns.iter().map(|column| rows.iter().map(|&row| column[row]).collect()).collect();
+            for (row, log) in rows.into_iter().zip(logs(&self.0, &chosen)) {
+                all[row] = log;
+            }
+        }
+        Ok(all)
+    }
+
+    fn terms(&self) -> Vec<Box<dyn mcmc::Function>> {
+        let mut terms = Vec::new();
+        collect_terms(&self.0, &mut terms);
+        terms.into_iter().take(MAX_TERMS).map(|term| Box::new(Formula(term.clone())) as _).collect()
+    }
+}
+
+fn operands<'a>(first: &'a Node, rest: &'a [(Operator, Node)]) -> impl Iterator<Item = &'a Node> {
+    std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand))
+}
+
+/// The terms of sums that can have a peak. What is inside an exponential is not a sum of masses, and is left whole.
+fn collect_terms<'a>(node: &'a Node, terms: &mut Vec<&'a Node>) {
+    match node {
+        Node::Function(Function::Ln | Function::Sqrt, inner) => collect_terms(inner, terms),
+        Node::Run(first, rest) => {
+            let is_sum = |operator: &Operator| matches!(operator, Operator::Add | Operator::Subtract | Operator::Max);
+            if rest.iter().any(|(operator, _)| is_sum(operator)) {
+                terms.extend(operands(first, rest).filter(|operand| can_peak(operand)));
+            }
+            operands(first, rest).for_each(|operand| collect_terms(operand, terms));
+        }
+        _ => {}
+    }
+}
+
+/// Whether it has an exponential, a negative power, or a division by something that varies.
+fn can_peak(node: &Node) -> bool {
+    match node {
+        Node::Function(function, _) => *function == Function::Exp,
+        Node::Run(first, rest) => {
+            let inverts = |(operator, operand): &(Operator, Node)| match operand {
+                Node::Real(constant, _) => *operator == Operator::Power && constant.value < 0.0,
+                _ => matches!(operator, Operator::Divide | Operator::Power),
+            };
+            rest.iter().any(inverts) || operands(first, rest).any(can_peak)
+        }
+        _ => false,
+    }
+}
+
+fn has_logarithm(node: &Node) -> bool {
+    match node {
+        Node::Function(function, inner) => *function == Function::Ln || has_logarithm(inner),
+        Node::Run(first, rest) => operands(first, rest).any(has_logarithm),
+        Node::Choose(parts) => parts.iter().any(has_logarithm),
+        _ => false,
+    }
+}
+
+/// Applies an operator to each pair, in a loop of its own so that the compiler can vectorise it.
+fn apply(values: &mut [f64], others: &[f64], operator: Operator) {
+    macro_rules! loops {
+        ($($own:ident),*) => {
+            match operator {
+                $(Operator::$own => values.iter_mut().zip(others).for_each(|(a, &b)| *a = Operator::$own.on_doubles(*a, b)),)*
+            }
+        };
+    }
+    loops!(Add, Subtract, Multiply, Divide, Power, Modulo, Min, Max, Log);
+}
+
+/// A node's values. A fault gives NaN.
+pub(crate) fn values(node: &Node, columns: &[Vec<f64>]) -> Vec<f64> {
+    match node {
+        Node::Real(constant, _) => vec![constant.value; columns[0].len()],
+        Node::Argument(rank) => columns[*rank].clone(),
+        // The inside may be evaluated twice, which nested logarithms would make exponentially slow.
+        Node::Function(Function::Ln, inner) if !has_logarithm(inner) => {
+            let direct = values(inner, columns);
+            if direct.iter().all(|value| value.is_normal()) {
+                return direct.into_iter().map(f64::ln).collect();
+            }
+            // The logarithm of a sum of exponentials is finite long after they have overflowed or underflowed.
+            let log = |(value, wide): (f64, SignedLog)| {
+                if value.is_normal() || wide.sign < 0.0 { value.ln() } else { wide.log }
+            };
+            direct.into_iter().zip(logs(inner, columns)).map(log).collect()
+        }
+        Node::Function(function, inner) => values(inner, columns).into_iter().map(|x| function.on_double(x)).collect(),
+        Node::Run(first, rest) => {
+            let mut result = values(first, columns);
+            for (operator, next) in rest {
+                apply(&mut result, &values(next, columns), *operator);
+            }
+            result
+        }
+        Node::Choose(parts) => choose(parts, columns, values),
+        _ => by_point(columns, |frame| node.rounded(frame, 0.0).value),
+    }
+}
+
+fn by_point(columns: &[Vec<f64>], evaluate: impl Fn(&Frame) -> f64) -> Vec<f64> {
+    let mut point = vec![0.0; columns.len()];
+    let at = |row: usize| {
+        point.iter_mut().zip(columns).for_each(|(value, column)| *value = column[row]);
+        let frame = Frame { arguments: &point, ..Frame::default() };
+        let value = evaluate(&frame);
+        if frame.fault.get().is_none() { value } else { f64::NAN }
+    };
+    (0..columns[0].len()).map(at).collect()
+}
+
+/// What a branch is evaluated as.
+trait Outcome: Copy {
+    const FAULT: Self;
+}
+
+impl Outcome for f64 {
+    const FAULT: Self = f64::NAN;
+}
+
+impl Outcome for SignedLog {
+    const FAULT: Self = SignedLog::exp(f64::NAN);
+}
+
+/// At each point, the value of the first branch whose condition holds.
+fn choose<T: Outcome>(parts: &[Node], columns: &[Vec<f64>], evaluate: fn(&Node, &[Vec<f64>]) -> Vec<T>) -> Vec<T> {
+    let mut result = evaluate(&parts[parts.len() - 1], columns);
+    for [condition, branch] in parts.as_chunks::<2>().0.iter().rev() {
+        let truths = by_point(columns, |frame| condition.whole(frame) as f64);
+        for ((slot, truth), value) in result.iter_mut().zip(truths).zip(evaluate(branch, columns)) {
+            if truth != 0.0 {
+                *slot = if truth.is_nan() { T::FAULT } else { value };
+            }
+        }
+    }
+    result
+}
+
+/// A node's values as logarithms, through which products, sums and powers keep any size.
+fn logs(node: &Node, columns: &[Vec<f64>]) -> Vec<SignedLog> {
+    match node {
+        Node::Function(Function::Exp, inner) => values(inner, columns).into_iter().map(SignedLog::exp).collect(),
+        Node::Function(Function::Sqrt, inner) => logs(inner, columns).into_iter().map(|x| power(x, 0.5)).collect(),
+        Node::Run(first, rest) => {
+            let mut result = logs(first, columns);
+            for (operator, next) in rest {
+                if *operator == Operator::Power {
+                    result.iter_mut().zip(values(next, columns)).for_each(|(a, b)| *a = power(*a, b));
+                } else {
+                    result.iter_mut().zip(logs(next, columns)).for_each(|(a, b)| *a = combine(*a, *operator, b));
+                }
+            }
+            result
+        }
+        Node::Choose(parts) => choose(parts, columns, logs),
+        _ => values(node, columns).into_iter().map(SignedLog::of).collect(),
+    }
+}
+
+fn power(base: SignedLog, exponent: f64) -> SignedLog {
+    let sign = base.sign.powf(exponent);
+    if exponent == 0.0 {
+        SignedLog::exp(0.0)
+    } else if base.log == f64::NEG_INFINITY {
+        SignedLog::exp(base.log * exponent)
+    } else if sign.is_nan() {
+        SignedLog::FAULT
+    } else {
+        SignedLog { sign, log: base.log * exponent }
+    }
+}
+
+fn combine(a: SignedLog, operator: Operator, b: SignedLog) -> SignedLog {
+    if a.log.is_nan() || b.log.is_nan() {
+        return SignedLog::FAULT;
+    }
+    let difference = || a.plus(SignedLog { sign: -b.sign, ..b });
+    match operator {
+        Operator::Add => a.plus(b),
+        Operator::Subtract => difference(),
+        Operator::Multiply => SignedLog { sign: a.sign * b.sign, log: a.log + b.log },
+        Operator::Divide => SignedLog { sign: a.sign * b.sign, log: a.log - b.log },
+        Operator::Min | Operator::Max => {
+            if (difference().sign > 0.0) == (operator == Operator::Max) {
+                a
+            } else {
+                b
+            }
+        }
+        _ => SignedLog::of(operator.on_doubles(a.value(), b.value())),
+    }
+}

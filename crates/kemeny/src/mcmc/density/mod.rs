@@ -1,0 +1,135 @@
+//! Sampling a density of real variables on a box whose sides may be infinite.
+//!
+//! A pilot finds the density's peaks and fits a mixture to them. The chains then start, and their proposals stay fixed.
+//! Integration shares the pilot.
+
+mod chains;
+mod divergence;
+mod ellipsoid;
+mod function;
+mod mixture;
+mod modes;
+mod pilot;
+mod space;
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+pub use function::{Function, SignedLog};
+pub(crate) use pilot::{Pilot, Weighted};
+pub(crate) use space::{Space, Surface, check_sides};
+
+use super::{Samples, Sampling};
+use crate::error::invalid;
+use crate::{Error, Result};
+use chains::{Chains, observe};
+use divergence::diverges;
+use ellipsoid::dot;
+use function::{Exponential, Moment};
+use modes::find_modes;
+use pilot::best_points;
+
+const CHAINS: usize = 16;
+const LANES: usize = 8;
+
+/// A density, known up to a constant factor.
+///
+/// ```
+/// use kemeny::mcmc::{Density, Sampling};
+///
+/// let log_gamma = |columns: &[Vec<f64>]| Ok(columns[0].iter().map(|x| 2.0 * x.ln() - x).collect());
+/// let x = |columns: &[Vec<f64>]| Ok(columns[0].clone());
+/// let density = Density { function: &log_gamma, is_log: true, sides: &[(0.0, f64::INFINITY)] };
+/// let mean = density.sample(&[&x], &Sampling::default())?.figures[0].estimate;
+/// assert!((mean.mean - 3.0).abs() < 4.0 * mean.standard_error);
+/// # Ok::<(), kemeny::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Density<'a> {
+    /// The density, or its logarithm.
+    pub function: &'a dyn Function,
+    /// Whether the function is the logarithm.
+    pub is_log: bool,
+    /// The low and high end of each variable, which may be infinite.
+    pub sides: &'a [(f64, f64)],
+}
+
+impl Density<'_> {
+    /// The means of some figures. It fails if the density cannot be normalised, or a figure has no mean or variance.
+    pub fn sample(&self, figures: &[&dyn Function], sampling: &Sampling) -> Result<Samples> {
+        if figures.is_empty() {
+            invalid!("there is no figure to observe");
+        }
+        let start = Instant::now();
+        let is_late = sampling.deadline()?;
+        let check_in = || {
+            if sampling.sweeps.is_none() && is_late() {
+                let seconds = sampling.max_time;
+                return Err(Error::Limit(format!("after {seconds} s the proposals were not ready. Raise --max-time")));
+            }
+            sampling.settings.progress("adapting", 0.0)
+        };
+        let space = Space::new(self.sides)?;
+        let exponential = Exponential(self.function);
+        let function = if self.is_log { &exponential } else { self.function };
+        let surface = Surface { function, space: &space, is_density: true, check_in: &check_in };
+        let pilot = Pilot::run(surface, sampling.seed)?;
+        let variances: Vec<Result<f64>> =
+            figures.par_iter().enumerate().map(|(index, figure)| variance(surface, &pilot, *figure, index)).collect();
+        let variances = variances.into_iter().collect::<Result<Vec<f64>>>()?;
+
+        // The run watches the clock itself, and has what time the pilot left.
+        let seconds_used = (start.elapsed().as_secs_f64() * 10.0).floor() / 10.0;
+        let max_time = (((sampling.max_time - seconds_used) * 1e3).round() / 1e3).max(1e-3);
+        let surface = Surface { check_in: &|| Ok(()), ..surface };
+        let mut samples = Sampling { max_time, ..sampling.clone() }
+            .run(CHAINS, LANES, |_, count, random| Chains::new(surface, &pilot, figures, count, random))?;
+
+        let least_ess = samples.figures.iter().fold(f64::INFINITY, |least, figure| least.min(figure.ess));
+        samples.figures.truncate(figures.len());
+        for (figure, variance) in samples.figures.iter_mut().zip(variances) {
+            // The pilot draws far more of the tails and the light modes than the chains do. If it saw much more
+            // variance there, then the chains have not yet seen enough to judge their own error.
+            let ess = if figure.ess.is_finite() { figure.ess } else { least_ess };
+            let error = (variance / ess).sqrt();
+            if error > 1.1 * figure.estimate.standard_error {
+                figure.estimate.standard_error = error;
+            }
+        }
+        Ok(samples)
+    }
+}
+
+/// A figure's variance by the pilot's draws. It fails if that is not finite.
+fn variance(surface: Surface, pilot: &Pilot, figure: &dyn Function, index: usize) -> Result<f64> {
+    let shares = pilot.draws.shares();
+    let (points, shares): (Vec<_>, Vec<f64>) =
+        pilot.draws.points.iter().zip(shares).filter(|(_, share)| *share > 1e-100).map(|(a, b)| (a.clone(), b)).unzip();
+    let columns = surface.space.columns(&points).columns;
+    let sizes = figure.logs(&columns)?;
+    let place_of_divergence = |power: f64| {
+        let moment = Moment { density: surface.function, figure, power };
+        let of_moment = Surface { function: &moment, ..surface };
+        let terms: Vec<f64> = sizes.iter().zip(&shares).map(|(size, share)| share.ln() + power * size.log).collect();
+        let modes = find_modes(of_moment, best_points(&points, &terms, 4))?;
+        diverges(of_moment, &modes, pilot.draws.log_mass() + mixture::log_sum(&terms))
+    };
+    if let Some(place) = place_of_divergence(2.0)? {
+        let fault = match place_of_divergence(1.0)? {
+            Some(_) => "has no mean",
+            None => "has no finite variance, so its mean has no standard error",
+        };
+        return Err(Error::Limit(format!(
+            "figure {} {fault}: see its size near {place:?}. Give --observe a bounded formula, such as a chance",
+            index + 1
+        )));
+    }
+    let values = observe(figure, &columns)?;
+    let mean = dot(&values, &shares);
+    let variance: f64 = values.iter().zip(&shares).map(|(value, share)| (share.sqrt() * (value - mean)).powi(2)).sum();
+    if !variance.is_finite() {
+        invalid!("figure {} is too large for floating point", index + 1);
+    }
+    Ok(variance)
+}
