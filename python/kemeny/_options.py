@@ -120,7 +120,7 @@ class Sampling(Run, TableOptions, total=False):
     executor: Executor
 
 
-def checked(given: Mapping[str, Any], kind: Any, **named: Any) -> dict[str, Any]:
+def checked(given: Mapping[str, Any], kind: Any, /, **named: Any) -> dict[str, Any]:
     """The options of a call that are not `None`. Those given by `**` must be among the keys of `kind`."""
     for name in given:
         if name not in kind.__optional_keys__:

@@ -121,7 +121,10 @@ def integrate(
         assert callable(function)
         # Tails are probed far out, where overflow is usual. Values that matter are checked by the caller.
         with np.errstate(all="ignore"):
-            return np.asarray(function(*columns), float).ravel()
+            try:
+                return np.asarray(function(*columns), float).ravel()
+            except TypeError as error:
+                raise TypeError(f"the function must take an array for each variable, as NumPy's do: {error}") from error
 
     box = over or {"x": (0, 1)}
     sides = {

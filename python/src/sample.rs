@@ -29,6 +29,7 @@ pub fn sampling(options: &Options, job: &Job) -> Result<Sampling> {
         sweeps: options.get("sweeps")?,
         ess: options.get("ess")?.unwrap_or(usual.ess),
         max_time: options.get("max_time")?.unwrap_or(usual.max_time),
+        limits_sweeps: options.object("max_time")?.is_some(),
         keep_draws: options.flag("keep_draws")?,
         seed: options.seed()?,
         share: made.map_or(Share::All, Share::Made),

@@ -138,9 +138,9 @@ struct Run {
     /// The effective draws that every figure needs
     #[arg(long, global = true, value_name = "N", default_value_t = Sampling::default().ess)]
     ess: f64,
-    /// The seconds after which the run ends
-    #[arg(long, global = true, value_name = "S", default_value_t = Sampling::default().max_time)]
-    max_time: f64,
+    /// The seconds after which the run ends [default: 60, or no limit with --sweeps]
+    #[arg(long, global = true, value_name = "S")]
+    max_time: Option<f64>,
     /// How many chains
     #[arg(long, global = true, value_name = "C", value_parser = count::<usize>)]
     chains: Option<usize>,
@@ -206,7 +206,8 @@ impl Run {
                 chains,
                 sweeps,
                 ess,
-                max_time,
+                max_time: max_time.unwrap_or(Sampling::default().max_time),
+                limits_sweeps: max_time.is_some(),
                 seed: session.seed,
                 settings: session.settings.clone(),
                 ..Sampling::default()

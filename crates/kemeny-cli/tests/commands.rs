@@ -144,6 +144,12 @@ fn only_a_sum_is_a_total() {
     let best = answer("sample knapsack - --capacity 1", "item,weight,value\na,1,1\nb,1,1\nAll,1,100\n");
     assert_eq!(best["best"]["value"], json!(100.0));
     assert!(refusal("sample margins -", "1,0,1\n1,,\n0,1,1\n").contains("row 2"));
+    assert_eq!(answer("rasch -", ",1,0\n1,0,1\n0,1,0\n1,0,0\n0,0,1\n")["difficulty"].as_object().unwrap().len(), 3);
+    assert!(refusal("sample factor-graph -", "x,y,count\nYes,a,1\nyes,b,2\n").contains("slip"));
+    assert!(refusal("integrate 1+1e-6/abs(x-0.3)", "").contains("diverges"));
+    assert!(refusal("integrate x<1e-7?1/x:1", "").contains("diverges"));
+    assert!(refusal("rasch -", "1,0,1\n1,0\n0,1,1\n").contains("line 2"));
+    assert!(refusal("sample factor-graph -", "sex,weight,n\nf,60,3\nm,80,4\n").contains("could hold the weights"));
     assert!(answer("rasch -", ",a,b\nx,1,0\ny,0,1\nz,1,1\n")["difficulty"]["a"].is_number());
     assert_eq!(answer("count margins -", "a,b,who\nyes,no,Ann\nno,yes,Bo\n")["count"], "2");
 }

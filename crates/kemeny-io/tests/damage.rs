@@ -71,7 +71,7 @@ fn every_reader_survives_mangled_bytes() {
             instances::read_graph(&source, &table).err(),
             instances::read_responses(&source, None, &table, &mut Vec::new()).err(),
             instances::read_columns(&source, ["count"], &table, &mut Vec::new()).err(),
-            instances::read_factor_graph(&source, None).err(),
+            instances::read_joint_law(&source, &Default::default(), &Default::default(), &mut Vec::new()).err(),
         ];
         counted.chain(others).flatten().for_each(|error| assert_eq!(error.file.as_deref(), Some("f"), "{error}"));
     }

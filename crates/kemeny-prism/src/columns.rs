@@ -1,15 +1,22 @@
 //! A formula as a function of real variables, evaluated in doubles at many points at once.
 
+use std::cell::Cell;
+
 use kemeny::Result;
 use kemeny::mcmc::{self, SignedLog};
 
 use crate::Formula;
 use crate::arithmetic::{Function, Operator};
-use crate::evaluate::Frame;
+use crate::evaluate::{Frame, Value};
 use crate::node::Node;
+use crate::terms::{branches, constant, hiding_places, operands};
 
-/// The most terms whose peaks are sought one by one.
-const MAX_TERMS: usize = 32;
+/// A sum that is this much smaller than its terms has lost enough digits to be looked into.
+const CANCELLED: f64 = 1e-3;
+/// A value whose relative error may be above this is found again in more digits.
+const MAX_NOISE: f64 = 1e-4;
+/// An error below this comes from underflow, which logarithms deal with.
+const UNDERFLOW_ERROR: f64 = 1e-290;
 
 impl mcmc::Function for Formula {
     fn values(&self, columns: &[Vec<f64>]) -> Result<Vec<f64>> {
@@ -17,7 +24,8 @@ impl mcmc::Function for Formula {
     }
 
     fn logs(&self, columns: &[Vec<f64>]) -> Result<Vec<SignedLog>> {
-        let values = self.on(columns);
+        let has_cancelled = vec![Cell::new(false); columns[0].len()];
+        let values = values_noting(&self.0, columns, &has_cancelled);
         let mut all: Vec<SignedLog> = values.iter().map(|&value| SignedLog::of(value)).collect();
         // Only the points that left the range of doubles are evaluated again, in logarithms.
         let rows: Vec<usize> = (0..values.len()).filter(|&row| !values[row].is_normal()).collect();
@@ -28,47 +36,42 @@ impl mcmc::Function for Formula {
                 all[row] = log;
             }
         }
+        // A search would take the noise of a difference such as 1/x - 1/(exp(x) - 1) for a peak.
+        for row in (0..all.len()).filter(|&row| has_cancelled[row].get()) {
+            let point: Vec<f64> = columns.iter().map(|column| column[row]).collect();
+            if let Some(value) = in_more_digits(&self.0, &point) {
+                all[row] = value;
+            }
+        }
         Ok(all)
     }
 
     fn terms(&self) -> Vec<Box<dyn mcmc::Function>> {
-        let mut terms = Vec::new();
-        collect_terms(&self.0, &mut terms);
-        terms.into_iter().take(MAX_TERMS).map(|term| Box::new(Formula(term.clone())) as _).collect()
+        hiding_places(&self.0).into_iter().map(|term| Box::new(Formula(term)) as _).collect()
+    }
+
+    fn is_event(&self) -> bool {
+        let is_truth = |branch: &Node| matches!(constant(branch), Some(0.0 | 1.0));
+        match &self.0 {
+            Node::Choose(parts) => branches(parts).all(is_truth),
+            Node::Widen(inner) => Formula(Node::clone(inner)).is_event(),
+            _ => false,
+        }
     }
 }
 
-fn operands<'a>(first: &'a Node, rest: &'a [(Operator, Node)]) -> impl Iterator<Item = &'a Node> {
-    std::iter::once(first).chain(rest.iter().map(|(_, operand)| operand))
-}
-
-/// The terms of sums that can have a peak. What is inside an exponential is not a sum of masses, and is left whole.
-fn collect_terms<'a>(node: &'a Node, terms: &mut Vec<&'a Node>) {
-    match node {
-        Node::Function(Function::Ln | Function::Sqrt, inner) => collect_terms(inner, terms),
-        Node::Run(first, rest) => {
-            let is_sum = |operator: &Operator| matches!(operator, Operator::Add | Operator::Subtract | Operator::Max);
-            if rest.iter().any(|(operator, _)| is_sum(operator)) {
-                terms.extend(operands(first, rest).filter(|operand| can_peak(operand)));
-            }
-            operands(first, rest).for_each(|operand| collect_terms(operand, terms));
-        }
-        _ => {}
+/// The value at a point, if doubles cannot be trusted there and more digits settle it.
+fn in_more_digits(node: &Node, point: &[f64]) -> Option<SignedLog> {
+    let frame = Frame { arguments: point, ..Frame::default() };
+    let rounded = node.rounded(&frame, 0.0);
+    if rounded.value.is_finite() && rounded.error <= (MAX_NOISE * rounded.value.abs()).max(UNDERFLOW_ERROR) {
+        return None;
     }
-}
-
-/// Whether it has an exponential, a negative power, or a division by something that varies.
-fn can_peak(node: &Node) -> bool {
-    match node {
-        Node::Function(function, _) => *function == Function::Exp,
-        Node::Run(first, rest) => {
-            let inverts = |(operator, operand): &(Operator, Node)| match operand {
-                Node::Real(constant, _) => *operator == Operator::Power && constant.value < 0.0,
-                _ => matches!(operator, Operator::Divide | Operator::Power),
-            };
-            rest.iter().any(inverts) || operands(first, rest).any(can_peak)
+    match node.value(&frame) {
+        Value::Finite(value) if frame.fault.get().is_none() && value.to_f64().is_normal() => {
+            Some(SignedLog::of(value.to_f64()))
         }
-        _ => false,
+        _ => None,
     }
 }
 
@@ -95,6 +98,12 @@ fn apply(values: &mut [f64], others: &[f64], operator: Operator) {
 
 /// A node's values. A fault gives NaN.
 pub(crate) fn values(node: &Node, columns: &[Vec<f64>]) -> Vec<f64> {
+    values_noting(node, columns, &[])
+}
+
+/// The same, noting the points at which some sum cancels.
+fn values_noting(node: &Node, columns: &[Vec<f64>], has_cancelled: &[Cell<bool>]) -> Vec<f64> {
+    let values = |node: &Node, columns: &[Vec<f64>]| values_noting(node, columns, has_cancelled);
     match node {
         Node::Real(constant, _) => vec![constant.value; columns[0].len()],
         Node::Argument(rank) => columns[*rank].clone(),
@@ -111,10 +120,22 @@ pub(crate) fn values(node: &Node, columns: &[Vec<f64>]) -> Vec<f64> {
             direct.into_iter().zip(logs(inner, columns)).map(log).collect()
         }
         Node::Function(function, inner) => values(inner, columns).into_iter().map(|x| function.on_double(x)).collect(),
+        // As in 0*ln(p), a term that is switched off stays 0 where the rest of it is infinite.
+        Node::Run(first, rest)
+            if constant(first) == Some(0.0) && rest.iter().all(|step| step.0 == Operator::Multiply) =>
+        {
+            vec![0.0; columns[0].len()]
+        }
         Node::Run(first, rest) => {
             let mut result = values(first, columns);
             for (operator, next) in rest {
-                apply(&mut result, &values(next, columns), *operator);
+                let operand = values(next, columns);
+                apply(&mut result, &operand, *operator);
+                if matches!(operator, Operator::Add | Operator::Subtract) {
+                    for ((flag, sum), term) in has_cancelled.iter().zip(&result).zip(&operand) {
+                        flag.set(flag.get() | (sum.abs() < CANCELLED * term.abs()));
+                    }
+                }
             }
             result
         }
@@ -148,7 +169,7 @@ impl Outcome for SignedLog {
 }
 
 /// At each point, the value of the first branch whose condition holds.
-fn choose<T: Outcome>(parts: &[Node], columns: &[Vec<f64>], evaluate: fn(&Node, &[Vec<f64>]) -> Vec<T>) -> Vec<T> {
+fn choose<T: Outcome>(parts: &[Node], columns: &[Vec<f64>], evaluate: impl Fn(&Node, &[Vec<f64>]) -> Vec<T>) -> Vec<T> {
     let mut result = evaluate(&parts[parts.len() - 1], columns);
     for [condition, branch] in parts.as_chunks::<2>().0.iter().rev() {
         let truths = by_point(columns, |frame| condition.whole(frame) as f64);

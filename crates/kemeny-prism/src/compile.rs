@@ -30,8 +30,8 @@ pub(crate) struct Compiler<'a> {
     pub names: &'a HashMap<String, Typed>,
     pub renaming: Option<&'a HashMap<String, String>>,
     pub queries: Option<Queries<'a>>,
-    /// Whether `2^-1` is a half, and not a fault.
-    pub has_real_powers: bool,
+    /// In a formula, unlike in a model, `2^-1` is a half and a condition counts as 1 or 0.
+    pub is_formula: bool,
     constants: RefCell<HashMap<String, Typed>>,
     is_in_constant: Cell<bool>,
     depth: Cell<usize>,
@@ -95,7 +95,7 @@ impl<'a> Compiler<'a> {
             names,
             renaming: None,
             queries: None,
-            has_real_powers: false,
+            is_formula: false,
             constants,
             is_in_constant,
             depth,
@@ -149,9 +149,13 @@ impl<'a> Compiler<'a> {
     }
 
     fn number(&self, expression: &Expression) -> Result<Typed> {
-        Some(self.any(expression)?)
-            .filter(|(_, kind)| *kind != Type::Bool)
-            .ok_or_else(|| expression.place.error("this is true or false, where a number is needed"))
+        match self.any(expression)? {
+            (condition, Type::Bool) if self.is_formula => {
+                Ok(folded(Node::Choose(vec![condition, Node::Whole(1), Node::Whole(0)]), Type::Whole))
+            }
+            (_, Type::Bool) => Err(expression.place.error("this is true or false, where a number is needed")),
+            number => Ok(number),
+        }
     }
 
     pub fn any(&self, expression: &Expression) -> Result<Typed> {
@@ -250,7 +254,7 @@ impl<'a> Compiler<'a> {
         let is_real = left.1 == Type::Real
             || right.1 == Type::Real
             || matches!(operator, Operator::Divide | Operator::Log)
-            || (operator == Operator::Power && self.has_real_powers);
+            || (operator == Operator::Power && self.is_formula);
         let (kind, left, right) =
             if is_real { (Type::Real, widened(left), widened(right)) } else { (Type::Whole, left.0, right.0) };
         match left {

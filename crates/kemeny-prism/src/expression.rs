@@ -107,6 +107,12 @@ impl Parser<'_> {
                 }
                 Kind::Call(name, self.before(|parser| parser.list(",", Self::expression), ")")?)
             }
+            _ if is_name(token) && self.ahead(1) == "(" && self.dialect == Dialect::Formula => {
+                return Err(place.error(format!(
+                    "there is no function {token}; there are abs, exp, ln, log, sqrt, sin, cos, tan, atan, min, max, \
+                     floor, ceil, round, pow and mod"
+                )));
+            }
             _ if is_name(token) => Kind::Name(self.take().into()),
             _ if token.starts_with(|letter: char| letter.is_ascii_digit())
                 || (token.starts_with('.') && token != "..") =>

@@ -28,7 +28,7 @@ impl Formula {
             Compiler::new(&program, &names),
             expression::parse(&Text::new("the formula", text.replace("**", "^")), Dialect::Formula)?,
         );
-        compiler.has_real_powers = true;
+        compiler.is_formula = true;
         compiler.typed(&parsed, Type::Real).map(Self)
     }
 

@@ -27,6 +27,7 @@ mod property;
 mod quantity;
 mod rescaled;
 mod table;
+mod terms;
 mod text;
 mod tokens;
 

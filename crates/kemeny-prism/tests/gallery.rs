@@ -88,6 +88,11 @@ fn hard_integrals() {
         of_integral("1 + 1e9*exp(-1e18*(x-0.3)^2)", &[UNIT], 1.0 + PI.sqrt()),
         of_integral("x > 4.5 ? exp(-x^2/2)/sqrt(2*pi) : 0", &[LINE], RARE),
         of_integral("1/(1+x^2)", &[LINE], PI),
+        of_integral("x > 0 ? 1 + 1e9*exp(-1e18*(x-0.3)^2) : 0", &[UNIT], 1.0 + PI.sqrt()),
+        of_integral("1 + 1e9*max(0, 1 - 1e16*(x-0.3)^2)", &[UNIT], 1.0 + 40.0 / 3.0),
+        of_integral("1 + 1e7*(x > 0.3 & x < 0.3000001)", &[UNIT], 2.0),
+        of_integral("1/x - 1/(exp(x)-1)", &[UNIT], 1.0 - (E - 1.0).ln()),
+        of_integral("abs(x-0.3) < 1e-8 ? 1e8 : 1", &[UNIT], 3.0 - 2e-8),
     ]);
 }
 
@@ -96,6 +101,8 @@ fn hard_densities() {
     assert_honest(&[
         of_mean("exp(-(x-8)^2/2) + 3*exp(-(x+8)^2/2)", &[LINE], "x", -4.0),
         of_mean("exp(-x^2/2) + 1e4*exp(-1e8*(x-3)^2/2)", &[LINE], "x", 1.5),
+        of_mean("max(0, 1-abs(x)) + max(0, 1-abs(x-300))", &[LINE], "x", 150.0),
+        of_mean("x > -50 ? exp(-x^2/2) + 1e4*exp(-1e8*(x-3)^2/2) : 0", &[LINE], "x", 1.5),
         of_mean("exp(-x^2/2)", &[LINE], "x > 4.5", RARE),
         of_mean("1/(1+x^2)", &[LINE], "x > 10", 0.1_f64.atan() / PI),
     ]);

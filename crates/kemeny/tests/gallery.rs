@@ -64,6 +64,14 @@ fn one_heavy_item() -> Knapsack {
     Knapsack::new(&weights, [vec![0.1; 200], vec![300.0]].concat(), &230_000_000.into()).unwrap()
 }
 
+/// Two items are together worth 380. Any of 60 others is worth 200, and then leaves room only for light ones.
+fn a_hidden_pair() -> Knapsack {
+    let light = (0..100u64).map(|item| (40_000 + item * item * item % 9_973, 0.2));
+    let heavy = (0..60).map(|item| (51_000_000 + item, 200.0));
+    let (weights, values): (Vec<u64>, Vec<f64>) = light.chain(heavy).chain([(50_000_000, 190.0); 2]).unzip();
+    Knapsack::new(&weights.into_iter().map(Fraction::from).collect::<Vec<_>>(), values, &100_000_000.into()).unwrap()
+}
+
 type Run = Box<dyn Fn(&Sampling) -> Result<Estimate>>;
 
 /// Each target's name, its answer, whether it must be answered, and its run.
@@ -77,6 +85,7 @@ fn gallery() -> Vec<(&'static str, f64, bool, Run)> {
     let cauchy: fn(f64) -> f64 = |x| -(x * x).ln_1p();
     let switches = |sampling: &Sampling| Ok(paired_rows().test(&Statistic::S2, true, sampling)?.figures[0].estimate);
     let heavy = |sampling: &Sampling| Ok(one_heavy_item().sample(1.0, Scan::Systematic, sampling)?.figures[0].estimate);
+    let pair = |sampling: &Sampling| Ok(a_hidden_pair().sample(1.0, Scan::Systematic, sampling)?.figures[0].estimate);
     vec![
         ("two wells", -4.0, false, on_line(two_wells, itself, 1.0, wide, &[1.0])),
         ("two wells, tempered", -4.0, true, on_line(two_wells, itself, 3.0, wide, &[1.0, 0.3, 0.1, 0.03])),
@@ -91,6 +100,7 @@ fn gallery() -> Vec<(&'static str, f64, bool, Run)> {
         ("no mean", f64::INFINITY, false, on_line(cauchy, f64::abs, 3.0, wide, &[1.0])),
         ("a sparse table by switches", 0.0, false, Box::new(switches)),
         ("one heavy item", 300.0, false, Box::new(heavy)),
+        ("a hidden pair of items", 380.0, false, Box::new(pair)),
     ]
 }
 
@@ -100,8 +110,8 @@ fn runs_that_answer_are_within_their_errors() {
     let mut failed = Vec::new();
     for (name, truth, must_answer, run) in gallery() {
         // A run that cannot pass takes all its time, so it gets little, and fewer seeds.
-        let (max_time, usual_seeds) = if must_answer { (120.0, 30) } else { (0.5, 2) };
-        let seeds = seeds.unwrap_or(usual_seeds);
+        let max_time = if must_answer { 120.0 } else { 2.0 };
+        let seeds = seeds.unwrap_or(if must_answer { 30 } else { 2 });
         let answers = (0..seeds).filter_map(|seed| run(&Sampling { seed, max_time, ..Sampling::default() }).ok());
         let errors: Vec<f64> = answers.map(|found| (found.mean - truth) / found.standard_error).collect();
         let size = (errors.iter().fold(0.0, |sum, error| sum + error * error) / errors.len().max(1) as f64).sqrt();
@@ -126,6 +136,17 @@ fn the_verdict_is_that_of_diagnose() {
 }
 
 #[test]
+fn a_time_limit_ends_fixed_sweeps_only_if_asked_to() {
+    let line = Line { log_density: normal, figure: |x| x, step: 2.4 };
+    let sampling = Sampling { sweeps: Some(20_000), max_time: 1e-6, ..Sampling::default() };
+    assert!(line.run([0.0; 4], &[1.0], &sampling).is_ok());
+    assert!(line.run([0.0; 4], &[1.0], &Sampling { limits_sweeps: true, ..sampling }).is_err());
+    let brief = Sampling { max_time: 1e-9, ..Sampling::default() };
+    assert!(a_hidden_pair().solve(None, Scan::Systematic, &brief).is_err());
+    assert_eq!(a_hidden_pair().solve(None, Scan::Systematic, &Sampling::default()).unwrap().best.value, 380.0);
+}
+
+#[test]
 fn a_table_that_is_alone_with_its_margins_has_a_proved_p_value() {
     let nested = BinaryTable::new(4, 4, |row, column| column <= row).unwrap();
     let samples = nested.test(&Statistic::S2, false, &Sampling::default()).unwrap();
@@ -147,12 +168,14 @@ fn knapsacks_agree_with_listing_every_load() {
 
         let weights: Vec<Fraction> = weights.iter().map(|&weight| weight.into()).collect();
         let knapsack = Knapsack::new(&weights, values, &capacity.into()).unwrap();
-        let best = knapsack.optimum(&Settings::default()).unwrap().unwrap();
+        let solution = knapsack.solve(Some(0.4), Scan::Systematic, &Sampling::default()).unwrap();
+        let best = solution.best;
         let log10 = knapsack.partition_function(0.4, &Sampling::default()).unwrap().log10;
         assert!(
             (best.value - worths.iter().copied().fold(0.0, f64::max)).abs() < 1e-12 && best.weight <= capacity as f64
         );
-        assert!((knapsack.mean_value(0.4).unwrap().unwrap() - mean).abs() < 1e-11);
+        let found = solution.samples.unwrap().figures[0].estimate;
+        assert!(solution.is_optimal && (found.mean - mean).abs() < 1e-11 && found.standard_error == 0.0);
         assert!((log10.mean - total.log10()).abs() < 1e-12 && log10.standard_error == 0.0);
     }
 }

@@ -123,7 +123,9 @@ fn intervals_cover_the_exact_value() {
         (24.0 / 17.0, &|run| first(gas.sample(run, true))),
         (39.0 / 79.0, &|run| first(model.sample(run, Some(Moves::Sites), Scan::Systematic).map(|found| found.0))),
         (39.0 / 79.0, &|run| first(model.sample(run, Some(Moves::Tempering), Scan::Systematic).map(|found| found.0))),
-        (13.0 / 6.0, &|run| first(knapsack.sample(0.0, Scan::Systematic, run))),
+        (13.0 / 6.0, &|run| {
+            first(knapsack.sample(0.0, Scan::Systematic, &Sampling { chains: Some(16), ..run.clone() }))
+        }),
     ];
     for (truth, run) in runs {
         let covered = (0..1000)
@@ -145,12 +147,11 @@ fn traps_give_the_right_answer_or_a_failure() {
 
     let cold = FactorGraph::potts(&Graph::grid(5, 5).unwrap(), 2, 3.0, 0.04).unwrap();
     assert!(cold.sample(&hurried, Some(Moves::Sites), Scan::Systematic).is_err());
-    for moves in [None, Some(Moves::Tempering)] {
-        assert!(is_near(
-            cold.sample(&seeded(1), moves, Scan::Systematic).unwrap().0.figures[24].estimate,
-            1.0 / (1.0 + (-1f64).exp())
-        ));
-    }
+    let middle = |moves| cold.sample(&seeded(1), moves, Scan::Systematic).unwrap().0.figures[24].estimate;
+    // So cold a grid is nearly always all of one colour, and the field favours the first by 25 times 0.04.
+    let exact = middle(None);
+    assert!(exact.standard_error == 0.0 && (exact.mean - 1.0 / (1.0 + (-1f64).exp())).abs() < 1e-3);
+    assert!(is_near(middle(Some(Moves::Tempering)), exact.mean));
     let split = FactorGraph::new(vec![2; 2], &[Factor { variables: vec![0, 1], table: vec![1.0, 0.0, 0.0, 3.0] }], &[])
         .unwrap();
     assert!(is_near(

@@ -49,7 +49,11 @@ impl Model {
 
     fn build(self, mut observed: Vec<(usize, usize)>, given: &[(String, String)]) -> Result<FactorGraph> {
         for (name, value) in given {
-            observed.push(self.find(name, value)?);
+            let found = self.find(name, value)?;
+            if observed.iter().any(|earlier| earlier.0 == found.0 && earlier.1 != found.1) {
+                return Err(Error::new(format!("the variable {} is given two different values", quoted(name))));
+            }
+            observed.push(found);
         }
         let graph = FactorGraph::from_wide(self.sizes, self.factors, &observed)?;
         Ok(match self.names {
@@ -63,12 +67,6 @@ fn listed<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
     const SHOWN: usize = 12;
     let more = if names.len() > SHOWN { ", …" } else { "" };
     names.take(SHOWN).map(|name| quoted(name)).collect::<Vec<_>>().join(", ") + more
-}
-
-/// A model in the UAI format, with any file of evidence.
-pub fn read_factor_graph(model: &Source, evidence: Option<&Source>) -> Result<FactorGraph> {
-    let observed = evidence.map_or(Ok(Vec::new()), uai::read_evidence)?;
-    named(model, || uai::read_model(model)?.build(observed, &[]))
 }
 
 /// A model in the UAI format, or a joint law as a table with a column for each variable and one of weights.

@@ -15,13 +15,18 @@ pub fn read_knapsack(
     options: &TableOptions,
     notices: &mut Vec<String>,
 ) -> Result<Knapsack> {
-    let (weights, values, stated) = match named(source, || read_text_form(source))? {
+    let (weights, values, stated) = match named(source, || read_text_form(source, notices))? {
         Some(Listed { weights, values, capacity }) => (weights, values, Some(capacity)),
         None => {
             let [weights, values] = read_columns(source, ["weight", "value"], options, notices)?;
             (weights, values, None)
         }
     };
+    if let Some((given, stated)) = capacity.zip(stated.as_ref())
+        && given != stated
+    {
+        notices.push(format!("took {given} as the capacity, in place of the file's {stated}"));
+    }
     let Some(capacity) = capacity.or(stated.as_ref()) else {
         return Err(Error::new("the file does not say how much a load may weigh; give --capacity"));
     };
@@ -40,7 +45,7 @@ fn two_numbers(line: &str) -> Option<[Fraction; 2]> {
 }
 
 /// Nothing unless the file begins with a whole number and another number.
-fn read_text_form(source: &Source) -> Result<Option<Listed>> {
+fn read_text_form(source: &Source, notices: &mut Vec<String>) -> Result<Option<Listed>> {
     let text = source.text()?;
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
     let Some([count, capacity]) = lines.next().and_then(|(_, line)| two_numbers(line)) else { return Ok(None) };
@@ -54,7 +59,11 @@ fn read_text_form(source: &Source) -> Result<Option<Listed>> {
     }
     // Some collections end each file with its solution.
     let is_solution = |line: &str| line.split_whitespace().filter(|word| ["0", "1"].contains(word)).count() == count;
-    let more = lines.filter(|(_, line)| !is_solution(line)).count();
+    let mut rest: Vec<(usize, &str)> = lines.collect();
+    if let Some((number, _)) = rest.pop_if(|(_, line)| count > 2 && is_solution(line)) {
+        notices.push(format!("passed over line {number}, which looks like a solution"));
+    }
+    let more = rest.len();
     if listed.values.len() + more != count {
         return Err(Error::new(format!(
             "the first line promises {count} items, and {} lines follow; a table needs the header weight,value",

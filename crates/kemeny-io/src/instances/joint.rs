@@ -12,8 +12,8 @@ use crate::table::{Numerals, Row, Rows, Table, without_total};
 use crate::{Error, Result, Source, TableOptions, label};
 
 /// What the column of weights may be called. Those that are probabilities should add up to 1.
-const PROBABILITIES: [&str; 3] = ["probability", "prob", "p"];
-const WEIGHTS: [&str; 3] = ["weight", "count", "frequency"];
+const PROBABILITIES: [&str; 4] = ["probability", "prob", "p", "proportion"];
+const WEIGHTS: [&str; 5] = ["weight", "count", "frequency", "freq", "n"];
 /// The most combinations of values, all of which are held whether the table lists them or not.
 const MOST_COMBINATIONS: f64 = (1u64 << 26) as f64;
 const SUM_TOLERANCE: f64 = 1e-9;
@@ -22,7 +22,7 @@ pub(super) fn read(source: &Source, options: &TableOptions, notices: &mut Vec<St
     let pieces = Table::open(source, options)?.load()?;
     let header = Header::first_full(&pieces[0]);
     let weight_column = weight_column(&header)?;
-    let columns: Vec<usize> = (0..header.names.len()).filter(|&column| column != weight_column).collect();
+    let mut columns: Vec<usize> = (0..header.names.len()).filter(|&column| column != weight_column).collect();
     let mut rows = Vec::new();
     for row in pieces.iter().flat_map(Rows::iter) {
         if header.is_data(&row, weight_column).map_err(|error| error.on_line(row.line))? {
@@ -31,6 +31,11 @@ pub(super) fn read(source: &Source, options: &TableOptions, notices: &mut Vec<St
     }
     notices.extend(header.notice());
     without_total(&mut rows, &[weight_column], notices);
+    let row_numbers = rows.iter().map(|row| row.get(0));
+    if header.names[0].is_empty() && crate::chain::counts_up(row_numbers) {
+        notices.push("passed over the first column, which numbers the rows".into());
+        columns.remove(0);
+    }
     if columns.is_empty() || rows.is_empty() {
         return Err(Error::new("a joint law needs a column for each variable, and a row for each combination"));
     }
@@ -39,14 +44,14 @@ pub(super) fn read(source: &Source, options: &TableOptions, notices: &mut Vec<St
     let mut places = vec![0; rows.len()];
     let mut combinations = 1.0;
     for &column in &columns {
-        let variable = variable(&header, column, &rows)?;
+        let variable = variable(&header, column, &rows, options)?;
         combinations *= variable.values.len() as f64;
         if combinations > MOST_COMBINATIONS {
             return Err(Error::new("the variables have more than 67 million combinations of values"));
         }
         let numbers: HashMap<&str, usize> = variable.values.iter().map(String::as_str).zip(0..).collect();
         for (place, row) in places.iter_mut().zip(&rows) {
-            *place = *place * numbers.len() + numbers[row.get(column)];
+            *place = *place * numbers.len() + numbers[&*label::of_cell(row.get(column))];
         }
         variables.push(variable);
     }
@@ -70,7 +75,9 @@ pub(super) fn read(source: &Source, options: &TableOptions, notices: &mut Vec<St
         table[place] = Wide::from(&weight);
     }
     let total = Wide::sum(table.iter().copied());
-    if PROBABILITIES.contains(&label::name(name).as_str()) && (total.to_f64() - 1.0).abs() > SUM_TOLERANCE {
+    if !PROBABILITIES.contains(&label::name(name).as_str()) {
+        notices.push(format!("took the column {} as each row's weight, and the others as variables", quoted(name)));
+    } else if (total.to_f64() - 1.0).abs() > SUM_TOLERANCE {
         notices.push(format!("the probabilities add up to {}, and are taken as weights", total.rounded(10)));
     }
     Ok(Model {
@@ -102,20 +109,25 @@ fn weight_column(header: &Header) -> Result<usize> {
 }
 
 /// A column's values: in rising order if all are numbers, and otherwise as they first appear.
-fn variable(header: &Header, column: usize, rows: &[Row]) -> Result<Variable> {
+fn variable(header: &Header, column: usize, rows: &[Row], options: &TableOptions) -> Result<Variable> {
     let name = &header.names[column];
     if name.is_empty() || header.names[..column].contains(name) {
         return Err(header.fault(format!("column {} needs a name of its own", column + 1)));
     }
     let mut seen = std::collections::HashSet::new();
+    let mut spellings = HashMap::new();
     let mut values = Vec::new();
     for row in rows {
-        let value = row.get(column);
+        let value = label::of_cell(row.get(column));
         if value.is_empty() {
             return Err(Error::at(row.line, format!("the row has no value of {}", quoted(name))));
         }
-        if seen.insert(value) {
-            values.push(value.to_owned());
+        if seen.insert(value.clone()) {
+            let twin = spellings.insert(label::folded(&value), value.clone());
+            if let Some(twin) = twin.filter(|_| label::is_word(&value) && !options.distinct_labels) {
+                return Err(label::slip(&value, &twin).on_line(row.line));
+            }
+            values.push(value.into_owned());
         }
     }
     let number = |value: &String| value.parse::<f64>().unwrap_or(f64::NAN);

@@ -11,7 +11,7 @@ mod uai;
 
 pub use columns::{read_columns, read_weights};
 pub use draws::write_draws;
-pub use factor_graph::{Evidence, read_factor_graph, read_joint_law};
+pub use factor_graph::{Evidence, read_joint_law};
 pub use graph::{grid, read_graph, read_neighbours};
 pub use items::read_knapsack;
 pub use responses::{Responses, read_responses};

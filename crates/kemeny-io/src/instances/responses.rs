@@ -51,7 +51,14 @@ pub fn read_responses(
     named(source, || {
         let pieces = Table::open(source, options)?.load()?;
         let first = Header::first_full(&pieces[0]);
+        let is_answer = |cell: &str| binary(cell).is_some() || is_missing(cell);
+        let later = || pieces.iter().flat_map(Rows::iter).filter(|row| row.line > first.line);
+        let has_answers_first = later().all(|row| is_answer(row.get(0))) && later().any(|row| !is_missing(row.get(0)));
         let is_header = |names: &[String]| {
+            // A first answer that is missing leaves a blank corner, as a header does.
+            if has_answers_first && names.iter().all(|name| is_answer(name)) {
+                return false;
+            }
             names.len() > 2
                 && (names[0].is_empty()
                     || crate::chain::counts_up(names[1..].iter().map(String::as_str))
@@ -63,6 +70,9 @@ pub fn read_responses(
         let mut body: Vec<Row> =
             pieces.iter().flat_map(Rows::iter).filter(|row| row.line > header.line && is_row(row)).collect();
         let width = body.iter().map(|row| row.extent()).max().unwrap_or(0);
+        for name in header.names.iter().skip(width).filter(|name| !name.is_empty()) {
+            notices.push(format!("passed over the column {}, which is empty", quoted(name)));
+        }
         if header.names.len() + 1 == width {
             header.names.insert(0, String::new());
         }
@@ -87,6 +97,12 @@ pub fn read_responses(
             columns.pop();
         }
         let cell = |row: &Row, column: usize| {
+            if column >= row.len() {
+                return Err(Error::at(
+                    row.line,
+                    format!("the row ends before column {}; write NA for no answer", column + 1),
+                ));
+            }
             if is_missing(row.get(column)) {
                 return Ok(None);
             }

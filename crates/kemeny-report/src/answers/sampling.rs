@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use kemeny::mcmc::rasch::Difficulties;
 use kemeny::mcmc::{
-    BinaryTable, Diagnosed, FactorGraph, HardCore, Knapsack, Moves, Samples, Sampling, Scan, Statistic, Weights,
+    BinaryTable, Diagnosed, FactorGraph, HardCore, Knapsack, Moves, Samples, Sampling, Scan, Solution, Statistic,
+    Weights,
 };
-use kemeny::{Chain, Error, Estimate, Figures, Result, Settings, States};
+use kemeny::{Chain, Error, Figures, Result, Settings, States};
 use kemeny_io::instances::Responses;
 
 use crate::answer::Builder;
@@ -92,9 +93,6 @@ impl Instance {
             notices.extend(kemeny_io::write_chain(&self.kernel()?, path, None)?);
         }
         let keep_draws = sampling.keep_draws || output.is_some();
-        if keep_draws && matches!(self, Self::Knapsack(_, None, _)) {
-            return Err(Error::Invalid("there are draws only with --beta".into()).into());
-        }
         let (answer, samples) = self.run(&Sampling { keep_draws, ..sampling.clone() })?;
         if let Some((path, samples)) = output.zip(samples.as_ref()) {
             let (columns, states) = self.columns(samples.draws[0][0].len())?;
@@ -139,11 +137,7 @@ impl Instance {
                 if let Some(variables) = model.names() {
                     answer.constant("variables", Value::all(variables.iter().map(described).collect()));
                 }
-                let names = value_names(model)?;
-                if moves == Moves::Exact {
-                    return Ok((exact_marginals(answer, samples, names), None));
-                }
-                (samples, names)
+                (samples, value_names(model)?)
             }
             Self::Margins(table, statistic, switches) => {
                 let (samples, observed) = (
@@ -156,16 +150,13 @@ impl Instance {
                 (samples, States::labelled(["p_value", "statistic"])?)
             }
             Self::Knapsack(knapsack, beta, scan) => {
-                opening.push(best_load(knapsack, sampling, &mut answer)?);
-                let Some(beta) = beta else {
+                let solution = knapsack.solve(*beta, *scan, sampling)?;
+                opening.push(best_load(&solution, &mut answer));
+                let Some(samples) = solution.samples else {
                     answer.constant("seed", sampling.seed);
                     return Ok((answer.finish("Sampling", move |(), _| Ok(Page::saying(&opening[0]))), None));
                 };
-                let wants_chains = sampling.chains.is_some() || sampling.sweeps.is_some() || sampling.keep_draws;
-                if !wants_chains && let Some(mean) = knapsack.mean_value(*beta)? {
-                    return Ok((exact_mean_value(answer, opening.concat(), mean, sampling.seed)?, None));
-                }
-                (knapsack.sample(*beta, *scan, sampling)?, States::labelled(["value"])?)
+                (samples, States::labelled(["value"])?)
             }
         };
         Ok(finish(answer, opening, samples, names, !matches!(self, Self::FactorGraph(..))))
@@ -173,12 +164,11 @@ impl Instance {
 }
 
 /// Adds the best load to the answer, and returns a sentence on it.
-fn best_load(knapsack: &Knapsack, sampling: &Sampling, answer: &mut Builder<()>) -> Result<String> {
-    let optimum = knapsack.optimum(&sampling.settings)?;
-    let is_optimal = optimum.is_some();
-    let best = optimum.map_or_else(|| knapsack.anneal(sampling.seed, &sampling.settings), Ok)?;
-    let bound = Value::from(knapsack.upper_bound().max(best.value));
-    let [value, weight, items] = [best.value.into(), best.weight.into(), Value::all(best.items)];
+fn best_load(solution: &Solution, answer: &mut Builder<()>) -> String {
+    let Solution { best, is_optimal, .. } = solution;
+    let is_optimal = *is_optimal;
+    let bound = Value::from(solution.upper_bound);
+    let [value, weight, items] = [best.value.into(), best.weight.into(), Value::all(best.items.clone())];
     let found = if is_optimal {
         format!("The best load has value {value} and weight {weight}")
     } else {
@@ -188,19 +178,7 @@ fn best_load(knapsack: &Knapsack, sampling: &Sampling, answer: &mut Builder<()>)
     answer.constant("best", Value::record([("value", value), ("weight", weight), ("items", items)]));
     answer.constant("optimal", is_optimal);
     answer.constant("upper_bound", bound);
-    Ok(sentence)
-}
-
-/// Has the keys of a run, though no chain was needed.
-fn exact_mean_value(mut answer: Builder<()>, opening: String, mean: f64, seed: u64) -> Result<Answer> {
-    let known = Diagnosed { estimate: Estimate::exact(mean), ess: f64::NAN, r_hat: f64::NAN };
-    answer.constant("estimates", Value::by_state(&States::labelled(["value"])?, move |_| known));
-    answer.constant("converged", true);
-    for (key, count) in [("chains", 0), ("sweeps", 0), ("burn_in", 0), ("seed", seed)] {
-        answer.constant(key, count);
-    }
-    let sentence = format!("{opening} At this beta the mean value is {}, by dynamic programming.", Value::from(mean));
-    Ok(answer.finish("Sampling", move |(), _| Ok(Page::saying(&sentence))))
+    sentence
 }
 
 /// The answer for a run of the caller's own sampler.
@@ -223,6 +201,17 @@ fn finish(
     [("chains", run.trace.len() as u64), ("sweeps", run.sweeps), ("burn_in", run.burn_in), ("seed", run.seed)]
         .into_iter()
         .for_each(|(key, count)| answer.constant(key, count));
+    if run.chains() == 0 {
+        answer.draw(|(), answer| Ok(pictures::bars("Exact figures", "mean", &answer.get("estimates")?, &Value::NULL)));
+        answer.explain("The figures were summed over all states, one variable or item at a time. Nothing was subtracted, so rounding alone limits them.");
+        let page = move |(): &(), answer: &Answer| {
+            let mut page = Page::saying(opening.concat());
+            page.say("These figures are exact: they were found by summing over all states, and not by sampling.");
+            page.show(Grid::by_state("figure", &names).fields(&answer.get("estimates")?, &FIELDS[..2]));
+            Ok(page)
+        };
+        return (answer.finish("Sampling", page), None);
+    }
     let (drawn, first) = (samples.clone(), names.label(0).replace("p_value", "statistic"));
     answer.draw(move |(), answer| {
         let bars = (drawn.figures.len() > 2)
@@ -277,25 +266,6 @@ fn value_names(model: &FactorGraph) -> Result<States> {
         }
     }
     States::labelled(names)
-}
-
-/// Finishes the answer for marginals that were computed. It has the keys of a run, though no chain moved.
-fn exact_marginals(mut answer: Builder<()>, samples: Samples, names: States) -> Answer {
-    let figures = samples.figures;
-    let estimates = Value::by_state(&names, move |figure| figures[figure]);
-    answer.offer("estimates", false, move |()| Ok(estimates.clone()));
-    answer.constant("converged", true);
-    for key in ["chains", "sweeps", "burn_in"] {
-        answer.constant(key, 0u64);
-    }
-    answer.constant("seed", samples.seed);
-    answer.draw(|(), answer| Ok(pictures::bars("Marginals", "probability", &answer.get("estimates")?, &Value::NULL)));
-    answer.explain("The variables were summed out one at a time, and a backward pass gave each one's law. Nothing was subtracted, so rounding alone limits each figure.");
-    answer.finish("Marginals", move |(), answer| {
-        let mut page = Page::saying("These marginals are exact: they were found by elimination, and not by sampling.");
-        page.show(Grid::by_state("figure", &names).fields(&answer.get("estimates")?, &FIELDS[..2]));
-        Ok(page)
-    })
 }
 
 /// How many states there are, or their total weight.

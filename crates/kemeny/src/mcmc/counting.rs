@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::clock::Clock;
 use super::{Sampler, Sampling, Totals};
 use crate::random::{Random, stream};
 use crate::statistics::Moments;
@@ -31,19 +32,27 @@ impl Count {
     }
 }
 
+/// A count by importance sampling, and what it rests on.
+pub(super) struct Weighed {
+    pub count: Count,
+    pub effort: usize,
+    pub draws: usize,
+}
+
 impl Sampling {
     /// By importance sampling. `weigh` gives some independent log-weights whose mean weight is the count. If it takes
     /// `effort`, the weights are made more even by doubling that, which pays until their relative variance is about 1.
+    /// It is also told whether the time is up, and may then give fewer.
     pub(super) fn count(
         &self,
         mut effort: Option<usize>,
-        weigh: impl Fn(usize, &mut Random) -> Result<Vec<f64>> + Sync,
-    ) -> Result<Count> {
+        weigh: impl Fn(usize, &mut Random, &dyn Fn() -> bool) -> Result<Vec<f64>> + Sync,
+    ) -> Result<Weighed> {
         let (is_late, mut logs, mut streams) = (self.deadline()?, Vec::new(), 0);
         loop {
             let round = (streams..streams + 4)
                 .into_par_iter()
-                .map(|number| weigh(effort.unwrap_or(0), &mut stream(self.seed, number)));
+                .map(|number| weigh(effort.unwrap_or(0), &mut stream(self.seed, number), &is_late));
             logs.extend(round.collect::<Result<Vec<_>>>()?.concat());
             streams += 4;
             // Judging costs a pass over the weights, so it is done less and less often.
@@ -61,7 +70,8 @@ impl Sampling {
             let log10 = Estimate { mean: (top + weights.mean.ln()) / std::f64::consts::LN_10, standard_error: error };
             match (effective >= LEAST_EFFECTIVE, is_late(), &mut effort) {
                 (true, is_late, _) if is_late || (error <= GOAL && effective >= 10.0 * LEAST_EFFECTIVE) => {
-                    return Ok(Count { log10, exact: None, converged: error <= GOAL });
+                    let count = Count { log10, exact: None, converged: error <= GOAL };
+                    return Ok(Weighed { count, effort: effort.unwrap_or(0), draws: logs.len() });
                 }
                 (_, true, _) => {
                     return Err(Error::Limit(format!(
@@ -83,8 +93,9 @@ impl Sampling {
         state: &[f64],
         make: impl Fn(usize, &mut Random) -> Result<S> + Sync,
     ) -> Result<Count> {
+        let clock = Clock::start(self)?;
         let run = |ess| {
-            Sampling { ess, ..self.clone() }.run(8, 1, |chain, _, random| {
+            Sampling { ess, ..clock.remaining(1.0) }.run(8, 1, |chain, _, random| {
                 Ok(Visits { sampler: make(chain, random)?, state, others: Totals::default() })
             })
         };

@@ -2,7 +2,7 @@
 
 use crate::error::invalid;
 use crate::statistics::{Moments, correlation_time, normal_quantile};
-use crate::{Estimate, Result};
+use crate::{Estimate, Result, Wide};
 
 /// An estimate with what says whether to trust it. Both are NaN for a figure that never varied.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -13,6 +13,22 @@ pub struct Diagnosed {
     pub ess: f64,
     /// Close to 1 if the halves of all chains agree.
     pub r_hat: f64,
+}
+
+impl Diagnosed {
+    /// A figure that was worked out, and not sampled.
+    pub(super) fn exact(mean: f64) -> Self {
+        Self { estimate: Estimate::exact(mean), ess: f64::NAN, r_hat: f64::NAN }
+    }
+
+    /// The same for a chance. One that is too small for a double keeps an error, so that it does not pass for impossible.
+    pub(super) fn computed(chance: Wide) -> Self {
+        let mut figure = Self::exact(chance.to_f64());
+        if !chance.is_zero() && !figure.estimate.mean.is_normal() {
+            figure.estimate.standard_error = f64::MIN_POSITIVE;
+        }
+        figure
+    }
 }
 
 /// From [`diagnose`].

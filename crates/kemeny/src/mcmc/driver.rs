@@ -11,7 +11,7 @@ use super::verdict::Shortfall;
 use super::{Diagnosed, Part, Share, Totals};
 use crate::error::invalid;
 use crate::random::{Random, stream};
-use crate::{Error, Estimate, Result, Settings, memory};
+use crate::{Error, Result, Settings, memory};
 
 /// The most that all chains keep together.
 const KEPT_BATCHES: usize = 1 << 14;
@@ -82,6 +82,8 @@ pub struct Sampling {
     pub ess: f64,
     /// The seconds after which an unfinished run fails.
     pub max_time: f64,
+    /// Whether that limit also holds where `sweeps` fixes the work.
+    pub limits_sweeps: bool,
     /// Keep one draw from each batch.
     pub keep_draws: bool,
     /// The results depend on this, and not on the threads.
@@ -99,6 +101,7 @@ impl Default for Sampling {
             sweeps: None,
             ess: 2000.0,
             max_time: 60.0,
+            limits_sweeps: false,
             keep_draws: false,
             seed: 0,
             share: Share::All,
@@ -128,6 +131,27 @@ pub struct Samples {
     pub seed: u64,
 }
 
+impl Samples {
+    /// Figures that were worked out, as a run of no chains.
+    pub(super) fn exact(figures: Vec<Diagnosed>, seed: u64) -> Self {
+        Self {
+            figures,
+            converged: true,
+            sweeps: 0,
+            burn_in: 0,
+            thinning: 1,
+            trace: Vec::new(),
+            draws: Vec::new(),
+            seed,
+        }
+    }
+
+    /// How many chains moved. None did if the figures were worked out exactly.
+    pub fn chains(&self) -> usize {
+        self.trace.len()
+    }
+}
+
 /// One sampler's chains.
 struct Group<S> {
     sampler: S,
@@ -148,6 +172,15 @@ pub(super) struct History {
 }
 
 impl Sampling {
+    /// Whether chains are asked for, even where the figures could be worked out without them.
+    pub(super) fn wants_draws(&self) -> bool {
+        self.chains.is_some() || self.sweeps.is_some() || self.keep_draws
+    }
+
+    pub(super) fn is_timed(&self) -> bool {
+        self.sweeps.is_none() || self.limits_sweeps
+    }
+
     pub(super) fn deadline(&self) -> Result<impl Fn() -> bool + Sync + use<>> {
         if self.max_time.is_nan() || self.max_time <= 0.0 || !(1.0..f64::INFINITY).contains(&self.ess) {
             invalid!("--max-time must be above 0, and --ess at least 1");
@@ -184,10 +217,16 @@ impl Sampling {
         let count = chains.div_ceil(lanes);
         match (self.sweeps, &self.share) {
             (None, _) => self.run_until_converged(started(0..count)?, chains, &is_late),
-            (Some(sweeps), Share::All) => self.assess_parts(&[self.run_for(sweeps, started(0..count)?, chains)?]),
+            (Some(sweeps), Share::All) => {
+                self.assess_parts(&[self.run_for(sweeps, started(0..count)?, chains, &is_late)?])
+            }
             (Some(sweeps), Share::Part { rank, of, made }) => {
                 let groups = started(count * rank / of..count * (rank + 1) / of)?;
-                _ = made.set(if groups.is_empty() { Part::default() } else { self.run_for(sweeps, groups, chains)? });
+                _ = made.set(if groups.is_empty() {
+                    Part::default()
+                } else {
+                    self.run_for(sweeps, groups, chains, &is_late)?
+                });
                 Err(Error::Cancelled)
             }
             (Some(_), Share::Made(parts)) => self.assess_parts(parts),
@@ -203,10 +242,13 @@ impl Sampling {
     }
 
     /// For a target in which next to nothing varies, but whose figures are known. A brief run gives the draws.
-    pub(super) fn with_known(&self, figures: &[f64], run: impl FnOnce(&Self) -> Result<Samples>) -> Result<Samples> {
+    pub(super) fn with_known(
+        &self,
+        figures: Vec<Diagnosed>,
+        run: impl FnOnce(&Self) -> Result<Samples>,
+    ) -> Result<Samples> {
         let brief = Self { sweeps: self.sweeps.or(Some(2 * LEAST_BATCHES as u64)), ..self.clone() };
-        let known = |&mean: &f64| Diagnosed { estimate: Estimate::exact(mean), ess: f64::NAN, r_hat: f64::NAN };
-        Ok(Samples { figures: figures.iter().map(known).collect(), converged: true, ..run(&brief)? })
+        Ok(Samples { figures, converged: true, ..run(&brief)? })
     }
 
     /// Runs until every chain has `count` batches. Returns false if it is late first.
@@ -233,15 +275,27 @@ impl Sampling {
         memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains")).map(|()| most)
     }
 
-    fn run_for<S: Sampler>(&self, sweeps: u64, mut groups: Vec<Group<S>>, chains: usize) -> Result<Part> {
-        self.extend(&mut groups, 1, 1, &|| false)?;
+    fn run_for<S: Sampler>(
+        &self,
+        sweeps: u64,
+        mut groups: Vec<Group<S>>,
+        chains: usize,
+        is_late: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Part> {
+        let extend = |groups: &mut [Group<S>], count: usize, length: u64| {
+            if self.extend(groups, count, length, &|| self.limits_sweeps && is_late())? {
+                return Ok(());
+            }
+            Err(Error::Limit(format!("the {sweeps} sweeps were not done after {} s. Raise --max-time", self.max_time)))
+        };
+        extend(&mut groups, 1, 1)?;
         let most = self.most_batches(&groups[0], chains)?;
         let kept = if groups[0].sampler.is_exact() { sweeps - 1 } else { sweeps / 2 };
         let length = kept.div_ceil(most as u64);
         let burn_in = sweeps - kept / length * length;
-        self.extend(&mut groups, 2, burn_in - 1, &|| false)?;
+        extend(&mut groups, 2, burn_in - 1)?;
         groups.iter_mut().for_each(Group::forget);
-        self.extend(&mut groups, (kept / length) as usize, length, &|| false)?;
+        extend(&mut groups, (kept / length) as usize, length)?;
         Ok(Part { histories: groups.into_iter().map(|group| group.history).collect(), length, burn_in })
     }
 

@@ -105,6 +105,10 @@ impl<T: Target> Sampler for Metropolis<'_, T> {
         Ok(())
     }
 
+    fn is_tempered(&self) -> bool {
+        self.betas.len() > 1
+    }
+
     fn draw(&self, lane: usize) -> Vec<f64> {
         self.figures[lane].clone()
     }

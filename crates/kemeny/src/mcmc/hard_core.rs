@@ -2,6 +2,7 @@
 
 use rand::Rng;
 
+use super::clock::Clock;
 use super::factors::total_weight;
 use super::{Count, Factor, Graph, Sampler, Samples, Sampling, Scan, Totals, kernel};
 use crate::error::invalid;
@@ -198,7 +199,7 @@ impl HardCore {
         let sites: Vec<usize> = (0..self.graph.sites.len()).collect();
         let is_free =
             |state: &[u32], site| self.graph.neighbours.get(site).iter().all(|&other| state[other as usize] == 0);
-        kernel::of_sites(vec![0; sites.len()], &sites, self.scan, |state, site| {
+        kernel::of_sites(vec![vec![0; sites.len()]], &sites, self.scan, |state, site| {
             vec![Fraction::ONE, if is_free(state, site) { self.fugacity.clone() } else { Fraction::ZERO }]
         })
     }
@@ -209,6 +210,7 @@ impl HardCore {
         if by_frequency {
             return sampling.count_by_frequency(&vec![0.0; size], |_, random| Ok(self.gas(1, None, random)));
         }
+        let clock = Clock::start(sampling)?;
         let alone =
             (0..size).map(|site| Factor { variables: vec![site], table: vec![Fraction::ONE, self.fugacity.clone()] });
         let pairs = self
@@ -216,7 +218,7 @@ impl HardCore {
             .links()
             .map(|(a, b)| Factor { variables: vec![a, b], table: [1, 1, 1, 0].map(Fraction::from).into() });
         if size <= 100_000
-            && let Some(total) = total_weight(&vec![2; size], &alone.chain(pairs).collect::<Vec<_>>(), sampling)?
+            && let Some(total) = total_weight(&vec![2; size], &alone.chain(pairs).collect::<Vec<_>>(), &clock)?
         {
             return Ok(Count::known(&total));
         }
@@ -224,7 +226,7 @@ impl HardCore {
         let last = Scalar::to_f64(&self.fugacity);
         let first = (0.02 / self.graph.links().count() as f64).sqrt().min(last);
         let angle = |fugacity: f64| fugacity.sqrt().atan();
-        sampling.count(Some(64), |steps, random| {
+        let weighed = clock.remaining(1.0).count(Some(64), |steps, random, is_late| {
             let mut words: Vec<u64> =
                 (0..size).map(|_| coins(threshold(first / (1.0 + first)), u64::MAX, random)).collect();
             let clashes = (0..size).fold(0, |clashes, site| clashes | words[site] & self.graph.blocked(site, &words));
@@ -234,13 +236,17 @@ impl HardCore {
             let mut before = first;
             for step in 1..=steps {
                 sampling.settings.progress("counting", 0.0)?;
+                if is_late() {
+                    return Ok(Vec::new());
+                }
                 let fugacity = (angle(first) + (angle(last) - angle(first)) * step as f64 / steps as f64).tan().powi(2);
                 let gain = (fugacity / std::mem::replace(&mut before, fugacity)).ln();
                 logs.iter_mut().zip(particles(&words)).for_each(|(log, count)| *log += count * gain);
                 self.sweep(&mut words, threshold(fugacity / (1.0 + fugacity)), random);
             }
             Ok(logs)
-        })
+        })?;
+        Ok(weighed.count)
     }
 }
 

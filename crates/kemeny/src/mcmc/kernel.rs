@@ -19,22 +19,18 @@ impl std::fmt::Display for Values {
     }
 }
 
-/// A sweep is `turns` moves. `moves` gives the weight of each state that a turn can lead to.
-pub(super) fn of_moves(
-    start: Vec<u32>,
-    turns: usize,
-    moves: impl Fn(&[u32], usize) -> Vec<(Vec<u32>, Fraction)>,
-) -> Result<Chain> {
-    of_moves_from(vec![start], turns, moves)
+pub(super) fn too_large() -> Error {
+    Error::Limit(format!("a kernel is written only for a small instance, of at most {MAX_STATES} states"))
 }
 
-fn of_moves_from(
+/// The chain of sweeps on all the states that the starts lead to. A sweep is `turns` moves.
+/// `moves` gives the weight of each state that a turn can lead to.
+pub(super) fn of_moves(
     starts: Vec<Vec<u32>>,
     turns: usize,
     moves: impl Fn(&[u32], usize) -> Vec<(Vec<u32>, Fraction)>,
 ) -> Result<Chain> {
-    let (mut followed, too_large) =
-        (0, || Error::Limit(format!("a kernel is written only for a small instance, of at most {MAX_STATES} states")));
+    let mut followed = 0;
     let sweep = |state: &Values| {
         let mut law = BTreeMap::from([(state.0.clone(), Fraction::ONE)]);
         for turn in 0..turns {
@@ -58,16 +54,6 @@ fn of_moves_from(
 
 /// A sweep of Gibbs updates, from the weight of each value of a site given the rest.
 pub(super) fn of_sites(
-    start: Vec<u32>,
-    sites: &[usize],
-    scan: Scan,
-    weights: impl Fn(&[u32], usize) -> Vec<Fraction>,
-) -> Result<Chain> {
-    of_sites_from(vec![start], sites, scan, weights)
-}
-
-/// As [`of_sites`], on all the states that any of several starts can reach.
-pub(super) fn of_sites_from(
     starts: Vec<Vec<u32>>,
     sites: &[usize],
     scan: Scan,
@@ -79,7 +65,7 @@ pub(super) fn of_sites_from(
         let with = |value: u32| [&state[..site], &[value], &state[site + 1..]].concat();
         (0..).zip(weights).map(|(value, weight)| (with(value), weight / &total)).collect::<Vec<_>>()
     };
-    of_moves_from(starts, sites.len(), |state, turn| {
+    of_moves(starts, sites.len(), |state, turn| {
         if scan == Scan::Systematic {
             update(state, sites[turn])
         } else {

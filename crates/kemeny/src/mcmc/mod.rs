@@ -22,6 +22,7 @@
 //! # Ok::<(), kemeny::Error>(())
 //! ```
 
+mod clock;
 mod counting;
 pub(crate) mod density;
 mod diagnostics;
@@ -46,7 +47,7 @@ pub use engine::{Gibbs, Metropolis, Target, anneal};
 pub use factors::{Factor, FactorGraph, Moves, Variable};
 pub use graph::Graph;
 pub use hard_core::HardCore;
-pub use knapsack::{Knapsack, Load};
+pub use knapsack::{Knapsack, Load, Solution};
 pub use margins::{BinaryTable, Statistic, rasch};
 pub use share::{Part, Share};
 pub use totals::Totals;

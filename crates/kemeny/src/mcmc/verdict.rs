@@ -18,6 +18,8 @@ const RANKED_FIGURES: usize = 256;
 const RARE: f64 = 30.0;
 /// A variance that comes from fewer batches than this is likely to have missed larger ones.
 const LEAST_CONTRIBUTORS: f64 = 15.0;
+/// A mean has a standard error only if its tail index is below a half. The margin allows for the index's own error.
+const MAX_TAIL_INDEX: f64 = 0.45;
 /// A run in which nothing varies is given up after this many draws for each effective one that it wants.
 const PATIENCE: f64 = 500.0;
 
@@ -68,6 +70,7 @@ struct Judged {
     tail_ess: f64,
     /// About how many batches make the variance.
     contributors: f64,
+    tail_index: f64,
 }
 
 impl Judged {
@@ -94,6 +97,7 @@ impl Series {
             is_event,
             tail_ess: f64::NAN,
             contributors: f64::NAN,
+            tail_index: f64::NAN,
         };
         if all.squares == 0.0 {
             return judged;
@@ -113,6 +117,7 @@ impl Series {
             let Diagnostics { r_hat, ess_bulk, ess_tail, .. } = halves.diagnostics();
             judged.figure.r_hat = r_hat;
             judged.tail_ess = ess_bulk.min(ess_tail);
+            judged.tail_index = tail_index(&values);
         } else {
             let between = halves.variances().1;
             judged.figure.r_hat = r_hat((variance - between).max(0.0), between, f64::INFINITY);
@@ -124,6 +129,22 @@ impl Series {
         }
         judged
     }
+}
+
+/// Hill's estimate (1975) of k, where the chance of lying further than x from the median falls as x^(-1/k).
+/// It is NaN if nearly all values are the same.
+fn tail_index(values: &[f64]) -> f64 {
+    let mut distances = values.to_vec();
+    let median = *distances.select_nth_unstable_by(values.len() / 2, f64::total_cmp).1;
+    for distance in &mut distances {
+        *distance = (*distance - median).abs();
+    }
+    let count = ((3.0 * (values.len() as f64).sqrt()) as usize).min(values.len() / 10);
+    let (tail, &mut threshold, _) = distances.select_nth_unstable_by(count, |a, b| b.total_cmp(a));
+    if threshold == 0.0 {
+        return f64::NAN;
+    }
+    tail.iter().map(|distance| (distance / threshold).ln()).sum::<f64>() / count as f64
 }
 
 /// The batches of all chains after burn-in.
@@ -192,7 +213,11 @@ impl Sampling {
         let count = kept[0].sums.len() / groups[0].lanes;
         let judge = |figure: usize| batches.figure(figure).judge(count <= RANKED_FIGURES);
         let mut judged: Vec<Judged> = (0..count).into_par_iter().map(judge).collect();
-        judged.extend(batches.witness().map(|witness| Judged { contributors: f64::NAN, ..witness.judge(true) }));
+        judged.extend(batches.witness().map(|witness| Judged {
+            contributors: f64::NAN,
+            tail_index: f64::NAN,
+            ..witness.judge(true)
+        }));
 
         // How often the chains look afresh, going by what they saw often enough to tell.
         let least_ess =
@@ -241,7 +266,9 @@ impl Sampling {
             Some(Shortfall::NothingVaried { is_hopeless: false })
         } else if tail_ess < needed_in_tails {
             Some(Shortfall::FewInTails { ess: tail_ess, needed: needed_in_tails })
-        } else if least(|own| own.contributors) < LEAST_CONTRIBUTORS {
+        } else if least(|own| own.contributors) < LEAST_CONTRIBUTORS
+            || judged.iter().any(|own| own.tail_index > MAX_TAIL_INDEX)
+        {
             Some(Shortfall::HeavyTail)
         } else {
             None

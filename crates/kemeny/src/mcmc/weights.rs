@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use super::{Sampler, Samples, Sampling, Totals};
+use super::{Diagnosed, Sampler, Samples, Sampling, Totals};
 use crate::analysis::per_state;
 use crate::chain::Matrix;
 use crate::error::invalid;
@@ -100,10 +100,10 @@ impl Weights {
             Ok(Walker { weights: &weights, proposal: proposal.as_ref(), alias: alias.as_ref(), state })
         };
         let total = Wide::sum(weights.iter().copied());
-        let shares: Vec<f64> = weights.iter().map(|&weight| (weight / total).to_f64()).collect();
         // Chains that all but never leave one state cannot be judged.
-        if shares[possible[0]] > 1.0 - 1e-4 {
-            return sampling.with_known(&shares, |brief| brief.run(32, 1, walker));
+        if (weights[possible[0]] / total).to_f64() > 1.0 - 1e-4 {
+            let shares = weights.iter().map(|&weight| Diagnosed::computed(weight / total)).collect();
+            return sampling.with_known(shares, |brief| brief.run(32, 1, walker));
         }
         sampling.run(32, 1, walker)
     }

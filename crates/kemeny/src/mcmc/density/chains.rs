@@ -93,8 +93,13 @@ impl<'a> Chains<'a> {
     fn record(&self, space: &Space, totals: &mut Totals) -> Result<()> {
         let columns = space.columns(&self.points).columns;
         for (index, figure) in self.figures.iter().enumerate() {
+            let is_event = figure.is_event();
             for (lane, value) in observe(*figure, &columns)?.into_iter().enumerate() {
-                totals.add(index, lane, value, 1.0);
+                if is_event {
+                    totals.add_event(index, lane, value == 1.0, 1.0);
+                } else {
+                    totals.add(index, lane, value, 1.0);
+                }
             }
         }
         let bump = &self.mixture.bumps[0];

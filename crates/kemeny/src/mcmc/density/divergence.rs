@@ -6,6 +6,7 @@ use super::mixture::{log_sum, normals};
 use super::modes::{Mode, find_modes};
 use super::space::{Point, Surface};
 use crate::Result;
+use crate::groups::highest;
 use crate::random::stream;
 
 /// The most mass that may lie in the fringe of the box, as a share of a ray's or of the whole.
@@ -14,6 +15,10 @@ pub(super) const FRINGE_SHARE: f64 = 3e-4;
 const POLE_SHARE: f64 = 1e-5;
 /// A tail that holds a smaller share than this may be rounding noise.
 const NOISE_SHARE: f64 = 1e-9;
+/// Near a pole, 1/r^p has a finite integral if p is below the dimension, and a finite variance if below half of it.
+const STEEPEST_FOR_A_MEAN: f64 = 0.97;
+const STEEPEST_FOR_A_VARIANCE: f64 = 0.45;
+const POLES_OF_A_SHEET: usize = 4;
 const SLANTED_RAYS: usize = 8;
 /// Each leap along a ridge goes this many times as far as the last.
 const LEAP: f64 = 300.0;
@@ -22,6 +27,15 @@ const LEAP: f64 = 300.0;
 pub(super) fn diverges(surface: Surface, modes: &[Mode], log_mass: f64) -> Result<Option<Vec<f64>>> {
     if let Some(pole) = modes.iter().find(|mode| mode.is_pole() && mode.log_mass() > log_mass + POLE_SHARE.ln()) {
         return Ok(Some(surface.space.values(&pole.shape.centre)));
+    }
+    let poles: Vec<&Mode> = modes.iter().filter(|mode| mode.is_pole()).collect();
+    // Climbs end at many different poles where these form a line or a sheet.
+    let dimension = if poles.len() >= POLES_OF_A_SHEET { 1 } else { surface.space.dimension() };
+    let steepest = if surface.is_density { STEEPEST_FOR_A_MEAN } else { STEEPEST_FOR_A_VARIANCE };
+    for pole in poles {
+        if order(surface, pole)? > steepest * dimension as f64 {
+            return Ok(Some(surface.space.values(&pole.shape.centre)));
+        }
     }
     let Some(Mode { shape, .. }) = modes.first() else { return Ok(None) };
     let size = shape.centre.len();
@@ -45,6 +59,19 @@ pub(super) fn diverges(surface: Surface, modes: &[Mode], log_mass: f64) -> Resul
         }
     }
     Ok(None)
+}
+
+/// The power p by which a pole grows as 1/r^p, along its narrowest axis.
+fn order(surface: Surface, pole: &Mode) -> Result<f64> {
+    let centre = &pole.shape.centre;
+    let axis = highest(0..centre.len(), |axis| -pole.shape.width(axis));
+    let points = [1e-11, 1e-9].map(|distance| {
+        let mut point = centre.clone();
+        point[axis] += distance * centre[axis].abs().max(1.0);
+        point
+    });
+    let heights = surface.heights(&points)?;
+    Ok(if heights[1].is_finite() { (heights[0] - heights[1]) / 100f64.ln() } else { 0.0 })
 }
 
 /// The variables' values far out on a ridge that keeps its height, as that of exp(-(x - y)^2) does. No ray is aimed

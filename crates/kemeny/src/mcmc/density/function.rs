@@ -57,6 +57,11 @@ pub trait Function: Sync {
     fn terms(&self) -> Vec<Box<dyn Function>> {
         Vec::new()
     }
+
+    /// Whether it can only be 0 or 1. The chance of such an event has an error even if the event is never seen.
+    fn is_event(&self) -> bool {
+        false
+    }
 }
 
 impl<F: Fn(&[Vec<f64>]) -> Result<Vec<f64>> + Sync> Function for F {

@@ -12,14 +12,13 @@ mod modes;
 mod pilot;
 mod space;
 
-use std::time::Instant;
-
 use rayon::prelude::*;
 
 pub use function::{Function, SignedLog};
 pub(crate) use pilot::{Pilot, Weighted};
 pub(crate) use space::{Space, Surface, check_sides};
 
+use super::clock::Clock;
 use super::{Samples, Sampling};
 use crate::error::invalid;
 use crate::{Error, Result};
@@ -61,15 +60,8 @@ impl Density<'_> {
         if figures.is_empty() {
             invalid!("there is no figure to observe");
         }
-        let start = Instant::now();
-        let is_late = sampling.deadline()?;
-        let check_in = || {
-            if sampling.sweeps.is_none() && is_late() {
-                let seconds = sampling.max_time;
-                return Err(Error::Limit(format!("after {seconds} s the proposals were not ready. Raise --max-time")));
-            }
-            sampling.settings.progress("adapting", 0.0)
-        };
+        let clock = Clock::start(sampling)?;
+        let check_in = || clock.check("adapting its proposals", 0.0);
         let space = Space::new(self.sides)?;
         let exponential = Exponential(self.function);
         let function = if self.is_log { &exponential } else { self.function };
@@ -79,11 +71,9 @@ impl Density<'_> {
             figures.par_iter().enumerate().map(|(index, figure)| variance(surface, &pilot, *figure, index)).collect();
         let variances = variances.into_iter().collect::<Result<Vec<f64>>>()?;
 
-        // The run watches the clock itself, and has what time the pilot left.
-        let seconds_used = (start.elapsed().as_secs_f64() * 10.0).floor() / 10.0;
-        let max_time = (((sampling.max_time - seconds_used) * 1e3).round() / 1e3).max(1e-3);
         let surface = Surface { check_in: &|| Ok(()), ..surface };
-        let mut samples = Sampling { max_time, ..sampling.clone() }
+        let mut samples = clock
+            .remaining(1.0)
             .run(CHAINS, LANES, |_, count, random| Chains::new(surface, &pilot, figures, count, random))?;
 
         let least_ess = samples.figures.iter().fold(f64::INFINITY, |least, figure| least.min(figure.ess));
@@ -93,7 +83,7 @@ impl Density<'_> {
             // variance there, then the chains have not yet seen enough to judge their own error.
             let ess = if figure.ess.is_finite() { figure.ess } else { least_ess };
             let error = (variance / ess).sqrt();
-            if error > 1.1 * figure.estimate.standard_error {
+            if error > 1.1 * figure.estimate.standard_error.max(0.0) {
                 figure.estimate.standard_error = error;
             }
         }

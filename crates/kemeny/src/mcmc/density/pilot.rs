@@ -12,6 +12,7 @@ use super::mixture::{Mixture, log_sum};
 use super::modes::{Mode, find_modes};
 use super::space::{Point, Surface};
 use crate::error::invalid;
+use crate::groups::highest;
 use crate::random::{Random, stream};
 use crate::{Error, Result};
 
@@ -141,8 +142,8 @@ impl Pilot {
         };
         let (mut bumps, mut masses): (Vec<_>, Vec<_>) = self.mixture.bumps.par_iter().enumerate().map(refitted).unzip();
         if may_grow {
-            let heaviest = index_of_greatest(&shares);
-            let nearest = index_of_greatest(&splits[heaviest]);
+            let heaviest = highest(0..shares.len(), |draw| shares[draw]);
+            let nearest = highest(0..bumps.len(), |bump| splits[heaviest][bump]);
             bumps.push(bumps[nearest].moved(points[heaviest].clone(), 0.8));
             masses.push(shares[heaviest].max(0.05));
         }
@@ -156,12 +157,8 @@ fn refuse_at(surface: Surface, place: Option<Vec<f64>>) -> Result<()> {
     let fault = if surface.is_density { "the density cannot be normalised" } else { "the integral diverges" };
     Err(Error::Limit(format!(
         "{fault}, or too much of it lies where draws in floating point cannot reach: see the function's size near \
-         {place:?}. Narrow the box, or change the variables"
+         {place:?}. Put any pole at an end of the box, narrow the box, or change the variables"
     )))
-}
-
-fn index_of_greatest(values: &[f64]) -> usize {
-    (0..values.len()).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0)
 }
 
 fn refit_bump(bump: &Ellipsoid, points: &[Point], weights: &[f64]) -> Option<Ellipsoid> {

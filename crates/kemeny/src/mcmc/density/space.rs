@@ -225,14 +225,18 @@ impl Surface<'_> {
             let is_negative = value.sign < 0.0 && value.log > f64::NEG_INFINITY;
             if value.log.is_nan() || value.log == f64::INFINITY || (self.is_density && is_negative) {
                 let place = self.space.values(point);
-                if self.is_density {
+                if self.is_density && is_negative {
                     invalid!(
-                        "the density is {:?} at {place:?}, and must be finite and not negative; if the formula is its \
-                         logarithm, add --log",
+                        "the density is {:?} at {place:?}; if the formula is its logarithm, add --log",
                         value.value()
                     );
                 }
-                invalid!("the function is {} at {place:?}, and must be finite", value.value());
+                if value.log == f64::INFINITY {
+                    invalid!(
+                        "the function is infinite at {place:?}, so its integral may diverge. Put any pole at an end of the box"
+                    );
+                }
+                invalid!("the function is not a number at {place:?}");
             }
         }
         Ok(values)

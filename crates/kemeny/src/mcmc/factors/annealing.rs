@@ -4,14 +4,14 @@
 //! backwards from the mode show that weight. If it dwarfs the estimate, the forward paths may all have missed the mode.
 
 use std::f64::consts::LN_10;
-use std::sync::{Mutex, OnceLock};
 
 use rayon::prelude::*;
 
-use super::clock::Clock;
 use super::energies::{Energies, State};
 use super::modes;
 use crate::mcmc::Count;
+use crate::mcmc::clock::Clock;
+use crate::mcmc::counting::Weighed;
 use crate::random::{Random, stream};
 use crate::{Error, Result};
 
@@ -24,13 +24,6 @@ const BACKWARD_PATHS: usize = 5;
 /// of forward paths.
 const GREATEST_RATIO: f64 = 50.0;
 const GREATEST_SHARE: f64 = 0.05;
-
-/// The forward paths that the estimate rests on.
-#[derive(Default)]
-struct Effort {
-    steps: usize,
-    paths: usize,
-}
 
 fn beta(step: usize, steps: usize) -> f64 {
     (step as f64 / steps as f64).powi(2)
@@ -49,25 +42,15 @@ fn log_states(model: &Energies) -> f64 {
 pub(super) fn count(model: &Energies, clock: &Clock) -> Result<Count> {
     let modes = modes::find(model, clock)?;
     let sampling = clock.remaining(FORWARD_SHARE);
-    let effort = Mutex::new(Effort::default());
-    // This deadline starts after the estimator's own, so the estimator stops once paths are being cut short.
-    let deadline = OnceLock::new();
-    let count = sampling.count(Some(FIRST_STEPS), |steps, random| {
-        let fresh = sampling.deadline()?;
-        let is_late = deadline.get_or_init(|| fresh);
-        let mut logs = Vec::new();
-        for _ in 0..PATHS_AT_ONCE {
-            logs.extend(forward(model, steps, random, is_late, clock)?);
-        }
-        let mut effort = effort.lock().expect("no thread panics with the lock");
-        if steps > effort.steps {
-            *effort = Effort { steps, paths: 0 };
-        }
-        effort.paths += logs.len();
-        Ok(logs)
-    })?;
+    let Weighed { count, effort: steps, draws: paths } =
+        sampling.count(Some(FIRST_STEPS), |steps, random, is_late| {
+            let mut logs = Vec::new();
+            for _ in 0..PATHS_AT_ONCE {
+                logs.extend(forward(model, steps, random, is_late, clock)?);
+            }
+            Ok(logs)
+        })?;
 
-    let Effort { steps, paths } = effort.into_inner().expect("no thread panics with the lock");
     let allowed = count.log10.mean * LN_10 + GREATEST_RATIO.min(GREATEST_SHARE * paths as f64).ln();
     for (number, mode) in modes.iter().enumerate() {
         let path = |path: usize| {
@@ -93,7 +76,7 @@ fn forward(
     model: &Energies,
     steps: usize,
     random: &mut Random,
-    is_late: &impl Fn() -> bool,
+    is_late: &dyn Fn() -> bool,
     clock: &Clock,
 ) -> Result<Option<f64>> {
     let mut state = model.random_state(random);

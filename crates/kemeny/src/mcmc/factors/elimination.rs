@@ -1,11 +1,10 @@
 //! Summing variables out one at a time, which gives the total weight and, backwards, marginals and exact draws.
 
 use super::Factor;
-use super::clock::Clock;
 use super::order::{self, Plan};
 use super::scaling::{Bounded, SAFE_SPAN, Weight, in_doubles};
 use super::table::{entries, product, project};
-use crate::mcmc::Sampling;
+use crate::mcmc::clock::Clock;
 use crate::random::{Random, pick};
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
@@ -39,15 +38,14 @@ impl Plan {
 pub(in crate::mcmc) fn total_weight(
     sizes: &[usize],
     factors: &[Factor<Fraction>],
-    sampling: &Sampling,
+    clock: &Clock,
 ) -> Result<Option<Number>> {
-    let clock = Clock::start(sampling)?;
-    let Some(plan) = plan(sizes, factors, &clock)? else { return Ok(None) };
+    let Some(plan) = plan(sizes, factors, clock)? else { return Ok(None) };
     if plan.allows_whole_numbers() && factors.iter().flat_map(|factor| &factor.table).all(Fraction::is_int) {
-        return exact_total(sizes, factors.to_vec(), &plan, &clock).map(Some);
+        return exact_total(sizes, factors.to_vec(), &plan, clock).map(Some);
     }
     let factors: Vec<_> = factors.iter().map(|factor| factor.map(|weight| Wide::from(weight))).collect();
-    rounded_total(sizes, &factors, &plan, &clock).map(Some)
+    rounded_total(sizes, &factors, &plan, clock).map(Some)
 }
 
 pub(super) fn exact_total(

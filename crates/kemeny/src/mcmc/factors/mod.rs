@@ -2,7 +2,6 @@
 
 mod annealing;
 mod block;
-mod clock;
 mod elimination;
 mod energies;
 mod model;
@@ -14,7 +13,6 @@ mod scaling;
 mod table;
 mod tempering;
 
-use clock::Clock;
 pub(super) use elimination::total_weight;
 use elimination::{Buckets, Keep};
 use energies::Energies;
@@ -23,9 +21,10 @@ use order::Plan;
 use pairwise::Pairwise;
 pub use table::Factor;
 
+use super::clock::Clock;
 use super::{Count, Diagnosed, Samples, Sampling, Scan, Share, Totals, kernel};
 use crate::error::invalid;
-use crate::{Chain, Error, Estimate, Fraction, Result, Scalar, Wide};
+use crate::{Chain, Error, Fraction, Result, Scalar, Wide};
 
 /// The trial of single sites has a fixed length, so that the choice of moves does not depend on the machine.
 const TRIAL_SWEEPS: u64 = 1000;
@@ -87,13 +86,6 @@ fn tally(values: &[u32], offsets: &[usize], totals: &mut Totals) {
     }
 }
 
-/// A computed chance. One that is too small for a double keeps an error, so that it does not pass for impossible.
-fn computed(chance: Wide) -> Diagnosed {
-    let mean = chance.to_f64();
-    let standard_error = if chance.is_zero() || mean.is_normal() { 0.0 } else { f64::MIN_POSITIVE };
-    Diagnosed { estimate: Estimate { mean, standard_error }, ess: f64::NAN, r_hat: f64::NAN }
-}
-
 impl FactorGraph {
     /// Finds the chance of each value of each variable in turn, and says how.
     ///
@@ -105,7 +97,7 @@ impl FactorGraph {
         if !self.has_states {
             return Err(impossible());
         }
-        let wants_draws = sampling.chains.is_some() || sampling.sweeps.is_some() || sampling.keep_draws;
+        let wants_draws = sampling.wants_draws();
         if moves == Some(Moves::Exact) && wants_draws {
             invalid!("exact marginals have no chains, sweeps or draws; use --moves block for exact draws");
         }
@@ -151,19 +143,10 @@ impl FactorGraph {
         if buckets.total().is_zero() { Err(impossible()) } else { Ok(buckets) }
     }
 
-    /// The exact marginals, as a run of one chain that made no sweeps.
+    /// The exact marginals, as a run of no chains.
     fn marginals(&self, plan: &Plan, clock: &Clock) -> Result<Samples> {
         let marginals = elimination::marginals(&self.sizes, &self.factors, plan, clock)?;
-        Ok(Samples {
-            figures: marginals.into_iter().flatten().map(computed).collect(),
-            converged: true,
-            sweeps: 0,
-            burn_in: 0,
-            thinning: 1,
-            trace: vec![Vec::new()],
-            draws: vec![Vec::new()],
-            seed: clock.sampling.seed,
-        })
+        Ok(Samples::exact(marginals.into_iter().flatten().map(Diagnosed::computed).collect(), clock.sampling.seed))
     }
 
     /// Samples by single sites or by tempering. Some chains start at the modes, so that the diagnostics see those.
@@ -186,8 +169,8 @@ impl FactorGraph {
                     ess: 1.0,
                     keep_draws: false,
                     share: Share::All,
-                    settings: clock.stopping_settings(),
-                    ..clock.sampling.clone()
+                    limits_sweeps: clock.sampling.is_timed(),
+                    ..clock.remaining(1.0)
                 };
                 let tried = on_sites(&trial);
                 clock.check("trying single sites", 1.0)?;
@@ -206,10 +189,11 @@ impl FactorGraph {
         let mut found = std::mem::take(&mut samples.figures).into_iter();
         for (remaining, &size) in self.remaining.iter().zip(&self.full_sizes) {
             let first = samples.figures.len();
-            samples.figures.resize(first + size, computed(Wide::ZERO));
+            samples.figures.resize(first + size, Diagnosed::computed(Wide::ZERO));
             for (&value, figure) in remaining.iter().zip(&mut found) {
                 let is_certain = remaining.len() == 1;
-                samples.figures[first + value as usize] = if is_certain { computed(Wide::ONE) } else { figure };
+                samples.figures[first + value as usize] =
+                    if is_certain { Diagnosed::computed(Wide::ONE) } else { figure };
             }
         }
         for draw in samples.draws.iter_mut().flatten() {
@@ -255,12 +239,9 @@ impl FactorGraph {
     pub fn kernel(&self, scan: Scan) -> Result<Chain> {
         let sampling = Sampling::default();
         let clock = Clock::start(&sampling)?;
-        let too_large = || {
-            let most = kernel::MAX_STATES;
-            Error::Limit(format!("a kernel is written only for a small instance, of at most {most} states"))
-        };
-        let plan = self.plan_with_backward_pass(&clock)?.ok_or_else(too_large)?;
-        let mut starts = self.buckets(&plan, &clock)?.possible_states(kernel::MAX_STATES).ok_or_else(too_large)?;
+        let plan = self.plan_with_backward_pass(&clock)?.ok_or_else(kernel::too_large)?;
+        let mut starts =
+            self.buckets(&plan, &clock)?.possible_states(kernel::MAX_STATES).ok_or_else(kernel::too_large)?;
         // The kernel's states are named by the values as they were given.
         for start in &mut starts {
             for (value, remaining) in start.iter_mut().zip(&self.remaining) {
@@ -270,7 +251,7 @@ impl FactorGraph {
         let factors = self.in_fractions()?;
         let touching = table::touching(self.sizes.len(), &factors);
         let sites: Vec<usize> = (0..self.sizes.len()).collect();
-        kernel::of_sites_from(starts, &sites, scan, |state, site| {
+        kernel::of_sites(starts, &sites, scan, |state, site| {
             let position = |(value, remaining): (&u32, &Vec<u32>)| remaining.partition_point(|own| own < value) as u32;
             let mut positions: Vec<u32> = state.iter().zip(&self.remaining).map(position).collect();
             let mut weights = vec![Fraction::ZERO; self.full_sizes[site]];

@@ -4,10 +4,10 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::Factor;
-use super::clock::Clock;
 use super::energies::{Energies, Energy, State};
 use crate::Result;
 use crate::groups::highest;
+use crate::mcmc::clock::Clock;
 use crate::random::stream;
 
 /// The table entries that the search may look at. A run of fixed length asked for little work, and gets less.

@@ -7,8 +7,8 @@ use rand::Rng;
 use rayon::prelude::*;
 
 use super::Factor;
-use super::clock::Clock;
 use crate::Result;
+use crate::mcmc::clock::Clock;
 use crate::random::stream;
 
 /// The most entries in one table.

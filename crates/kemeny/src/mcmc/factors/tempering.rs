@@ -2,10 +2,10 @@
 //!
 //! The replicas of a ladder depend on each other, so a whole ladder is one chain, and its figures are its coldest rung's.
 
-use super::clock::Clock;
 use super::energies::{Energies, State};
 use super::{modes, tally};
 use crate::Result;
+use crate::mcmc::clock::Clock;
 use crate::mcmc::engine::accepts;
 use crate::mcmc::{Sampler, Samples, Sampling, Totals};
 use crate::random::{Random, stream};

@@ -4,14 +4,17 @@ mod exact;
 
 use rayon::prelude::*;
 
+use super::clock::Clock;
 use super::engine::accepts;
-use super::{Count, Sampler, Samples, Sampling, Scan, Totals, kernel};
+use super::{Count, Diagnosed, Sampler, Samples, Sampling, Scan, Totals, kernel};
 use crate::error::invalid;
 use crate::random::{Random, below, stream, uniform};
 use crate::solve::common_denominator;
-use crate::{Chain, Error, Estimate, Fraction, Result, Scalar, Settings};
+use crate::{Chain, Error, Estimate, Fraction, Result, Scalar};
 
 const ANNEALINGS: u64 = 8;
+/// The most items that are tried, over all greedy loads.
+const GREEDY_WORK: usize = 10_000_000;
 /// A sampled count may lie so many powers of ten below its bound.
 const MAX_HEADROOM: f64 = 4.0;
 
@@ -32,6 +35,19 @@ pub struct Load {
     pub value: f64,
     /// Their total weight.
     pub weight: f64,
+}
+
+/// From [`Knapsack::solve`].
+#[derive(Debug, Clone)]
+pub struct Solution {
+    /// The most valuable load that was found.
+    pub best: Load,
+    /// Whether it is proved that no load is worth more.
+    pub is_optimal: bool,
+    /// The best value if items could be cut.
+    pub upper_bound: f64,
+    /// The mean value, if there was a beta.
+    pub samples: Option<Samples>,
 }
 
 #[derive(Clone)]
@@ -112,31 +128,73 @@ impl Knapsack {
         })
     }
 
-    /// The [optimum](Self::optimum) where that is cheap, and otherwise the best load that annealing finds.
-    pub fn best(&self, seed: u64, settings: &Settings) -> Result<Load> {
-        match self.optimum(settings)? {
-            Some(load) => Ok(load),
-            None => self.anneal(seed, settings),
+    /// The best load, proved where that is cheap, and with `beta` the mean value where a load has the weight
+    /// e^(`beta` · value). That mean is exact where it is cheap, unless chains or draws are asked for.
+    pub fn solve(&self, beta: Option<f64>, scan: Scan, sampling: &Sampling) -> Result<Solution> {
+        let clock = Clock::start(sampling)?;
+        if beta.is_none() && sampling.keep_draws {
+            invalid!("there are draws only with --beta");
         }
+        let optimum = self.optimum(&clock)?;
+        let is_optimal = optimum.is_some();
+        let best = optimum.map_or_else(|| self.anneal(&clock), Ok)?;
+        let samples = beta.map(|beta| self.mean_value(beta, scan, &best, &clock)).transpose()?;
+        Ok(Solution { upper_bound: self.upper_bound().max(best.value), best, is_optimal, samples })
     }
 
-    /// Takes the most valuable items first, which finds a heavy item that would crowd out the dense ones.
-    fn packed_by_value(&self) -> Packing<'_> {
-        let mut items = self.by_density();
-        items.sort_by(|&a, &b| self.values[b].total_cmp(&self.values[a]));
-        self.packed(items.into_iter())
+    /// The mean value where a load has the weight e^(`beta` · value), as [`Self::solve`] finds it.
+    pub fn sample(&self, beta: f64, scan: Scan, sampling: &Sampling) -> Result<Samples> {
+        Ok(self.solve(Some(beta), scan, sampling)?.samples.expect("a beta brings a mean value"))
+    }
+
+    fn mean_value(&self, beta: f64, scan: Scan, best: &Load, clock: &Clock) -> Result<Samples> {
+        self.check(beta)?;
+        if !clock.sampling.wants_draws()
+            && let Some(loads) = self.ensemble(beta, clock)?
+        {
+            return Ok(Samples::exact(vec![Diagnosed::exact(loads.mean_value)], clock.sampling.seed));
+        }
+        // Chains start at the best load too, so that they disagree if the others cannot reach it.
+        clock.remaining(1.0).run(16, 1, |chain, _, random| {
+            let size = self.values.len();
+            let start = match chain % 4 {
+                0 => self.packed(best.items.iter().copied()),
+                1 => self.packed(0..0),
+                2 => self.packed(self.by_density().into_iter()),
+                _ => self.packed((0..size).map(|_| below(size, random))),
+            };
+            Ok(Walker::new(start, beta, scan))
+        })
+    }
+
+    /// The best greedy load that begins with one of the most valuable items, which the dense ones might crowd out.
+    fn best_greedy(&self) -> Packing<'_> {
+        let by_density = self.by_density();
+        let mut by_value = by_density.clone();
+        by_value.sort_by(|&a, &b| self.values[b].total_cmp(&self.values[a]));
+        let mut best = self.packed(by_density.iter().copied());
+        for &first in by_value.iter().take(GREEDY_WORK / self.values.len() + 1) {
+            for rest in [&by_density, &by_value] {
+                let packing = self.packed(std::iter::once(first).chain(rest.iter().copied()));
+                if packing.value > best.value {
+                    best = packing;
+                }
+            }
+        }
+        best
     }
 
     /// The best load that annealing finds. Each move flips up to three items, mostly near the greedy load's edge.
-    pub fn anneal(&self, seed: u64, settings: &Settings) -> Result<Load> {
+    fn anneal(&self, clock: &Clock) -> Result<Load> {
         let items = self.by_density();
         let greedy = self.packed(items.iter().copied());
         let Some(edge) = items.iter().position(|&item| !greedy.is_in[item]) else { return Ok(greedy.load()) };
         let (stages, scale) = (200, items.iter().map(|&item| self.values[item]).sum::<f64>() / items.len() as f64);
         let anneal = |run: u64| {
-            let (random, mut now, mut best) = (&mut stream(seed, u64::MAX - run), greedy.clone(), greedy.clone());
+            let (random, mut now, mut best) =
+                (&mut stream(clock.sampling.seed, u64::MAX - run), greedy.clone(), greedy.clone());
             for stage in 0..stages {
-                settings.progress("annealing", f64::from(stage) / f64::from(stages))?;
+                clock.check("annealing", f64::from(stage) / f64::from(stages))?;
                 let beta = 5.0 / scale * 400f64.powf(f64::from(stage) / f64::from(stages));
                 for _ in 0..(200 * items.len()).min(25_000) {
                     let reach = [items.len(), 40, 10][below(3, random)];
@@ -155,31 +213,8 @@ impl Knapsack {
             Ok(best.load())
         };
         let mut loads: Vec<Load> = (0..ANNEALINGS).into_par_iter().map(anneal).collect::<Result<_>>()?;
-        loads.push(self.packed_by_value().load());
+        loads.push(self.best_greedy().load());
         Ok(loads.into_iter().fold(greedy.load(), |best, load| if load.value > best.value { load } else { best }))
-    }
-
-    fn walker(&self, beta: f64, scan: Scan, chain: usize, random: &mut Random) -> Walker<'_> {
-        let size = self.values.len();
-        let packing = match chain % 4 {
-            0 => self.packed(self.by_density().into_iter()),
-            1 => self.packed(0..0),
-            2 => self.packed_by_value(),
-            _ => self.packed((0..size).map(|_| below(size, random))),
-        };
-        Walker { packing, scan, chances: self.values.iter().map(|value| 1.0 / (1.0 + (-beta * value).exp())).collect() }
-    }
-
-    /// Estimates the mean value where a load has the weight e^(`beta` · value).
-    pub fn sample(&self, beta: f64, scan: Scan, sampling: &Sampling) -> Result<Samples> {
-        self.check(beta)?;
-        sampling.run(16, 1, |chain, _, random| Ok(self.walker(beta, scan, chain, random)))
-    }
-
-    /// That mean by dynamic programming, unless the loads have too many different weights.
-    pub fn mean_value(&self, beta: f64) -> Result<Option<f64>> {
-        self.check(beta)?;
-        Ok(self.ensemble(beta).map(|loads| loads.mean_value))
     }
 
     fn check(&self, beta: f64) -> Result<()> {
@@ -194,7 +229,7 @@ impl Knapsack {
         let items: Vec<usize> = (0..self.values.len()).collect();
         let odds = self.values.iter().map(|value| Fraction::from_number(&(beta * value).exp().into()));
         let Some(odds) = odds.collect::<Option<Vec<_>>>() else { invalid!("beta is too large for a kernel") };
-        kernel::of_sites(vec![0; items.len()], &items, scan, |state, site| {
+        kernel::of_sites(vec![vec![0; items.len()]], &items, scan, |state, site| {
             let weight: u128 =
                 items.iter().filter(|&&item| item == site || state[item] == 1).map(|&item| self.weights[item]).sum();
             vec![Fraction::ONE, if weight <= self.capacity { odds[site].clone() } else { Fraction::ZERO }]
@@ -205,19 +240,25 @@ impl Knapsack {
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         if by_frequency {
             return sampling.count_by_frequency(&vec![0.0; self.values.len()], |chain, random| {
-                Ok(self.walker(0.0, Scan::Systematic, chain, random))
+                let size = self.values.len();
+                let start = self.packed((0..size * (chain % 2)).map(|_| below(size, random)));
+                Ok(Walker::new(start, 0.0, Scan::Systematic))
             });
         }
-        if let Some(count) = self.count_exactly() {
+        let clock = Clock::start(sampling)?;
+        if let Some(count) = self.count_exactly(&clock)? {
             return Ok(Count::known(&Fraction::from(count).into()));
         }
-        self.count_by_tilting(0.0, sampling)
+        self.count_by_tilting(0.0, &clock.remaining(1.0))
     }
 
     /// The sum over loads of e^(`beta` · value), found as the count is.
     pub fn partition_function(&self, beta: f64, sampling: &Sampling) -> Result<Count> {
         self.check(beta)?;
-        let Some(loads) = self.ensemble(beta) else { return self.count_by_tilting(beta, sampling) };
+        let clock = Clock::start(sampling)?;
+        let Some(loads) = self.ensemble(beta, &clock)? else {
+            return self.count_by_tilting(beta, &clock.remaining(1.0));
+        };
         Ok(Count { log10: Estimate::exact(loads.log_total / std::f64::consts::LN_10), exact: None, converged: true })
     }
 
@@ -243,7 +284,7 @@ impl Knapsack {
             let weight: u128 = taken.map(|(&item, _)| self.weights[item]).sum();
             if weight > self.capacity { f64::NEG_INFINITY } else { normaliser + tilt * share(weight) }
         };
-        let count = sampling.count(None, |_, random| Ok((0..1000).map(|_| weigh(random)).collect()))?;
+        let count = sampling.count(None, |_, random, _| Ok((0..1000).map(|_| weigh(random)).collect()))?.count;
         // No draw can weigh more than a full load. If the mean is far below that, unseen draws may make most of it.
         let headroom = (normaliser + tilt) / std::f64::consts::LN_10 - count.log10.mean;
         if headroom > MAX_HEADROOM {
@@ -260,6 +301,13 @@ struct Walker<'a> {
     packing: Packing<'a>,
     scan: Scan,
     chances: Vec<f64>,
+}
+
+impl<'a> Walker<'a> {
+    fn new(packing: Packing<'a>, beta: f64, scan: Scan) -> Self {
+        let chances = packing.model.values.iter().map(|value| 1.0 / (1.0 + (-beta * value).exp())).collect();
+        Self { packing, scan, chances }
+    }
 }
 
 impl Sampler for Walker<'_> {

@@ -17,9 +17,10 @@ pub(super) fn tables(mut rows: Vec<usize>, mut columns: Vec<usize>, sampling: &S
         Some(count) => Ok(Count::known(&Fraction::from(count).into())),
         None => {
             let (rows, columns) = if rows.len() >= columns.len() { (rows, columns) } else { (columns, rows) };
-            sampling.count(None, |_, random| {
+            let weighed = sampling.count(None, |_, random, _| {
                 Ok((0..(2000 / rows.len()).max(1)).map(|_| log_weight(&rows, columns.clone(), random)).collect())
-            })
+            })?;
+            Ok(weighed.count)
         }
     }
 }

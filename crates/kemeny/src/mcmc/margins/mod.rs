@@ -7,7 +7,7 @@ mod trade;
 
 pub use statistic::Statistic;
 
-use super::{Count, Sampler, Samples, Sampling, Totals, kernel};
+use super::{Count, Diagnosed, Sampler, Samples, Sampling, Totals, kernel};
 use crate::error::invalid;
 use crate::random::Random;
 use crate::{Chain, Fraction, Result};
@@ -114,7 +114,8 @@ impl BinaryTable {
             Ok(Trader { table, switches, test: Some(Test { statistic, table: self, observed }), value: observed })
         };
         if self.is_nested() {
-            return sampling.with_known(&[1.0, observed], |brief| brief.run(8, 1, trader));
+            return sampling
+                .with_known(vec![Diagnosed::exact(1.0), Diagnosed::exact(observed)], |brief| brief.run(8, 1, trader));
         }
         let mut samples = sampling.run(8, 1, trader)?;
         samples.figures.swap(0, 1);
@@ -150,7 +151,7 @@ impl BinaryTable {
             return Err(crate::Error::Limit("a kernel is written for at most 12 rows and 12 columns".into()));
         }
         let (rows, masks) = (self.rows, || 0..1u32 << self.columns);
-        kernel::of_moves(self.bits.iter().map(|&row| row as u32).collect(), rows / 2, |state, _| {
+        kernel::of_moves(vec![self.bits.iter().map(|&row| row as u32).collect()], rows / 2, |state, _| {
             let of_pair = |(a, b): (usize, usize)| {
                 let differ = state[a] ^ state[b];
                 let keeps_sums =

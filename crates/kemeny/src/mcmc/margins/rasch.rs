@@ -97,7 +97,8 @@ fn check_linked(right: &BinaryTable, wrong: &BinaryTable) -> Result<()> {
     let graph = crate::chain::Matrix::from_rows((0..right.rows).map(beaten));
     if crate::structure::Components::new(graph.pattern(), |_| true, |_, _| ()).count() > 1 {
         invalid!(
-            "some items are never missed by anyone who gets one of the others right, so their difficulties are infinite"
+            "some items are never missed by anyone who gets one of the others right, or are never asked with them, so \
+             their difficulties cannot be compared"
         );
     }
     Ok(())

@@ -1,11 +1,9 @@
 //! One time limit for all the stages of a job.
 
-use std::ops::ControlFlow;
-use std::sync::Arc;
 use std::time::Instant;
 
 use crate::mcmc::Sampling;
-use crate::{Error, Monitor, Result, Settings};
+use crate::{Error, Result};
 
 pub(super) struct Clock<'a> {
     pub sampling: &'a Sampling,
@@ -22,7 +20,7 @@ impl<'a> Clock<'a> {
     /// Reports progress, and fails once the time is up.
     pub fn check(&self, stage: &'static str, done: f64) -> Result<()> {
         let seconds = self.sampling.max_time;
-        if self.start.elapsed().as_secs_f64() > seconds {
+        if self.sampling.is_timed() && self.start.elapsed().as_secs_f64() > seconds {
             return Err(Error::Limit(format!("after {seconds} s the run was still {stage}; raise --max-time")));
         }
         self.sampling.settings.progress(stage, done)
@@ -33,27 +31,5 @@ impl<'a> Clock<'a> {
         let spent = (10.0 * self.start.elapsed().as_secs_f64()).floor() / 10.0;
         let milliseconds = (1000.0 * share * (self.sampling.max_time - spent)).round().max(1.0);
         Sampling { max_time: milliseconds / 1000.0, ..self.sampling.clone() }
-    }
-
-    /// Settings that cancel a run once the time is up, for a run of fixed length, which looks at no clock itself.
-    pub fn stopping_settings(&self) -> Settings {
-        let settings = self.sampling.settings.clone();
-        let alarm = Alarm { start: self.start, seconds: self.sampling.max_time, settings: settings.clone() };
-        Settings { monitor: Some(Arc::new(alarm)), ..settings }
-    }
-}
-
-struct Alarm {
-    start: Instant,
-    seconds: f64,
-    settings: Settings,
-}
-
-impl Monitor for Alarm {
-    fn progress(&self, stage: &'static str, done: f64) -> ControlFlow<()> {
-        if self.start.elapsed().as_secs_f64() > self.seconds || self.settings.progress(stage, done).is_err() {
-            return ControlFlow::Break(());
-        }
-        ControlFlow::Continue(())
     }
 }
