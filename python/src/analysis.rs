@@ -26,12 +26,15 @@ pub fn ask(chain: &Chain, command: &str, options: Options) -> Result<Answer> {
     let is_brief =
         is_plain && chain.chain.size() <= FEW_STATES && !chain.chain.is_exact() && chain.chain.row_totals().is_none();
     let job = if is_brief { Job::Inline } else { Job::new(&options)? };
-    let (prepared, states) = (chain.prepared(&options, &job)?, chain.chain.states());
-    let (py, objects) = (options.py(), chain.objects.clone());
+    let prepared = chain.prepared(&options, &job)?;
+    let states = chain.chain.states();
+    let py = options.py();
+    let objects = chain.objects.clone();
     if command == "forecast" {
         let path = options.map("path", |path| path.try_iter()?.map(|label| find(states, &label?)).collect())?;
         let question = ForecastQuestion { start: options.start(states)?, steps: options.get("steps")?, path };
-        let (chains, uncertainty) = ([vec![prepared], later_chains(&options, &job)?].concat(), uncertainty(&options)?);
+        let chains = [vec![prepared], later_chains(&options, &job)?].concat();
+        let uncertainty = uncertainty(&options)?;
         return Answer::new(py, job, objects, || answers::forecast_with_intervals(&chains, question, uncertainty));
     }
     let work = work(states, command, &options)?;
@@ -50,7 +53,8 @@ fn uncertainty(options: &Options) -> Result<Uncertainty> {
 }
 
 fn work(states: &kemeny::States, command: &str, options: &Options) -> Result<Work> {
-    let (start, rewards) = (options.start(states)?, options.values("reward", states)?);
+    let start = options.start(states)?;
+    let rewards = options.values("reward", states)?;
     Ok(match command {
         "analyze" => Box::new(answers::analyze),
         "plot" => Box::new(|chain| Ok(answers::drawing(chain))),
@@ -65,7 +69,8 @@ fn work(states: &kemeny::States, command: &str, options: &Options) -> Result<Wor
             Box::new(move |chain| answers::stationary(chain, question.clone()))
         }
         "hit" => {
-            let (target, avoid) = (options.set("target", states)?, options.set("avoid", states)?);
+            let target = options.set("target", states)?;
+            let avoid = options.set("avoid", states)?;
             let question = HitQuestion {
                 passage: Passage { target, avoid, returning: options.flag("returning")? },
                 rewards,
@@ -94,7 +99,8 @@ fn work(states: &kemeny::States, command: &str, options: &Options) -> Result<Wor
             Box::new(move |chain| answers::couple(chain, question))
         }
         "martingale" => {
-            let (given, stop) = (options.map("values", |given| values(states, &given))?, options.set("stop", states)?);
+            let given = options.map("values", |given| values(states, &given))?;
+            let stop = options.set("stop", states)?;
             Box::new(move |chain| answers::martingale(chain, given.clone(), stop.clone()))
         }
         _ => return invalid(format!("there is no command '{command}'")),
@@ -119,7 +125,8 @@ fn mixing_question(options: &Options) -> Result<MixingQuestion> {
 /// The mixing of a named shuffle, or nothing for any other chain.
 #[pyfunction]
 pub fn deck_mixing(name: std::path::PathBuf, options: Options) -> Result<Option<Answer>> {
-    let (question, deck) = (mixing_question(&options)?, kemeny_io::Origin::open(&name)?.deck(&options.reading()?)?);
+    let question = mixing_question(&options)?;
+    let deck = kemeny_io::Origin::open(&name)?.deck(&options.reading()?)?;
     deck.map(|deck| {
         Answer::new(options.py(), Job::new(&options)?, Objects::default(), || answers::deck_mixing(deck, question))
     })
@@ -129,14 +136,16 @@ pub fn deck_mixing(name: std::path::PathBuf, options: Options) -> Result<Option<
 /// The commands that take no chain.
 #[pyfunction]
 pub fn ask_alone(command: &str, options: Options) -> Result<Answer> {
-    let (py, job) = (options.py(), Job::new(&options)?);
+    let py = options.py();
+    let job = Job::new(&options)?;
     if command == "models" {
         return Answer::new(py, job, Objects::default(), || kemeny::Result::Ok(answers::models()));
     }
     let labels: Bound<PyAny> = options.need("states")?;
     let (states, objects) = Objects::label(Some(&labels), labels.len()?)?;
     let [first, second] = ["first", "second"].map(|name| options.values(name, &states).map(Option::unwrap_or_default));
-    let (laws, exact) = ([first?, second?], options.flag("exact")?);
+    let laws = [first?, second?];
+    let exact = options.flag("exact")?;
     for law in &laws {
         crate::error::warn(py, kemeny::Start::Law(law.clone()).notice().as_slice())?;
     }
@@ -145,13 +154,15 @@ pub fn ask_alone(command: &str, options: Options) -> Result<Answer> {
 
 #[pyfunction]
 pub fn check(model: std::path::PathBuf, options: Options) -> Result<Answer> {
-    let (py, job, text) = (options.py(), Job::new(&options)?, |path: std::path::PathBuf| {
-        kemeny_io::prism_text(&kemeny_io::Source::open(path)?)
-    });
+    let py = options.py();
+    let job = Job::new(&options)?;
+    let text = |path: std::path::PathBuf| kemeny_io::prism_text(&kemeny_io::Source::open(path)?);
     let given =
         options.need::<Vec<String>>("property")?.into_iter().map(|text| kemeny_prism::Text::new("the property", text));
     let properties: Vec<_> = options.get("properties")?.map(text).transpose()?.into_iter().chain(given).collect();
-    let (model, constants, (exact, settings)) = (text(model)?, options.constants()?, options.solving(&job)?);
+    let model = text(model)?;
+    let constants = options.constants()?;
+    let (exact, settings) = options.solving(&job)?;
     let checked = job.run(py, || kemeny_prism::Model::new(&model, &constants, &properties)?.check(exact, &settings))?;
     crate::error::warn(py, &checked.notices)?;
     Answer::new(py, job, Objects::default(), || kemeny::Result::Ok(answers::check(checked)))

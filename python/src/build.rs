@@ -25,7 +25,8 @@ fn finish<E: Entry>(
     options: &Options,
     draft: impl FnOnce(States) -> kemeny::Result<Draft<E>> + Send,
 ) -> Result<Chain> {
-    let (py, rules) = (options.py(), options.rules()?);
+    let py = options.py();
+    let rules = options.rules()?;
     let (states, objects) = Objects::label(options.object("states")?.as_ref(), size)?;
     let job = if entries.max(size) < FEW_ENTRIES { Job::Inline } else { Job::new(options)? };
     let precision = if options.flag("single")? { Precision::Single } else { Precision::Double };
@@ -66,7 +67,9 @@ pub fn from_compressed(
     values: PyReadonlyArray1<f64>,
     options: Options,
 ) -> Result<Chain> {
-    let (starts, columns, values) = (slice(&starts)?, slice(&columns)?, slice(&values)?);
+    let starts = slice(&starts)?;
+    let columns = slice(&columns)?;
+    let values = slice(&values)?;
     finish(starts.len().saturating_sub(1), values.len(), &options, |states| {
         Draft::from_compressed_rows(states, starts.to_vec(), copied(columns, |to| to), copied(values, |value| value))
     })
@@ -102,7 +105,7 @@ fn weight<E: Entry>(value: &Bound<PyAny>) -> Result<E> {
     let number = number(value)?;
     match E::from_number(&number).filter(|weight| weight.is_zero() == number.is_zero()) {
         Some(weight) => Ok(weight),
-        None if number.to_wide().is_some() => invalid("an entry is outside the range of floating point; use --exact"),
+        None if number.to_wide().is_some() => invalid("an entry is outside the range of floating point; use `exact`"),
         None => invalid(format!("an entry cannot be {value:?}")),
     }
 }
@@ -141,7 +144,8 @@ impl std::fmt::Display for Key<'_> {
 #[pyfunction]
 pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: Options<'py>) -> Result<Chain> {
     fn with<'py, E: Entry>(start: Key<'py>, step: Bound<'py, PyAny>, options: &Options<'py>) -> Result<Chain> {
-        let (py, rules) = (options.py(), options.rules()?);
+        let py = options.py();
+        let rules = options.rules()?;
         let step = |state: &Key<'py>| {
             let moves = step.call1((&state.0,))?;
             let moves = if moves.hasattr("items")? { moves.call_method0("items")? } else { moves };

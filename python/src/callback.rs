@@ -85,13 +85,14 @@ pub fn sample_own<'py>(
     starts: Vec<Py<PyAny>>,
     options: Options<'py>,
 ) -> Result<(Answer, Option<Bound<'py, PyAny>>)> {
-    let (py, job, target) = (options.py(), Job::new(&options)?, UserTarget(target, Caught::default()));
-    let (sampling, starts): (_, Vec<State>) = (sampling(&options, &job)?, starts.into_iter().map(Arc::new).collect());
-    let (sites, scan, betas): (Option<usize>, _, Vec<f64>) = (
-        options.get("sites")?,
-        options.parsed("scan")?.unwrap_or_default(),
-        options.get("betas")?.unwrap_or(vec![1.0]),
-    );
+    let py = options.py();
+    let job = Job::new(&options)?;
+    let target = UserTarget(target, Caught::default());
+    let sampling = sampling(&options, &job)?;
+    let starts: Vec<State> = starts.into_iter().map(Arc::new).collect();
+    let sites: Option<usize> = options.get("sites")?;
+    let scan = options.parsed("scan")?.unwrap_or_default();
+    let betas: Vec<f64> = options.get("betas")?.unwrap_or(vec![1.0]);
     let mut samples = None;
     let ask = || {
         let run = match sites {
@@ -122,9 +123,12 @@ pub fn sample_own<'py>(
 
 #[pyfunction]
 pub fn anneal(target: Py<PyAny>, start: Py<PyAny>, options: Options) -> Result<(Py<PyAny>, f64)> {
-    let (job, target, random) =
-        (Job::new(&options)?, UserTarget(target, Caught::default()), &mut stream(options.seed()?, 0));
-    let (betas, steps, settings) = (options.need("betas")?, options.need("steps")?, job.settings());
+    let job = Job::new(&options)?;
+    let target = UserTarget(target, Caught::default());
+    let random = &mut stream(options.seed()?, 0);
+    let betas = options.need("betas")?;
+    let steps = options.need("steps")?;
+    let settings = job.settings();
     let (best, weight) = target.1.raise(
         job.run(options.py(), || kemeny::mcmc::anneal(&target, Arc::new(start), betas, steps, random, &settings)),
     )?;

@@ -43,7 +43,8 @@ impl Chain {
 
     /// The chain under a call's `exact`, `method` and `tolerance`.
     pub fn prepared(&self, options: &Options, job: &Job) -> Result<kemeny::Chain> {
-        let ((is_exact, settings), mut chain) = (options.solving(job)?, &self.chain);
+        let (is_exact, settings) = options.solving(job)?;
+        let mut chain = &self.chain;
         if is_exact && !chain.is_exact() {
             chain = match self.exact.get() {
                 Some(exact) => exact,
@@ -63,7 +64,8 @@ impl Chain {
         change: impl Fn(&kemeny::Chain) -> kemeny::Result<kemeny::Chain> + Send + Sync + 'static,
     ) -> Result<Self> {
         let job = Job::new(options)?;
-        let (chain, recipe) = (self.prepared(options, &job)?, self.recipe.clone());
+        let chain = self.prepared(options, &job)?;
+        let recipe = self.recipe.clone();
         Self::build(options.py(), &job, self.objects.clone(), move |is_exact, settings| {
             let chain = if is_exact {
                 change(&recipe(true, settings)?.chain.with_settings(settings.clone()))
@@ -158,7 +160,7 @@ pub fn restore_chain(floats: Saved, fractions: Saved, states: Bound<PyList>) -> 
     Chain::build(states.py(), &job, objects, move |is_exact, _| {
         let exact = is_exact || floats.is_none();
         let lost =
-            || kemeny::Error::Limit("pickling kept no fractions of this chain; make it with --exact first".into());
+            || kemeny::Error::Limit("pickling kept no fractions of this chain; make it with `exact` first".into());
         let source = if exact { &fractions } else { &floats }.as_ref().ok_or_else(lost)?;
         kemeny_io::read_chain(source, &Reading { rules: Rules { exact, ..Rules::default() }, ..Reading::default() })
     })

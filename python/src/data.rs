@@ -93,7 +93,9 @@ pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Options) -> Result<Count
             _ => Data::Frame(table.extract::<PyTable>()?.into_inner().0.into()),
         })
     };
-    let (py, job, reading) = (options.py(), Job::new(&options)?, data_options(&options)?);
+    let py = options.py();
+    let job = Job::new(&options)?;
+    let reading = data_options(&options)?;
     let data: Vec<Data> = tables.iter().map(open).collect::<Result<_>>()?;
     let mut counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
     Coder::new(&reading)?.follow(&categories(&options)?, &mut counted.counts);
@@ -107,10 +109,8 @@ fn add_array<T: numpy::Element + Copy + Into<i64>>(
     job: &Job,
     counts: &mut fit::Counts,
 ) -> Result<bool> {
-    let (flat, rows) = (
-        array.extract::<PyReadonlyArray1<T>>().ok(),
-        array.extract::<PyReadonlyArray2<T>>().ok().filter(|rows| rows.is_c_contiguous()),
-    );
+    let flat = array.extract::<PyReadonlyArray1<T>>().ok();
+    let rows = array.extract::<PyReadonlyArray2<T>>().ok().filter(|rows| rows.is_c_contiguous());
     let (values, length) = match (flat.as_ref().map(|flat| flat.as_slice()), &rows) {
         (Some(Ok(values)), _) => (values, values.len()),
         (_, Some(rows)) if let Ok(values) = rows.as_slice() => (values, rows.shape()[1]),
@@ -125,13 +125,17 @@ fn add_array<T: numpy::Element + Copy + Into<i64>>(
 /// Each sequence is any iterable of states, or a two-dimensional array of whole numbers with a sequence in each row.
 #[pyfunction]
 pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Counts> {
-    let (py, job, mut reading) = (options.py(), Job::new(&options)?, data_options(&options)?);
+    let py = options.py();
+    let job = Job::new(&options)?;
+    let mut reading = data_options(&options)?;
     reading.table.distinct_labels = true;
-    let (coder, known, objects) = (Coder::new(&reading)?, PyDict::new(py), PyDict::new(py));
+    let coder = Coder::new(&reading)?;
+    let known = PyDict::new(py);
+    let objects = PyDict::new(py);
     let mut counts = coder.counts()?;
     coder.follow(&categories(&options)?, &mut counts);
-    let (weights, groups): (Option<Vec<f64>>, Option<Vec<Bound<PyAny>>>) =
-        (options.get("weights")?, options.get("groups")?);
+    let weights: Option<Vec<f64>> = options.get("weights")?;
+    let groups: Option<Vec<Bound<PyAny>>> = options.get("groups")?;
     for state in options.get::<Vec<Bound<PyAny>>>("states")?.into_iter().flatten() {
         objects.set_item(text(&state)?, state)?;
     }
@@ -186,7 +190,8 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
 #[pymethods]
 impl Counts {
     fn joined(&self, py: Python, other: &Self) -> Result<Self> {
-        let (mut counts, objects) = (self.counts.clone(), self.objects.bind(py).copy()?);
+        let mut counts = self.counts.clone();
+        let objects = self.objects.bind(py).copy()?;
         counts.merge(&other.counts)?;
         objects.update(other.objects.bind(py).as_mapping())?;
         Ok(Self { counts, objects: objects.unbind(), gaps: None })
@@ -206,7 +211,8 @@ impl Counts {
 
     /// The answer, and the chain.
     fn fit(&self, options: Options) -> Result<(Answer, Fitted)> {
-        let (py, job) = (options.py(), Job::new(&options)?);
+        let py = options.py();
+        let job = Job::new(&options)?;
         let fitting = FitOptions {
             level: options.get("level")?.unwrap_or(0.95),
             prior: options.get("prior")?.unwrap_or(0.0),
@@ -218,8 +224,8 @@ impl Counts {
             settings: job.settings(),
             ..FitOptions::default()
         };
-        let (fit, objects) =
-            (Arc::new(job.run(py, || self.counts.clone().fit(&fitting))?), Objects::of(self.objects.bind(py).clone()));
+        let fit = Arc::new(job.run(py, || self.counts.clone().fit(&fitting))?);
+        let objects = Objects::of(self.objects.bind(py).clone());
         Ok((Answer::new(py, job, objects.clone(), || answers::fit(fit.clone()))?, Fitted { fit, objects }))
     }
 

@@ -87,7 +87,9 @@ impl Table {
 
     /// Values, columns and the starts of rows.
     fn compressed<'py>(&self, py: Python<'py>) -> (Bound<'py, PyArray1<f64>>, Indices<'py>, Indices<'py>) {
-        let (mut values, mut columns, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        let mut values = Vec::new();
+        let mut columns = Vec::new();
+        let mut starts = vec![0];
         for row in 0..self.shape().0 {
             for (column, value) in self.table.row(row).entries().filter(|(_, value)| !value.is_zero()) {
                 values.push(value.to_f64());
@@ -110,13 +112,14 @@ pub fn restore(rows: Bound<PyList>, columns: Bound<PyList>, entries: Vec<Vec<(us
     let entries: Vec<Arc<[(usize, Number)]>> =
         entries.iter().map(|row| row.iter().map(restored).collect()).collect::<Result<_>>()?;
     let is_exact = entries.iter().flat_map(|row| row.iter()).any(|(_, number)| matches!(number, Number::Exact(_)));
-    let (objects, states) = (PyDict::new(rows.py()), |labels: &Bound<PyList>| {
-        Objects::label(Some(labels), labels.len()).map(|(states, _)| states)
-    });
+    let objects = PyDict::new(rows.py());
+    let states = |labels: &Bound<PyList>| Objects::label(Some(labels), labels.len()).map(|(states, _)| states);
     rows.iter().chain(&columns).try_for_each(|label| Ok::<_, Fault>(objects.set_item(text(&label)?, label)?))?;
-    let (rows, columns) = (states(&rows)?, states(&columns)?);
+    let rows = states(&rows)?;
+    let columns = states(&columns)?;
     let table = kemeny::Table::new(&rows, &columns.clone(), move |row| {
-        let (row, zero) = (entries[row].clone(), if is_exact { Number::from(Fraction::ZERO) } else { 0.0.into() });
+        let row = entries[row].clone();
+        let zero = if is_exact { Number::from(Fraction::ZERO) } else { 0.0.into() };
         let support: Vec<u32> = row.iter().map(|entry| entry.0 as u32).collect();
         kemeny::Figures::new(&columns, move |column| {
             row.binary_search_by_key(&column, |entry| entry.0).map_or(zero.clone(), |at| row[at].1.clone())

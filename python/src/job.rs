@@ -44,7 +44,7 @@ impl Monitor for Watch {
 impl Job {
     pub fn new(options: &Options) -> Result<Self> {
         match options.get("threads")? {
-            Some(threads @ (0 | 1025..)) => invalid(format!("--threads is from 1 to 1024, not {threads}")),
+            Some(threads @ (0 | 1025..)) => invalid(format!("`threads` is from 1 to 1024, not {threads}")),
             threads => Ok(Self::Watched { threads: threads.unwrap_or(0), watch: Arc::default() }),
         }
     }
@@ -64,11 +64,14 @@ impl Job {
         if rayon::current_thread_index().is_some() {
             return py.detach(work).map_err(Into::into);
         }
-        let (pool, mut outcome, mut signal) = (pool(*threads)?, None, Ok(()));
+        let pool = pool(*threads)?;
+        let mut outcome = None;
+        let mut signal = Ok(());
         py.detach(|| {
             let _turn = watch.turn.lock();
             pool.in_place_scope(|scope| {
-                let ((running, ended), outcome) = (channel::<()>(), &mut outcome);
+                let (running, ended) = channel::<()>();
+                let outcome = &mut outcome;
                 scope.spawn(move |_| {
                     *outcome = Some(work());
                     drop(running);
@@ -90,7 +93,8 @@ impl Job {
 fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
     type Key = (u32, usize);
     static POOLS: Mutex<Vec<(Key, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
-    let (mut pools, key) = (POOLS.lock().expect("nothing panics under this lock"), (std::process::id(), threads));
+    let mut pools = POOLS.lock().expect("nothing panics under this lock");
+    let key = (std::process::id(), threads);
     if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == key) {
         return Ok(pool.clone());
     }

@@ -18,7 +18,8 @@ impl Objects {
     /// States labelled by these objects, or else 0 to `count` − 1.
     pub fn label(labels: Option<&Bound<PyAny>>, count: usize) -> Result<(States, Self)> {
         let Some(labels) = labels else { return Ok((States::numbered(count), Self::default())) };
-        let (objects, mut texts) = (PyDict::new(labels.py()), Vec::with_capacity(count));
+        let objects = PyDict::new(labels.py());
+        let mut texts = Vec::with_capacity(count);
         for label in labels.try_iter()? {
             let label = label?;
             texts.push(text(&label)?);
@@ -111,7 +112,7 @@ impl Options<'_> {
 
     pub fn start(&self, states: &States) -> Result<Option<Start>> {
         match (self.state("start", states)?, self.values("initial", states)?) {
-            (Some(_), Some(_)) => invalid("give --start or --initial, not both"),
+            (Some(_), Some(_)) => invalid("give `start` or `initial`, not both"),
             (state, law) => {
                 let start = state.map(Start::State).or(law.map(Start::Law));
                 crate::error::warn(self.py(), start.as_ref().and_then(Start::notice).as_slice())?;

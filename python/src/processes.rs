@@ -20,21 +20,25 @@ type Work = Box<dyn FnOnce() -> kemeny::Result<kemeny_report::Answer> + Send>;
 
 #[pyfunction]
 pub fn process(command: &str, options: Options) -> Result<Answer> {
-    let (job, caught) = (Job::new(&options)?, Caught::default());
+    let job = Job::new(&options)?;
+    let caught = Caught::default();
     let work = work(command, &options, &job, &caught)?;
     caught.raise(Answer::new(options.py(), job, Objects::default(), work))
 }
 
 fn work(command: &str, options: &Options, job: &Job, caught: &Caught) -> Result<Work> {
-    let (exact, seed, settings, fraction_of) =
-        (options.flag("exact")?, options.seed()?, job.settings(), |name| options.map(name, fraction));
+    let exact = options.flag("exact")?;
+    let seed = options.seed()?;
+    let settings = job.settings();
+    let fraction_of = |name| options.map(name, fraction);
     let paths = options.get("paths")?.map(|count| Paths { count, seed, settings: settings.clone() });
     Ok(match command {
         "branching" => {
             let offspring: Offspring = options.need::<String>("offspring")?.parse()?;
             warn(options.py(), offspring.notice().as_slice())?;
             let process = Branching::new(offspring, options.need("founders")?, exact)?;
-            let (generations, horizon) = (options.get("generations")?, options.get("horizon")?);
+            let generations = options.get("generations")?;
+            let horizon = options.get("horizon")?;
             Box::new(move || answers::branching(process, generations, horizon, paths))
         }
         "walk" => {
@@ -50,11 +54,14 @@ fn work(command: &str, options: &Options, job: &Job, caught: &Caught) -> Result<
             Box::new(move || answers::walk(walk, question, exact))
         }
         "birth-death" => {
-            let ((up, down), count, exit): ((Bound<PyAny>, Bound<PyAny>), _, _) =
-                (options.need("chances")?, options.need("states")?, options.get("exit")?);
-            let (own_up, own_down) = (up.is_callable(), down.is_callable());
+            let (up, down): (Bound<PyAny>, Bound<PyAny>) = options.need("chances")?;
+            let count = options.need("states")?;
+            let exit = options.get("exit")?;
+            let own_up = up.is_callable();
+            let own_down = down.is_callable();
             let texts = (!own_up && !own_down).then(|| (up.to_string(), down.to_string()));
-            let (up, down) = (chance(up, exact, caught)?, chance(down, exact, caught)?);
+            let up = chance(up, exact, caught)?;
+            let down = chance(down, exact, caught)?;
             Box::new(move || {
                 answers::birth_death(
                     texts.map_or_else(
@@ -78,12 +85,10 @@ fn work(command: &str, options: &Options, job: &Job, caught: &Caught) -> Result<
                 history,
                 implied: fraction_of("implied")?,
             };
-            let (spot, strike, rate, up) = (
-                fraction_of("spot")?,
-                fraction_of("strike")?,
-                fraction_of("rate")?.unwrap_or_default(),
-                fraction_of("up")?,
-            );
+            let spot = fraction_of("spot")?;
+            let strike = fraction_of("strike")?;
+            let rate = fraction_of("rate")?.unwrap_or_default();
+            let up = fraction_of("up")?;
             let question = PriceQuestion {
                 spot,
                 steps: options.need("steps")?,
@@ -130,11 +135,9 @@ fn chance(
     exact: bool,
     caught: &Caught,
 ) -> Result<impl Fn(usize) -> kemeny::Result<Fraction> + use<>> {
-    let (formula, given, caught) = (
-        (!given.is_callable()).then(|| Formula::in_k(&given.to_string())).transpose()?,
-        given.unbind(),
-        caught.clone(),
-    );
+    let formula = (!given.is_callable()).then(|| Formula::in_k(&given.to_string())).transpose()?;
+    let given = given.unbind();
+    let caught = caught.clone();
     Ok(move |k: usize| {
         let Some(formula) = &formula else {
             let value: Number = caught.call(|py| Ok(number(&given.bind(py).call1((k,))?)?))?;

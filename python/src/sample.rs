@@ -21,8 +21,8 @@ use crate::labels::Objects;
 use crate::options::{Options, number};
 
 pub fn sampling(options: &Options, job: &Job) -> Result<Sampling> {
-    let (usual, part) =
-        (Sampling::default(), |part: &String| serde_json::from_str(part).or_else(|error| invalid(error.to_string())));
+    let usual = Sampling::default();
+    let part = |part: &String| serde_json::from_str(part).or_else(|error| invalid(error.to_string()));
     let made = options.get::<Vec<String>>("parts")?.map(|parts| parts.iter().map(part).collect()).transpose()?;
     Ok(Sampling {
         chains: options.get("chains")?,
@@ -68,7 +68,8 @@ fn from_file<T>(
 }
 
 fn weights(options: &Options) -> Result<mcmc::Weights> {
-    let (table, chain) = (options.table()?, |chain: Bound<Chain>| chain.get().chain.clone());
+    let table = options.table()?;
+    let chain = |chain: Bound<Chain>| chain.get().chain.clone();
     let proposal = match (options.get("proposal")?, options.object("neighbours")?) {
         (Some(matrix), _) => Proposal::Matrix(chain(matrix)),
         (_, Some(graph)) => Proposal::Neighbours(match graph.extract::<PathBuf>() {
@@ -88,14 +89,15 @@ fn weights(options: &Options) -> Result<mcmc::Weights> {
 }
 
 fn knapsack(options: &Options) -> Result<mcmc::Knapsack> {
-    let (table, capacity) = (options.table()?, options.object("capacity")?.map(fraction).transpose()?);
+    let table = options.table()?;
+    let capacity = options.object("capacity")?.map(fraction).transpose()?;
     if let Some(read) =
         from_file(options, |source, notices| instances::read_knapsack(source, capacity.as_ref(), &table, notices))?
     {
         return Ok(read);
     }
     let weights = options.need::<Vec<_>>("weight")?.into_iter().map(fraction).collect::<Result<Vec<_>>>()?;
-    let Some(capacity) = capacity else { return invalid("give --capacity") };
+    let Some(capacity) = capacity else { return invalid("give `capacity`") };
     Ok(mcmc::Knapsack::new(&weights, options.need("value")?, &capacity)?)
 }
 
@@ -120,7 +122,8 @@ fn factor_graph(options: &Options) -> Result<FactorGraph> {
 }
 
 fn responses(options: &Options) -> Result<instances::Responses> {
-    let (group, table) = (options.get::<String>("group")?, options.table()?);
+    let group = options.get::<String>("group")?;
+    let table = options.table()?;
     if let Some(read) =
         from_file(options, |source, notices| instances::read_responses(source, group.as_deref(), &table, notices))?
     {
@@ -151,7 +154,7 @@ fn graph(options: &Options) -> Result<Graph> {
                 (0..chain.size()).flat_map(|from| chain.transitions(from).map(move |(to, _)| (from, to))).collect();
             Graph::new(chain.states().clone(), links.into_iter())?
         }
-        _ => return invalid("give one of --grid and --graph"),
+        _ => return invalid("give one of `grid` and `graph`"),
     })
 }
 
@@ -176,9 +179,11 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
         ),
         "factor-graph" => Instance::FactorGraph(factor_graph(options)?, options.parsed("moves")?, scan),
         "margins" => {
-            let (responses, given): (_, Bound<PyAny>) = (responses(options)?, options.need("statistic")?);
+            let responses = responses(options)?;
+            let given: Bound<PyAny> = options.need("statistic")?;
             let statistic = if given.is_callable() {
-                let (measure, caught) = (given.unbind(), caught.clone());
+                let measure = given.unbind();
+                let caught = caught.clone();
                 Statistic::Custom(Arc::new(move |table| {
                     caught.call(|py| measure.bind(py).call1((cells(py, table)?,))?.extract())
                 }))
@@ -194,7 +199,9 @@ fn instance(model: &str, options: &Options, caught: &Caught) -> Result<Instance>
 /// One of several parts of a run of fixed length, as text.
 #[pyfunction]
 pub fn sample_part(model: &str, rank: usize, of: usize, options: Options) -> Result<String> {
-    let (job, caught, made) = (Job::new(&options)?, Caught::default(), Arc::<OnceLock<_>>::default());
+    let job = Job::new(&options)?;
+    let caught = Caught::default();
+    let made = Arc::<OnceLock<_>>::default();
     let sampling = Sampling { share: Share::Part { rank, of, made: made.clone() }, ..sampling(&options, &job)? };
     let instance = instance(model, &options, &caught)?;
     let ended = caught.raise(job.run(options.py(), || instance.sample(&sampling, None, None, &mut Vec::new())));
@@ -208,20 +215,25 @@ pub fn sample_part(model: &str, rank: usize, of: usize, options: Options) -> Res
 /// The answer, and any draws.
 #[pyfunction]
 pub fn sample_model<'py>(model: &str, options: Options<'py>) -> Result<(Answer, Option<Bound<'py, PyAny>>)> {
-    let (py, job, caught) = (options.py(), Job::new(&options)?, Caught::default());
-    let (instance, sampling, by_frequency) =
-        (instance(model, &options, &caught)?, sampling(&options, &job)?, options.flag("by_frequency")?);
+    let py = options.py();
+    let job = Job::new(&options)?;
+    let caught = Caught::default();
+    let instance = instance(model, &options, &caught)?;
+    let sampling = sampling(&options, &job)?;
+    let by_frequency = options.flag("by_frequency")?;
     if options.flag("count")? {
         return Ok((
             Answer::new(py, job, Objects::default(), || answers::count(&instance, &sampling, by_frequency))?,
             None,
         ));
     }
-    let (output, kernel) = (options.get::<PathBuf>("output")?, options.get::<PathBuf>("kernel")?);
+    let output = options.get::<PathBuf>("output")?;
+    let kernel = options.get::<PathBuf>("kernel")?;
     let inputs: Vec<PathBuf> =
         ["file", "evidence", "neighbours"].iter().filter_map(|name| options.get(name).ok()?).collect();
     output.iter().chain(&kernel).try_for_each(|output| kemeny_io::check_apart(output, &inputs))?;
-    let (mut samples, mut notices) = (None, Vec::new());
+    let mut samples = None;
+    let mut notices = Vec::new();
     let ask = || {
         let (answer, run) = instance.sample(&sampling, output.as_deref(), kernel.as_deref(), &mut notices)?;
         samples = run;
@@ -236,7 +248,8 @@ pub fn sample_model<'py>(model: &str, options: Options<'py>) -> Result<(Answer, 
 
 #[pyfunction]
 pub fn rasch(options: Options) -> Result<Answer> {
-    let (job, responses) = (Job::new(&options)?, responses(&options)?);
+    let job = Job::new(&options)?;
+    let responses = responses(&options)?;
     let settings = job.settings();
     Answer::new(options.py(), job, Objects::default(), || answers::rasch(&responses, &settings))
 }

@@ -17,13 +17,17 @@ use crate::options::Options;
 
 #[pyfunction]
 pub fn simulate<'py>(chain: &Chain, options: Options<'py>) -> Result<Bound<'py, PyAny>> {
-    let (py, job, states) = (options.py(), Job::new(&options)?, chain.chain.states());
+    let py = options.py();
+    let job = Job::new(&options)?;
+    let states = chain.chain.states();
     let chains = [vec![chain.prepared(&options, &job)?], later_chains(&options, &job)?].concat();
     // A PRISM model has an initial state.
     let Some(start) = options.start(states)?.or_else(|| Some(states.find("init").ok()?.into())) else {
-        return invalid("a simulation needs --start or --initial");
+        return invalid("a simulation needs `start` or `initial`");
     };
-    let (steps, paths, seed): (u64, u64, u64) = (options.need("steps")?, options.need("paths")?, options.seed()?);
+    let steps: u64 = options.need("steps")?;
+    let paths: u64 = options.need("paths")?;
+    let seed: u64 = options.seed()?;
     let until = options.set("until", states)?;
     let simulator = job.run(py, || Simulator::new(&chains, &start, steps, &until, seed))?;
     if options.flag("summary")? {

@@ -268,8 +268,8 @@ impl Convert {
         if session.wants_pictures() {
             session.draw(&answers::drawing(&chain))?;
         }
-        let (name, counts) =
-            (self.output.display().to_string(), [("states", chain.size()), ("transitions", chain.transition_count())]);
+        let name = self.output.display().to_string();
+        let counts = [("states", chain.size()), ("transitions", chain.transition_count())];
         session.notify(&name, &kemeny_io::write_chain(&chain, &self.output, self.shape)?);
         session.confirm(&counts, &format!("Wrote {} states and {} transitions to {name}.", counts[0].1, counts[1].1))
     }

@@ -26,8 +26,8 @@ pub struct Check {
 
 impl Check {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (source, file) =
-            (Source::open(&self.model)?, self.properties.map(|path| prism_text(&Source::open(path)?)).transpose()?);
+        let source = Source::open(&self.model)?;
+        let file = self.properties.map(|path| prism_text(&Source::open(path)?)).transpose()?;
         let properties: Vec<Text> =
             file.into_iter().chain(self.property.iter().map(|text| Text::new("the property", text))).collect();
         let checked = Model::new(&prism_text(&source)?, &self.set.all(), &properties)?

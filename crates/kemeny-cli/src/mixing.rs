@@ -118,7 +118,8 @@ pub struct Distance {
 
 impl Distance {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (sources, options) = ([Source::open(&self.laws[0])?, Source::open(&self.laws[1])?], self.table.options());
+        let sources = [Source::open(&self.laws[0])?, Source::open(&self.laws[1])?];
+        let options = self.table.options();
         let mut notices = Vec::new();
         let states = kemeny_io::read_labels(&sources, &options, &mut notices)?;
         session.notify("the laws", &notices);

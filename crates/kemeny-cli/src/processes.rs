@@ -91,8 +91,8 @@ pub struct Walk {
 
 impl Walk {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (Self { dimension, up, steps, point, law, target, between, simulated }, exact) =
-            (self, session.common.exact);
+        let Self { dimension, up, steps, point, law, target, between, simulated } = self;
+        let exact = session.common.exact;
         let question = WalkQuestion { steps, point, law, target, between, paths: simulated.paths(session) };
         session.print(&answers::walk(processes::Walk::new(dimension, up, exact)?, question, exact)?)
     }
@@ -121,8 +121,8 @@ pub struct BirthDeath {
 
 impl BirthDeath {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (exit, exact) =
-            (self.between.zip(self.start).map(|([low, high], start)| [low, start, high]), session.common.exact);
+        let exit = self.between.zip(self.start).map(|([low, high], start)| [low, start, high]);
+        let exact = session.common.exact;
         session.print(&answers::birth_death(
             kemeny_prism::birth_death(&self.up, &self.down, exact)?,
             self.states,

@@ -234,7 +234,8 @@ impl Sample {
     pub fn run(self, session: &Session) -> Result<()> {
         let mut outputs = self.output.iter().chain(&self.kernel);
         outputs.try_for_each(|output| kemeny_io::check_apart(output, self.run.model.files()))?;
-        let ((instance, sampling), mut notices) = (self.run.prepare(session)?, Vec::new());
+        let (instance, sampling) = self.run.prepare(session)?;
+        let mut notices = Vec::new();
         let (answer, _) = instance.sample(&sampling, self.output.as_deref(), self.kernel.as_deref(), &mut notices)?;
         session.notify("the kernel", &notices);
         session.print(&answer)
@@ -291,8 +292,8 @@ impl Rasch {
             })?;
             return session.print(&answers::rasch(&responses, &session.settings)?);
         }
-        let (table, width) =
-            (mcmc::rasch::simulate(&self.abilities, &self.difficulties, session.seed)?, self.difficulties.len());
+        let table = mcmc::rasch::simulate(&self.abilities, &self.difficulties, session.seed)?;
+        let width = self.difficulties.len();
         session.stream(None, |out| {
             (1..).zip(table.cells()).try_for_each(|(rank, cell)| {
                 write!(out, "{}{}", u8::from(cell), if rank % width == 0 { "\n" } else { "," })

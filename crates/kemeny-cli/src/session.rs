@@ -94,7 +94,8 @@ impl Session {
         path: &Path,
         read: impl FnOnce(&Source, &mut Vec<String>) -> kemeny_io::Result<T>,
     ) -> Result<T> {
-        let (source, mut notices) = (Source::open(path)?, Vec::new());
+        let source = Source::open(path)?;
+        let mut notices = Vec::new();
         let found = read(&source, &mut notices)?;
         self.notify(source.name(), &notices);
         Ok(found)

@@ -46,10 +46,8 @@ impl Simulate {
     pub fn run(self, session: &Session) -> Result<()> {
         let inputs = || self.chains.iter().chain(&self.start.initial);
         self.output.iter().try_for_each(|output| kemeny_io::check_apart(output, inputs()))?;
-        let (origins, reading) = (
-            self.chains.iter().map(|path| Origin::open(path)).collect::<kemeny_io::Result<Vec<_>>>()?,
-            self.options.reading(session),
-        );
+        let origins = self.chains.iter().map(|path| Origin::open(path)).collect::<kemeny_io::Result<Vec<_>>>()?;
+        let reading = self.options.reading(session);
         let model = origins[0].prism(&reading.set)?;
         // These two labels are known only once the model is built.
         let is_built_in = |text: &String| text.split('"').any(|part| ["init", "deadlock"].contains(&part));

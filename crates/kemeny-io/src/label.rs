@@ -57,6 +57,6 @@ pub(crate) fn is_word(label: &str) -> bool {
 pub(crate) fn slip(slip: &str, name: &str) -> crate::Error {
     let [slip, name] = [slip, name].map(crate::error::quoted);
     crate::Error::new(format!(
-        "{slip} looks like a slip for {name}; spell them alike, or use --distinct-labels if they are two states"
+        "{slip} looks like a slip for {name}; spell them alike, or use `distinct_labels` if they are two states"
     ))
 }

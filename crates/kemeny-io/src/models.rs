@@ -52,7 +52,7 @@ impl<'a> Model<'a> {
             )));
         }
         let value = |(key, default): (&'static str, &'a str)| match given.iter().rfind(|(own, _)| own == key) {
-            None if default.is_empty() => Err(Error::new(format!("the model needs --set {key}=…"))),
+            None if default.is_empty() => Err(Error::new(format!("the model needs `set={key}=…`"))),
             found => Ok((key, found.map_or(default, |(_, value)| value))),
         };
         Ok(Self { name, values: declared().map(value).collect::<Result<_>>()? })
@@ -85,8 +85,9 @@ impl<'a> Model<'a> {
             "gambler" => models::gambler(self.size()?, &self.number(1)?, exact),
             "diffusion" => models::diffusion(self.size()?, exact),
             "birth-death" => {
-                let (up, down, size) =
-                    (Formula::in_k(self.values[1].1)?, Formula::in_k(self.values[2].1)?, self.size()?);
+                let up = Formula::in_k(self.values[1].1)?;
+                let down = Formula::in_k(self.values[2].1)?;
+                let size = self.size()?;
                 let chances = |k| step_chances((k < size).then_some(&up), (k > 0).then_some(&down), k, exact);
                 models::birth_death(size, exact, chances)
             }

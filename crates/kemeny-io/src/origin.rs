@@ -48,7 +48,7 @@ impl Origin {
         let model = self.prism(&reading.set)?;
         let built = match self {
             _ if is_ruled && (model.is_some() || matches!(self, Self::Model(_))) => {
-                Err(Error::new("a model takes no --transpose, --undirected, --dead-ends or --layout"))
+                Err(Error::new("a model takes no `transpose`, `undirected`, `dead_ends` or `layout`"))
             }
             Self::Model(_) => self
                 .model(reading)
@@ -57,7 +57,7 @@ impl Origin {
             Self::File(_) if let Some(model) = model => {
                 return Ok(model.build(reading.rules.exact, settings)?);
             }
-            Self::File(_) if !reading.set.is_empty() => Err(Error::new("--set is for a model, and this is a matrix")),
+            Self::File(_) if !reading.set.is_empty() => Err(Error::new("`set` is for a model, and this is a matrix")),
             Self::File(source) => read_chain(source, reading),
         };
         built

@@ -13,7 +13,8 @@ pub fn write_paths(simulator: &Simulator, paths: u64, out: &mut dyn Write) -> Re
         writer.write_record([spreadsheet_text(label).as_bytes()])?;
         writer.into_inner().map_err(|error| error.into_error())
     };
-    let (mut endings, mut rows) = (vec![Vec::new(); simulator.states().len()], b"path,step,state\n".to_vec());
+    let mut endings = vec![Vec::new(); simulator.states().len()];
+    let mut rows = b"path,step,state\n".to_vec();
     for path in 0..paths {
         let opening = format!("{path},");
         for (step, state) in simulator.path(path).enumerate() {

@@ -54,7 +54,8 @@ fn read(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<
     let mut values = vec![None; states.len()];
     // A first row whose number is mistyped is no header.
     for row in above.iter().filter(|row| row.len() > 1 && find(row.get(state_column)).is_some()).chain(body) {
-        let (name, cell) = (row.get(state_column), row.get(number_column));
+        let name = row.get(state_column);
+        let cell = row.get(number_column);
         let state = match find(name) {
             Some(state) => state,
             None if label::is_total(name) => continue,

@@ -33,7 +33,8 @@ fn format_version_2_opens_whole() {
 /// `FUZZ_ROUNDS` makes it as long as is wanted.
 #[test]
 fn every_reader_survives_mangled_bytes() {
-    let (folder, chain) = (tempfile::tempdir().unwrap(), Chain::from_rows(&[[0.5, 0.5], [1.0, 0.0]]).unwrap());
+    let folder = tempfile::tempdir().unwrap();
+    let chain = Chain::from_rows(&[[0.5, 0.5], [1.0, 0.0]]).unwrap();
     let written = |extension| {
         let path = folder.path().join("chain").with_extension(extension);
         write_chain(&chain, &path, None).map(|_| std::fs::read(path).unwrap()).unwrap()
@@ -46,7 +47,9 @@ fn every_reader_survives_mangled_bytes() {
     ];
     let samples: Vec<Vec<u8>> =
         ["csv", "mtx", "npy", "npz", "json", "xlsx"].map(written).into_iter().chain(typed.map(Vec::from)).collect();
-    let (random, table, plain) = (&mut kemeny::random::stream(1, 0), TableOptions::default(), DataOptions::default());
+    let random = &mut kemeny::random::stream(1, 0);
+    let table = TableOptions::default();
+    let plain = DataOptions::default();
     let layouts = [
         DataOptions { wide: true, ..plain.clone() },
         DataOptions { counts: true, ..plain.clone() },
@@ -56,10 +59,8 @@ fn every_reader_survives_mangled_bytes() {
     for round in 0..std::env::var("FUZZ_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap()) {
         let mut bytes = samples[round % samples.len()].clone();
         for _ in 0..random.random_range(1..4) {
-            let (at, piece) = (
-                random.random_range(0..=bytes.len()),
-                ["", ",", "\n", "\"", "9", "-", ":", " ", "é", "1e999", "0"][random.random_range(0..11)],
-            );
+            let at = random.random_range(0..=bytes.len());
+            let piece = ["", ",", "\n", "\"", "9", "-", ":", " ", "é", "1e999", "0"][random.random_range(0..11)];
             bytes.splice(at..bytes.len().min(at + random.random_range(0..6)), piece.bytes());
         }
         let source = Source::from_bytes("f", bytes);

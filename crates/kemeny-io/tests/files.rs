@@ -101,7 +101,7 @@ fn margins_and_ids_are_not_transitions() {
     assert_eq!(weights("id,from,to\n1,a,a\n2,a,b\n3,a,b\n4,a,b\n5,b,a\n"), NAMED);
     assert_eq!(read(",a,Total\na,0.5,0.5\nTotal,0.5,0.5\n"), "Total>Total 1/2, Total>a 1/2, a>Total 1/2, a>a 1/2");
     assert!(weights("from,to,n\na,b,2\nb,a,1\na,Total,2\nb,Total,1\n").contains("hold totals"));
-    assert!(weights("to\\from,a,b\na,1,2\nb,3,0\n").contains("--transpose"));
+    assert!(weights("to\\from,a,b\na,1,2\nb,3,0\n").contains("`transpose`"));
     for corner in ["row_0", ""] {
         assert_eq!(weights(&format!("{corner},1,2\n0,1,3\n1,0,8\n")), "0>1 1/4, 0>2 3/4, 1>2 1");
     }
@@ -136,7 +136,7 @@ fn faults_name_their_line_and_cause() {
         ("from,to,p\n\"a,b,1\nb,a,1\n", "line 2: a quotation mark opens a cell here"),
         ("from\tto\tn\na\tb\t1,234\nb\ta\t5\n", "line 2: '1,234' may have decimals or thousands"),
         ("from,to,p\nrain,sun,1\nsun,Rain,1\n", "looks like a slip"),
-        (",3,5\n3,,4\n5,4,\n", "--layout both or --layout bare"),
+        (",3,5\n3,,4\n5,4,\n", "`layout=both` or `layout=bare`"),
         ("0.5,0.25,0.125,0.125\n1,0,0,0\n", "2 rows of 4 numbers"),
         (
             "%%MatrixMarket matrix coordinate real general\n2 2 2\n1 2 1\n",

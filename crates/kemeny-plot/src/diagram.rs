@@ -37,7 +37,8 @@ const TRIALS: usize = 40;
 impl Diagram {
     /// The layout depends on the order of the boxes and may let marks collide, so the cleanest of several is taken.
     pub(crate) fn draw(&self) -> Canvas {
-        let (mut order, mut best): (Vec<usize>, _) = ((0..self.nodes.len()).collect(), None::<(f64, Pen)>);
+        let mut order: Vec<usize> = (0..self.nodes.len()).collect();
+        let mut best = None::<(f64, Pen)>;
         for trial in 0..TRIALS {
             let pen = self.laid_out(&order);
             let cost = pen.collisions() as f64 + (pen.canvas.width - WIDTH).max(0.0) / 150.0;
@@ -61,7 +62,8 @@ impl Diagram {
         let add = |&rank: &usize| {
             let Node { label, detail, .. } = &self.nodes[rank];
             let size = Point::new(width(&short(label, LETTERS)).max(0.9 * width(detail)) + 16.0, 42.0);
-            let (shape, style) = (ShapeKind::new_box(""), StyleAttr::simple());
+            let shape = ShapeKind::new_box("");
+            let style = StyleAttr::simple();
             (
                 rank,
                 graph.add_node(Element::create_with_properties(
@@ -97,7 +99,9 @@ fn touches((centre, half): Area, (other, other_half): Area) -> bool {
 
 /// Points along a path as [`Pen::draw_arrow`] is given it.
 fn along(path: &[(Point, Point)]) -> Vec<Point> {
-    let (mut from, mut out, mut points) = (path[0].0, path[0].1, Vec::new());
+    let mut from = path[0].0;
+    let mut out = path[0].1;
+    let mut points = Vec::new();
     for &(into, to) in &path[1..] {
         points.extend((1..=16).map(|step| f64::from(step) / 16.0).map(|t| {
             let s = 1.0 - t;
@@ -168,7 +172,9 @@ impl RenderBackend for Pen<'_> {
             &format!(r#"rx="9" fill-opacity=".14" stroke="currentColor" {look}"#),
             label,
         );
-        let (x, y, quiet) = (corner.x + size.x / 2.0, corner.y + size.y / 2.0, r#"pointer-events="none""#);
+        let x = corner.x + size.x / 2.0;
+        let y = corner.y + size.y / 2.0;
+        let quiet = r#"pointer-events="none""#;
         self.canvas.text((x, y - if detail.is_empty() { 0.0 } else { 7.0 }), "middle", quiet, &short(label, LETTERS));
         self.canvas.text((x, y + 9.0), "middle", &format!(r#"class="note" font-size="10" {quiet}"#), detail);
         self.boxes.push((Point::new(x, y), size.scale(0.5)));
@@ -190,7 +196,8 @@ impl RenderBackend for Pen<'_> {
     ) {
         let Some(&(from, to, weight)) = item(&self.diagram.arrows, properties) else { return };
         let pair = |(a, b): &(Point, Point)| format!("{:.1} {:.1} {:.1} {:.1}", a.x, a.y, b.x, b.y);
-        let (first, last) = (path[0], path[path.len() - 1]);
+        let first = path[0];
+        let last = path[path.len() - 1];
         let mut curve = format!(
             "M{:.1} {:.1}C{:.1} {:.1} {}",
             first.0.x,
@@ -218,7 +225,8 @@ impl RenderBackend for Pen<'_> {
         let points = along(path);
         if let Some(text) = weight.map(|weight| number(weight, 2)) {
             // The free place that is nearest to the middle.
-            let (half, middle) = (Point::new(width(&text) / 2.0, 7.0), 16 * (path.len() / 2) - 1);
+            let half = Point::new(width(&text) / 2.0, 7.0);
+            let middle = 16 * (path.len() / 2) - 1;
             let is_free =
                 |&at: &usize| !self.boxes.iter().chain(&self.labels).any(|&area| touches(area, (points[at], half)));
             let place =

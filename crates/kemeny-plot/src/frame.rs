@@ -32,7 +32,8 @@ impl<'a> Axis<'a> {
     }
 
     fn tick(&self, value: f64) -> String {
-        let (span, size) = (self.range.end - self.range.start, self.range.end.abs().max(self.range.start.abs()));
+        let span = self.range.end - self.range.start;
+        let size = self.range.end.abs().max(self.range.start.abs());
         match value {
             _ if self.name.is_empty() || (self.is_whole && (value - value.round()).abs() > 1e-6) => String::new(),
             _ if value.abs() < 1e-9 * span => "0".into(),
@@ -58,7 +59,8 @@ impl Frame {
         let left = left
             + ticks.into_iter().map(|value| width(&y.tick(value))).fold(0.0, f64::max)
             + if y.name.is_empty() { 12.0 } else { 38.0 };
-        let (mut canvas, mut drawn) = (Canvas::new(left + wide + 30.0, high + 54.0), String::new());
+        let mut canvas = Canvas::new(left + wide + 30.0, high + 54.0);
+        let mut drawn = String::new();
         let draw = |drawn: &mut String| -> Option<(Range<i32>, Range<i32>)> {
             let area = SVGBackend::with_string(drawn, (canvas.width as u32, canvas.height as u32)).into_drawing_area();
             let mut builder = ChartBuilder::on(&area);
@@ -69,7 +71,8 @@ impl Frame {
                 .y_label_area_size(left as u32)
                 .build_cartesian_2d(x.range.clone(), y.range.clone())
                 .ok()?;
-            let (x_tick, y_tick) = (|value: &f64| x.tick(*value), |value: &f64| y.tick(*value));
+            let x_tick = |value: &f64| x.tick(*value);
+            let y_tick = |value: &f64| y.tick(*value);
             let mut mesh = chart.configure_mesh();
             mesh.x_labels(7)
                 .y_labels(if y.name.is_empty() { 0 } else { 7 })
@@ -102,7 +105,8 @@ impl Frame {
     /// Where a point lies on the canvas.
     pub fn at(&self, x: f64, y: f64) -> (f64, f64) {
         let along = |axis: usize, value: f64| {
-            let (values, pixels) = (&self.values[axis], &self.pixels[axis]);
+            let values = &self.values[axis];
+            let pixels = &self.pixels[axis];
             pixels.start + (value - values.start) / (values.end - values.start) * (pixels.end - pixels.start)
         };
         (along(0, x), along(1, y))

@@ -53,28 +53,29 @@ impl Chart {
     pub(crate) fn draw(&self) -> Canvas {
         let points = || self.series.iter().flat_map(|series| &series.points).filter(|(x, y)| (x + y).is_finite());
         let floor = (self.shows_zero || self.series.iter().any(|series| series.style == Style::Columns)).then_some(0.0);
-        let (x, y) = (
-            Axis::around(&self.axes[0], points().map(|point| point.0)),
-            Axis::around(&self.axes[1], points().map(|point| point.1).chain(floor)),
-        );
+        let x = Axis::around(&self.axes[0], points().map(|point| point.0));
+        let y = Axis::around(&self.axes[1], points().map(|point| point.1).chain(floor));
         let mut frame = Frame::new(&x, &y, if self.is_square { (300.0, 300.0) } else { (WIDTH - 130.0, 240.0) }, 0.0);
-        let (mut legend, mut next) = (Canvas::new(WIDTH, 0.0), WIDTH);
+        let mut legend = Canvas::new(WIDTH, 0.0);
+        let mut next = WIDTH;
         for (rank, Series { name, style, points }) in self.series.iter().enumerate() {
-            let (colour, mut path, mut pen) = (format!(r#"class="c{}""#, rank % 6), String::new(), 'M');
+            let colour = format!(r#"class="c{}""#, rank % 6);
+            let mut path = String::new();
+            let mut pen = 'M';
             let stroke = format!(
                 r#"{colour} stroke-width="{}" stroke-dasharray="{}""#,
                 if points.len() > HOVERED { 1 } else { 2 },
                 DASHES[if name.is_empty() { 0 } else { rank % 6 }]
             );
             for &(x, y) in points {
-                let ((across, up), hover) = (
-                    frame.at(x, y),
-                    format!("{name}{}{}: {}", if name.is_empty() { "" } else { ", " }, number(x, 6), number(y, 6)),
-                );
+                let (across, up) = frame.at(x, y);
+                let hover =
+                    format!("{name}{}{}: {}", if name.is_empty() { "" } else { ", " }, number(x, 6), number(y, 6));
                 if !(across + up).is_finite() {
                     pen = 'M';
                 } else if *style == Style::Columns {
-                    let (thickness, base) = ((400.0 / points.len() as f64).clamp(1.0, 24.0), frame.at(x, 0.0).1);
+                    let thickness = (400.0 / points.len() as f64).clamp(1.0, 24.0);
+                    let base = frame.at(x, 0.0).1;
                     frame.canvas.rectangle(
                         (across - thickness / 2.0, up.min(base)),
                         (thickness, (base - up).abs()),
@@ -131,12 +132,12 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
     let label = |Bar { labels, .. }: &Bar| {
         labels.iter().map(|label| short(label, 12 + 18 / labels.len())).collect::<Vec<_>>().join("\u{200e} → \u{200e}")
     };
-    let (labels, count): (Vec<String>, _) = (bars.iter().map(label).collect(), bars.len() as f64);
-    let (left, values) = (
-        labels.iter().map(|label| width(label)).fold(0.0, f64::max),
-        bars.iter()
-            .flat_map(|bar| [0.0, bar.value].into_iter().chain(bar.interval.into_iter().flat_map(<[f64; 2]>::from))),
-    );
+    let labels: Vec<String> = bars.iter().map(label).collect();
+    let count = bars.len() as f64;
+    let left = labels.iter().map(|label| width(label)).fold(0.0, f64::max);
+    let values = bars
+        .iter()
+        .flat_map(|bar| [0.0, bar.value].into_iter().chain(bar.interval.into_iter().flat_map(<[f64; 2]>::from)));
     let mut frame = Frame::new(
         &Axis::around(axis, values),
         &Axis::around("", [-0.5, count - 0.5].into_iter()),
@@ -144,11 +145,10 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
         left,
     );
     for (rank, (bar, label)) in bars.iter().zip(labels).enumerate() {
-        let ((zero, y), end) = (frame.at(0.0, count - 1.0 - rank as f64), |value: f64| frame.at(value, 0.0).0);
-        let (tip, ends) = (
-            end(bar.value),
-            bar.interval.map(|(low, high)| (end(low), end(high))).filter(|(low, high)| (low + high).is_finite()),
-        );
+        let (zero, y) = frame.at(0.0, count - 1.0 - rank as f64);
+        let end = |value: f64| frame.at(value, 0.0).0;
+        let tip = end(bar.value);
+        let ends = bar.interval.map(|(low, high)| (end(low), end(high))).filter(|(low, high)| (low + high).is_finite());
         let hover = format!(
             "{}: {}{}",
             bar.labels.join(" → "),
@@ -188,16 +188,15 @@ impl Heat {
         let [widest, highest] =
             [&beside, &over].map(|labels| labels.iter().map(|(_, label)| width(label)).fold(0.0, f64::max));
         let is_level = highest < side * stride as f64;
-        let (left, top) = (34.0 + widest, 30.0 + if is_level { 12.0 } else { highest });
+        let left = 34.0 + widest;
+        let top = 30.0 + if is_level { 12.0 } else { highest };
         let shows_values = side >= 42.0 && self.cells.iter().any(|cell| cell.2 != 1.0);
         let mut canvas = Canvas::new(left + side * columns + 10.0, top + side * rows + 14.0);
         canvas.rectangle((left, top), (side * columns, side * rows), r#"fill-opacity=".05""#, "");
         for &(row, column, value) in &self.cells {
-            let (x, y, hover) = (
-                left + side * column as f64,
-                top + side * row as f64,
-                format!("{}, {}: {}", self.labels[0][row], self.labels[1][column], number(value, 6)),
-            );
+            let x = left + side * column as f64;
+            let y = top + side * row as f64;
+            let hover = format!("{}, {}: {}", self.labels[0][row], self.labels[1][column], number(value, 6));
             canvas.rectangle(
                 (x, y),
                 (side, side),

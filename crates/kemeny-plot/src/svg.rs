@@ -117,10 +117,8 @@ impl Canvas {
     }
 
     pub fn captioned(self, title: &str, note: &str) -> Self {
-        let (mut head, mut foot) = (
-            Self::new(1.4 * width(title) + 20.0, 36.0),
-            Self::new(width(note) + 20.0, if note.is_empty() { 8.0 } else { 28.0 }),
-        );
+        let mut head = Self::new(1.4 * width(title) + 20.0, 36.0);
+        let mut foot = Self::new(width(note) + 20.0, if note.is_empty() { 8.0 } else { 28.0 });
         head.text((10.0, 18.0), "start", r#"class="title""#, title);
         foot.text((10.0, 10.0), "start", r#"class="note""#, note);
         head.above(self).above(foot)

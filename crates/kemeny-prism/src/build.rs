@@ -56,8 +56,9 @@ impl Model {
     }
 
     fn expand<E: Real>(&self, table: &StateTable, states: std::ops::Range<usize>) -> Result<Run<E>> {
-        let (mut mover, mut ends, mut deadlocks) =
-            (Mover::<E>::new(&self.0), Vec::with_capacity(states.len()), Vec::new());
+        let mut mover = Mover::<E>::new(&self.0);
+        let mut ends = Vec::with_capacity(states.len());
+        let mut deadlocks = Vec::new();
         for state in states {
             if !mover.expand(table.get(state))? {
                 deadlocks.push(state);
@@ -68,7 +69,8 @@ impl Model {
         let known: Option<Vec<u32>> = (table.len() <= CACHED_STATES)
             .then(|| targets().map(|target| table.find(target, hash(target)).ok()).collect())
             .flatten();
-        let (are_known, keys) = (known.is_some(), known.unwrap_or_else(|| targets().map(hash).collect()));
+        let are_known = known.is_some();
+        let keys = known.unwrap_or_else(|| targets().map(hash).collect());
         Ok(Run {
             ends,
             deadlocks,
@@ -81,13 +83,19 @@ impl Model {
     }
 
     fn explore_in<E: Real>(&self, settings: &Settings) -> Result<(Built, Arc<Space>)> {
-        let (words, mut table) = (self.0.words, StateTable::new(self.0.words));
+        let words = self.0.words;
+        let mut table = StateTable::new(self.0.words);
         self.0.initial_states()?.chunks(words).for_each(|state| _ = table.index(state, hash(state)));
-        let (initial, mut checked) = (table.len(), 1 << 16);
-        let (mut starts, mut columns, mut chances, mut deadlocks) = (vec![0], Vec::new(), Vec::<E>::new(), Vec::new());
+        let initial = table.len();
+        let mut checked = 1 << 16;
+        let mut starts = vec![0];
+        let mut columns = Vec::new();
+        let mut chances = Vec::<E>::new();
+        let mut deadlocks = Vec::new();
         let mut rescaled = Rescaled::default();
         while starts.len() - 1 < table.len() {
-            let (first, end) = (starts.len() - 1, table.len().min(starts.len() - 1 + RUN * RUNS_AT_ONCE));
+            let first = starts.len() - 1;
+            let end = table.len().min(starts.len() - 1 + RUN * RUNS_AT_ONCE);
             if columns.len() > checked {
                 checked = columns.len() / 4 * 5;
                 memory::require(
@@ -125,7 +133,8 @@ impl Model {
                 }
             }
         }
-        let (mut names, mut is_deadlock) = (self.0.names.clone(), vec![false; table.len()]);
+        let mut names = self.0.names.clone();
+        let mut is_deadlock = vec![false; table.len()];
         deadlocks.iter().for_each(|&state| is_deadlock[state] = true);
         names.insert("\"deadlock\"".into(), (Node::Holds(is_deadlock.into()), Type::Bool));
         names.insert(

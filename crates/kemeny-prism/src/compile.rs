@@ -40,7 +40,8 @@ pub(crate) struct Compiler<'a> {
 
 /// Evaluates a node whose operands are constants. One that fails is kept, as it may never be reached.
 fn folded(node: Node, kind: Type) -> Typed {
-    let (frame, operands) = (Frame::default(), node.children());
+    let frame = Frame::default();
+    let operands = node.children();
     if operands.is_empty() || !operands.iter().all(|operand| operand.is_constant()) {
         return (node, kind);
     }
@@ -201,7 +202,7 @@ impl<'a> Compiler<'a> {
                 self.is_in_constant.set(was_in_constant);
                 value.inspect(|value| _ = self.constants.borrow_mut().insert(name.into(), value.clone()))
             }
-            (Some(_), _) => Err(place.error(format!("the constant {name} has no value; give one with --set {name}=…"))),
+            (Some(_), _) => Err(place.error(format!("the constant {name} has no value; give one with `set={name}=…`"))),
             (_, Some(variable)) => Ok(variable.clone()),
             _ => Err(place.error(format!("'{name}' is not defined here"))),
         }

@@ -10,9 +10,9 @@ use crate::node::Node;
 
 pub(crate) const UNSETTLED: &str = "this is so near to 0 or to a tie that 385 digits cannot settle it; \
     if it is exactly that, write it without the irrational terms that cancel";
-pub(crate) const UNDERFLOW: &str = "a number is below the range of floating point; use --exact";
-const OVERFLOW: &str = "a number is above the range of floating point; use --exact";
-const IRRATIONAL: &str = "this has no value in fractions; leave out --exact";
+pub(crate) const UNDERFLOW: &str = "a number is below the range of floating point; use `exact`";
+const OVERFLOW: &str = "a number is above the range of floating point; use `exact`";
+const IRRATIONAL: &str = "this has no value in fractions; leave out `exact`";
 
 /// Arithmetic on computed figures may magnify their relative error by this factor.
 pub(crate) const MAX_LOSS: f64 = 1e3;

@@ -51,7 +51,8 @@ impl Parser<'_> {
     }
 
     pub fn expression(&mut self) -> Result<Expression> {
-        let (place, mut parts) = (self.place(), vec![self.operand(0)?]);
+        let place = self.place();
+        let mut parts = vec![self.operand(0)?];
         while self.peek() == "?" {
             self.take();
             parts.push(self.before(|parser| parser.nested(Self::expression), ":")?);
@@ -83,7 +84,8 @@ impl Parser<'_> {
     }
 
     fn primary(&mut self) -> Result<Expression> {
-        let (place, token) = (self.place(), self.peek());
+        let place = self.place();
+        let token = self.peek();
         let kind = match token {
             _ if self.dialect == Dialect::Property
                 && let Some(query) = self.query()? =>

@@ -22,12 +22,10 @@ impl Formula {
         let e = Interval::whole(1).call(Function::Exp, Precision::FINE);
         let constants =
             [("pi", Interval::pi()), ("e", e)].map(|(name, value)| (name.to_owned(), (Node::real(value), Type::Real)));
-        let (program, names): (_, HashMap<_, _>) =
-            (Program::default(), constants.into_iter().chain(variables).collect());
-        let (mut compiler, parsed) = (
-            Compiler::new(&program, &names),
-            expression::parse(&Text::new("the formula", text.replace("**", "^")), Dialect::Formula)?,
-        );
+        let program = Program::default();
+        let names: HashMap<_, _> = constants.into_iter().chain(variables).collect();
+        let mut compiler = Compiler::new(&program, &names);
+        let parsed = expression::parse(&Text::new("the formula", text.replace("**", "^")), Dialect::Formula)?;
         compiler.is_formula = true;
         compiler.typed(&parsed, Type::Real).map(Self)
     }
@@ -137,7 +135,8 @@ pub fn step_chances(
 
 /// A birth-and-death chain from formulas in k for its chances of a step up and down.
 pub fn birth_death(up: &str, down: &str, exact: bool) -> Result<kemeny::processes::BirthDeath> {
-    let (up, down) = (Formula::in_k(up)?, Formula::in_k(down)?);
+    let up = Formula::in_k(up)?;
+    let down = Formula::in_k(down)?;
     let ratios = up.ratio().zip(down.ratio());
     kemeny::processes::BirthDeath::new(move |k| up.at(k, exact), move |k| down.at(k, exact), ratios)
 }

@@ -51,7 +51,7 @@ impl Model {
         properties.iter().try_for_each(|text| program.read_properties(text))?;
         for (name, value) in constants {
             let Some(Definition::Constant(_, open @ None)) = program.definitions.get_mut(name) else {
-                return Err(Error::Invalid(format!("--set gives {name}, which is not a constant that is left open")));
+                return Err(Error::Invalid(format!("`set` gives {name}, which is not a constant that is left open")));
             };
             *open = Some(expression::parse(&Text::new(format!("the value of {name}"), value), Dialect::Model)?);
         }
@@ -62,7 +62,8 @@ impl Model {
             .iter()
             .map(|variable| (variable.name.clone(), (Node::Variable(variable.slot), variable.kind)))
             .collect();
-        let (mut actions, mut commands) = (vec![None], Vec::new());
+        let mut actions = vec![None];
+        let mut commands = Vec::new();
         for (rank, module) in modules.iter().enumerate() {
             let mut compiler = Compiler::new(&program, &names);
             compiler.renaming = Some(&module.renaming);
@@ -103,14 +104,17 @@ fn copied(module: &Module, all: &[Module], depth: usize) -> Result<Module> {
         .find(|base| base.name == *name)
         .filter(|_| depth < 20)
         .ok_or_else(|| module.place.error(format!("there is no module '{name}' to copy")))?;
-    let (base, mut renaming) = (copied(base, all, depth + 1)?, module.renaming.clone());
+    let base = copied(base, all, depth + 1)?;
+    let mut renaming = module.renaming.clone();
     renaming
         .extend(base.renaming.iter().map(|(old, new)| (old.clone(), module.renaming.get(new).unwrap_or(new).clone())));
     Ok(Module { renaming, ..base })
 }
 
 fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usize)> {
-    let (mut variables, mut used, names): (Vec<Variable>, u32, _) = (Vec::new(), 0, HashMap::default());
+    let mut variables: Vec<Variable> = Vec::new();
+    let mut used: u32 = 0;
+    let names = HashMap::default();
     let locals = modules
         .iter()
         .enumerate()
@@ -118,9 +122,8 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
     for (module, declared) in program.globals.iter().map(|global| (None, global)).chain(locals) {
         let mut compiler = Compiler::new(program, &names);
         compiler.renaming = module.map(|rank| &modules[rank].renaming);
-        let (name, whole) = (compiler.renamed(&declared.name).to_owned(), |expression: &Expression| {
-            compiler.whole(expression, declared.kind)
-        });
+        let name = compiler.renamed(&declared.name).to_owned();
+        let whole = |expression: &Expression| compiler.whole(expression, declared.kind);
         let [low, high] = match (&declared.range, declared.kind) {
             (Some([low, high]), _) => [whole(low)?, whole(high)?],
             (_, Type::Bool) => [0, 1],
@@ -234,7 +237,8 @@ impl Compiled {
 
     /// The initial states, one after another. Each part of an init block is tried as soon as its variables have values.
     pub fn initial_states(&self) -> Result<Vec<u64>> {
-        let (mut state, mut found) = (vec![0; self.words], Vec::new());
+        let mut state = vec![0; self.words];
+        let mut found = Vec::new();
         let Some(block) = &self.program.initial else {
             self.variables.iter().for_each(|variable| variable.slot.set(&mut state, variable.initial));
             return Ok(state);

@@ -50,10 +50,12 @@ impl Commands {
             .map(|own| (own[0].action, own.chunk_by(|a, b| a.module == b.module).count()));
         let mut counts = vec![0; all.last().map_or(0, |command| command.action) + 1];
         takers.for_each(|(action, count)| counts[action] = count);
-        let (mut index, width): (Vec<(Slot, Vec<u64>)>, _) = (Vec::new(), all.len().div_ceil(64));
+        let mut index: Vec<(Slot, Vec<u64>)> = Vec::new();
+        let width = all.len().div_ceil(64);
         for (rank, command) in all.iter_mut().enumerate() {
             command.guard.retain(|part| {
-                let (mut slots, mut state) = (Vec::new(), vec![0; words]);
+                let mut slots = Vec::new();
+                let mut state = vec![0; words];
                 part.slots(&mut slots);
                 let [slot @ Slot { mask: ..INDEXED_VALUES, .. }] = slots[..] else { return true };
                 let high = variables.iter().find(|variable| variable.slot == slot).map_or(0, |variable| variable.high);
@@ -100,7 +102,8 @@ impl<'a, E: Real> Mover<'a, E> {
 
     /// Finds the actions that can be taken.
     pub fn enable(&mut self, frame: &Frame) -> Result<()> {
-        let (commands, width) = (&self.model.commands, self.model.commands.all.len().div_ceil(64));
+        let commands = &self.model.commands;
+        let width = self.model.commands.all.len().div_ceil(64);
         self.allowed.clear();
         self.allowed.resize(width, u64::MAX);
         for (slot, table) in &commands.index {
@@ -123,7 +126,8 @@ impl<'a, E: Real> Mover<'a, E> {
         self.actions.clear();
         let mut first = 0;
         for own in self.enabled.chunk_by(|a, b| a.action == b.action) {
-            let (action, span) = (own[0].action, first..first + own.len());
+            let action = own[0].action;
+            let span = first..first + own.len();
             let (modules, choices) = own
                 .chunk_by(|a, b| a.module == b.module)
                 .fold((0, 1.0), |(modules, choices), ways| (modules + 1, choices * ways.len() as f64));
@@ -143,14 +147,16 @@ impl<'a, E: Real> Mover<'a, E> {
 
     /// Adds the state's moves to `targets` and `chances`. Returns false for a deadlock, which gets a loop.
     pub fn expand(&mut self, state: &[u64]) -> Result<bool> {
-        let (frame, words) = (Frame::at(state, 0), state.len());
+        let frame = Frame::at(state, 0);
+        let words = state.len();
         self.enable(&frame)?;
         if self.actions.is_empty() {
             self.targets.extend_from_slice(state);
             self.chances.push(E::ONE);
         }
         for rank in 0..self.actions.len() {
-            let ((action, mut span, _), first) = (self.actions[rank].clone(), self.chances.len());
+            let (action, mut span, _) = self.actions[rank].clone();
+            let first = self.chances.len();
             self.targets.extend_from_slice(state);
             self.chances.push(E::ONE);
             while !span.is_empty() {
@@ -190,7 +196,9 @@ impl<'a, E: Real> Mover<'a, E> {
     }
 
     fn update(&mut self, command: &Command, frame: &Frame) -> Result<()> {
-        let (model, first, mut total) = (self.model, self.weights.len(), E::ZERO);
+        let model = self.model;
+        let first = self.weights.len();
+        let mut total = E::ZERO;
         for update in &command.updates {
             let chance = E::of(&update.chance, frame);
             if chance.is_zero() {
@@ -202,7 +210,8 @@ impl<'a, E: Real> Mover<'a, E> {
             let start = self.changes.len();
             self.changes.resize(start + frame.state.len(), 0);
             for (rank, node) in &update.assignments {
-                let (Variable { name, slot, high, .. }, value) = (&model.variables[*rank], node.whole(frame));
+                let Variable { name, slot, high, .. } = &model.variables[*rank];
+                let value = node.whole(frame);
                 if value < slot.low || value > *high {
                     model.check(frame, &command.place)?;
                     return Err(model.fault(

@@ -19,14 +19,14 @@ impl Model {
         seed: u64,
         mut visit: impl FnMut(u64, u64, &str) -> std::result::Result<(), F>,
     ) -> std::result::Result<Vec<String>, F> {
-        let (model, first) = (&self.0, self.start(start)?);
-        let (stops, mut mover) = (
-            until.iter().map(|text| model.condition(text, &model.names)).collect::<Result<Vec<_>>>()?,
-            Mover::<f64>::new(model),
-        );
+        let model = &self.0;
+        let first = self.start(start)?;
+        let stops = until.iter().map(|text| model.condition(text, &model.names)).collect::<Result<Vec<_>>>()?;
+        let mut mover = Mover::<f64>::new(model);
         let mut deadlock = None;
         for path in 0..paths {
-            let (mut state, random) = (first.clone(), &mut stream(seed, path));
+            let mut state = first.clone();
+            let random = &mut stream(seed, path);
             for step in 0..=steps {
                 visit(path, step, &model.describe(&state))?;
                 let frame = Frame::at(&state, 0);
@@ -64,7 +64,7 @@ impl Model {
         match fitting[..] {
             [only] => Ok(only.into()),
             ref others => Err(Error::Invalid(format!(
-                "{} initial states fit; --start must pick one, or give every variable's value as in x=1&y=2",
+                "{} initial states fit; `start` must pick one, or give every variable's value as in x=1&y=2",
                 others.len()
             ))),
         }

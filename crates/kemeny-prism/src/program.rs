@@ -73,7 +73,8 @@ pub(crate) struct Reward {
 
 impl Program {
     pub fn read_model(&mut self, text: &Text) -> Result<()> {
-        let (parser, mut is_typed) = (&mut Parser::new(text, Dialect::Model)?, false);
+        let parser = &mut Parser::new(text, Dialect::Model)?;
+        let mut is_typed = false;
         let start = parser.place();
         while !parser.peek().is_empty() {
             let place = parser.place();
@@ -156,7 +157,8 @@ impl Program {
             }
             let start = parser.place();
             let name = if parser.ahead(1) == ":" { parser.quoted().inspect(|_| _ = parser.take()) } else { None };
-            let (place, property) = (parser.place(), parser.expression()?);
+            let place = parser.place();
+            let property = parser.expression()?;
             if let Some(name) = &name {
                 self.define_label(name, property.clone(), &start)?;
             }
@@ -167,7 +169,8 @@ impl Program {
 
     /// Reads a constant, formula or label, if one is next.
     fn declaration(&mut self, parser: &mut Parser) -> Result<bool> {
-        let (place, word) = (parser.place(), parser.peek());
+        let place = parser.place();
+        let word = parser.peek();
         if !["const", "rate", "prob", "formula", "label"].contains(&word) {
             return Ok(false);
         }
@@ -218,7 +221,8 @@ impl Parser<'_> {
     }
 
     fn variable(&mut self) -> Result<Variable> {
-        let (place, name) = (self.place(), self.before(Self::new_name, ":")?);
+        let place = self.place();
+        let name = self.before(Self::new_name, ":")?;
         let (kind, range) = match () {
             () if self.eat("bool") => (Type::Bool, None),
             () if self.eat("int") => (Type::Whole, None),

@@ -52,10 +52,8 @@ impl Parser<'_> {
             ("filter", "(") => {
                 self.take();
                 self.take();
-                let (operation, subject) = (
-                    if ["+", "&", "|"].contains(&self.peek()) { self.take().into() } else { self.name()? },
-                    self.expect(",").and_then(|()| self.expression())?,
-                );
+                let operation = if ["+", "&", "|"].contains(&self.peek()) { self.take().into() } else { self.name()? };
+                let subject = self.expect(",").and_then(|()| self.expression())?;
                 let states = self.eat(",").then(|| self.expression()).transpose()?;
                 return self.expect(")").map(|()| Some(Query::Filter(operation, subject, states)));
             }

@@ -43,7 +43,8 @@ fn number_length(text: &str) -> usize {
 
 impl<'a> Parser<'a> {
     pub fn new(text: &'a Text, dialect: Dialect) -> Result<Self> {
-        let (all, mut tokens) = (text.contents(), Vec::new());
+        let all = text.contents();
+        let mut tokens = Vec::new();
         let mut rest = all.trim_start();
         while !rest.is_empty() {
             let offset = all.len() - rest.len();

@@ -183,7 +183,7 @@ fn means_that_do_not_exist_are_refused() {
         ("exp(-x^2/2)", &[LINE], "1/x", "no mean"),
         ("exp(-x^2/2)", &[LINE], "exp(x^2)", "no mean"),
         ("(1+x^2)^-1.5", &[LINE], "x", "variance"),
-        ("-x^2", &[LINE], "x", "--log"),
+        ("-x^2", &[LINE], "x", "`log`"),
     ];
     for (density, sides, figure, reason) in cases {
         for seed in 1..=3 {

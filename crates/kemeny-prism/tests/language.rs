@@ -91,10 +91,9 @@ fn formulas_follow_mathematics() {
 /// `FUZZ_ROUNDS` makes it as long as is wanted.
 #[test]
 fn mangled_text_never_panics() {
-    let (random, property) = (
-        &mut kemeny::random::stream(1, 0),
-        r#""p": filter(max, R{"moves"}=? [ F P>=0.5 [ x>0 U<=3 "won" ] ], "init"); S<1 [ mod(x,2)=pow(1,2) ]"#,
-    );
+    let random = &mut kemeny::random::stream(1, 0);
+    let property =
+        r#""p": filter(max, R{"moves"}=? [ F P>=0.5 [ x>0 U<=3 "won" ] ], "init"); S<1 [ mod(x,2)=pow(1,2) ]"#;
     let pieces: Vec<&str> = [WALK, property, "é 1e999 - ^ ? / \" /* 9223372036854775807 init endinit ="]
         .iter()
         .flat_map(|text| text.split_inclusive([' ', '(', '=', '[']))

@@ -118,7 +118,8 @@ impl Grid {
 
     /// Adds the intervals of the column or table that was added last, unless `ends` is null.
     pub(crate) fn intervals(mut self, ends: Value) -> Self {
-        let (lower, upper) = (ends.field("lower"), ends.field("upper"));
+        let lower = ends.field("lower");
+        let upper = ends.field("upper");
         let Some(last) = self.columns.pop_if(|_| !lower.is_null()) else { return self };
         for (name, values) in [("lower", &lower), ("upper", &upper)] {
             let headings = last.headings.iter().map(|heading| format!("{heading} {name}")).collect();
@@ -128,7 +129,9 @@ impl Grid {
         for (at, heading) in last.headings.into_iter().enumerate() {
             let cell =
                 move |values: &Value, row: usize| if is_table { values.part(row).part(at) } else { values.part(row) };
-            let (values, lower, upper) = (last.values.clone(), lower.clone(), upper.clone());
+            let values = last.values.clone();
+            let lower = lower.clone();
+            let upper = upper.clone();
             self = self.column(&heading, Value::list(usize::MAX, move |row| cell(&values, row)));
             let ranges = Value::list(usize::MAX, move |row| Value::range(&cell(&lower, row), &cell(&upper, row)));
             self.columns.push(Column { headings: vec!["interval".into()], values: ranges, is_range: true });
@@ -192,10 +195,8 @@ impl Grid {
     /// One row's cells.
     pub fn row(&self, row: usize) -> impl Iterator<Item = Value> + '_ {
         self.columns.iter().flat_map(move |Column { values: column, .. }| {
-            let (cells, width) = (
-                column.part(self.index(row)),
-                if let Value::Table(table) = column { Some(table.columns().len()) } else { None },
-            );
+            let cells = column.part(self.index(row));
+            let width = if let Value::Table(table) = column { Some(table.columns().len()) } else { None };
             (0..width.unwrap_or(1)).map(move |at| if width.is_some() { cells.part(at) } else { cells.clone() })
         })
     }

@@ -122,7 +122,8 @@ impl Value {
         };
         let width = (upper.to_f64() - lower.to_f64()) / upper.to_f64().abs().max(lower.to_f64().abs());
         let digits = if width > 1e-12 { 3.max(2 + -width.log10() as usize).min(6) } else { 3 };
-        let (lower, upper) = (shown(lower, digits), shown(upper, digits));
+        let lower = shown(lower, digits);
+        let upper = shown(upper, digits);
         if lower == upper { lower } else { format!("{lower} to {upper}") }.into()
     }
 

@@ -14,7 +14,9 @@ use faer::{Mat, MatRef, Par};
 
 /// The real and imaginary parts of the eigenvalues of a matrix of `size` rows.
 pub fn general(size: usize, entries: &[f64]) -> Option<Vec<(f64, f64)>> {
-    let (mut real, mut imaginary, no) = (Diag::zeros(size), Diag::zeros(size), ComputeEigenvectors::No);
+    let mut real = Diag::zeros(size);
+    let mut imaginary = Diag::zeros(size);
+    let no = ComputeEigenvectors::No;
     let mut scratch = MemBuffer::new(evd::evd_scratch::<f64>(size, no, no, Par::Seq, Default::default()));
     let matrix = MatRef::from_column_major_slice(entries, size, size);
     evd::evd_real(
@@ -33,7 +35,8 @@ pub fn general(size: usize, entries: &[f64]) -> Option<Vec<(f64, f64)>> {
 
 /// The increasing eigenvalues of a symmetric matrix, each with its vector's last entry if asked for, and otherwise 0.
 pub fn symmetric(size: usize, entries: &[f64], with_last_entries: bool) -> Option<Vec<(f64, f64)>> {
-    let (mut values, mut vectors) = (Diag::zeros(size), with_last_entries.then(|| Mat::zeros(size, size)));
+    let mut values = Diag::zeros(size);
+    let mut vectors = with_last_entries.then(|| Mat::zeros(size, size));
     let wanted = if with_last_entries { ComputeEigenvectors::Yes } else { ComputeEigenvectors::No };
     let mut scratch = MemBuffer::new(evd::self_adjoint_evd_scratch::<f64>(size, wanted, Par::Seq, Default::default()));
     let matrix = MatRef::from_column_major_slice(entries, size, size);

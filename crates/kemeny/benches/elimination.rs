@@ -37,10 +37,12 @@ fn against_the_product() {
     let size = 3000;
     let eliminating = Settings { method: Some(Method::Elimination), ..Settings::default() };
     let chain = dense(size, |random| random.random::<f64>()).with_settings(eliminating);
-    let (factor, mut product) = (Mat::from_fn(size, size, |i, j| (i + j) as f64), Mat::<f64>::zeros(size, size));
+    let factor = Mat::from_fn(size, size, |i, j| (i + j) as f64);
+    let mut product = Mat::<f64>::zeros(size, size);
     let mut multiply =
         || faer::linalg::matmul::matmul(&mut product, Accum::Replace, &factor, &factor, 1.0, Par::rayon(0));
-    let (mut multiplying, mut eliminating) = (f64::INFINITY, f64::INFINITY);
+    let mut multiplying = f64::INFINITY;
+    let mut eliminating = f64::INFINITY;
     for _ in 0..8 {
         multiplying = multiplying.min(best_seconds(1, &mut multiply));
         eliminating = eliminating.min(best_seconds(2, || chain.stationary()));
@@ -54,7 +56,8 @@ fn against_the_product() {
 fn tandem() {
     let side = 1000;
     let moves = |state: usize| {
-        let (first, second) = (state / side, state % side);
+        let first = state / side;
+        let second = state % side;
         let or_stay = |is_free: bool, to: usize, weight| Edge::new(state, if is_free { to } else { state }, weight);
         [
             or_stay(first + 1 < side, state + side, 1.0),

@@ -42,8 +42,8 @@ pub enum Error {
 
     /// The answer depends on where states with no way out lead.
     #[error(
-        "no way out of {states}. Say what happens there: --dead-ends absorb (stay), \
-         --dead-ends restart (jump to any state) or --dead-ends drop (remove)"
+        "no way out of {states}. Say what happens there: `dead_ends=absorb` (stay), \
+         `dead_ends=restart` (jump to any state) or `dead_ends=drop` (remove)"
     )]
     DeadEnds {
         /// The first few of them, quoted.

@@ -63,9 +63,11 @@ impl Lanes {
     /// Numbers from 0 up to 1.
     #[inline(always)]
     pub fn uniform(&mut self) -> [f64; 8] {
-        let ([a, b, c, d], mut numbers) = (&mut self.0, [0.0; 8]);
+        let [a, b, c, d] = &mut self.0;
+        let mut numbers = [0.0; 8];
         for lane in 0..8 {
-            let (word, shifted) = (a[lane].wrapping_add(d[lane]).rotate_left(23).wrapping_add(a[lane]), b[lane] << 17);
+            let word = a[lane].wrapping_add(d[lane]).rotate_left(23).wrapping_add(a[lane]);
+            let shifted = b[lane] << 17;
             c[lane] ^= a[lane];
             d[lane] ^= b[lane];
             b[lane] ^= c[lane];

@@ -59,7 +59,7 @@ impl Settings {
         solve_directly: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
         if self.method.is_some() {
-            return Err(Error::Limit(format!("{failure}; leave out --method, or raise --tolerance")));
+            return Err(Error::Limit(format!("{failure}; leave out `method`, or raise `tolerance`")));
         }
         solve_directly().map_err(|error| match error {
             Error::Memory { .. } | Error::Limit(_) => Error::Limit(format!("{failure}; and {error}")),

@@ -70,13 +70,15 @@ pub(crate) struct Moments {
 
 impl Moments {
     pub fn of(values: &[f64]) -> Self {
-        let (count, first) = (values.len() as f64, values.first().copied().unwrap_or(0.0));
+        let count = values.len() as f64;
+        let first = values.first().copied().unwrap_or(0.0);
         let mean = first + sum_of(values, |value| value - first) / count.max(1.0);
         Self { count, mean, squares: sum_of(values, |value| (value - mean) * (value - mean)) }
     }
 
     pub fn merge(self, other: Self) -> Self {
-        let (count, gap) = (self.count + other.count, other.mean - self.mean);
+        let count = self.count + other.count;
+        let gap = other.mean - self.mean;
         let share = if count > 0.0 { other.count / count } else { 0.0 };
         Self {
             count,
@@ -104,7 +106,8 @@ pub(crate) fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
 
 /// How many correlated values are worth one independent one, by Geyer's (1992) initial monotone sequence.
 pub(crate) fn correlation_time(length: usize, correlation: impl Fn(usize) -> f64) -> f64 {
-    let (mut total, mut last) = (-1.0, f64::INFINITY);
+    let mut total = -1.0;
+    let mut last = f64::INFINITY;
     for lag in (0..length.saturating_sub(3)).step_by(2) {
         let even = if lag == 0 { 1.0 } else { correlation(lag) };
         let pair = even + correlation(lag + 1);

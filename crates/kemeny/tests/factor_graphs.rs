@@ -263,8 +263,8 @@ fn the_time_limit_holds_at_every_stage() {
         let model = disguised_lattice(side, 1.0, 0);
         let hurried = Sampling { max_time, ..seeded(1) };
         let start = Instant::now();
-        assert!(model.count(&hurried).unwrap_err().to_string().contains("--max-time"));
-        assert!(sample(&model, &hurried, None).unwrap_err().to_string().contains("--max-time"));
+        assert!(model.count(&hurried).unwrap_err().to_string().contains("`max_time`"));
+        assert!(sample(&model, &hurried, None).unwrap_err().to_string().contains("`max_time`"));
         assert!(start.elapsed().as_secs_f64() < 2.0 * max_time + 3.0);
     }
 }

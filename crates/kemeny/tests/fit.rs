@@ -33,7 +33,8 @@ fn rejections(runs: u64, data: impl Fn(u64) -> Vec<Vec<usize>>) -> [f64; 4] {
 
 #[test]
 fn tests_reject_one_true_null_in_twenty() {
-    let (chain, independent) = (Chain::from_rows(&ROWS).unwrap(), Chain::from_rows(&[ROWS[0]; 3]).unwrap());
+    let chain = Chain::from_rows(&ROWS).unwrap();
+    let independent = Chain::from_rows(&[ROWS[0]; 3]).unwrap();
     let shares = rejections(2000, |seed| paths(&chain, 4, 300, seed));
     let first = rejections(2000, |seed| paths(&independent, 4, 300, seed))[0];
     assert!(
@@ -44,8 +45,8 @@ fn tests_reject_one_true_null_in_twenty() {
 
 #[test]
 fn tests_find_gross_violations() {
-    let (one, other) =
-        (Chain::from_rows(&ROWS).unwrap(), Chain::from_rows(&[ROWS[2], ROWS[0], [0.1, 0.1, 0.8]]).unwrap());
+    let one = Chain::from_rows(&ROWS).unwrap();
+    let other = Chain::from_rows(&[ROWS[2], ROWS[0], [0.1, 0.1, 0.8]]).unwrap();
     let pair = |seed| [paths(&one, 1, 400, seed), paths(&other, 1, 400, seed + 1000)].concat();
     let doubled = |seed| vec![paths(&one, 1, 400, seed)[0].iter().flat_map(|&state| [state; 2]).collect()];
     let found = [
@@ -74,7 +75,8 @@ fn the_array_of_triples_counts_as_the_general_way_does() {
 #[test]
 fn a_path_does_not_depend_on_how_it_is_drawn() {
     let chains = [Chain::from_rows(&ROWS).unwrap(), Chain::from_rows(&[ROWS[2]; 3]).unwrap()];
-    let (simulator, mut rows) = (Simulator::new(&chains, &0.into(), 9, &[], 5).unwrap(), vec![0; 1000]);
+    let simulator = Simulator::new(&chains, &0.into(), 9, &[], 5).unwrap();
+    let mut rows = vec![0; 1000];
     simulator.fill(0, &mut rows).unwrap();
     assert!((0..100).flat_map(|path| simulator.path(path)).eq(rows.into_iter().map(|state| state as usize)));
 }

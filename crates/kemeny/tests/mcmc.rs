@@ -25,7 +25,8 @@ fn values(label: &str) -> Vec<usize> {
 #[track_caller]
 fn assert_keeps(kernel: &Chain, states: usize, weight: impl Fn(&[usize]) -> Fraction) {
     let weights: Vec<Fraction> = kernel.states().labels().map(|label| weight(&values(&label))).collect();
-    let (law, total) = (kernel.stationary().unwrap().distribution().unwrap(), Fraction::sum(weights.iter().cloned()));
+    let law = kernel.stationary().unwrap().distribution().unwrap();
+    let total = Fraction::sum(weights.iter().cloned());
     assert_eq!(kernel.size(), states);
     weights
         .into_iter()
@@ -38,7 +39,8 @@ fn assert_keeps(kernel: &Chain, states: usize, weight: impl Fn(&[usize]) -> Frac
 fn assert_follows(kernel: &Chain, samples: &Samples) {
     let state =
         |draw: &Vec<f64>| kernel.states().find(&draw.iter().map(f64::to_string).collect::<Vec<_>>().join("_")).unwrap();
-    let (mut counts, mut pearson) = (vec![vec![0.0; kernel.size()]; kernel.size()], 0.0);
+    let mut counts = vec![vec![0.0; kernel.size()]; kernel.size()];
+    let mut pearson = 0.0;
     samples
         .draws
         .iter()
@@ -114,8 +116,8 @@ fn kernels_keep_their_targets_and_samplers_follow_them() {
 #[test]
 fn intervals_cover_the_exact_value() {
     let gas = HardCore::new(triangle_with_a_tail(), 2.into(), Scan::Random).unwrap();
-    let (model, knapsack) =
-        (loop_of_three().0, Knapsack::new(&[2, 3, 4].map(Fraction::from), vec![1.0, 2.0, 3.0], &6.into()).unwrap());
+    let model = loop_of_three().0;
+    let knapsack = Knapsack::new(&[2, 3, 4].map(Fraction::from), vec![1.0, 2.0, 3.0], &6.into()).unwrap();
     let first = |samples: kemeny::Result<Samples>| samples.unwrap().figures[0].estimate;
     type Run<'a> = &'a dyn Fn(&Sampling) -> Estimate;
     let runs: [(f64, Run); 5] = [

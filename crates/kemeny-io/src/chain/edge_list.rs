@@ -125,8 +125,9 @@ impl EdgePlan {
 
     /// The row's weight, or nothing for a row of units, notes or totals, or the header of a second part.
     fn weight<E: Entry>(&self, row: &Row, numerals: &mut Numerals, notices: &mut Vec<String>) -> Result<Option<E>> {
-        let (from, to, cell) =
-            (row.get(self.from), row.get(self.to), self.weight.map_or("1", |column| row.get(column)));
+        let from = row.get(self.from);
+        let to = row.get(self.to);
+        let cell = self.weight.map_or("1", |column| row.get(column));
         if from.is_empty() || to.is_empty() {
             let is_note =
                 self.weight.is_some() && row.filled().count() == 1 && row.cells().any(|cell| cell.contains(' '));
@@ -160,15 +161,19 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, options: &TableOp
         line >= plan.first_line && Some(column) == plan.weight
     })?;
     let parts = map_pieces(pieces, |rows| {
-        let (mut numerals, mut notices) = (numerals, Vec::new());
+        let mut numerals = numerals;
+        let mut notices = Vec::new();
         let weight = |row: Row| {
             if row.line < plan.first_line { Ok(None) } else { plan.weight::<E>(&row, &mut numerals, &mut notices) }
         };
         Ok((rows.iter().map(weight).collect::<Result<Vec<_>>>()?, numerals.digits, notices))
     })?;
 
-    let (mut cells, mut edges) = (Labels::default(), Vec::with_capacity(parts.iter().map(|part| part.0.len()).sum()));
-    let (mut digits, mut notices, mut lines) = (Digits::default(), Vec::from_iter(plan.notice.clone()), Vec::new());
+    let mut cells = Labels::default();
+    let mut edges = Vec::with_capacity(parts.iter().map(|part| part.0.len()).sum());
+    let mut digits = Digits::default();
+    let mut notices = Vec::from_iter(plan.notice.clone());
+    let mut lines = Vec::new();
     for (rows, (weights, part_digits, part_notices)) in pieces.iter().zip(parts) {
         digits = digits.merge(part_digits);
         notices.extend(part_notices.into_iter().take(5usize.saturating_sub(notices.len())));

@@ -150,7 +150,7 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
         && !counts_up(names.iter().copied())
         && (0..).zip(&rows[at..]).all(|(diagonal, row)| is_blank(row.get(diagonal)));
     if could_be_bare {
-        let message = "this row may be labels, or the first of a matrix whose diagonal is empty; use --layout both or --layout bare";
+        let message = "this row may be labels, or the first of a matrix whose diagonal is empty; use `layout=both` or `layout=bare`";
         return Err(Error::at(rows[at].line, message));
     }
     Ok(Some(plan))
@@ -208,7 +208,8 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     let fits = |row: &&Row| row.extent() <= body_width;
     let header = rows[..first].iter().rfind(|row| row.cells().any(is_text)).filter(is_heading).filter(fits);
     let body = &rows[first..=last];
-    let (height, column) = (body.len(), |column: usize| body.iter().map(move |row| row.get(column)));
+    let height = body.len();
+    let column = |column: usize| body.iter().map(move |row| row.get(column));
     let is_index = |first_column: usize| width == height + 1 && counts_up(column(first_column));
 
     let layout = match (given, header) {

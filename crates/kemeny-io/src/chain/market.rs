@@ -57,10 +57,8 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
                 Ok(state) if (1..=size).contains(&(state as usize)) => Ok(state - 1),
                 _ => Err(Error::at(row.line, format!("{} is not a state from 1 to {size}", quoted(row.get(column))))),
             };
-            let (cell, ends) = (
-                if field == "pattern" { "1" } else { row.get(width - 1) },
-                if is_sparse { [row.get(0), row.get(1)] } else { ["a row", "a column"] },
-            );
+            let cell = if field == "pattern" { "1" } else { row.get(width - 1) };
+            let ends = if is_sparse { [row.get(0), row.get(1)] } else { ["a row", "a column"] };
             Ok(Edge { from: state(0)?, to: state(1)?, weight: numerals.weight::<E>(cell, row.line, ends[0], ends[1])? })
         };
         let edges: Result<Vec<_>> = rows.iter().filter(|row| row.line > sizes.line && is_data(row)).map(edge).collect();

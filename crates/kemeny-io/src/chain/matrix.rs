@@ -145,9 +145,10 @@ impl<'a> MatrixPlan<'a> {
             }
         }
         if !is_matched.contains(&true) {
-            let (row, column) = (labels.iter().next().unwrap_or(""), headings.first().map_or("", |(_, name)| name));
+            let row = labels.iter().next().unwrap_or("");
+            let column = headings.first().map_or("", |(_, name)| name);
             let message = format!(
-                "no row has a column's label (they begin {} and {}); if they are in the same order, --layout left uses the rows' labels",
+                "no row has a column's label (they begin {} and {}); if they are in the same order, `layout=left` uses the rows' labels",
                 quoted(row),
                 quoted(column)
             );
@@ -192,7 +193,8 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, options: &Ta
     let mut notices = Vec::new();
     plan.tidy(&mut notices);
     let (labels, columns) = plan.states(&mut notices)?;
-    let (size, width) = (labels.len(), plan.body.iter().map(Row::extent).max().unwrap_or(0));
+    let size = labels.len();
+    let width = plan.body.iter().map(Row::extent).max().unwrap_or(0);
     let state_of = |column: usize| columns.get(column).copied().flatten();
     if let Some(column) = (0..width).find(|&column| state_of(column).is_none() && !plan.is_aside(column)) {
         let line = plan.body.iter().find(|row| looks_numeric(row.get(column))).map_or(0, |row| row.line);
@@ -213,7 +215,10 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, options: &Ta
     let run_rows = (RUN_CELLS / size.max(1)).max(1);
     let runs: Vec<(usize, &[Row])> = (0..).step_by(run_rows).zip(plan.body.chunks(run_rows)).collect();
     let parts = map_pieces(&runs, |&(first, rows)| {
-        let (mut numerals, mut ends, mut targets, mut weights) = (numerals, Vec::new(), Vec::new(), Vec::new());
+        let mut numerals = numerals;
+        let mut ends = Vec::new();
+        let mut targets = Vec::new();
+        let mut weights = Vec::new();
         for (from, row) in (first..).zip(rows) {
             for (to, cell) in columns.iter().zip(row.cells()).filter(|&(_, cell)| cell != "0" && !is_blank(cell)) {
                 let Some(to) = *to else { continue };
@@ -224,7 +229,10 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, options: &Ta
         }
         Ok((numerals.digits, ends, targets, weights))
     })?;
-    let (mut digits, mut starts, mut targets, mut weights) = (Digits::default(), vec![0], Vec::new(), Vec::new());
+    let mut digits = Digits::default();
+    let mut starts = vec![0];
+    let mut targets = Vec::new();
+    let mut weights = Vec::new();
     for (part_digits, ends, part_targets, part_weights) in parts {
         digits = digits.merge(part_digits);
         starts.extend(ends.into_iter().map(|end| targets.len() + end));

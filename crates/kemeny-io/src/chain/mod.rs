@@ -117,7 +117,7 @@ fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Resu
             .take(MAX_PREAMBLE)
             .find(|row| label::name(row.get(0)) == "tofrom" && !reading.rules.transpose)
         {
-            return Err(Error::at(row.line, "the corner says that columns are the state left; use --transpose"));
+            return Err(Error::at(row.line, "the corner says that columns are the state left; use `transpose`"));
         }
         match layout::find(&pieces, reading.layout)? {
             layout::Plan::Edges(plan) => edge_list::read(&pieces, &plan, &reading.table),

@@ -26,7 +26,8 @@ impl Array {
         if shape.iter().map(|&length| length as f64).product::<f64>() > bytes.len() as f64 {
             return Err(Error::new(format!("the file is too short for an array of shape {shape:?}")));
         }
-        let (is_by_columns, dtype) = (file.order() == Order::Fortran, file.dtype());
+        let is_by_columns = file.order() == Order::Fortran;
+        let dtype = file.dtype();
         macro_rules! doubles {
             ($type:ty) => {
                 file.into_vec::<$type>()?.into_iter().map(|value| value as f64).collect()
@@ -108,13 +109,14 @@ pub(super) fn read(source: &Source, head: &[u8]) -> Result<Option<Draft<f64>>> {
 fn read_sparse(mut member: impl FnMut(&str) -> Result<Vec<u8>>) -> Result<Draft<f64>> {
     let format = NpyFile::new(&member("format")?[..])?.into_vec::<String>()?.concat();
     let mut array = |name: &str| Array::parse(&member(name)?);
-    let (size, data) = (side(&array("shape")?.indices().collect::<Vec<_>>())?, array("data")?);
+    let size = side(&array("shape")?.indices().collect::<Vec<_>>())?;
+    let data = array("data")?;
     let misfit = || Error::new(format!("the arrays of the {format} matrix do not fit each other"));
     let places: Vec<(usize, usize)> = match format.as_str() {
         "coo" => array("row")?.indices().zip(array("col")?.indices()).collect(),
         "csr" | "csc" | "bsr" => {
-            let (starts, indices): (Vec<usize>, Vec<usize>) =
-                (array("indptr")?.indices().collect(), array("indices")?.indices().collect());
+            let starts: Vec<usize> = array("indptr")?.indices().collect();
+            let indices: Vec<usize> = array("indices")?.indices().collect();
             let (height, width) = if let [_, height, width] = data.shape[..] { (height, width) } else { (1, 1) };
             if !starts.is_sorted()
                 || starts.first() != Some(&0)
@@ -188,7 +190,8 @@ pub(super) fn write_dense(chain: &Chain, out: &mut dyn Write) -> Result<()> {
 
 /// As `scipy.sparse.save_npz` writes a CSR matrix, uncompressed.
 pub(super) fn write_sparse(chain: &Chain, out: &mut dyn Write) -> Result<()> {
-    let (size, count) = (chain.size(), chain.transition_count());
+    let size = chain.size();
+    let count = chain.transition_count();
     let transitions = || (0..size).flat_map(|from| chain.transitions(from));
     let starts = (0..=size).scan(0, |start, from| {
         let length = if from < size { chain.transitions(from).len() as i64 } else { 0 };

@@ -65,7 +65,7 @@ impl Shape {
         }
         if chain.size().pow(2) > MAX_CELLS {
             return Err(Error::new(format!(
-                "a matrix is written for at most 50000 states, not {}; use --shape edges",
+                "a matrix is written for at most 50000 states, not {}; use `shape=edges`",
                 chain.size()
             )));
         }
@@ -87,7 +87,8 @@ impl Shape {
 }
 
 pub(super) fn write_text(chain: &Chain, shape: Shape, separator: u8, out: &mut dyn Write) -> Result<()> {
-    let (mut writer, mut number) = (csv::WriterBuilder::new().delimiter(separator).from_writer(out), String::new());
+    let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(out);
+    let mut number = String::new();
     shape.for_each_cell(chain, |cell| {
         let written = match cell {
             Cell::Text(text) => writer.write_field(spreadsheet_text(&text).as_bytes()),
@@ -112,7 +113,9 @@ pub(super) fn write_workbook(chain: &Chain, shape: Shape, out: &mut dyn Write) -
     }
     kemeny::memory::require(200.0 * (rows * columns) as f64, || "the workbook".into())?;
     let mut workbook = rust_xlsxwriter::Workbook::new();
-    let (sheet, mut row, mut column) = (workbook.add_worksheet(), 0, 0);
+    let sheet = workbook.add_worksheet();
+    let mut row = 0;
+    let mut column = 0;
     shape.for_each_cell(chain, |cell| {
         let written = match cell {
             Cell::Text(text) => sheet.write_string(row, column, text),

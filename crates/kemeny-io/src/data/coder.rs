@@ -30,7 +30,8 @@ pub struct Coder {
 impl Coder {
     /// From the options `missing`, `cut`, `labels` and `plan`.
     pub fn new(options: &DataOptions) -> Result<Self> {
-        let (cuts, mut bins) = (options.cut.clone(), options.labels.clone());
+        let cuts = options.cut.clone();
+        let mut bins = options.labels.clone();
         if !cuts.is_sorted_by(|a, b| a < b) || !cuts.iter().all(|cut| cut.is_finite()) {
             return Err(Error::new("the cuts must be finite and increase"));
         }
@@ -40,13 +41,14 @@ impl Coder {
         }
         if bins.len() != cuts.len() + usize::from(!cuts.is_empty()) {
             return Err(Error::new(format!(
-                "--labels needs one more name than --cut has numbers, and has {} for {}",
+                "`labels` needs one more name than `cut` has numbers, and has {} for {}",
                 bins.len(),
                 cuts.len()
             )));
         }
         let missing = options.missing.clone().unwrap_or(MISSING.map(String::from).into());
-        let (numbers, distinct_labels) = (LoneNumbers::new(options.table.decimal), options.table.distinct_labels);
+        let numbers = LoneNumbers::new(options.table.decimal);
+        let distinct_labels = options.table.distinct_labels;
         let mut plan = options.plan.clone();
         for name in plan.states.iter_mut().chain(&mut plan.absorbing) {
             *name = label::of_cell(name).into_owned();
@@ -141,7 +143,7 @@ impl Coder {
             .iter()
             .filter(|name| ["n/a", "#n/a", "null"].iter().any(|own| own.eq_ignore_ascii_case(name)));
         Ok(doubtful
-            .map(|name| format!("took '{name}' as a state; --missing would make it a gap"))
+            .map(|name| format!("took '{name}' as a state; `missing` would make it a gap"))
             .chain(missed)
             .collect())
     }

@@ -27,7 +27,8 @@ pub(super) fn read(
         (Some((mut header, (from, to), is_named)), _)
             if is_named || options.weight.is_some() || header.choose(&options.group, Some("group"))?.is_some() =>
         {
-            let (stream, ends) = (stream?, if options.transpose { (to, from) } else { (from, to) });
+            let stream = stream?;
+            let ends = if options.transpose { (to, from) } else { (from, to) };
             header.notes = stream.notes(false);
             let add = edge_adder(&stream.head, &header, ends, options, coder)?;
             let consume = |rows: Rows| {

@@ -37,7 +37,8 @@ pub(super) fn day(year: u32, month: u32, day: u32) -> Option<i64> {
         Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?;
     }
     // Years are counted from March of −400, so that a leap day comes last.
-    let (years, months) = (year + 400 - u32::from(month < 3), (month + 9) % 12);
+    let years = year + 400 - u32::from(month < 3);
+    let months = (month + 9) % 12;
     let days = 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
     Some(86_400 * (i64::from(days) - DAYS_TO_1970))
 }
@@ -84,7 +85,8 @@ fn time_of_day(mut text: &str) -> Option<Moment> {
             take_digits(&mut text)
         })
     };
-    let (minute, second) = (digits(after(&[':'])?)?, after(&[':']).map_or(Some(0), digits)?);
+    let minute = digits(after(&[':'])?)?;
+    let second = after(&[':']).map_or(Some(0), digits)?;
     let fraction = after(&['.', ',']).map_or(&b"0"[..], |all| &all[..all.len().min(9)]);
     let nanoseconds = digits(fraction)? * 10u32.pow(9 - fraction.len() as u32);
     text = text.trim_start();
@@ -114,7 +116,9 @@ pub(super) fn spelt(cell: &str, order: Order) -> Option<Moment> {
         cell.find(':').map(|colon| colon - cell[..colon].bytes().rev().take(2).take_while(u8::is_ascii_digit).count());
     let (date, time) = cell.split_at(clock_at.unwrap_or(cell.len()));
     let (seconds, nanoseconds) = if time.is_empty() { (0, 0) } else { time_of_day(time)? };
-    let (mut numbers, mut month, mut period) = (Vec::with_capacity(3), None, None);
+    let mut numbers = Vec::with_capacity(3);
+    let mut month = None;
+    let mut period = None;
     for token in date
         .as_bytes()
         .chunk_by(|a, b| (a.is_ascii_digit(), a.is_ascii_alphabetic()) == (b.is_ascii_digit(), b.is_ascii_alphabetic()))

@@ -58,7 +58,7 @@ impl Columns {
             None if header.names.len() == 2 && header.names[0].is_empty() => 1,
             None => {
                 return Err(header.fault(
-                    "say which column holds the states with --state, or use --wide if each row is a sequence".into(),
+                    "say which column holds the states with `state`, or use `wide` if each row is a sequence".into(),
                 ));
             }
         };
@@ -88,21 +88,23 @@ impl Columns {
                 .find(|&column| is_free(column) && is_id(&header.names[column]) && repeats(column))
             {
                 return Err(header.fault(format!(
-                    "{} seems to tell sequences apart; name it with --id, or give --id '' for one sequence",
+                    "{} seems to tell sequences apart; name it with `id`, or give `id=` for one sequence",
                     quoted(&header.names[column])
                 )));
             }
         }
         if options.weight.is_none() && header.position("weight").is_some_and(|column| column != state) {
             return Err(header.fault(
-                "'weight' may say how often each row counts; name it with --weight, or give --weight '' to count each once"
+                "'weight' may say how often each row counts; name it with `weight`, or give `weight=` to count each once"
                     .into(),
             ));
         }
         let usual_time = TIMES.into_iter().find(|name| header.position(name).is_some_and(|column| column != state));
         let other = |given, usual| Ok::<_, Error>(header.choose(given, usual)?.filter(|&column| column != state));
-        let (id, time) = (other(&options.id, Some("id"))?, other(&options.time, usual_time)?);
-        let (group, weight) = (other(&options.group, Some("group"))?, other(&options.weight, None)?);
+        let id = other(&options.id, Some("id"))?;
+        let time = other(&options.time, usual_time)?;
+        let group = other(&options.group, Some("group"))?;
+        let weight = other(&options.weight, None)?;
         header.notes = stream.notes([Some(state), id, time, group].contains(&Some(0)));
         Ok(Self {
             state,
@@ -156,7 +158,7 @@ pub(super) fn read(
     if let Some((data, columns)) =
         files.iter().find(|(_, columns)| columns.time.is_none() && (has_times || options.step.is_some()))
     {
-        return Err(columns.header.fault("say which column holds the times with --time".into()).in_file(data.name()));
+        return Err(columns.header.fault("say which column holds the times with `time`".into()).in_file(data.name()));
     }
     let mut found = options.gaps.as_ref().map_or(Ok(None), |gaps| gaps.settle())?;
     loop {
@@ -184,7 +186,7 @@ pub(super) fn read(
         }
         notices.extend(spacing.filter(|_| log.tally.breaks > 0).map(|step| {
             format!(
-                "gaps other than the step of {step}, each of which breaks its sequence: {}; with --step any none would",
+                "gaps other than the step of {step}, each of which breaks its sequence: {}; with `step=any` none would",
                 log.tally.breaks
             )
         }));
@@ -199,12 +201,16 @@ pub(super) fn read(
 impl<'a> Reader<'a> {
     /// Returns false if it learnt something that calls for another pass.
     fn pass(&mut self, files: &[(&Data, Columns)], log: &mut EventLog) -> Result<bool> {
-        let (mut ids, mut spans, mut rows) = (Labels::default(), Spans::default(), 0..);
+        let mut ids = Labels::default();
+        let mut spans = Spans::default();
+        let mut rows = 0..;
         for (rank, (data, columns)) in files.iter().enumerate() {
             let own_name = if files.len() > 1 { format!("{} ({})", data.name(), rank + 1) } else { String::new() };
             self.times.numbers = columns.time_numbers;
-            let (options, coder, assumed, mut last_line) =
-                (self.options, &columns.coder, self.times.clone(), usize::MAX);
+            let options = self.options;
+            let coder = &columns.coder;
+            let assumed = self.times.clone();
+            let mut last_line = usize::MAX;
             let used = [Some(columns.state), columns.id, columns.time, columns.group, columns.weight];
             let parse = |rows: Rows| parse(&rows, columns, &own_name, assumed.clone());
             let consume = |Parsed { cells, names, events, times }: Parsed<'a>| {
@@ -264,7 +270,8 @@ fn parse<'a>(rows: &Rows, columns: &Columns, own_name: &str, times: Times<'a>) -
     };
     for row in rows.iter() {
         let mut read = || {
-            let (state, time) = (row.get(columns.state), columns.time.map(|column| row.get(column)));
+            let state = row.get(columns.state);
+            let time = columns.time.map(|column| row.get(column));
             if !columns.header.is_data(&row, columns.state)? || (time == Some("") && coder.is_missing(state)) {
                 return Ok(());
             }

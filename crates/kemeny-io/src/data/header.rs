@@ -116,7 +116,8 @@ impl Header {
 
     #[cold]
     fn is_note(&self, row: &Row) -> bool {
-        let (text, is_alone) = (row.get(0), row.filled().count() == 1);
+        let text = row.get(0);
+        let is_alone = row.filled().count() == 1;
         let is_prose = || text.contains(": ") || text.ends_with('.') || text.split(' ').count() > 4;
         let is_time =
             || [Order::DayMonthYear, Order::MonthDayYear].iter().any(|&order| dates::spelt(text, order).is_some());

@@ -83,28 +83,29 @@ pub struct Counted {
 impl DataOptions {
     /// Whether a row is an event. Fails for options that the layout has no use for.
     fn is_log(&self) -> Result<bool> {
-        let (is_wide, is_text, has_paths) =
-            (self.wide || self.columns.is_some(), self.lines || self.letters, self.path.is_some());
+        let is_wide = self.wide || self.columns.is_some();
+        let is_text = self.lines || self.letters;
+        let has_paths = self.path.is_some();
         let others = [is_wide, self.lines, self.letters, has_paths, self.counts]
             .into_iter()
             .filter(|&is_given| is_given)
             .count();
         if others + usize::from(self.state.is_some() || self.time.is_some()) > 1 {
-            return Err(Error::new("choose one layout: --state, --wide, --lines, --letters, --path or --counts"));
+            return Err(Error::new("choose one layout: `state`, `wide`, `lines`, `letters`, `path` or `counts`"));
         }
         let misfits = [
-            (!has_paths && (self.converted.is_some() || self.lost.is_some()), "--converted and --lost need --path"),
-            (others > 0 && self.date_format.is_some(), "--date-format is for a log with --time"),
+            (!has_paths && (self.converted.is_some() || self.lost.is_some()), "`converted` and `lost` need `path`"),
+            (others > 0 && self.date_format.is_some(), "`date_format` is for a log with `time`"),
             (
                 self.converted.is_some() && self.plan.ends == Some(Ends::Add),
-                "--converted and --lost give each journey its end, so leave out --ends add",
+                "`converted` and `lost` give each journey its end, so leave out `ends=add`",
             ),
             (
                 is_text && [&self.id, &self.group, &self.weight].iter().any(|name| name.is_some()),
-                "--lines and --letters have no columns to name",
+                "`lines` and `letters` have no columns to name",
             ),
-            (self.counts && (!self.cut.is_empty() || self.id.is_some()), "--counts allows no --cut or --id"),
-            (self.transpose && !self.counts, "--transpose needs --counts"),
+            (self.counts && (!self.cut.is_empty() || self.id.is_some()), "`counts` allows no `cut` or `id`"),
+            (self.transpose && !self.counts, "`transpose` needs `counts`"),
         ];
         misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(others == 0), |(_, message)| Err(Error::new(message)))
     }

@@ -74,7 +74,7 @@ pub(super) fn read(
         }
         Data::File(source) if options.lines => Stream::of_text(&Table::with_separator(source, b','))?,
         _ if options.lines || options.letters => {
-            return Err(Error::new("--lines and --letters are for text; use --wide"));
+            return Err(Error::new("`lines` and `letters` are for text; use `wide`"));
         }
         _ => Stream::open(data, &options.table)?,
     };
@@ -111,7 +111,8 @@ fn read_text(
     }
     for (number, line) in (1..).zip(lines(source)?) {
         settings.progress("reading", 0.0)?;
-        let (line, mut piece) = (line?, Piece::default());
+        let line = line?;
+        let mut piece = Piece::default();
         for text in line.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
             let group = options.group_each.then(|| format!("line {number}"));
             let pushed = match options.letters {
@@ -137,7 +138,8 @@ fn read_fasta(
     kemeny::memory::require(16.0 * text.len() as f64, || "counting the letters".into())?;
     for record in text.trim_start()[1..].split("\n>") {
         settings.progress("reading", 0.0)?;
-        let ((name, letters), mut piece) = (record.split_once('\n').unwrap_or((record, "")), Piece::default());
+        let (name, letters) = record.split_once('\n').unwrap_or((record, ""));
+        let mut piece = Piece::default();
         let letters = letters.split_whitespace().flat_map(|run| run.split_inclusive(|_| true));
         piece.push(coder, letters, Heading::in_group(options.group_each.then(|| name.trim().into())))?;
         piece.count(coder, counts)?;
@@ -165,7 +167,7 @@ impl Layout {
         let range = options
             .columns
             .as_deref()
-            .map(|range| range.split_once(':').ok_or_else(|| Error::new("--columns is FIRST:LAST")))
+            .map(|range| range.split_once(':').ok_or_else(|| Error::new("`columns` is FIRST:LAST")))
             .transpose()?;
         let given = [&options.id, &options.group, &options.weight, &options.path, &options.converted, &options.lost];
         let names: Vec<&str> =
@@ -176,7 +178,8 @@ impl Layout {
         let body: Vec<Row> = stream.head.iter().filter(|row| row.line > header.line).take(1000).collect();
         let cells_from = |first: usize| body.iter().flat_map(|row| row.cells().skip(first)).collect::<HashSet<_>>();
         if !is_named {
-            let (below, distinct) = (cells_from(0), header.names.iter().collect::<HashSet<_>>().len());
+            let below = cells_from(0);
+            let distinct = header.names.iter().collect::<HashSet<_>>().len();
             let known = header.names.iter().filter(|name| below.contains(name.as_str())).count();
             let numbers_waves =
                 distinct > 2 && known < distinct && crate::chain::counts_up(header.names.iter().map(String::as_str));
@@ -190,32 +193,27 @@ impl Layout {
             }
         }
         let notice =
-            (!is_named).then(|| format!("took line {} as the header; --lines reads a file that has none", header.line));
-        let (id, group, weight) = (
-            header.choose(&options.id, Some("id"))?,
-            header.choose(&options.group, Some("group"))?,
-            header.choose(&options.weight, None)?,
-        );
+            (!is_named).then(|| format!("took line {} as the header; `lines` reads a file that has none", header.line));
+        let id = header.choose(&options.id, Some("id"))?;
+        let group = header.choose(&options.group, Some("group"))?;
+        let weight = header.choose(&options.weight, None)?;
         let ends = match (header.choose(&options.converted, None)?, header.choose(&options.lost, None)?) {
             (Some(converted), Some(lost)) => Some([converted, lost]),
             (None, None) => None,
-            _ => return Err(Error::new("--converted and --lost go together")),
+            _ => return Err(Error::new("`converted` and `lost` go together")),
         };
-        let (path, span) = (
-            header.choose(&options.path, None)?,
-            match range {
-                Some((first, last)) => header.find(first)?..header.find(last)? + 1,
-                None => usize::from(header.names[0].is_empty())..header.names.len(),
-            },
-        );
+        let path = header.choose(&options.path, None)?;
+        let span = match range {
+            Some((first, last)) => header.find(first)?..header.find(last)? + 1,
+            None => usize::from(header.names[0].is_empty())..header.names.len(),
+        };
         let mut states: Vec<usize> = span.filter(|&column| ![id, group, weight].contains(&Some(column))).collect();
         if path.is_none() && range.is_none() && body.len() > 1 {
             let values = |column: usize| body.iter().map(move |row| row.get(column)).filter(|cell| !cell.is_empty());
             for &column in states.iter().take(8).chain(states.last()) {
-                let (own, others): (HashSet<&str>, HashSet<&str>) = (
-                    values(column).collect(),
-                    states.iter().filter(|&&other| other != column).flat_map(|&other| values(other)).collect(),
-                );
+                let own: HashSet<&str> = values(column).collect();
+                let others: HashSet<&str> =
+                    states.iter().filter(|&&other| other != column).flat_map(|&other| values(other)).collect();
                 let shared = own.intersection(&others).count();
                 if options.cut.is_empty()
                     && states.len() > 2
@@ -226,7 +224,7 @@ impl Layout {
                             && header.names[column].trim_end_matches(char::is_numeric)
                                 != header.names[states[0]].trim_end_matches(char::is_numeric))
                 {
-                    return Err(header.fault(format!("the column {} does not hold the others' states; name it with --id, or give --columns FIRST:LAST", quoted(&header.names[column]))));
+                    return Err(header.fault(format!("the column {} does not hold the others' states; name it with `id`, or give `columns=FIRST:LAST`", quoted(&header.names[column]))));
                 }
             }
         }

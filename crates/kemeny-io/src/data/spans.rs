@@ -28,7 +28,7 @@ impl Spans {
         }
         pairs().find(|(_, a, b)| b.0 < a.1).map_or(Ok(()), |(id, ..)| {
             Err(Error::new(format!(
-                "the id {} comes back to a group that it had left; give each id one group, or leave groups out with --group ''",
+                "the id {} comes back to a group that it had left; give each id one group, or leave groups out with `group=`",
                 quoted(id)
             )))
         })

@@ -171,10 +171,12 @@ impl Stream {
 
 /// Typed columns become text, so that one reader serves all formats. Line 1 holds the columns' names.
 fn as_rows(batch: &RecordBatch, first_line: usize, wanted: &dyn Fn(usize) -> bool) -> Result<Rows> {
-    let (options, schema, named) = (FormatOptions::new(), batch.schema(), usize::from(first_line == 1));
+    let options = FormatOptions::new();
+    let schema = batch.schema();
+    let named = usize::from(first_line == 1);
     let formatters = batch.columns().iter().map(|column| ArrayFormatter::try_new(column, &options));
-    let (formatters, mut outcome) =
-        (formatters.collect::<std::result::Result<Vec<_>, _>>().map_err(Error::new)?, Ok(()));
+    let formatters = formatters.collect::<std::result::Result<Vec<_>, _>>().map_err(Error::new)?;
+    let mut outcome = Ok(());
     let rows = Rows::from_cells(first_line, (named + batch.num_rows(), batch.num_columns()), |row, column, text| {
         match row.checked_sub(named) {
             None => text.push_str(schema.field(column).name()),

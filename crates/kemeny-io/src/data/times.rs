@@ -159,7 +159,7 @@ impl<'a> Times<'a> {
             _ => ("year", format!("{year}{mark}%m{mark}%d{time}")),
         });
         let message = format!(
-            "{} may have the {} or the {} first, and no other date tells; use --date-format '{}' or '{}'",
+            "{} may have the {} or the {} first, and no other date tells; use `date_format={}` or '{}'",
             quoted(cell),
             first.0,
             second.0,
@@ -174,7 +174,7 @@ fn unreadable(cell: &str) -> Error {
     Error::new(match cell {
         "" => "the time is missing, so the event has no place in its sequence".into(),
         _ => format!(
-            "the time {} is no number or date in the spelling of those above; --date-format gives one, as in '%d.%m.%Y %H:%M'",
+            "the time {} is no number or date in the spelling of those above; `date_format` gives one, as in '%d.%m.%Y %H:%M'",
             quoted(cell)
         ),
     })

@@ -27,11 +27,12 @@ pub fn read_columns<const N: usize>(
         notices.extend(header.notice());
         without_total(&mut rows, &columns, notices);
         let holds_number = |line, column| line > header.line && columns.contains(&column);
-        let (mut numerals, mut numbers) =
-            (Numerals::settle(&pieces, options.decimal, holds_number)?, names.map(|_| Vec::new()));
+        let mut numerals = Numerals::settle(&pieces, options.decimal, holds_number)?;
+        let mut numbers = names.map(|_| Vec::new());
         for row in rows {
             for (&column, numbers) in columns.iter().zip(&mut numbers) {
-                let (name, cell) = (&header.names[column], row.get(column));
+                let name = &header.names[column];
+                let cell = row.get(column);
                 let fault = |fault| Error::at(row.line, format!("the {name}, {}, {fault}", quoted(cell)));
                 numbers.push(numerals.read(cell).map_err(fault)?);
             }

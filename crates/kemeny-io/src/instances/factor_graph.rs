@@ -28,7 +28,8 @@ impl Model {
     fn find(&self, name: &str, value: &str) -> Result<(usize, usize)> {
         let Some(variables) = &self.names else {
             let numbers = name.parse().ok().zip(value.parse().ok());
-            let (name, value) = (quoted(name), quoted(value));
+            let name = quoted(name);
+            let value = quoted(value);
             return numbers.ok_or_else(|| {
                 Error::new(format!("a UAI model's variables and values are numbered from 0, unlike {name} = {value}"))
             });
@@ -81,7 +82,7 @@ pub fn read_joint_law(
         let model =
             if uai::is_model(source)? { uai::read_model(source)? } else { joint::read(source, options, notices)? };
         if model.names.is_some() && evidence.file.is_some() {
-            return Err(Error::new("a file of evidence is for a UAI model; give a table's as --given NAME=VALUE"));
+            return Err(Error::new("a file of evidence is for a UAI model; give a table's as `given=NAME=VALUE`"));
         }
         model.build(observed, &evidence.given)
     })

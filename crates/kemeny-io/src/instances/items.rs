@@ -28,7 +28,7 @@ pub fn read_knapsack(
         notices.push(format!("took {given} as the capacity, in place of the file's {stated}"));
     }
     let Some(capacity) = capacity.or(stated.as_ref()) else {
-        return Err(Error::new("the file does not say how much a load may weigh; give --capacity"));
+        return Err(Error::new("the file does not say how much a load may weigh; give `capacity`"));
     };
     Ok(Knapsack::new(&weights, values.iter().map(Scalar::to_f64).collect(), capacity)?)
 }

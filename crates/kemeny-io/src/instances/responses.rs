@@ -27,7 +27,8 @@ impl Responses {
         let Some(gap) = self.answered.and_then(|answered| answered.cells().position(|is_answered| !is_answered)) else {
             return Ok(self.table);
         };
-        let (row, column) = (gap / self.columns.len() + 1, gap % self.columns.len() + 1);
+        let row = gap / self.columns.len() + 1;
+        let column = gap % self.columns.len() + 1;
         Err(Error::new(format!("row {row} of the table has nothing in column {column}, and each cell must be 0 or 1")))
     }
 }

@@ -79,7 +79,8 @@ impl Iterator for Blocks {
 
 /// The end of the last whole row. Fails with the place of a stray quotation mark that would swallow other rows.
 fn whole_rows(bytes: &[u8], separator: u8) -> std::result::Result<usize, usize> {
-    let (mut end, mut outside) = (0, 0);
+    let mut end = 0;
+    let mut outside = 0;
     let mut quotes = memchr_iter(b'"', bytes).peekable();
     loop {
         let opening = quotes.find(|&at| at == 0 || [separator, b'\n'].contains(&bytes[at - 1]));

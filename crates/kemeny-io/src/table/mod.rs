@@ -65,7 +65,9 @@ impl Table {
 
     /// The whole table, in pieces that can be worked on in parallel.
     pub fn load(&self) -> Result<Vec<Rows>> {
-        let (mut blocks, mut bytes, mut checked) = (Vec::new(), 0, 0);
+        let mut blocks = Vec::new();
+        let mut bytes = 0;
+        let mut checked = 0;
         for block in self.blocks()? {
             let block: Block = block?;
             bytes += block.bytes.len();

@@ -84,7 +84,8 @@ impl LoneNumbers {
 
     /// The same, with what these columns show in a file's first rows below a line.
     pub fn learning(self, head: &Rows, header_line: usize, columns: &[usize]) -> Self {
-        let (mut evidence, separator) = (Evidence::default(), head.separator());
+        let mut evidence = Evidence::default();
+        let separator = head.separator();
         for row in head.iter().filter(|row| row.line > header_line) {
             columns.iter().for_each(|&column| evidence.weigh(row.get(column), row.line, separator));
         }
@@ -124,7 +125,7 @@ impl LoneNumbers {
 
 fn two_readings(cell: &str) -> String {
     format!(
-        "'{cell}' may have decimals or thousands, and the other numbers do not tell; use --decimal point or --decimal comma"
+        "'{cell}' may have decimals or thousands, and the other numbers do not tell; use `decimal=point` or `decimal=comma`"
     )
 }
 
@@ -165,8 +166,8 @@ impl Numerals {
             }
             Ok(evidence)
         })?;
-        let (has_comma, has_point) =
-            (evidence.iter().any(|piece| piece.has_comma), evidence.iter().any(|piece| piece.has_point));
+        let has_comma = evidence.iter().any(|piece| piece.has_comma);
+        let has_point = evidence.iter().any(|piece| piece.has_point);
         match evidence.into_iter().find_map(|piece| piece.doubtful) {
             Some((line, cell)) if has_comma == has_point => Err(Error::at(line, two_readings(&cell))),
             _ => Ok(Self::new(if has_comma { DecimalMark::Comma } else { DecimalMark::Point })),

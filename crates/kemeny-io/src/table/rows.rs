@@ -55,7 +55,8 @@ impl Rows {
             rows.unquote(&text, first_line);
             return rows;
         }
-        let (mut start, mut line) = (0, first_line);
+        let mut start = 0;
+        let mut line = first_line;
         for (offset, mut marks) in (0..).step_by(64).zip(marks(text.as_bytes(), separator)) {
             while marks != 0 {
                 let end = offset + marks.trailing_zeros() as usize;
@@ -76,7 +77,8 @@ impl Rows {
         (height, width): (usize, usize),
         mut cell: impl FnMut(usize, usize, &mut String),
     ) -> Self {
-        let (mut rows, mut text) = (Self { separator: b',', ..Self::default() }, String::new());
+        let mut rows = Self { separator: b',', ..Self::default() };
+        let mut text = String::new();
         for row in 0..height {
             for column in 0..width {
                 let start = text.len();
@@ -91,7 +93,8 @@ impl Rows {
     fn unquote(&mut self, quoted: &str, first_line: usize) {
         let mut builder = csv::ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(self.separator).terminator(csv::Terminator::Any(b'\n'));
-        let (mut reader, mut record) = (builder.from_reader(quoted.as_bytes()), csv::StringRecord::new());
+        let mut reader = builder.from_reader(quoted.as_bytes());
+        let mut record = csv::StringRecord::new();
         let mut text = String::with_capacity(quoted.len());
         while reader.read_record(&mut record).unwrap_or(false) {
             let row_start = text.len();

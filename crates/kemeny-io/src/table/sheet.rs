@@ -32,10 +32,8 @@ fn choose_sheet(workbook: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     let names = workbook.sheet_names();
     let mut sheets = Vec::new();
     for name in names.iter().filter(|name| wanted.is_none_or(|wanted| wanted.to_lowercase() == name.to_lowercase())) {
-        let (cells, formulas) = (
-            workbook.worksheet_range(name).map_err(unreadable)?,
-            workbook.worksheet_formula(name).map_err(unreadable)?,
-        );
+        let cells = workbook.worksheet_range(name).map_err(unreadable)?;
+        let formulas = workbook.worksheet_formula(name).map_err(unreadable)?;
         let (top, left) = formulas.start().unwrap_or_default();
         let mut places = formulas.used_cells().map(|(row, column, _)| (top + row as u32, left + column as u32));
         if let Some((row, _)) = places.find(|&place| matches!(cells.get_value(place), None | Some(Data::Empty))) {
@@ -52,7 +50,7 @@ fn choose_sheet(workbook: &[u8], wanted: Option<&str>) -> Result<Range<Data>> {
     }
     <[_; 1]>::try_from(sheets)
         .map(|[sheet]| sheet)
-        .map_err(|_| Error::new(format!("choose one of the sheets with --sheet: {}", names.join(", "))))
+        .map_err(|_| Error::new(format!("choose one of the sheets with `sheet`: {}", names.join(", "))))
 }
 
 fn text(cell: &Data) -> String {

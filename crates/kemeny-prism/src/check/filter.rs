@@ -10,7 +10,8 @@ use crate::text::Place;
 
 impl<E: Real> Checker<'_, E> {
     pub(super) fn filter(&self, operation: &str, subject: Typed, over: Vec<usize>, place: &Place) -> Result<Typed> {
-        let (kind, figures) = (subject.1, self.values(&subject, &over, place)?);
+        let kind = subject.1;
+        let figures = self.values(&subject, &over, place)?;
         let values = || figures.iter().cloned();
         let count = || values().filter(|value| !value.is_zero()).count();
         let total = |divisor: usize| {

@@ -117,7 +117,8 @@ impl<E: Real> Checker<'_, E> {
 
     /// Every operator but X is an until, or the opposite of one.
     fn probability(&self, compiler: &Compiler, path: &Path, is_opposite: bool) -> Result<Figures> {
-        let (right, size) = (self.holds(compiler, &path.right)?, self.chain.size());
+        let right = self.holds(compiler, &path.right)?;
+        let size = self.chain.size();
         if path.operator == 'X' {
             return self.chain.look_ahead(
                 &self.indicator(right.into_iter().map(|holds| holds != is_opposite).collect()),
@@ -141,9 +142,10 @@ impl<E: Real> Checker<'_, E> {
         let steps = |bound: &Option<(Expression, i64)>| {
             bound.as_ref().map(|(bound, added)| Self::steps(compiler, bound, *added)).transpose()
         };
-        let (earliest, goal) = (steps(&path.earliest)?.unwrap_or(0), states(is_goal.iter().copied()));
-        let (lost, missed) =
-            (states((0..size).map(|state| !goes_on[state] && !is_goal[state])), E::whole(misses.into()).to_number());
+        let earliest = steps(&path.earliest)?.unwrap_or(0);
+        let goal = states(is_goal.iter().copied());
+        let lost = states((0..size).map(|state| !goes_on[state] && !is_goal[state]));
+        let missed = E::whole(misses.into()).to_number();
         let later = match steps(&path.latest)? {
             None => self.hit(
                 goal,

@@ -99,7 +99,9 @@ impl std::fmt::Display for Verdict {
 impl Model {
     /// Builds the model and answers its properties. A threshold that rounding could decide is settled in fractions.
     pub fn check(&self, exact: bool, settings: &Settings) -> Result<Checked> {
-        let ((built, space), mut in_fractions, mut results) = (self.explore(exact, settings)?, None, Vec::new());
+        let (built, space) = self.explore(exact, settings)?;
+        let mut in_fractions = None;
+        let mut results = Vec::new();
         for (name, property) in &self.0.program.properties {
             let first = if exact {
                 Checker::<Fraction>::answer(&built.chain, &space, name, property)
@@ -112,7 +114,7 @@ impl Model {
                 } else {
                     let reason = error
                         .to_string()
-                        .replace("leave out --exact", "ask for a rare event itself, not for 1 less its opposite");
+                        .replace("leave out `exact`", "ask for a rare event itself, not for 1 less its opposite");
                     Error::Limit(format!("rounding could change {name}, and fractions could not settle it: {reason}"))
                 }
             };
@@ -185,10 +187,8 @@ impl<E: Real> Checker<'_, E> {
 
     fn verdict(&self, property: &Expression) -> Result<Verdict> {
         let space = self.space;
-        let (queries, mut compiler) = (
-            |compiler: &Compiler, query: &Query, place: &Place| self.query(compiler, query, place),
-            Compiler::new(&space.model.0.program, &space.names),
-        );
+        let queries = |compiler: &Compiler, query: &Query, place: &Place| self.query(compiler, query, place);
+        let mut compiler = Compiler::new(&space.model.0.program, &space.names);
         compiler.queries = Some(&queries);
         let (subject, over) = match &property.kind {
             Kind::Query(query)
@@ -200,7 +200,8 @@ impl<E: Real> Checker<'_, E> {
             _ => (property, (0..space.initial).collect()),
         };
         let typed = compiler.any(subject)?;
-        let (is_condition, values) = (typed.1 == Type::Bool, self.values(&typed, &over, &subject.place)?);
+        let is_condition = typed.1 == Type::Bool;
+        let values = self.values(&typed, &over, &subject.place)?;
         let values = || values.iter().cloned();
         Ok(match (values().min_by(order), values().max_by(order)) {
             (Some(least), _) if is_condition => Verdict::Holds(!least.is_zero()),

@@ -36,7 +36,8 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
     if let Some((start, same)) = start.clone().zip(start.clone()) {
         answer.add("visits", move |absorption| absorption.visits(&same));
         answer.add("from_start", move |absorption| {
-            let (chances, time) = (absorption.probability_from(&start)?, absorption.from_start(&start)?);
+            let chances = absorption.probability_from(&start)?;
+            let time = absorption.from_start(&start)?;
             Ok(Value::record([
                 ("probability", chances.into()),
                 ("mean", time.mean.into()),
@@ -64,7 +65,8 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
         let grid = introduce(&mut page, absorption, table, answer)?;
         page.show(grid.key("reward", answer, "reward")?.key("visits", answer, "visits")?);
         if let Some(start) = &start {
-            let (from, outcome) = (described(start, absorption.classes().states()), answer.get("from_start")?);
+            let from = described(start, absorption.classes().states());
+            let outcome = answer.get("from_start")?;
             let intervals = answer.intervals("from_start")?;
             page.say(format!(
                 "Visits are counted from {from}, step 0 included. From there the end takes {} on average{}.",
@@ -91,7 +93,8 @@ pub(super) fn introduce(
     probability: Option<Table>,
     answer: &Answer,
 ) -> Result<Grid> {
-    let (classes, probability) = (absorption.classes(), probability.filter(|table| table.columns().len() > 1));
+    let classes = absorption.classes();
+    let probability = probability.filter(|table| table.columns().len() > 1);
     let transient = classes.transient();
     let end =
         if classes.absorbing().len() == classes.closed().len() { "absorption" } else { "a closed class is entered" };

@@ -54,7 +54,8 @@ fn members(classes: &Classes, class: Class) -> Value {
 
 fn record(classes: &Classes, class: Class) -> Value {
     let cyclic = (class.period() > Some(1)).then(|| {
-        let (states, groups) = (classes.states().clone(), class.cyclic_classes());
+        let states = classes.states().clone();
+        let groups = class.cyclic_classes();
         ("cyclic_classes", Value::list(groups.len(), move |phase| Value::states(&states, groups[phase].clone())))
     });
     let fields = [
@@ -80,7 +81,8 @@ pub(super) fn grid(classes: &Classes) -> Grid {
 
 /// What kind of chain this is, in a sentence.
 pub(super) fn kind(classes: &Classes) -> String {
-    let (closed, absorbing) = (classes.closed().len(), classes.absorbing());
+    let closed = classes.closed().len();
+    let absorbing = classes.absorbing();
     let transient = classes.states().len() - classes.closed().map(|class| class.size()).sum::<usize>();
     match (classes.is_irreducible(), classes.get(0).period()) {
         (true, Some(period @ 2..)) => format!(

@@ -33,8 +33,8 @@ impl From<Meeting> for Value {
 
 /// When two independent copies of the chain first meet.
 pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: CoupleQuestion) -> Result<Answer> {
-    let (mut answer, from) =
-        (Builder::new(chain.couple(starts[0], starts[1], seed)?), chain.states().describe(&starts));
+    let mut answer = Builder::new(chain.couple(starts[0], starts[1], seed)?);
+    let from = chain.states().describe(&starts);
     answer.add("mean", Coupling::mean);
     if let Some(steps) = at {
         answer.add("apart", move |coupling| coupling.apart(steps));

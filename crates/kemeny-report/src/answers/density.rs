@@ -27,7 +27,7 @@ impl DensityQuestion {
         let function =
             if is_log { Formula::in_reals(formula, variables) } else { Formula::figure(formula, variables) }?;
         if let Some(index) = (0..observe.len()).find(|&index| observe[..index].contains(&observe[index])) {
-            return Err(Error::Invalid(format!("--observe has '{}' twice", observe[index])));
+            return Err(Error::Invalid(format!("`observe` has '{}' twice", observe[index])));
         }
         Ok(Self {
             function,

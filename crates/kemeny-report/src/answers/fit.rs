@@ -61,7 +61,8 @@ pub fn fit(fit: Arc<Fit>) -> Result<Answer> {
     answer.offer("stationary", has_long_run, |fit| long_run(fit));
     if fit.has_journeys() && fit.order() == 1 && fit.states().position(kemeny::fit::CONVERTED).is_some() {
         let found = Arc::new(fit.attribution()?);
-        let (effects, shares) = (found.removal_effect.clone(), found.attributed.clone());
+        let effects = found.removal_effect.clone();
+        let shares = found.attributed.clone();
         answer.add("conversion", move |_| Ok(found.conversion.clone()));
         answer.add("removal_effect", move |_| Ok(effects.clone()));
         answer.add("attribution", move |_| Ok(shares.clone()));

@@ -48,13 +48,13 @@ pub(super) fn page(fit: &Fit, answer: &Answer) -> Result<Page> {
     if !fit.dead_ends().is_empty() && fit.options().dead_ends.is_none() {
         let ends = fit.histories().describe(&fit.dead_ends());
         page.begin(format!(
-            "Nothing was seen to leave {ends}, so the long run needs --dead-ends absorb, restart or drop."
+            "Nothing was seen to leave {ends}, so the long run needs `dead_ends=absorb`, restart or drop."
         ));
     }
     if fit.options().prior > 0.0 && fit.options().dead_ends != Some(DeadEnds::Absorb) && !fit.only_staying().is_empty()
     {
         let states = fit.states().describe(&fit.only_staying());
-        page.begin(format!("Only the prior lets the chain leave {states}, which --absorbing would forbid."));
+        page.begin(format!("Only the prior lets the chain leave {states}, which `absorbing` would forbid."));
     }
     tests(&mut page, fit, answer)?;
     if let Some(long_run) = answer.if_asked("stationary")?
@@ -84,7 +84,7 @@ fn what_was_counted(page: &mut Page, fit: &Fit) {
     page.say(format!("{} transitions among {states}{source}.", Value::count(fit.transitions())));
     match fit.data().step() {
         Some(step) => page.say(units::one_step(step)),
-        None => page.say("One step is whatever the counts were taken over, which --step can name."),
+        None => page.say("One step is whatever the counts were taken over, which `step` can name."),
     }
     if fit.options().prior > 0.0 {
         let prior = Value::from(fit.options().prior);
@@ -111,12 +111,14 @@ fn ends(page: &mut Page, fit: &Fit) {
     }
     if fit.needs_ends() {
         page.begin(
-            "Whether a sequence ends clearly depends on its state. So the long run and a saved chain need --ends add if \
-             the process finishes there, or --ends ignore if only the record stops. The sequences ended like this:",
+            "Whether a sequence ends clearly depends on its state. So the long run and a saved chain need `ends=add` if \
+             the process finishes there, or `ends=ignore` if only the record stops. The sequences ended like this:",
         );
-        let (ended, seen) = (fit.ended(), fit.seen());
+        let ended = fit.ended();
+        let seen = fit.seen();
         let rate = Value::list(ended.len(), {
-            let (ended, seen) = (ended.clone(), seen.clone());
+            let ended = ended.clone();
+            let seen = seen.clone();
             move |state| ended.get(state).to_f64() / seen.get(state).to_f64()
         });
         let counts = |figures: kemeny::Figures| {
@@ -156,14 +158,14 @@ fn dependence(page: &mut Page, fit: &Fit) {
     match (fit.weighting(), fit.sequences()) {
         (Some(Weighting::Survey), None) => page.say(
             "These counts are not numbers of observations, so each is taken as one weighted observation, and there are \
-             no tests. If they do count observations, use --weighting repeats.",
+             no tests. If they do count observations, use `weighting=repeats`.",
         ),
         (Some(Weighting::Survey), _) => page.say(
             "The weights are read as those of a survey: intervals use the effective number of observations, and tests \
              count each record once.",
         ),
         (Some(Weighting::Repeats), Some(_)) => page.say(
-            "Each weight is read as so many repeats of an observation. For a survey's weights, use --weighting survey.",
+            "Each weight is read as so many repeats of an observation. For a survey's weights, use `weighting=survey`.",
         ),
         _ => {}
     }
@@ -200,8 +202,9 @@ fn transitions(fit: &Fit) -> Grid {
             last.1.get(to).into()
         }))
     };
-    let (histories, states, count) =
-        (fit.histories().clone(), fit.states().clone(), column(Box::new(|_, _, count| Value::count(count))));
+    let histories = fit.histories().clone();
+    let states = fit.states().clone();
+    let count = column(Box::new(|_, _, count| Value::count(count)));
     Grid::new(cells.len())
         .column("from", column(Box::new(move |row, _, _| Value::State(histories.clone(), row))))
         .column("to", column(Box::new(move |_, to, _| Value::State(states.clone(), to))))
@@ -233,7 +236,8 @@ fn tests(page: &mut Page, fit: &Fit, answer: &Answer) -> Result<()> {
         let finding = if is_bound || p_value < 1.0 - fit.options().level { rejected } else { kept };
         page.say(format!("{finding} ({key} test: p {shown}, df {}).", test.field("df")));
     }
-    let (changes, best) = (answer.get("changes")?, answer.get("best_order")?);
+    let changes = answer.get("changes")?;
+    let best = answer.get("best_order")?;
     page.say(format!(
         "Independent states would change {:.0} times, where {} changes were seen.",
         changes.field("expected").to_f64(),

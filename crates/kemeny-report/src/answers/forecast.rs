@@ -22,7 +22,9 @@ pub struct ForecastQuestion {
 pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> {
     let mut answer = Builder::new(Forecast::new(chains)?);
     let states = chains[0].states().clone();
-    let (all, from, last) = (chains.to_vec(), question.start.clone(), question.steps);
+    let all = chains.to_vec();
+    let from = question.start.clone();
+    let last = question.steps;
     answer.draw(move |_, _| last.map_or(Ok(Vec::new()), |_| crate::pictures::forecasts(&all, from.as_ref(), last)));
     let time = |steps: u64| duration(&steps.into(), StepLength::shared_by(chains));
     let in_turn = match chains.len() {
@@ -49,7 +51,7 @@ pub fn forecast(chains: &[Chain], question: ForecastQuestion) -> Result<Answer> 
         }
         _ => {
             return Err(Error::Invalid(
-                "a forecast needs either --steps, with or without --start, or --path alone".into(),
+                "a forecast needs either `steps`, with or without `start`, or `path` alone".into(),
             ));
         }
     };

@@ -38,16 +38,16 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
     }
     answer.offer("mean_visits", visits.is_some(), Hitting::mean_visits);
     let needed =
-        |option: &str| start.clone().ok_or_else(|| Error::Invalid(format!("{option} needs --start or --initial")));
+        |option: &str| start.clone().ok_or_else(|| Error::Invalid(format!("{option} needs `start` or `initial`")));
     if let Some(start) = start.clone() {
         answer.add("from_start", move |hitting| hitting.from_start(&start));
     }
     if let Some(horizon) = horizon {
-        let start = needed("--horizon")?;
+        let start = needed("`horizon`")?;
         answer.add("first_passage", move |hitting| hitting.first_passage(&start, horizon));
     }
     if !quantiles.is_empty() {
-        let start = needed("--quantile")?;
+        let start = needed("`quantile`")?;
         let level = |text: String| match text.parse::<Number>() {
             Ok(level) => Ok((text, level)),
             Err(fault) => Err(Error::Invalid(format!("the quantile '{text}' {fault}"))),
@@ -84,7 +84,8 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
 
 fn page(hitting: &Hitting, chain: &Chain, start: Option<&Start>, answer: &Answer) -> Result<Page> {
     let mut page = Page::default();
-    let (states, passage) = (hitting.states(), hitting.passage());
+    let states = hitting.states();
+    let passage = hitting.passage();
     let before =
         if passage.avoid.is_empty() { String::new() } else { format!(" before {}", states.describe(&passage.avoid)) };
     let counting = if passage.returning { ", counted from step 1" } else { "" };
@@ -98,7 +99,8 @@ fn page(hitting: &Hitting, chain: &Chain, start: Option<&Start>, answer: &Answer
         states.describe(&passage.target)
     ));
 
-    let (mean, chances) = (hitting.mean()?, hitting.probability()?);
+    let mean = hitting.mean()?;
+    let chances = hitting.probability()?;
     let may_miss = |state: usize| mean.get(state) == Number::Infinite;
     let mut grid = Grid::by_state("start", states).key("probability", answer, "probability")?;
     grid = grid.key("mean", answer, "mean")?.key("variance", answer, "variance")?;

@@ -80,7 +80,7 @@ pub fn forecast_with_intervals(
             with_intervals(chain, uncertainty, move |chain| forecast(std::slice::from_ref(chain), question.clone()))
         }
         _ if uncertainty.level.is_none() && uncertainty.draws.is_none() => forecast(chains, question),
-        _ => Err(Error::Invalid("--level and --draws are for one fitted chain".into())),
+        _ => Err(Error::Invalid("`level` and `draws` are for one fitted chain".into())),
     }
 }
 
@@ -122,7 +122,8 @@ pub fn with_intervals(
             }
             Share::Made(figures) => variants.ends(figures)?,
         };
-        let (mut lower, mut upper) = (lower.into_iter(), upper.into_iter());
+        let mut lower = lower.into_iter();
+        let mut upper = upper.into_iter();
         let mut intervals = vec![("level", level.into()), ("draws", posterior.draws.into()), ("seed", seed.into())];
         for (&key, shape) in keys.iter().zip(&shapes) {
             let ends = [("lower", shaped(shape, &mut lower)), ("upper", shaped(shape, &mut upper))];
@@ -132,7 +133,7 @@ pub fn with_intervals(
     };
     let explain = move |_: &Answer, page: &mut Page| {
         if !is_listed {
-            page.say("For so large a chain, intervals come only with --draws 999.");
+            page.say("For so large a chain, intervals come only with `draws=999`.");
             return Ok(());
         }
         page.say(format!("The intervals are at {}, from {} draws with seed {seed}.", percent(level), posterior.draws));
@@ -197,7 +198,8 @@ fn shaped(shape: &Value, all: &mut impl Iterator<Item = Number>) -> Value {
             let columns = table.columns().clone();
             let own = take(table.rows().len() * columns.len());
             let row = move |row: usize| {
-                let (own, first) = (own.clone(), row * columns.len());
+                let own = own.clone();
+                let first = row * columns.len();
                 Figures::new(&columns, move |column| own[first + column].clone())
             };
             Table::new(table.rows(), table.columns(), row).into()

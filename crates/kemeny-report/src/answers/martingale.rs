@@ -19,7 +19,9 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
         return Err(Error::Invalid(format!("there is no value for {}", chain.states().describe(&[state]))));
     }
     let drift = whole.map(|values| chain.drift(&values)).transpose()?;
-    let (kind, has_drift, states) = (drift.as_ref().map(|drift| drift.kind), drift.is_some(), chain.states().clone());
+    let kind = drift.as_ref().map(|drift| drift.kind);
+    let has_drift = drift.is_some();
+    let states = chain.states().clone();
     let is_exact = chain.is_exact();
     let mut answer = Builder::new((!stop.is_empty()).then(|| chain.hit(&Passage::to(stop))).transpose()?);
     answer.add("kind", move |_| Ok(kind.map(super::word)));

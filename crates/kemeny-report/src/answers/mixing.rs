@@ -60,9 +60,10 @@ fn curve_picture(answer: &Answer) -> Result<Picture> {
 /// How soon the chain forgets where it began.
 pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
     let MixingQuestion { epsilon, at, start, curve: wants_curve } = question;
-    let (epsilon, kept) = (epsilon.unwrap_or(0.25.into()), Arc::new(OnceLock::new()));
-    let (level, from) =
-        (epsilon.clone(), start.as_ref().map_or("the worst start".into(), |start| described(start, chain.states())));
+    let epsilon = epsilon.unwrap_or(0.25.into());
+    let kept = Arc::new(OnceLock::new());
+    let level = epsilon.clone();
+    let from = start.as_ref().map_or("the worst start".into(), |start| described(start, chain.states()));
     let time = move |mixing: &Mixing| {
         kept.get().cloned().map_or_else(|| mixing.time(&level).map(|time| kept.get_or_init(|| time).clone()), Ok)
     };
@@ -111,10 +112,8 @@ pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
     });
     answer.accuracy(|mixing| Ok(mixing.accuracy()));
     answer.draw(|mixing, answer| {
-        let (values, circle) = (
-            &mixing.spectrum()?.eigenvalues,
-            (0..=200).map(|step| (f64::from(step) * std::f64::consts::TAU / 200.0).sin_cos()),
-        );
+        let values = &mixing.spectrum()?.eigenvalues;
+        let circle = (0..=200).map(|step| (f64::from(step) * std::f64::consts::TAU / 200.0).sin_cos());
         let series =
             vec![Series::new("", Style::Dots, values.iter().copied().take(500)), Series::new("", Style::Line, circle)];
         let spectrum = pictures::square("Eigenvalues in the unit circle", ["real part", "imaginary part"], series)
@@ -129,7 +128,9 @@ pub fn mixing(chain: &Chain, question: MixingQuestion) -> Result<Answer> {
 pub fn deck_mixing(deck: Deck, question: MixingQuestion) -> Result<Answer> {
     let MixingQuestion { epsilon, at, curve: wants_curve, .. } = question;
     let epsilon = epsilon.unwrap_or(0.25.into());
-    let (time, by_bound, level) = (deck.time(&epsilon, false)?, deck.time(&epsilon, true)?, epsilon.clone());
+    let time = deck.time(&epsilon, false)?;
+    let by_bound = deck.time(&epsilon, true)?;
+    let level = epsilon.clone();
     let mut answer = Builder::new(deck);
     answer.add("mixing_time", move |_| Ok(time));
     answer.add("relaxation_time", |deck| Ok(deck.relaxation_time()));
@@ -165,7 +166,8 @@ fn page(answer: &Answer, epsilon: &Number, at: Option<u64>, from: &str, step: Op
             answer.if_asked(key)?.filter(|value| !matches!(value, Value::Number(Number::Undefined | Number::Infinite))),
         )
     };
-    let (mut page, level) = (Page::default(), Value::from(epsilon.to_f64()));
+    let mut page = Page::default();
+    let level = Value::from(epsilon.to_f64());
     page.say(match (known("mixing_time")?, known("mixing_time_bounds")?) {
         (Some(steps), _) => format!("From {from}, the chain is within {level} of its limit after {}.", duration(&steps, step)),
         (_, Some(bounds)) => format!("From {from}, coming within {level} of the limit takes from {} to {} steps. These are bounds: the exact time would cost too much.", bounds.field("lower"), bounds.field("upper")),

@@ -28,7 +28,8 @@ pub fn analyze(chain: &Chain) -> Result<Answer> {
         overview.absorption.as_ref().map(Absorption::mean).transpose().map(|_| overview.accuracy())
     });
     answer.draw(|overview, answer| {
-        let (chain, shares) = (&overview.chain, overview.stationary.shares());
+        let chain = &overview.chain;
+        let shares = overview.stationary.shares();
         let bars = match &overview.absorption {
             Some(absorption) => pictures::bars(
                 "Time until a closed class",
@@ -54,7 +55,9 @@ pub fn analyze(chain: &Chain) -> Result<Answer> {
 }
 
 fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
-    let (mut page, chain, structure) = (Page::default(), &overview.chain, &overview.classes);
+    let mut page = Page::default();
+    let chain = &overview.chain;
+    let structure = &overview.classes;
     page.say(format!("{} and {}.", counted(chain.size(), "state"), counted(chain.transition_count(), "transition")));
     page.say(classes::kind(structure));
     let is_absorbing = structure.absorbing().len() == structure.closed().len();

@@ -54,12 +54,12 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
     let PriceQuestion { spot, steps, factors, strike, rate, up, law, path, paths } = question;
     let invalid = |message: &str| Error::Invalid(message.into());
     let spot =
-        spot.or_else(|| factors.history.as_ref()?.last().cloned()).ok_or_else(|| invalid("a price needs --spot"))?;
+        spot.or_else(|| factors.history.as_ref()?.last().cloned()).ok_or_else(|| invalid("a price needs `spot`"))?;
     // A drift that was chosen is reported as such, and not as the rounded factors imply it.
     let chosen = (factors.sigma.is_some() || factors.implied.is_some()).then(|| factors.drift.unwrap_or(0.0));
     let of = |(sigma, drift): (f64, Option<f64>)| {
         if exact {
-            Err(invalid("fractions need --up-factor and --down-factor"))
+            Err(invalid("fractions need `up_factor` and `down_factor`"))
         } else {
             PriceTree::factors_of(sigma, drift.unwrap_or(0.0))
         }
@@ -79,13 +79,15 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
         }
         _ => {
             return Err(invalid(
-                "give one of: --up-factor and --down-factor; --sigma; --history; or --implied with --strike",
+                "give one of: `up_factor` and `down_factor`; `sigma`; `history`; or `implied` with `strike`",
             ));
         }
     };
-    let (tree, up) = (PriceTree::new(spot, factors, steps, exact)?, up.unwrap_or(Fraction::ONE / Fraction::from(2)));
-    let (mut answer, (sigma, drift), [rise, fall]) =
-        (Builder::new(tree.clone()), tree.parameters(), tree.factors().each_ref().map(Scalar::to_f64));
+    let tree = PriceTree::new(spot, factors, steps, exact)?;
+    let up = up.unwrap_or(Fraction::ONE / Fraction::from(2));
+    let mut answer = Builder::new(tree.clone());
+    let (sigma, drift) = tree.parameters();
+    let [rise, fall] = tree.factors().each_ref().map(Scalar::to_f64);
     [("sigma", sigma), ("drift", chosen.unwrap_or(drift) + 0.0), ("up_factor", rise), ("down_factor", fall)]
         .into_iter()
         .for_each(|(key, value)| answer.constant(key, value));
@@ -125,8 +127,8 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
     });
     add_paths(&mut answer, paths, "price", vec![steps + 1], move |tree, paths| tree.simulate(&up, paths));
     answer.draw(move |tree, _| {
-        let (shown, point) =
-            (steps.min(12), |rises: usize, falls: usize| ((rises + falls) as f64, tree.after(rises, falls).to_f64()));
+        let shown = steps.min(12);
+        let point = |rises: usize, falls: usize| ((rises + falls) as f64, tree.after(rises, falls).to_f64());
         let nodes = |last: usize| (0..last).flat_map(|step| (0..=step).map(move |rises| (rises, step - rises)));
         let forks = nodes(shown).flat_map(|(rises, falls)| {
             [point(rises + 1, falls), point(rises, falls), point(rises, falls + 1), (f64::NAN, f64::NAN)]

@@ -34,10 +34,10 @@ pub(super) fn add_paths<T: Send + Sync + 'static>(
 /// Makes any paths the main table.
 pub(super) fn show_paths(page: &mut Page, answer: &Answer, name: &str) -> Result<()> {
     let Some(Value::Array(values, shape)) = answer.if_asked("paths")? else { return Ok(()) };
-    let (length, width) = (shape[1], shape.get(2).copied().unwrap_or(1));
-    let (rows, column) = (shape[0] * length, |axis: usize, values: Arc<Vec<f64>>| {
-        Value::list(usize::MAX, move |row| values[row * width + axis])
-    });
+    let length = shape[1];
+    let width = shape.get(2).copied().unwrap_or(1);
+    let rows = shape[0] * length;
+    let column = |axis: usize, values: Arc<Vec<f64>>| Value::list(usize::MAX, move |row| values[row * width + axis]);
     let grid = Grid::new(rows)
         .column("path", Value::list(rows, move |row| row / length))
         .column("step", Value::list(rows, move |row| row % length));
@@ -59,7 +59,8 @@ pub fn branching(
     horizon: Option<usize>,
     paths: Option<Paths>,
 ) -> Result<Answer> {
-    let ((mean, variance), (extinction, survival)) = (process.offspring().moments(), process.fate());
+    let (mean, variance) = process.offspring().moments();
+    let (extinction, survival) = process.fate();
     let rule = (process.criticality() == Criticality::Supercritical && mean < Fraction::from(3) / Fraction::from(2))
         .then(|| process.figure(Fraction::from(2) * (&mean - Fraction::ONE)));
     let mut answer = Builder::new(process.clone());
@@ -84,7 +85,7 @@ pub fn branching(
             .into_iter()
             .for_each(|last| answer.add("size_law", move |process| process.size_law(last, most).map(series)));
     }
-    let last = if paths.is_some() { needed(generations, "--paths needs --generations")? } else { 0 };
+    let last = if paths.is_some() { needed(generations, "`paths` needs `generations`")? } else { 0 };
     add_paths(&mut answer, paths, "size", vec![last.saturating_add(1)], move |process, paths| {
         process.simulate(last, paths)
     });
@@ -165,10 +166,11 @@ pub struct WalkQuestion {
 
 /// Whether and when a walk comes back.
 pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
-    let (WalkQuestion { steps, point, law, target, between, paths }, dimension, mut answer) =
-        (question, walk.dimension(), Builder::new(walk));
+    let WalkQuestion { steps, point, law, target, between, paths } = question;
+    let dimension = walk.dimension();
+    let mut answer = Builder::new(walk);
     let last = if point.is_some() || law || paths.is_some() {
-        needed(steps, "--point, --law and --paths need --steps")?
+        needed(steps, "`point`, `law` and `paths` need `steps`")?
     } else {
         steps.unwrap_or(0)
     };
@@ -180,8 +182,8 @@ pub fn walk(walk: Walk, question: WalkQuestion, exact: bool) -> Result<Answer> {
     });
     point.into_iter().for_each(|point| answer.add("at_point", move |walk| walk.at(&point, last)));
     answer.offer("law", law, move |walk| {
-        let (chances, places) =
-            (walk.law(last)?, States::labelled((0..=last).map(|rises| (2 * rises as i64 - last as i64).to_string()))?);
+        let chances = walk.law(last)?;
+        let places = States::labelled((0..=last).map(|rises| (2 * rises as i64 - last as i64).to_string()))?;
         Ok(Figures::new(&places, move |rises| chances[rises].clone()))
     });
     if let Some(level) = target {

@@ -56,10 +56,10 @@ impl Instance {
             Self::HardCore(gas, false) => gas.kernel(),
             Self::HardCore(..) => Err(Error::Invalid("perfect draws are independent, and have no kernel".into())),
             Self::FactorGraph(model, Some(Moves::Sites), scan) => model.kernel(*scan),
-            Self::FactorGraph(..) => Err(Error::Invalid("a kernel is written only for --moves sites".into())),
+            Self::FactorGraph(..) => Err(Error::Invalid("a kernel is written only for `moves=sites`".into())),
             Self::Margins(table, _, switches) => table.kernel(*switches),
             Self::Knapsack(knapsack, Some(beta), scan) => knapsack.kernel(*beta, *scan),
-            Self::Knapsack(..) => Err(Error::Invalid("a kernel needs --beta".into())),
+            Self::Knapsack(..) => Err(Error::Invalid("a kernel needs `beta`".into())),
         }
     }
 
@@ -102,7 +102,8 @@ impl Instance {
     }
 
     fn run(&self, sampling: &Sampling) -> Result<Sampled> {
-        let (mut answer, mut opening) = (Builder::new(()), Vec::new());
+        let mut answer = Builder::new(());
+        let mut opening = Vec::new();
         let (samples, names) = match self {
             Self::Weights(target) => (target.sample(sampling)?, target.states().clone()),
             Self::Density(density) => {
@@ -112,10 +113,13 @@ impl Instance {
                 return Ok(finish(answer, opening, samples, density.figure_names.clone(), false));
             }
             Self::HardCore(gas, is_perfect) => {
-                let (samples, gas, Sampling { seed, settings, .. }) =
-                    (gas.sample(sampling, *is_perfect)?, gas.clone(), sampling.clone());
-                let (burn_in, is_listed) = (samples.burn_in, !is_perfect && sampling.sweeps.is_none());
-                let (drawn, run) = (gas.clone(), Samples { draws: Vec::new(), ..samples.clone() });
+                let samples = gas.sample(sampling, *is_perfect)?;
+                let gas = gas.clone();
+                let Sampling { seed, settings, .. } = sampling.clone();
+                let burn_in = samples.burn_in;
+                let is_listed = !is_perfect && sampling.sweeps.is_none();
+                let drawn = gas.clone();
+                let run = Samples { draws: Vec::new(), ..samples.clone() };
                 answer.draw(move |(), _| Ok(pictures::configuration(&drawn, &run)));
                 answer.offer("distance_at_burn_in", is_listed, move |()| gas.distance_bound(burn_in, seed, &settings));
                 (samples, States::labelled(["particles"])?)
@@ -140,10 +144,8 @@ impl Instance {
                 (samples, value_names(model)?)
             }
             Self::Margins(table, statistic, switches) => {
-                let (samples, observed) = (
-                    table.test(statistic, *switches, &Sampling { keep_draws: true, ..sampling.clone() })?,
-                    Value::from(statistic.of(table)?),
-                );
+                let samples = table.test(statistic, *switches, &Sampling { keep_draws: true, ..sampling.clone() })?;
+                let observed = Value::from(statistic.of(table)?);
                 opening.push(format!("The statistic is {observed}. Among tables with the same margins, the chance of one as extreme is {}.", Value::from(samples.figures[0])));
                 answer.constant("observed", observed);
                 answer.constant("p_value", samples.figures[0]);
@@ -194,7 +196,8 @@ fn finish(
     lists_estimates: bool,
 ) -> Sampled {
     let samples = Arc::new(samples);
-    let (run, kept) = (samples.clone(), samples.clone());
+    let run = samples.clone();
+    let kept = samples.clone();
     let estimates = Value::by_state(&names, move |figure| kept.figures[figure]);
     answer.offer("estimates", lists_estimates, move |()| Ok(estimates.clone()));
     answer.constant("converged", run.converged);
@@ -212,7 +215,8 @@ fn finish(
         };
         return (answer.finish("Sampling", page), None);
     }
-    let (drawn, first) = (samples.clone(), names.label(0).replace("p_value", "statistic"));
+    let drawn = samples.clone();
+    let first = names.label(0).replace("p_value", "statistic");
     answer.draw(move |(), answer| {
         let bars = (drawn.figures.len() > 2)
             .then(|| answer.get("estimates"))
@@ -272,7 +276,7 @@ fn value_names(model: &FactorGraph) -> Result<States> {
 pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Result<Answer> {
     let count = match instance {
         Instance::HardCore(_, true) | Instance::FactorGraph(_, Some(_), _) => {
-            Err(Error::Invalid("--perfect and --moves are for sampling, and not for counting".into()))
+            Err(Error::Invalid("`perfect` and `moves` are for sampling, and not for counting".into()))
         }
         Instance::Density(_) => Err(Error::Invalid("the total mass of a density is found by integrate".into())),
         Instance::HardCore(gas, _) => gas.count(sampling, by_frequency),
@@ -282,7 +286,8 @@ pub fn count(instance: &Instance, sampling: &Sampling, by_frequency: bool) -> Re
         Instance::Knapsack(knapsack, Some(beta), _) if !by_frequency => knapsack.partition_function(*beta, sampling),
         _ => Err(Error::Invalid("weights are not counted, nor a partition function by frequency".into())),
     }?;
-    let (mut answer, log) = (Builder::new(()), Value::from(count.log10));
+    let mut answer = Builder::new(());
+    let log = Value::from(count.log10);
     let sentence = match &count.exact {
         Some(exact) => format!("The count is exactly {exact}."),
         None if count.log10.standard_error == 0.0 => {

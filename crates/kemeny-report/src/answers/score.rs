@@ -31,7 +31,8 @@ pub fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
     answer.add("log_likelihood", |score| Ok(log_likelihood(score)));
     answer.add("sequences", move |_| Ok(sequences.clone()));
     Ok(answer.finish("Score", move |score, answer| {
-        let (mut page, transitions) = (Page::default(), Value::count(score.transitions));
+        let mut page = Page::default();
+        let transitions = Value::count(score.transitions);
         page.say(match score.impossible {
             0.0 => format!("The log-likelihood of the {transitions} transitions is {}.", log_likelihood(score)),
             count => format!(

@@ -10,7 +10,9 @@ use crate::{Answer, Grid, Page, Value};
 
 /// Estimates from simulated paths.
 pub fn simulation(simulator: &Simulator, paths: u64, rewards: Option<&[Number]>) -> Result<Answer> {
-    let (summary, states, seed) = (simulator.summary(paths, rewards)?, simulator.states().clone(), simulator.seed());
+    let summary = simulator.summary(paths, rewards)?;
+    let states = simulator.states().clone();
+    let seed = simulator.seed();
     let shares = summary.occupation.clone();
     let occupation = Value::by_state(&states, move |state| shares[state]);
     let mut answer = Builder::new(summary);
@@ -20,7 +22,8 @@ pub fn simulation(simulator: &Simulator, paths: u64, rewards: Option<&[Number]>)
     answer.add("stopping_time", |summary| Ok(summary.stopping_time));
     answer.add("no_errors_because", |summary| Ok(summary.no_errors_because));
     answer.add("seed", move |_| Ok(seed));
-    let (steps, step) = (simulator.steps(), simulator.step_length());
+    let steps = simulator.steps();
+    let step = simulator.step_length();
     let path = pictures::of_simulator(simulator);
     answer.draw(move |_, answer| {
         Ok([path.clone()].into_iter().chain(pictures::bars(
@@ -31,7 +34,8 @@ pub fn simulation(simulator: &Simulator, paths: u64, rewards: Option<&[Number]>)
         )))
     });
     Ok(answer.finish("Simulation", move |summary, answer| {
-        let (mut page, occupation) = (Page::default(), answer.get("occupation")?);
+        let mut page = Page::default();
+        let occupation = answer.get("occupation")?;
         page.say(format!(
             "The share of steps in each state, over {} of {}{} with seed {seed}:",
             counted(paths as usize, "path"),

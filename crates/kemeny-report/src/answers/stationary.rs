@@ -32,7 +32,8 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
         answer.add("long_run", move |stationary| stationary.long_run(&start));
     }
     if let Some(rewards) = rewards.map(Arc::new) {
-        let (start, by_class) = (start.clone(), rewards.clone());
+        let start = start.clone();
+        let by_class = rewards.clone();
         answer.add("mean_reward", move |stationary| stationary.mean_reward(&rewards, start.as_ref()));
         answer.add("mean_rewards", move |stationary| stationary.mean_rewards(&by_class));
     }
@@ -51,7 +52,8 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
     });
     let step = chain.step_length();
     Ok(answer.finish("Stationary", move |stationary, answer| {
-        let (mut page, classes) = (Page::default(), stationary.classes());
+        let mut page = Page::default();
+        let classes = stationary.classes();
         page.say(match classes.closed().len() {
             1 => "The chain has one stationary law.".into(),
             count => format!("The chain has {count} closed classes, each with its own stationary law."),

@@ -34,7 +34,8 @@ fn diagram(
     of: &str,
     all: usize,
 ) -> Picture {
-    let (shown, count) = (nodes.len(), arrows.len());
+    let shown = nodes.len();
+    let count = arrows.len();
     if count > ARROWS {
         arrows.sort_by(|a, b| b.2.unwrap_or(0.0).total_cmp(&a.2.unwrap_or(0.0)));
         arrows.truncate(ARROWS);
@@ -118,7 +119,8 @@ fn of_classes(chain: &Chain, classes: &Classes) -> Picture {
 /// A large chain's states are pooled in runs, and a cell is the mean chance of moving from one run to another.
 fn matrix(chain: &Chain, order: Vec<usize>) -> Picture {
     let run = order.len().div_ceil(ROWS);
-    let (count, mut places) = (order.len().div_ceil(run), vec![0; order.len()]);
+    let count = order.len().div_ceil(run);
+    let mut places = vec![0; order.len()];
     order.iter().enumerate().for_each(|(place, &state)| places[state] = place / run);
     let mut cells = vec![0.0; count * count];
     for (row, states) in order.chunks(run).enumerate() {
@@ -147,7 +149,9 @@ fn matrix(chain: &Chain, order: Vec<usize>) -> Picture {
 
 /// The likeliest states over time, from a start or from each of the first few. The chains apply in turn.
 pub(crate) fn forecasts(chains: &[Chain], start: Option<&Start>, steps: Option<u64>) -> Result<Vec<Picture>> {
-    let (forecast, chain, last) = (kemeny::Forecast::new(chains)?, &chains[0], steps.unwrap_or(TIMES));
+    let forecast = kemeny::Forecast::new(chains)?;
+    let chain = &chains[0];
+    let last = steps.unwrap_or(TIMES);
     let affordable = (WORK / chain.transition_count().max(1)).clamp(2, 64).min(chain.size());
     let starts = start.map_or_else(|| (0..affordable).map(Start::State).collect(), |start| vec![start.clone()]);
     // A stride that shared a factor with a period would hide some of its phases.

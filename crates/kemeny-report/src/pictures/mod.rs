@@ -105,15 +105,15 @@ pub(crate) fn bars(title: &str, axis: &str, value: &Value, ends: &Value) -> Opti
         f64::NEG_INFINITY
     };
     let bar = |state: usize| {
-        let (error, end) =
-            (1.96 * value.part(state).field("standard_error").to_f64(), |name| ends.field(name).part(state).to_f64());
+        let error = 1.96 * value.part(state).field("standard_error").to_f64();
+        let end = |name| ends.field(name).part(state).to_f64();
         let interval = [((values[state] - error).max(floor), values[state] + error), (end("lower"), end("upper"))]
             .into_iter()
             .find(|(low, high)| low <= high);
         Bar { labels: vec![states.label(state).into()], value: values[state], interval }
     };
     let bars: Vec<Bar> = largest(&values, BARS).into_iter().map(bar).collect();
-    let (is_cut, note) =
-        (bars.len() < values.len(), format!("The {} largest finite figures of {}.", bars.len(), values.len()));
+    let is_cut = bars.len() < values.len();
+    let note = format!("The {} largest finite figures of {}.", bars.len(), values.len());
     (!bars.is_empty()).then(|| Picture::new(title, Drawing::Bars(bars, axis.into())).noting(is_cut, note))
 }

@@ -15,7 +15,8 @@ const SIDE: usize = 64;
 
 /// The commonest transitions with their intervals, and the states over time.
 pub(crate) fn of_fit(fit: &Fit) -> Vec<Picture> {
-    let (counts, tables) = (fit.counts(), [fit.transition(), fit.lower(), fit.upper()]);
+    let counts = fit.counts();
+    let tables = [fit.transition(), fit.lower(), fit.upper()];
     let cells: Vec<(usize, usize, f64)> = (0..fit.histories().len())
         .flat_map(|row| counts.row(row).entries().map(|(to, count)| (row, to, count.to_f64())).collect::<Vec<_>>())
         .collect();
@@ -103,7 +104,8 @@ pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -
     if let Some(observed) = observed.filter(|_| !draws.is_empty()) {
         let (low, high) =
             draws.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &draw| (low.min(draw), high.max(draw)));
-        let (step, mut shares) = ((high - low) / 39.0, [0.0; 40]);
+        let step = (high - low) / 39.0;
+        let mut shares = [0.0; 40];
         draws.iter().for_each(|draw| shares[((draw - low) / step).round() as usize] += 1.0 / draws.len() as f64);
         let law = Series::new(
             "same margins",
@@ -120,8 +122,8 @@ pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -
 /// A corner of one configuration on a grid.
 pub(crate) fn configuration(gas: &HardCore, samples: &Samples) -> Option<Picture> {
     let columns = gas.graph().columns()?;
-    let (sites, rows) =
-        (gas.configuration(samples.burn_in.max(200), samples.seed), gas.graph().sites().len() / columns);
+    let sites = gas.configuration(samples.burn_in.max(200), samples.seed);
+    let rows = gas.graph().sites().len() / columns;
     let cells = (0..sites.len())
         .filter(|&site| sites[site] && site / columns < SIDE && site % columns < SIDE)
         .map(|site| (site / columns, site % columns, 1.0))

@@ -12,7 +12,8 @@ const NOTEBOOK_ROWS: usize = 15;
 const COLUMNS: usize = 30;
 
 fn table(grid: &Grid, most: usize) -> String {
-    let (rows, width) = (grid.leading(most), grid.header().len().min(COLUMNS));
+    let rows = grid.leading(most);
+    let width = grid.header().len().min(COLUMNS);
     let cell = |value: Value| match value {
         Value::Number(_) | Value::Count(_) => {
             format!(r#"<td class="number" data-value="{:e}">{}</td>"#, value.to_f64(), escaped(&value.to_string()))
@@ -29,8 +30,8 @@ fn table(grid: &Grid, most: usize) -> String {
         .iter()
         .map(|&row| format!("<tr>{}</tr>", grid.row(row).take(width).map(cell).collect::<String>()))
         .collect();
-    let (which, is_cut) =
-        (if grid.is_ranked() { "largest" } else { "first" }, rows.len() < grid.height() || width < grid.header().len());
+    let which = if grid.is_ranked() { "largest" } else { "first" };
+    let is_cut = rows.len() < grid.height() || width < grid.header().len();
     let cut = format!(
         "<p><small>The {which} {} of {} rows, and {width} of {} columns.</small></p>",
         rows.len(),
@@ -74,7 +75,10 @@ fn figure(same: &[Picture]) -> String {
 
 /// The findings, the pictures, the tables, and how it was all made. `command` makes it again.
 pub fn report(answer: &Answer, command: &str) -> Result<String> {
-    let (page, mut findings, mut tables, mut caption) = (answer.page()?, String::new(), String::new(), "");
+    let page = answer.page()?;
+    let mut findings = String::new();
+    let mut tables = String::new();
+    let mut caption = "";
     for part in page.parts() {
         match part {
             Part::Paragraph(text) => {

@@ -62,7 +62,8 @@ fn paragraph(text: &str, out: &mut impl Write) -> Result<()> {
 fn table(grid: &Grid, extent: Extent, out: &mut impl Write) -> Result<()> {
     let kept =
         |count: usize, (most, cut): (usize, usize)| if count > most && extent != Extent::Whole { cut } else { count };
-    let (rows, width) = (grid.leading(kept(grid.height(), ROWS)), kept(grid.header().len(), COLUMNS));
+    let rows = grid.leading(kept(grid.height(), ROWS));
+    let width = kept(grid.header().len(), COLUMNS);
     let is_numeric = |cell: Value| matches!(cell, Value::Number(_) | Value::Count(_));
     let goes_right: Vec<bool> = rows.first().map_or(vec![false; width], |&row| grid.row(row).map(is_numeric).collect());
     let lines = || {

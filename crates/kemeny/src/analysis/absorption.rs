@@ -98,7 +98,8 @@ impl Absorption {
             class.states().for_each(|state| spans[state] = rank..rank + 1);
         }
         let mut column_of = vec![usize::MAX; ends.len()];
-        let (mut reached, mut columns) = (Vec::new(), Vec::new());
+        let mut reached = Vec::new();
+        let mut columns = Vec::new();
         for (index, block) in time.solver.blocks() {
             reached.clear();
             let beyond = block.exits().flat_map(|state| &ends[spans[state].clone()]);

@@ -54,7 +54,8 @@ impl Forecast {
                 first.states().labels().filter_map(|label| other.states().position(&label)).collect();
             chains.push(other.reordered(&order)?);
         }
-        let (mut floats, mut fractions) = (Vec::new(), Vec::new());
+        let mut floats = Vec::new();
+        let mut fractions = Vec::new();
         for chain in &chains {
             match &chain.matrix {
                 Mode::Float(matrix) => floats.push(matrix.clone()),
@@ -128,7 +129,8 @@ impl Forecast {
 
     /// Takes single steps, or squares the matrix of a whole round, whichever is cheaper.
     fn evolve<E: Evolve>(&self, matrices: &[Matrix<E>], mut law: Vec<E>, steps: u64) -> Result<Vec<E>> {
-        let (settings, turns) = (self.chain().settings(), matrices.len() as u64);
+        let settings = self.chain().settings();
+        let turns = matrices.len() as u64;
         let per_step = matrices.iter().map(step_cost).sum::<f64>() / turns as f64;
         let stepping = per_step * steps as f64;
         let squaring = product_cost(law.len()) * ((steps as f64).log2().max(0.0) + turns as f64);
@@ -162,7 +164,7 @@ impl Forecast {
             if squaring > MAX_COST {
                 return Err(Error::Limit(format!(
                     "{steps} steps of a chain of {} states are past the limit of 1e12 operations, and after {single_steps} \
-                     steps it was not yet at its long run; `stationary --start` gives that",
+                     steps it was not yet at its long run; the stationary command with `start` gives that",
                     law.len()
                 )));
             }
@@ -176,7 +178,8 @@ impl Forecast {
     }
 
     fn power<E: Evolve>(&self, matrices: &[Matrix<E>], steps: u64) -> Result<Table> {
-        let (size, settings) = (self.chain().size(), self.chain().settings());
+        let size = self.chain().size();
+        let settings = self.chain().settings();
         let mut power: Option<Matrix<E>> = None;
         by_squaring(matrices, steps, settings, |matrix| {
             power = Some(power.as_ref().map_or(Ok(matrix.clone()), |power| E::product(power, matrix, settings))?);
@@ -194,7 +197,8 @@ fn by_squaring<E: Evolve>(
     settings: &Settings,
     mut apply: impl FnMut(&Matrix<E>) -> Result<()>,
 ) -> Result<()> {
-    let (rounds, rest) = (steps / matrices.len() as u64, steps % matrices.len() as u64);
+    let rounds = steps / matrices.len() as u64;
+    let rest = steps % matrices.len() as u64;
     if let Some(top_bit) = rounds.checked_ilog2() {
         let mut power =
             matrices[1..].iter().try_fold(matrices[0].clone(), |round, next| E::product(&round, next, settings))?;
@@ -222,7 +226,8 @@ fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
         });
         let turn = (left % period as u64) as usize;
         for state in class.states() {
-            let (share, phase) = (laws.shares[state].to_f64() * period as f64, class.phase(state));
+            let share = laws.shares[state].to_f64() * period as f64;
+            let phase = class.phase(state);
             let now = share * masses[phase];
             if (law[state].to_f64() - now).abs() > SETTLED * now + NEGLIGIBLE {
                 return None;

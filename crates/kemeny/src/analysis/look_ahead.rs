@@ -59,7 +59,8 @@ impl Chain {
         is_stop: &[bool],
     ) -> Result<Figures> {
         let convert = |figures: &Figures| per_state::<E::Value>(self.states(), &figures.to_numbers(), "value");
-        let (mut now, rewards) = (convert(values)?, rewards.map(convert).transpose()?);
+        let mut now = convert(values)?;
+        let rewards = rewards.map(convert).transpose()?;
         let size = now.len();
         if !E::EXACT
             && size <= MAX_DOUBLED
@@ -114,7 +115,8 @@ impl Chain {
     /// The long-run mean of `values` a step, from each state.
     pub fn long_run_average(&self, values: &Figures) -> Result<(Figures, Accuracy)> {
         let halved = self.with_settings(self.settings.shared_among(2));
-        let (stationary, mut ends) = (halved.stationary()?, vec![Number::from(0.0); self.size()]);
+        let stationary = halved.stationary()?;
+        let mut ends = vec![Number::from(0.0); self.size()];
         for (class, mean) in stationary.classes().closed().zip(stationary.mean_rewards(&values.to_numbers())?) {
             class.states().for_each(|state| ends[state] = mean.clone());
         }

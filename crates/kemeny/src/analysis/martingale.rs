@@ -41,7 +41,7 @@ impl Chain {
     /// The states' labels as numbers.
     pub fn label_values(&self) -> Result<Vec<Number>> {
         let value = |label: &str| {
-            label.parse().or_else(|_| invalid!("the label '{label}' is no number, so the states need --values"))
+            label.parse().or_else(|_| invalid!("the label '{label}' is no number, so the states need `values`"))
         };
         self.states().labels().map(|label| value(&label)).collect()
     }
@@ -69,7 +69,7 @@ fn tilted<E: Entry>(matrix: &Matrix<E>, states: &[usize], chances: &Figures) -> 
             .filter(|entry| !entry.is_zero())
     });
     let lost =
-        || Error::Limit("a chance of the conditioned chain is below the range of floating point; use --exact".into());
+        || Error::Limit("a chance of the conditioned chain is below the range of floating point; use `exact`".into());
     Ok(matrix.with_values(entries.collect::<Option<_>>().ok_or_else(lost)?))
 }
 

@@ -28,7 +28,8 @@ pub struct Overview {
 impl Chain {
     /// What kind of chain this is, and the figures that suit that kind.
     pub fn analyze(&self) -> Result<Overview> {
-        let (classes, stationary) = (self.classes()?, self.stationary()?);
+        let classes = self.classes()?;
+        let stationary = self.stationary()?;
         let is_small = self.size() <= if self.is_exact() { KEMENY_STATES_EXACT } else { KEMENY_STATES };
         let kemeny_constant =
             (classes.is_irreducible() && is_small).then(|| stationary.kemeny_constant()).transpose()?;

@@ -78,7 +78,9 @@ impl<E: Solve> PassageTime<E> {
         passage.target.iter().for_each(|&state| fates[state] = Fate::Target);
         chain.require_rows(|state| passage.returning || !fates[state].is_stop())?;
 
-        let (original, mut matrix, mut copied) = (matrix.clone(), matrix.clone(), Vec::new());
+        let original = matrix.clone();
+        let mut matrix = matrix.clone();
+        let mut copied = Vec::new();
         if passage.returning {
             copied.extend((0..chain.size()).filter(|&state| fates[state].is_stop()));
             let rows = (0..chain.size()).chain(copied.iter().copied());
@@ -98,7 +100,9 @@ impl<E: Solve> PassageTime<E> {
             block.component.states().for_each(|state| fates[state] = fate);
         }
         let [probability, mean, variance, partial_mean] = Default::default();
-        let (chain, passage, amplified) = (chain.clone(), passage.clone(), WorstBound::default());
+        let chain = chain.clone();
+        let passage = passage.clone();
+        let amplified = WorstBound::default();
         Ok(Self {
             chain,
             passage,
@@ -121,7 +125,8 @@ impl<E: Solve> PassageTime<E> {
 
     /// Computes a figure that comes with its own bound, and again by elimination if that is past the tolerance.
     pub fn proved<T>(&self, what: &str, compute: impl Fn(&Self) -> Result<(T, f64)>) -> Result<T> {
-        let ((figure, bound), settings) = (compute(self)?, self.chain.settings());
+        let (figure, bound) = compute(self)?;
+        let settings = self.chain.settings();
         if bound <= settings.tolerance {
             self.amplified.note(bound);
             return Ok(figure);
@@ -213,7 +218,8 @@ impl<E: Solve> PassageTime<E> {
     }
 
     pub fn conditional_mean_figures(self: &Arc<Self>) -> Result<Figures> {
-        let (partial, probability) = (self.partial_mean()?.clone(), self.probability()?.clone());
+        let partial = self.partial_mean()?.clone();
+        let probability = self.probability()?.clone();
         Ok(self.figures(move |origin, _| ratio(&partial[origin], &probability[origin])))
     }
 
@@ -238,7 +244,8 @@ impl<E: Solve> PassageTime<E> {
         let origins = self.origins(start)?;
         let probability = self.probability_from(&origins)?;
         let conditional_mean = ratio(&average(&origins, self.partial_mean()?), &probability);
-        let (mut mean, mut variance) = (Number::Infinite, Number::Infinite);
+        let mut mean = Number::Infinite;
+        let mut variance = Number::Infinite;
         if origins.iter().all(|(origin, _)| self.fates[*origin].must_hit()) {
             mean = conditional_mean.clone();
             variance = self.proved("the variance", |time| variance::from_origins(time, &origins))?.to_number();

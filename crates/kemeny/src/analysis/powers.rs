@@ -61,7 +61,8 @@ pub(crate) fn rescale(law: &mut [f64]) {
 
 /// Some rows times a square matrix of this size.
 pub(crate) fn dense_product(rows: &[f64], square: &[f64], size: usize, settings: &Settings) -> Result<Vec<f64>> {
-    let (count, mut product) = (rows.len() / size, vec![0.0; rows.len()]);
+    let count = rows.len() / size;
+    let mut product = vec![0.0; rows.len()];
     add_product(
         MatMut::from_row_major_slice_mut(&mut product, count, size),
         MatRef::from_row_major_slice(rows, count, size),

@@ -30,12 +30,13 @@ impl Chain {
 
 fn reverse<E: Solve>(laws: &Laws<E>) -> Result<Matrix<E>> {
     let backward = |edge: Edge<E>| {
-        let (from, to) = (edge.from as usize, edge.to as usize);
+        let from = edge.from as usize;
+        let to = edge.to as usize;
         let chance = laws.shares[from].clone() * edge.weight.value() / laws.shares[to].clone();
         match E::from_number(&chance.to_number()).filter(|chance| !chance.is_zero()) {
             Some(chance) => Ok(Edge::new(to, from, chance)),
             None => Err(Error::Limit(format!(
-                "the reversed chance from '{}' to '{}' is {}, below the range of floating point; use --exact",
+                "the reversed chance from '{}' to '{}' is {}, below the range of floating point; use `exact`",
                 laws.states().label(to),
                 laws.states().label(from),
                 chance.to_number()

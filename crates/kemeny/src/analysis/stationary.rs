@@ -154,8 +154,8 @@ pub(super) struct Laws<E: Solve> {
 impl<E: Solve> Laws<E> {
     pub fn new(matrix: &Matrix<E>, classes: Classes, settings: &Settings) -> Result<Self> {
         // The rest of the tolerance is for the way into the classes.
-        let (worst, within) =
-            (WorstBound::default(), settings.shared_among(if classes.is_irreducible() { 1 } else { 2 }));
+        let worst = WorstBound::default();
+        let within = settings.shared_among(if classes.is_irreducible() { 1 } else { 2 });
         let law_of = |rank: usize| {
             let block = Block { matrix, component: classes.get_closed(rank).component() };
             let (mut law, bound) =
@@ -178,7 +178,9 @@ impl<E: Solve> Laws<E> {
             states.zip(laws.into_iter().flatten()).for_each(|(state, share)| shares[state] = share);
             shares
         };
-        let (shares, bound, settings) = (Arc::new(shares), worst.get(), settings.clone());
+        let shares = Arc::new(shares);
+        let bound = worst.get();
+        let settings = settings.clone();
         Ok(Self { matrix: matrix.clone(), classes, shares, bound, arrival_bound: WorstBound::default(), settings })
     }
 
@@ -192,7 +194,9 @@ impl<E: Solve> Laws<E> {
 
     /// A class's law, or its multiple that is 1 at `unit`.
     fn on_class(&self, class: Class, unit: Option<usize>) -> Figures {
-        let (shares, structure, index) = (self.shares.clone(), self.classes.structure.clone(), class.index());
+        let shares = self.shares.clone();
+        let structure = self.classes.structure.clone();
+        let index = class.index();
         let figure = move |state| match (structure.components.get(index).local(state), unit) {
             (None, _) => E::Value::ZERO.to_number(),
             (Some(_), None) => shares[state].to_number(),

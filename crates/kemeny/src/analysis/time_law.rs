@@ -28,7 +28,8 @@ struct Stopped<E> {
 
 impl<E: Evolve> Stopped<E> {
     fn new(time: &PassageTime<E>, start: &Start) -> Result<Self> {
-        let (mut is_reached, mut open) = (vec![false; time.fates.len()], Vec::new());
+        let mut is_reached = vec![false; time.fates.len()];
+        let mut open = Vec::new();
         open.extend(time.origins::<E>(start)?.iter().map(|(origin, _)| *origin));
         while let Some(state) = open.pop() {
             if time.fates[state].is_live() && !std::mem::replace(&mut is_reached[state], true) {
@@ -39,7 +40,8 @@ impl<E: Evolve> Stopped<E> {
         let hit = live().count();
         let mut index: Vec<usize> = time.fates.iter().map(|&fate| hit + usize::from(fate != Fate::Target)).collect();
         live().enumerate().for_each(|(rank, state)| index[state] = rank);
-        let (matrix, index) = (time.solver.matrix(), &index);
+        let matrix = time.solver.matrix();
+        let index = &index;
         let moves = live().flat_map(|from| {
             matrix.row(from).map(move |(to, chance)| Edge::new(index[from], index[to], chance.clone()))
         });
@@ -109,15 +111,16 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     };
     let miss = super::passage_time::average(&origins, &time.miss()?);
     let chance = time.probability_from(&origins)?;
-    let (ours, error) = (if is_high { &miss } else { &chance }, UNDECIDED.max(2.0 * time.solver.bound()));
+    let ours = if is_high { &miss } else { &chance };
+    let error = UNDECIDED.max(2.0 * time.solver.bound());
     if !E::EXACT && !threshold.is_zero() {
         if threshold.to_f64() < 1e-290 {
-            return Err(Error::Limit("a level within 1e-290 of 0 or 1 needs --exact".into()));
+            return Err(Error::Limit("a level within 1e-290 of 0 or 1 needs `exact`".into()));
         }
         let is_near = ((ours.clone() / threshold.clone()).to_f64() - 1.0).abs() <= error;
         if is_near && (error > UNDECIDED || longest_time(time, &origins).is_none()) {
             invalid!(
-                "the level equals the chance of ever hitting to within rounding, so only --exact can tell whether it is reached"
+                "the level equals the chance of ever hitting to within rounding, so only `exact` can tell whether it is reached"
             );
         }
     }
@@ -156,7 +159,8 @@ fn first_time<E: Evolve>(
     let settings = time.solver.settings();
     let squaring = 20.0 * product_cost(stopped.matrix.size());
     let single_steps = (squaring.min(PATIENCE) / step_cost(&stopped.matrix)) as u64;
-    let (mut law, mut spent) = (stopped.law.clone(), 0.0);
+    let mut law = stopped.law.clone();
+    let mut spent = 0.0;
     for done in 0..single_steps {
         if is_reached(&law) {
             return Ok(done.into());
@@ -165,7 +169,7 @@ fn first_time<E: Evolve>(
         spent += step_cost(&stopped.matrix) * (law.iter().map(E::bits).max().unwrap_or(0) as f64 / 256.0).powi(2);
         if spent > PATIENCE / 10.0 {
             return Err(Error::Limit(format!(
-                "the quantile is above {done} steps, where fractions grow too long; leave out --exact"
+                "the quantile is above {done} steps, where fractions grow too long; leave out `exact`"
             )));
         }
         law = E::step(&stopped.matrix, &law);

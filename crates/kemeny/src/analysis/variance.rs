@@ -45,8 +45,10 @@ pub(super) fn of_time<E: Solve>(time: &PassageTime<E>) -> Result<(Vec<E::Value>,
     if !is_sound.contains(&false) {
         return Ok((variance, bound));
     }
-    let (matrix, fixed) = (time.solver.matrix(), fixed_times(time));
-    let (mut is_redone, mut errors) = (vec![false; mean.len()], vec![E::Value::ZERO; mean.len()]);
+    let matrix = time.solver.matrix();
+    let fixed = fixed_times(time);
+    let mut is_redone = vec![false; mean.len()];
+    let mut errors = vec![E::Value::ZERO; mean.len()];
     // A spread adds up those of the later states, so each of them needs its error too.
     for (_, block) in
         time.solver.blocks().filter(|(_, block)| is_certain(block.state(0)) && !is_iterated[block.state(0)])
@@ -80,7 +82,7 @@ fn rounding<T: Scalar>() -> T {
 fn check_error<T: Scalar>(variance: &T, error: T) -> Result<()> {
     if error * T::from_count(LEAST_PRECISION) > *variance {
         return Err(Error::Limit(
-            "the variance is too small beside the squared mean for floating point; use --exact".into(),
+            "the variance is too small beside the squared mean for floating point; use `exact`".into(),
         ));
     }
     Ok(())
@@ -147,7 +149,8 @@ fn spread<T: Scalar>(law: impl Iterator<Item = (usize, T)> + Clone, values: &[T]
     let centre = T::sum(law.clone().map(|(state, chance)| offset(state) * chance));
     let deviation = |state: usize| offset(state) - centre.clone();
     let error = |(state, chance): (usize, T)| {
-        let (slip, size) = (values[state].clone() * rounding(), deviation(state).size());
+        let slip = values[state].clone() * rounding();
+        let size = deviation(state).size();
         (size.clone() + size + slip.clone()) * slip * chance
     };
     let errors = law.clone().filter(|(state, _)| *state != likeliest).map(error);

@@ -42,7 +42,8 @@ pub(super) fn mean<E: Solve>(time: &Arc<PassageTime<E>>) -> Result<Figures> {
 /// that over where they hit. Each k so costs one solve, and nothing is subtracted.
 pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -> Result<(Vec<Number>, f64)> {
     time_law::check_length(most, "the law of visits")?;
-    let (fates, origins) = (&time.fates, time.origins(start)?);
+    let fates = &time.fates;
+    let origins = time.origins(start)?;
     time.chain.require_rows(|state| fates[state] != Fate::Avoided)?;
     let mut chances = time.miss()?;
     let mut law = vec![average(&origins, &chances).to_number()];

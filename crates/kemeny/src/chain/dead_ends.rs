@@ -50,7 +50,7 @@ impl DeadEnds {
                 let (kept, dropped) = prune(matrix, dead);
                 if kept.is_empty() {
                     invalid!(
-                        "every state leads only to dead ends, so dropping them leaves nothing; try --dead-ends absorb"
+                        "every state leads only to dead ends, so dropping them leaves nothing; try `dead_ends=absorb`"
                     );
                 }
                 let notice = format!("dropped {}, with no way out", states.describe(&dropped));

@@ -182,7 +182,8 @@ impl<E: Entry> Draft<E> {
             notices.extend(row_sums::settle(&mut matrix, &states, precision, rules)?);
         }
         if let Some(policy) = rules.dead_ends {
-            let (before, rows) = (states.clone(), matrix.clone());
+            let before = states.clone();
+            let rows = matrix.clone();
             notices.extend(policy.apply(&mut matrix, &mut states)?);
             if let Some(fitted) = fitted.as_mut().filter(|_| states.len() < before.len()) {
                 let is_kept = |state: usize| states.position(&before.label(state)).is_some();
@@ -223,7 +224,8 @@ fn is_weight<E: Entry>(weight: &E) -> bool {
 
 #[inline]
 fn check_edge<E: Entry>(states: &States, edge: &Edge<E>) -> Result<()> {
-    let (from, to) = (edge.from as usize, edge.to as usize);
+    let from = edge.from as usize;
+    let to = edge.to as usize;
     states.check(from.max(to))?;
     if is_weight(&edge.weight) {
         return Ok(());

@@ -43,11 +43,13 @@ impl<E: Entry> Draft<E> {
         F: From<Error>,
         I: IntoIterator<Item = std::result::Result<(S, E), F>>,
     {
-        let (mut found, mut indices, mut edges) = (Vec::new(), HashMap::default(), Vec::new());
+        let mut found = Vec::new();
+        let mut indices = HashMap::default();
+        let mut edges = Vec::new();
         let mut index_of = |state: S, found: &mut Vec<S>| match indices.get(&state) {
             Some(&index) => Ok(index),
             None if found.len() >= limit => Err(Error::Limit(format!(
-                "the chain has more than {limit} states, such as '{state}'; bound the rule, or raise --limit"
+                "the chain has more than {limit} states, such as '{state}'; bound the rule, or raise `limit`"
             ))),
             None => {
                 indices.insert(state.clone(), found.len());

@@ -38,7 +38,8 @@ impl Labels {
     fn key(&self, label: &str) -> Key {
         let bytes = label.as_bytes();
         let word = |at: usize| u32::from_le_bytes(*bytes[at..].first_chunk().expect("the length allows it"));
-        let (pair, length) = (|a: u32, b: u32| u64::from(a) << 32 | u64::from(b), (bytes.len() as u32 + 1) << 24);
+        let pair = |a: u32, b: u32| u64::from(a) << 32 | u64::from(b);
+        let length = (bytes.len() as u32 + 1) << 24;
         match bytes.len() {
             count @ 4..=8 => (pair(word(0), word(count - 4)), length),
             0 => (0, length),

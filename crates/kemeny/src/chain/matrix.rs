@@ -80,7 +80,9 @@ impl<E> Matrix<E> {
 
     /// From rows whose columns increase.
     pub fn from_rows<R: IntoIterator<Item = (usize, E)>>(rows: impl IntoIterator<Item = R>) -> Self {
-        let (mut starts, mut columns, mut values) = (vec![0], Vec::new(), Vec::new());
+        let mut starts = vec![0];
+        let mut columns = Vec::new();
+        let mut values = Vec::new();
         for row in rows {
             for (column, value) in row {
                 columns.push(column as u32);
@@ -136,7 +138,8 @@ impl<E: Scalar> Matrix<E> {
             let pattern = Pattern { starts, columns: (0..size as u32).collect(), is_full: true };
             return Self { pattern: Arc::new(pattern), values: Arc::new(values) };
         }
-        let (mut starts, mut columns) = (vec![0], Vec::with_capacity(values.len() - zero_count));
+        let mut starts = vec![0];
+        let mut columns = Vec::with_capacity(values.len() - zero_count);
         for row in values.chunks(size) {
             columns.extend((0..).zip(row).filter(|(_, value)| !value.is_zero()).map(|(column, _): (u32, _)| column));
             starts.push(columns.len());
@@ -149,7 +152,8 @@ impl<E: Scalar> Matrix<E> {
     /// From rows in any order of columns. Repeats add up and zeros are dropped.
     pub fn from_unsorted_parts(mut starts: Vec<usize>, mut columns: Vec<u32>, mut values: Vec<E>) -> Self {
         let mut row_entries = Vec::new();
-        let (mut begin, mut kept) = (0, 0);
+        let mut begin = 0;
+        let mut kept = 0;
         for end in &mut starts[1..] {
             let span = begin..*end;
             let is_clean = columns[span.clone()].is_sorted_by(|a, b| a < b) && !values[span.clone()].contains(&E::ZERO);
@@ -181,7 +185,8 @@ impl<E: Scalar> Matrix<E> {
         edges.clone().for_each(|edge| starts[edge.from as usize + 2] += 1);
         (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
         let count = starts[size + 1];
-        let (mut columns, mut values) = (vec![0; count], vec![E::ZERO; count]);
+        let mut columns = vec![0; count];
+        let mut values = vec![E::ZERO; count];
         edges.for_each(|edge| {
             let next = &mut starts[edge.from as usize + 1];
             (columns[*next], values[*next]) = (edge.to, edge.weight);
@@ -218,7 +223,8 @@ impl<E: Scalar> Matrix<E> {
         let mut counts = vec![0u32; size];
         (0..size).for_each(|index| column(index).for_each(|(row, _)| counts[row] += 1));
         (0..size).for_each(|row| starts[row + 1] = starts[row] + std::mem::take(&mut counts[row]) as usize);
-        let (mut columns, mut values) = (vec![0; starts[size]], vec![E::ZERO; starts[size]]);
+        let mut columns = vec![0; starts[size]];
+        let mut values = vec![E::ZERO; starts[size]];
         // Each thread reads every column, and keeps the entries of its own band of rows.
         let band =
             size.div_ceil(if starts[size] < PARALLEL_ENTRIES { 1 } else { rayon::current_num_threads().min(8) }).max(1);
@@ -249,7 +255,8 @@ impl<E: Scalar> Matrix<E> {
     /// The same pattern with each entry mapped from its row, column and value, in parallel.
     pub fn map_entries(&self, map: impl Fn(usize, usize, &E) -> E + Sync) -> Self {
         const ROWS: usize = 1 << 12;
-        let (size, starts) = (self.size(), &self.pattern.starts);
+        let size = self.size();
+        let starts = &self.pattern.starts;
         let mut values = vec![E::ZERO; self.values.len()];
         let lengths = (0..size).step_by(ROWS).map(|first| starts[size.min(first + ROWS)] - starts[first]);
         cut(&mut values, lengths).into_par_iter().enumerate().for_each(|(run, values)| {

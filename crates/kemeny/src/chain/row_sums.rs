@@ -30,7 +30,8 @@ impl Precision {
             return digits;
         }
         let of_row = |row: &[E]| {
-            let (mut digits, mut buffer) = (Digits::default(), zmij::Buffer::new());
+            let mut digits = Digits::default();
+            let mut buffer = zmij::Buffer::new();
             for value in row.iter().map(E::to_f64) {
                 let text = if self == Self::Single { buffer.format(value as f32) } else { buffer.format(value) };
                 digits.note(text.strip_suffix(".0").unwrap_or(text));
@@ -66,7 +67,7 @@ fn rescale<E: Entry>(matrix: &mut Matrix<E>, states: &States, sums: &[E]) -> Res
         None => Ok(()),
         Some(state) => {
             let label = states.label(state);
-            let message = format!("the weights of '{label}' are outside the range of floating point; use --exact");
+            let message = format!("the weights of '{label}' are outside the range of floating point; use `exact`");
             Err(Error::Row { state, message })
         }
     }
@@ -86,7 +87,8 @@ pub(super) fn settle<E: Entry>(
     let notice = match judge(matrix, &sums, precision) {
         Verdict::Clean => None,
         Verdict::Rounded { rows, worst } => {
-            let (label, sum) = (states.label(worst), shown_sum(&sums[worst]));
+            let label = states.label(worst);
+            let sum = shown_sum(&sums[worst]);
             Some(match rows {
                 1 => format!("row '{label}' sums to {sum}, which rounding explains; it was rescaled"),
                 _ => format!(
@@ -98,9 +100,9 @@ pub(super) fn settle<E: Entry>(
             let columns = matrix.transposed();
             let columns_would_do = !matches!(judge(&columns, &self::sums(&columns), precision), Verdict::Wrong { .. });
             let way_out = match (columns_would_do, rules.transpose) {
-                (true, false) => "The columns do add up: if they are the state left, use --transpose",
-                (true, true) => "The matrix does add up the other way: leave out --transpose",
-                (false, _) => "If the entries are weights or counts, use --normalize",
+                (true, false) => "The columns do add up: if they are the state left, use `transpose`",
+                (true, true) => "The matrix does add up the other way: leave out `transpose`",
+                (false, _) => "If the entries are weights or counts, use `normalize`",
             };
             let line = if rules.transpose { "column" } else { "row" };
             let message =
@@ -139,7 +141,9 @@ fn judge<E: Entry>(matrix: &Matrix<E>, sums: &[E], precision: Precision) -> Verd
     let near = |total: f64| live_rows().filter(|(_, sum)| (sum / total - 1.0).abs() < 0.1).count();
     let total = if near(100.0) > near(1.0) { 100.0 } else { 1.0 };
     let mut digits = None;
-    let (mut rows, mut worst, mut worst_gap) = (0, 0, 0.0);
+    let mut rows = 0;
+    let mut worst = 0;
+    let mut worst_gap = 0.0;
     for (row, sum) in live_rows() {
         let gap = (sum / total - 1.0).abs();
         if gap < precision.noise() {

@@ -79,7 +79,7 @@ impl Fit {
         if self.needs_ends() {
             invalid!(
                 "whether a sequence ends clearly depends on its state, so the chain depends on what an end means. Use \
-                 --ends add if the process finishes there, or --ends ignore if only the record stops"
+                 `ends=add` if the process finishes there, or `ends=ignore` if only the record stops"
             );
         }
         // Every end is counted and hidden steps are not, which raises the chance of ending by about their share. That
@@ -88,8 +88,8 @@ impl Fit {
         let share = hidden / (hidden + self.transitions());
         if self.data.plan.adds_ends() && 2.0 * share * self.sequences().unwrap_or(0.0).sqrt() > 1.0 {
             invalid!(
-                "gaps and missing states hide {:.1}% of the steps but none of the ends, so --ends add would overstate the \
-                 chance of ending. Use --step any if no step was missed, or --missing '' to make a state of what is missing",
+                "gaps and missing states hide {:.1}% of the steps but none of the ends, so `ends=add` would overstate the \
+                 chance of ending. Use `step=any` if no step was missed, or `missing=` to make a state of what is missing",
                 100.0 * share
             );
         }
@@ -110,7 +110,7 @@ impl Fit {
         if lag > 1 && !stops.is_empty() {
             invalid!(
                 "records stop at {}, so at a lag of {lag} most steps that lead there are not counted. Declare each such \
-                 state with --absorbing, or use --ends ignore without --dead-ends absorb if the process goes on",
+                 state with `absorbing`, or use `ends=ignore` without `dead_ends=absorb` if the process goes on",
                 self.states().describe(&stops)
             );
         }
@@ -126,8 +126,8 @@ impl Fit {
         states.retain(|&state| visits[state] >= LONG_STAY);
         if !states.is_empty() {
             invalid!(
-                "the data never leaves {}, which the prior would change. Declare each such state with --absorbing, or \
-                 use --dead-ends restart to let the prior open it",
+                "the data never leaves {}, which the prior would change. Declare each such state with `absorbing`, or \
+                 use `dead_ends=restart` to let the prior open it",
                 self.states().describe(&states)
             );
         }

@@ -45,7 +45,8 @@ impl Fit {
         let chain = self.chain(T::EXACT)?.chain;
         let chain = chain.with_settings(chain.settings().eliminating());
         let chances = |target: usize| chain.hit(&Passage::to([target]))?.probability();
-        let (converts, value) = (chances(goal)?, |number: Number| T::from_number(&number).unwrap_or(T::ZERO));
+        let converts = chances(goal)?;
+        let value = |number: Number| T::from_number(&number).unwrap_or(T::ZERO);
         let effect = |&channel: &usize| {
             Ok(value(chances(channel)?.get(start)) * value(converts.get(channel)) / value(converts.get(start)))
         };
@@ -53,8 +54,8 @@ impl Fit {
         let conversions = f64::sum(self.counts.edges().filter(|edge| edge.to as usize == goal).map(|edge| edge.weight));
         let total = T::sum(effects.iter().cloned());
         let unit = if total.is_zero() { T::ZERO } else { value(conversions.into()) / total };
-        let (names, attributed) =
-            (states.select(&channels), effects.iter().map(|effect| effect.clone() * unit.clone()).collect::<Vec<T>>());
+        let names = states.select(&channels);
+        let attributed = effects.iter().map(|effect| effect.clone() * unit.clone()).collect::<Vec<T>>();
         Ok(Attribution {
             conversion: converts.get(start),
             removal_effect: Figures::of_values(&names, effects),

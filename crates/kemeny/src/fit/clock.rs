@@ -69,7 +69,8 @@ impl Clock {
         if unit == Unit::Ticks {
             return Some(ticks);
         }
-        let (day, hour) = ((DAY_SECONDS * second) as u64, 3600 * second as u64);
+        let day = (DAY_SECONDS * second) as u64;
+        let hour = 3600 * second as u64;
         let days =
             Some((ticks + hour) / day).filter(|&days| days > 0 && [0, hour].contains(&ticks.abs_diff(days * day)))?;
         if unit == Unit::Days {
@@ -82,7 +83,8 @@ impl Clock {
                     .checked_add(jiff::Span::new().try_days(time.checked_add(shift)?.div_euclid(day as i64)).ok()?)
                     .ok()
             };
-            let (from, to) = (date(earlier)?, date(later)?);
+            let from = date(earlier)?;
+            let to = date(later)?;
             let is_end = |date: Date, other: Date| date.day() == date.days_in_month() && other.day() > date.day();
             let months = 12 * i64::from(to.year() - from.year()) + i64::from(to.month() - from.month());
             (months > 0 && (from.day() == to.day() || is_end(from, to) || is_end(to, from))).then_some(months as u64)
@@ -171,8 +173,8 @@ impl Spacing {
             (Step::Months(size), Clock::Dates(_)) => (Unit::Months, size as f64),
             (Step::Seconds(size), Clock::Dates(_)) if size % 86_400.0 == 0.0 => (Unit::Days, size / 86_400.0),
             (Step::Seconds(size), Clock::Dates(ticks)) => (Unit::Ticks, size * ticks as f64),
-            (_, Clock::Dates(_)) => invalid!("the times are dates, so --step needs a unit, as in 1d or 1month"),
-            _ => invalid!("the times are plain numbers, so --step takes no unit"),
+            (_, Clock::Dates(_)) => invalid!("the times are dates, so `step` needs a unit, as in 1d or 1month"),
+            _ => invalid!("the times are plain numbers, so `step` takes no unit"),
         };
         if size < 0.5 {
             invalid!("the times have too few digits to show so small a step");

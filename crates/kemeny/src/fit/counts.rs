@@ -189,7 +189,8 @@ impl Counts {
         }
         let states: Vec<u32> = matrix.states().labels().map(|label| self.state(&label)).collect();
         let ends = |from: u32, to: u32| {
-            let (from, to) = (states[from as usize], states[to as usize]);
+            let from = states[from as usize];
+            let to = states[to as usize];
             if transpose { (to, from) } else { (from, to) }
         };
         for edge in matrix.counts() {
@@ -213,7 +214,7 @@ impl Counts {
 
     fn add_total(&mut self, from: u32, to: u32, place: Place, times: f64) -> Result<()> {
         if self.plan.order > 1 || self.plan.lag > 1 || self.plan.adds_ends() {
-            invalid!("counts of single steps allow no --order, --lag or --ends add");
+            invalid!("counts of single steps allow no `order`, `lag` or `ends=add`");
         }
         self.description.has_totals = true;
         let context = self.grams.extend(EMPTY, from);

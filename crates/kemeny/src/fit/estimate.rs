@@ -102,7 +102,7 @@ impl Counts {
             invalid!("the prior is a count of 0 or more, not {}", options.prior);
         }
         if options.prior > 0.0 && options.unseen == Unseen::Impossible {
-            invalid!("--prior gives a chance to every transition, which --unseen impossible denies; give one of them");
+            invalid!("`prior` gives a chance to every transition, which `unseen=impossible` denies; give one of them");
         }
         self.finish();
         let layout = Layout::new(&mut self, options.prior > 0.0)?;
@@ -126,7 +126,8 @@ impl Counts {
         fit.counts = fit.tabulate_all(&fit.totals);
         fit.smoothed = fit.smooth(&fit.counts);
         if fit.transitions() == 0.0 {
-            let (length, lag) = (fit.order() + 1, fit.data.plan.lag);
+            let length = fit.order() + 1;
+            let lag = fit.data.plan.lag;
             let spacing = if lag == 1 { "in a row".into() } else { format!("that are {lag} observations apart") };
             invalid!("there is no transition to count: no sequence has {length} states {spacing}");
         }
@@ -319,7 +320,8 @@ impl Fit {
 
     /// What gives the row that follows a row and a column. An absorbing history stays as it is.
     fn next_history(&self) -> impl Fn(u32, u32) -> u32 {
-        let (grams, runs) = (&self.data.grams, &self.layout.row_runs);
+        let grams = &self.data.grams;
+        let runs = &self.layout.row_runs;
         let parts = |run: u32| (grams[run].prefix, self.layout.columns[grams[run].last as usize]);
         let rows: foldhash::HashMap<(u32, u32), u32> = (0..).zip(runs).map(|(row, &run)| (parts(run), row)).collect();
         move |row, column| {

@@ -81,8 +81,8 @@ impl Gaps {
         }
         if 10 * equal < 9 * self.count {
             invalid!(
-                "{equal} of the {} gaps in time are {spacing}, and the others are longer. Use --step {spacing} if a longer \
-                 gap breaks a sequence, or --step any if none does",
+                "{equal} of the {} gaps in time are {spacing}, and the others are longer. Use `step={spacing}` if a longer \
+                 gap breaks a sequence, or `step=any` if none does",
                 self.count
             );
         }
@@ -109,7 +109,7 @@ impl Gaps {
         let shown: Vec<String> = waves.iter().take(6).map(|&wave| self.clock.show(wave)).collect();
         invalid!(
             "the ids share {} times ({}{}) that are unevenly spaced, so the steps of this panel differ in length. Use \
-             --step {} to count only the gaps of that length, or --step any if each gap is one step",
+             `step={}` to count only the gaps of that length, or `step=any` if each gap is one step",
             waves.len(),
             shown.join(", "),
             if waves.len() > shown.len() { ", …" } else { "" },

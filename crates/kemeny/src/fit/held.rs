@@ -73,16 +73,16 @@ impl Held {
             .map(|(rank, row)| (row.number as usize / BUCKETS, Row { number: rank as u32, ..*row }));
         let mut sequences = Groups::by_key(count, ranked);
         for own in 0..count {
-            let (rows, order) =
-                (sequences.get_mut(own), |row: &Row| (i128::from(row.time) << 32) | i128::from(row.number));
+            let rows = sequences.get_mut(own);
+            let order = |row: &Row| (i128::from(row.time) << 32) | i128::from(row.number);
             if rows.len() < LONG {
                 rows.sort_unstable_by_key(order)
             } else {
                 rows.par_sort_unstable_by_key(order)
             }
             for &mut Row { time, number, state } in rows {
-                let (sequence, weight) =
-                    ((own * BUCKETS + bucket) as u32, weights.get(number as usize).copied().unwrap_or(1.0));
+                let sequence = (own * BUCKETS + bucket) as u32;
+                let weight = weights.get(number as usize).copied().unwrap_or(1.0);
                 visit(Event { sequence, state: Some(state).filter(|&state| state != MISSING), time, weight })?;
             }
         }

@@ -65,7 +65,8 @@ impl Counts {
 
     /// Counts nothing, and says so, if a value is outside the range.
     fn add_few<T: Copy + Into<i64> + Sync>(&mut self, sequence: &[T], runs: Runs) -> Result<bool> {
-        let (Runs { least, range, .. }, past) = (runs, runs.length - 1);
+        let Runs { least, range, .. } = runs;
+        let past = runs.length - 1;
         let middle = (sequence.len() + self.plan.order) / 2;
         let halves = [past..middle, middle..sequence.len()];
         let count_half = |half: std::ops::Range<usize>| {
@@ -136,7 +137,8 @@ impl Runs {
 
     /// Cells are found a stretch at a time in loops that are vectorised, and counted in another.
     fn count<T: Copy + Into<i64>>(self, values: &[T]) -> Option<Vec<u32>> {
-        let (mut table, mut cells) = (vec![0; self.cells()], [0; STRETCH]);
+        let mut table = vec![0; self.cells()];
+        let mut cells = [0; STRETCH];
         for first in (0..values.len() + 1 - self.length).step_by(STRETCH) {
             let stretch = &values[first..values.len().min(first + STRETCH + self.length - 1)];
             if !vectorised(

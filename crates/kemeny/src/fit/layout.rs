@@ -44,7 +44,7 @@ impl Layout {
 /// The states that were seen or declared. They go in any order that was given, and otherwise as numbers or as met.
 fn ordered_states(data: &mut Counts) -> Result<Vec<u32>> {
     if let Some(label) = &data.description.clash {
-        invalid!("the data has a state '{label}' of its own, so --ends add cannot add one; use --ends ignore");
+        invalid!("the data has a state '{label}' of its own, so `ends=add` cannot add one; use `ends=ignore`");
     }
     let declared = data.plan.states.clone();
     for label in &declared {
@@ -60,13 +60,13 @@ fn ordered_states(data: &mut Counts) -> Result<Vec<u32>> {
 
     let is_undeclared = |&state: &u32| !declared.is_empty() && !is_added(state) && !places.contains_key(label(state));
     if let Some(state) = states.iter().copied().find(is_undeclared) {
-        invalid!("the data has the state '{}', which is not among those of --states", label(state));
+        invalid!("the data has the state '{}', which is not among those of `states`", label(state));
     }
     if !data.plan.absorbing.is_empty() {
         let known = States::labelled(states.iter().map(|&state| label(state)))?;
         if let Some(name) = data.plan.absorbing.iter().find(|name| known.position(name).is_none()) {
             let fault = Error::UnknownState { label: name.clone(), nearest: known.nearest(name) };
-            invalid!("--absorbing must name a state of the data or of --states, and {fault}");
+            invalid!("`absorbing` must name a state of the data or of `states`, and {fault}");
         }
     }
 

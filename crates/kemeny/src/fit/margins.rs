@@ -31,7 +31,9 @@ impl Margins {
         let rows: Vec<f64> = by_row().map(|row| row.iter().map(|(_, count)| count).sum()).collect();
         let mut columns = vec![0.0; names.len()];
         cells.iter().for_each(|cell| columns[column(cell)] += cell.1);
-        let (total, mut pearson, mut g) = (rows.iter().sum::<f64>(), 0.0, 0.0);
+        let total = rows.iter().sum::<f64>();
+        let mut pearson = 0.0;
+        let mut g = 0.0;
         for (row, row_total) in by_row().zip(&rows) {
             let mut unseen = total;
             for cell in row {
@@ -64,7 +66,8 @@ impl Margins {
         if self.total < CELL_COST * self.df() {
             let repeated =
                 (0..).zip(&self.columns).flat_map(|(column, &count)| std::iter::repeat_n(column, count as usize));
-            let (mut observations, mut counts): (Vec<usize>, _) = (repeated.collect(), vec![0.0; self.columns.len()]);
+            let mut observations: Vec<usize> = repeated.collect();
+            let mut counts = vec![0.0; self.columns.len()];
             observations.shuffle(random);
             let mut rest = &observations[..];
             for &row_total in &self.rows {
@@ -77,7 +80,8 @@ impl Margins {
         } else {
             let mut left: Vec<u64> = self.columns.iter().map(|&count| count as u64).collect();
             for &row_total in &self.rows {
-                let (mut wanted, mut pool) = (row_total as u64, left.iter().sum());
+                let mut wanted = row_total as u64;
+                let mut pool = left.iter().sum();
                 for (left, column_total) in left.iter_mut().zip(&self.columns) {
                     let count = hypergeometric(pool, *left, wanted, random);
                     (pool, wanted, *left) = (pool - *left, wanted - count, *left - count);
@@ -96,7 +100,8 @@ impl Margins {
             let unevenness = (n * margin.iter().map(|total| 1.0 / total).sum::<f64>() - count * count) / (n - 2.0);
             ((count - 1.0) * (n - count) / (n - 1.0) - unevenness, unevenness)
         };
-        let (rows, columns) = (parts(&self.rows), parts(&self.columns));
+        let rows = parts(&self.rows);
+        let columns = parts(&self.columns);
         let variance = match n {
             3.0 if self.df() == 1.0 => 1.125,
             ..=3.0 => 0.0,
@@ -108,7 +113,8 @@ impl Margins {
 
 /// How many of `wanted` picks from `pool` fall among its `marked`.
 fn hypergeometric(mut pool: u64, marked: u64, wanted: u64, random: &mut Random) -> u64 {
-    let (few, mut many) = (marked.min(wanted), marked.max(wanted));
+    let few = marked.min(wanted);
+    let mut many = marked.max(wanted);
     if many == pool {
         return few;
     }
@@ -140,7 +146,8 @@ mod tests {
                 &counts.map(|[table, row, column, count]| ([table, row, column], scale * f64::from(count))),
             );
             let draws: Vec<f64> = (0..40_000).map(|draw| table.draw(&mut stream(1, draw))).collect();
-            let (drawn, (mean, variance)) = (Moments::of(&draws), table.moments());
+            let drawn = Moments::of(&draws);
+            let (mean, variance) = table.moments();
             assert!((drawn.mean / mean - 1.0).abs() < 0.015 && (drawn.variance() / variance - 1.0).abs() < 0.06);
         }
     }

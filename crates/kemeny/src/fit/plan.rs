@@ -56,10 +56,10 @@ impl Plan {
         let mut declared = foldhash::HashSet::default();
         for label in &self.states {
             if label.is_empty() {
-                invalid!("--states has an empty name");
+                invalid!("`states` has an empty name");
             }
             if !declared.insert(label) {
-                invalid!("--states names '{label}' twice");
+                invalid!("`states` names '{label}' twice");
             }
         }
         Ok(Self { max_order: self.max_order.max(self.order + 1), ..self })

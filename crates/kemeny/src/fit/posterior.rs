@@ -46,7 +46,7 @@ impl Posterior {
     pub(super) fn tail_rank(&self) -> Result<usize> {
         check_level(self.level)?;
         match ((1.0 - self.level) / 2.0 * (self.draws + 1) as f64 + 1e-9) as usize {
-            0 => invalid!("{} draws are too few for a level of {}; raise --draws", self.draws, self.level),
+            0 => invalid!("{} draws are too few for a level of {}; raise `draws`", self.draws, self.level),
             rank => Ok(rank),
         }
     }
@@ -155,7 +155,8 @@ impl Scale {
     /// Nothing unless a double holds both figures, and they differ.
     fn new(estimate: &Number, furthest: &Number) -> Option<Self> {
         let double = |figure: &Number| Some(figure.to_f64()).filter(|value| value.is_normal() || figure.is_zero());
-        let (estimate, furthest) = (double(estimate)?, double(furthest)?);
+        let estimate = double(estimate)?;
+        let furthest = double(furthest)?;
         let sign = (furthest - estimate).signum();
         let limits = if sign > 0.0 { [0.0, 1.0] } else { [1.0, 0.0] };
         let limit = limits.into_iter().find(|limit| sign * (limit - furthest) >= -ROUNDING * limit);

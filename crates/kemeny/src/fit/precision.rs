@@ -94,8 +94,10 @@ impl Fit {
         let allows_unseen = self.options.unseen == crate::Unseen::Possible;
         let lists_all = side == 1 && allows_unseen && states.len() <= LISTED_STATES;
         Table::new(self.histories(), self.states(), move |row| {
-            let (matrix, differences) = (counts.clone(), differences.clone());
-            let (total, effective) = (counts.values(row).iter().sum::<f64>(), totals[row]);
+            let matrix = counts.clone();
+            let differences = differences.clone();
+            let total = counts.values(row).iter().sum::<f64>();
+            let effective = totals[row];
             let is_declared = total > 0.0 && effective == 0.0;
             let figures = Figures::new(&states, move |column| {
                 let share = matrix.get(row, column).map_or(0.0, |count| count / total);

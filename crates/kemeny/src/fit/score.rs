@@ -36,15 +36,15 @@ impl Chain {
         let in_first_label = || 1 + self.states().label(0).matches(" > ").count();
         let order = self.fitted().and_then(|fitted| fitted.order).unwrap_or_else(in_first_label);
         if order != counts.plan.order && counts.labels.iter().all(|label| !label.contains(" > ")) {
-            invalid!("the chain's states are histories of length {order}, so it needs --order {order}");
+            invalid!("the chain's states are histories of length {order}, so it needs `order={order}`");
         }
         if self.plan().adds_ends() && !counts.plan.adds_ends() && !counts.description.has_totals {
-            invalid!("the chain was fitted with --ends add, so its data must be read that way too");
+            invalid!("the chain was fitted with `ends=add`, so its data must be read that way too");
         }
         if let (Some(ours), Some(theirs)) = (self.step_length(), counts.step())
             && ours.differs_from(theirs)
         {
-            invalid!("the chain's step is {ours}, and that of the data is {theirs}; --lag must make them equal");
+            invalid!("the chain's step is {ours}, and that of the data is {theirs}; `lag` must make them equal");
         }
         Ok(())
     }
@@ -71,7 +71,8 @@ impl Chain {
             score.log_likelihood += count * log.unwrap_or(0.0);
         };
         for &gram in grams.transitions.iter().filter(|&&gram| totals[gram as usize] > 0.0) {
-            let (from, to) = (state(grams[gram].prefix)?, state(grams[gram].suffix)?);
+            let from = state(grams[gram].prefix)?;
+            let to = state(grams[gram].suffix)?;
             if self.pattern().row(from).is_empty() {
                 self.require_rows(|state| state == from)?;
             }

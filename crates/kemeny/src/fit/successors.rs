@@ -32,7 +32,7 @@ impl<'a> Successors<'a> {
         if stand_ins.len() > MOST_NEXT_STATES {
             return Err(Error::Limit(format!(
                 "intervals allow for unseen transitions among at most {MOST_NEXT_STATES} states, not {}; fit with \
-                 --unseen impossible if there are none",
+                 `unseen=impossible` if there are none",
                 stand_ins.len()
             )));
         }

@@ -103,7 +103,8 @@ fn parts(estimate: &Matrix<f64>, fitted: &Fitted, replicate: &Replicate) -> Vec<
 
 /// Deals the transitions that could happen, and were not seen often, into probes.
 fn probes(estimate: &Matrix<f64>, fitted: &Fitted, successors: Option<&Successors>) -> Vec<Vec<(u32, u32)>> {
-    let (pattern, size) = (estimate.pattern(), estimate.size());
+    let pattern = estimate.pattern();
+    let size = estimate.size();
     let width = match successors {
         Some(successors) => successors.width(),
         None => (0..size).map(|from| pattern.row(from).len()).max().unwrap_or(0),

@@ -31,14 +31,16 @@ pub(super) struct Walks {
 
 impl Walks {
     pub fn new(fit: &Fit, tallies: &Tallies) -> Self {
-        let (grams, rows) = (&fit.data.grams, &fit.layout.rows);
+        let grams = &fit.data.grams;
+        let rows = &fit.layout.rows;
         let size = fit.histories().len();
         let seen = grams.totals(&tallies.by_run, 0);
         let mut starts = vec![0.0; size];
         let mut arrivals = vec![0.0; size];
         let mut edges = Vec::new();
         for &run in &grams.transitions {
-            let (from, to) = (rows[grams[run].prefix as usize], rows[grams[run].suffix as usize]);
+            let from = rows[grams[run].prefix as usize];
+            let to = rows[grams[run].suffix as usize];
             // A transition that follows another is counted within a longer run.
             starts[from as usize] += tallies.by_run.get(run as usize).unwrap_or(&0.0);
             arrivals[to as usize] += seen[run as usize];

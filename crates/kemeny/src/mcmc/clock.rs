@@ -21,7 +21,7 @@ impl<'a> Clock<'a> {
     pub fn check(&self, stage: &'static str, done: f64) -> Result<()> {
         let seconds = self.sampling.max_time;
         if self.sampling.is_timed() && self.start.elapsed().as_secs_f64() > seconds {
-            return Err(Error::Limit(format!("after {seconds} s the run was still {stage}; raise --max-time")));
+            return Err(Error::Limit(format!("after {seconds} s the run was still {stage}; raise `max_time`")));
         }
         self.sampling.settings.progress(stage, done)
     }

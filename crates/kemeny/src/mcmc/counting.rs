@@ -48,7 +48,9 @@ impl Sampling {
         mut effort: Option<usize>,
         weigh: impl Fn(usize, &mut Random, &dyn Fn() -> bool) -> Result<Vec<f64>> + Sync,
     ) -> Result<Weighed> {
-        let (is_late, mut logs, mut streams) = (self.deadline()?, Vec::new(), 0);
+        let is_late = self.deadline()?;
+        let mut logs = Vec::new();
+        let mut streams = 0;
         loop {
             let round = (streams..streams + 4)
                 .into_par_iter()
@@ -61,10 +63,8 @@ impl Sampling {
             }
             let top = logs.iter().copied().fold(f64::MIN, f64::max);
             let weights = Moments::of(&logs.iter().map(|log| (log - top).exp()).collect::<Vec<_>>());
-            let (spread, error) = (
-                weights.variance() / weights.mean.powi(2),
-                weights.estimate().standard_error / weights.mean / std::f64::consts::LN_10,
-            );
+            let spread = weights.variance() / weights.mean.powi(2);
+            let error = weights.estimate().standard_error / weights.mean / std::f64::consts::LN_10;
             let effective = weights.count / (1.0 + spread);
             self.settings.progress("counting", (GOAL / error).powi(2).min(1.0))?;
             let log10 = Estimate { mean: (top + weights.mean.ln()) / std::f64::consts::LN_10, standard_error: error };
@@ -75,7 +75,7 @@ impl Sampling {
                 }
                 (_, true, _) => {
                     return Err(Error::Limit(format!(
-                        "after {} s the weights were too uneven to give an honest error; raise --max-time",
+                        "after {} s the weights were too uneven to give an honest error; raise `max_time`",
                         self.max_time
                     )));
                 }
@@ -106,7 +106,7 @@ impl Sampling {
                 .estimate;
         }
         if share.mean == 0.0 {
-            return Err(Error::Limit("the state was never seen, so the space is too large for --by-frequency".into()));
+            return Err(Error::Limit("the state was never seen, so the space is too large for `by_frequency`".into()));
         }
         Ok(Count {
             log10: Estimate { mean: -share.mean.log10(), standard_error: relative(share) },

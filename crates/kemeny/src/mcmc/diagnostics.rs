@@ -68,7 +68,8 @@ pub(super) fn r_hat(within: f64, between: f64, length: f64) -> f64 {
 
 impl Halves {
     pub fn of<'a>(chains: impl Iterator<Item = &'a [f64]>) -> Self {
-        let (mut values, mut length) = (Vec::new(), 1);
+        let mut values = Vec::new();
+        let mut length = 1;
         for chain in chains.filter(|chain| chain.len() > 1) {
             length = chain.len() / 2;
             values.extend([&chain[..length], &chain[chain.len() - length..]].into_iter().flatten());
@@ -93,7 +94,8 @@ impl Halves {
     fn normal_scores(&self) -> Self {
         let mut order: Vec<(f64, usize)> = self.values.iter().copied().zip(0..).collect();
         order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut values, mut below) = (vec![0.0; order.len()], 0.0);
+        let mut values = vec![0.0; order.len()];
+        let mut below = 0.0;
         for ties in order.chunk_by(|a, b| a.0 == b.0) {
             let score = normal_quantile((below + (ties.len() + 1) as f64 / 2.0 - 0.375) / (order.len() as f64 + 0.25));
             ties.iter().for_each(|&(_, at)| values[at] = score);
@@ -128,7 +130,8 @@ impl Halves {
     }
 
     pub fn ess(&self) -> f64 {
-        let ((within, between), count) = (self.variances(), self.values.len() as f64);
+        let (within, between) = self.variances();
+        let count = self.values.len() as f64;
         let pooled = within * (1.0 - 1.0 / self.length as f64) + between;
         let centred: Vec<f64> = self
             .values

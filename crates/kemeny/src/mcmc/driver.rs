@@ -183,9 +183,10 @@ impl Sampling {
 
     pub(super) fn deadline(&self) -> Result<impl Fn() -> bool + Sync + use<>> {
         if self.max_time.is_nan() || self.max_time <= 0.0 || !(1.0..f64::INFINITY).contains(&self.ess) {
-            invalid!("--max-time must be above 0, and --ess at least 1");
+            invalid!("`max_time` must be above 0, and `ess` at least 1");
         }
-        let (start, seconds) = (Instant::now(), self.max_time);
+        let start = Instant::now();
+        let seconds = self.max_time;
         Ok(move || start.elapsed().as_secs_f64() > seconds)
     }
 
@@ -197,12 +198,14 @@ impl Sampling {
         lanes: usize,
         make: impl Fn(usize, usize, &mut Random) -> Result<S> + Sync,
     ) -> Result<Samples> {
-        let (chains, is_late) = (self.chains.unwrap_or(chains), self.deadline()?);
+        let chains = self.chains.unwrap_or(chains);
+        let is_late = self.deadline()?;
         if !(1..=100_000).contains(&chains) || self.sweeps.is_some_and(|sweeps| sweeps < 2) {
             invalid!("a run has 1 to 100,000 chains, of at least 2 sweeps");
         }
         let group = |first: usize| {
-            let (mut random, lanes) = (stream(self.seed, first as u64), lanes.min(chains - first));
+            let mut random = stream(self.seed, first as u64);
+            let lanes = lanes.min(chains - first);
             let sampler = make(first, lanes, &mut random)?;
             let history = History {
                 lanes,
@@ -286,7 +289,7 @@ impl Sampling {
             if self.extend(groups, count, length, &|| self.limits_sweeps && is_late())? {
                 return Ok(());
             }
-            Err(Error::Limit(format!("the {sweeps} sweeps were not done after {} s. Raise --max-time", self.max_time)))
+            Err(Error::Limit(format!("the {sweeps} sweeps were not done after {} s. Raise `max_time`", self.max_time)))
         };
         extend(&mut groups, 1, 1)?;
         let most = self.most_batches(&groups[0], chains)?;
@@ -307,9 +310,11 @@ impl Sampling {
     ) -> Result<Samples> {
         self.extend(&mut groups, 1, 1, is_late)?;
         let most = self.most_batches(&groups[0], chains)?;
-        let (is_exact, mut done) = (groups[0].sampler.is_exact(), 1);
+        let is_exact = groups[0].sampler.is_exact();
+        let mut done = 1;
         groups.iter_mut().for_each(Group::forget);
-        let (mut count, mut length) = (LEAST_BATCHES, 1);
+        let mut count = LEAST_BATCHES;
+        let mut length = 1;
         let mut reason = "there were too few sweeps to judge".to_string();
         while self.extend(&mut groups, count, length, is_late)? {
             let skipped = if is_exact { 0 } else { count / 4 };
@@ -319,7 +324,7 @@ impl Sampling {
             reason = shortfall.to_string();
             if shortfall == (Shortfall::NothingVaried { is_hopeless: true }) {
                 return Err(Error::Limit(format!(
-                    "the chains were given up after {done} sweeps each: {reason}. Raise --ess to wait longer"
+                    "the chains were given up after {done} sweeps each: {reason}. Raise `ess` to wait longer"
                 )));
             }
             if count == most {
@@ -329,7 +334,7 @@ impl Sampling {
             count = most.min(count + count / 2);
         }
         Err(Error::Limit(format!(
-            "the chains had not converged after {} s and {done} sweeps each: {reason}. Raise --max-time",
+            "the chains had not converged after {} s and {done} sweeps each: {reason}. Raise `max_time`",
             self.max_time
         )))
     }

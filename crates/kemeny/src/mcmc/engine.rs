@@ -63,7 +63,8 @@ impl<'a, T: Target> Metropolis<'a, T> {
     fn sweep(&mut self, random: &mut Random) -> Result<()> {
         let (proposed, corrections): (Vec<_>, Vec<f64>) =
             self.target.proposals(&self.states, random)?.into_iter().unzip();
-        let (weights, rungs) = (checked(self.target.log_weights(&proposed)?, self.states.len())?, self.betas.len());
+        let weights = checked(self.target.log_weights(&proposed)?, self.states.len())?;
+        let rungs = self.betas.len();
         for (at, ((state, weight), correction)) in
             proposed.into_iter().zip(weights).zip(checked(corrections, self.states.len())?).enumerate()
         {

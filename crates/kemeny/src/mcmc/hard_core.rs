@@ -29,8 +29,10 @@ impl Graph {
     /// Starts that are far apart: empty, and packed from each colour of a breadth-first search and from random sites.
     fn starts(&self, random: &mut Random) -> Vec<u64> {
         const QUARTER: u64 = 0x1111_1111_1111_1111;
-        let (size, mut order) = (self.sites.len(), Vec::new());
-        let (mut is_odd, mut words) = (vec![None; size], vec![0; size]);
+        let size = self.sites.len();
+        let mut order = Vec::new();
+        let mut is_odd = vec![None; size];
+        let mut words = vec![0; size];
         for root in 0..size {
             let mut done = order.len();
             if is_odd[root].is_none() {
@@ -65,7 +67,8 @@ fn coins(mut threshold: u64, mut wanted: u64, random: &mut Random) -> u64 {
     while wanted != 0 && threshold != 0 {
         // Four digits a round make the end of the loop easier to predict.
         for _ in 0..4 {
-            let (digit, below) = ((threshold as i64 >> 63) as u64, random.next_u64());
+            let digit = (threshold as i64 >> 63) as u64;
+            let below = random.next_u64();
             heads |= wanted & below & digit;
             (wanted, threshold) = (wanted & (below ^ digit), threshold << 1);
         }
@@ -127,10 +130,13 @@ impl HardCore {
 
     /// Coupling from the past, with a lower and an upper set of occupied sites (Häggström and Nelander, 1998).
     fn perfect(&self, random: &mut Random, settings: &Settings, is_late: &dyn Fn() -> bool) -> Result<Vec<u64>> {
-        let (size, seed, threshold) = (self.graph.sites.len(), random.next_u64(), self.threshold());
+        let size = self.graph.sites.len();
+        let seed = random.next_u64();
+        let threshold = self.threshold();
         let most = (MAX_PAST_UPDATES / size as u64).clamp(64, MAX_PAST_SWEEPS);
         for past in (3..).map(|power| 1 << power).take_while(|&past| past <= most && !is_late()) {
-            let (mut lower, mut upper) = (vec![0; size], vec![u64::MAX; size]);
+            let mut lower = vec![0; size];
+            let mut upper = vec![u64::MAX; size];
             for sweep in (0..past).rev() {
                 let random = &mut stream(seed, sweep);
                 settings.progress("coupling from the past", 0.0)?;
@@ -146,7 +152,7 @@ impl HardCore {
             }
         }
         Err(Error::Limit(format!(
-            "coupling from the past did not finish within --max-time and {most} sweeps, as happens on dense graphs and at high fugacity; leave out --perfect"
+            "coupling from the past did not finish within `max_time` and {most} sweeps, as happens on dense graphs and at high fugacity; leave out `perfect`"
         )))
     }
 
@@ -174,12 +180,15 @@ impl HardCore {
     /// An upper bound on the distance to the target after so many sweeps, from chains that are coupled with a lag of as
     /// many (Biswas, Jacob and Vanetti, 2019). There is none if some pair has not met after eight times as long.
     pub fn distance_bound(&self, sweeps: u64, seed: u64, settings: &Settings) -> Result<Option<Estimate>> {
-        let (random, threshold, mut rounds) = (&mut stream(seed, u64::MAX), self.threshold(), [0.0; LANES]);
+        let random = &mut stream(seed, u64::MAX);
+        let threshold = self.threshold();
+        let mut rounds = [0.0; LANES];
         let run = |words: &mut [u64], random: &mut Random| {
             (0..sweeps)
                 .try_for_each(|_| settings.progress("coupling", 0.0).map(|()| self.sweep(words, threshold, random)))
         };
-        let (mut ahead, mut behind) = (self.graph.starts(random), self.graph.starts(random));
+        let mut ahead = self.graph.starts(random);
+        let mut behind = self.graph.starts(random);
         run(&mut ahead, random)?;
         for _ in 0..8 {
             run(&mut ahead, &mut random.clone())?;

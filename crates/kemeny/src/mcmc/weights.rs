@@ -32,7 +32,8 @@ pub struct Weights {
 impl Weights {
     /// It is an error if the proposal cannot reach every state that has a weight.
     pub fn new(states: &States, weights: &[Number], proposal: &Proposal) -> Result<Self> {
-        let (size, weights): (usize, Vec<Fraction>) = (states.len(), per_state(states, weights, "weight")?);
+        let size: usize = states.len();
+        let weights: Vec<Fraction> = per_state(states, weights, "weight")?;
         if weights.iter().any(|weight| *weight < Fraction::ZERO) || weights.iter().all(Fraction::is_zero) {
             invalid!("weights must be 0 or more, and not all 0");
         }
@@ -57,8 +58,8 @@ impl Weights {
             matrix = Matrix::from_edges(size, links.edges().map(|edge| Edge { weight: share(1), ..edge }).chain(stays));
         }
         let first = weights.iter().position(|weight| !weight.is_zero()).unwrap_or(0);
-        let (mut unreached, mut open): (Vec<bool>, _) =
-            (weights.iter().map(|weight| !weight.is_zero()).collect(), vec![first]);
+        let mut unreached: Vec<bool> = weights.iter().map(|weight| !weight.is_zero()).collect();
+        let mut open = vec![first];
         while let Some(from) = open.pop() {
             if std::mem::take(&mut unreached[from]) {
                 open.extend(matrix.row(from).map(|(to, _)| to).filter(|&to| matrix.get(to, from).is_some()));
@@ -81,10 +82,8 @@ impl Weights {
 
     /// Estimates each state's probability.
     pub fn sample(&self, sampling: &Sampling) -> Result<Samples> {
-        let (weights, proposal): (Vec<Wide>, _) = (
-            self.weights.iter().map(Wide::from).collect(),
-            self.proposal.as_ref().map(|matrix| matrix.map_values(|chance| Wide::from(chance))),
-        );
+        let weights: Vec<Wide> = self.weights.iter().map(Wide::from).collect();
+        let proposal = self.proposal.as_ref().map(|matrix| matrix.map_values(|chance| Wide::from(chance)));
         let alias = proposal.as_ref().map(Alias::of_matrix);
         let mut possible: Vec<usize> = (0..weights.len()).filter(|&state| !weights[state].is_zero()).collect();
         possible.sort_by(|&a, &b| self.weights[b].cmp(&self.weights[a]));
@@ -134,7 +133,8 @@ fn acceptance<T: Scalar>(weights: &[T], proposal: Option<&Matrix<T>>, from: usiz
     let flow = |from: usize, to: usize| {
         weights[from].clone() * proposal.map_or(T::ONE, |matrix| matrix.get(from, to).cloned().unwrap_or(T::ZERO))
     };
-    let (out, back) = (flow(from, to), flow(to, from));
+    let out = flow(from, to);
+    let back = flow(to, from);
     if back >= out { T::ONE } else { back / out }
 }
 

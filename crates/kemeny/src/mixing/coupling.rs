@@ -97,11 +97,12 @@ impl Chain {
             return Ok(Coupling(Way::Pairs(pairs.with_settings(self.settings.eliminating()), met)));
         }
         if self.is_exact() {
-            return Err(Error::Limit("pairs of so large a chain are simulated; leave out --exact".into()));
+            return Err(Error::Limit("pairs of so large a chain are simulated; leave out `exact`".into()));
         }
         let [first, second] =
             [start, other].map(|state| Simulator::new(std::slice::from_ref(self), &state.into(), MAX_STEPS, &[], seed));
-        let (first, second) = (first?, second?);
+        let first = first?;
+        let second = second?;
         let meet = |pair: u64| {
             self.settings.progress("simulating", pair as f64 / PAIRS as f64)?;
             let mut steps = (0..).zip(first.path(2 * pair).zip(second.path(2 * pair + 1)));
@@ -117,7 +118,7 @@ fn pairs<E: Entry>(matrix: &Matrix<E>, start: Pair) -> Result<(Chain, Option<usi
         let Some((a, b)) = pair.0 else { return Ok(vec![Ok((Pair(None), E::ONE))]) };
         let both = |(x, p): (usize, &E), (y, q): (usize, &E)| match p.clone() * q.clone() {
             chance if chance.is_zero() => {
-                Err(Error::Limit("a pair's chance is below the range of floating point; use --exact".into()))
+                Err(Error::Limit("a pair's chance is below the range of floating point; use `exact`".into()))
             }
             chance => Ok((Pair::of(x, y), chance)),
         };

@@ -125,7 +125,8 @@ impl Ladder {
     fn stepped(&self, mut rows: Vec<f64>, steps: usize) -> Result<Vec<f64>> {
         let size = self.size();
         rows.par_chunks_mut(LANES * size).try_for_each(|rows| {
-            let (mut now, mut next) = (vec![[0.0; LANES]; size], vec![[0.0; LANES]; size]);
+            let mut now = vec![[0.0; LANES]; size];
+            let mut next = vec![[0.0; LANES]; size];
             rows.chunks(size)
                 .enumerate()
                 .for_each(|(lane, row)| now.iter_mut().zip(row).for_each(|(lanes, &entry)| lanes[lane] = entry));
@@ -165,7 +166,8 @@ impl Ladder {
 
     /// The worst distance and the largest entry's gap at each of these increasing times.
     pub fn distances(&mut self, times: &[u64]) -> Result<Vec<(f64, f64)>> {
-        let (mut rows, mut now) = (self.start.clone().unwrap_or_else(|| self.identity()), 0);
+        let mut rows = self.start.clone().unwrap_or_else(|| self.identity());
+        let mut now = 0;
         self.deviate(&mut rows);
         let at = |&time: &u64| {
             while now < time {
@@ -188,8 +190,9 @@ impl Ladder {
 
     /// The steps that one deviation needs to come within the level, unless they are more than `most` top rungs.
     fn steps_of(&self, row: &[f64], level: f64, most: usize) -> Result<Option<f64>> {
-        let (mut row, mut steps, top) =
-            (row.to_vec(), 0.0, self.rungs.len().checked_sub(1).map_or(self.base, |rung| self.span(rung)));
+        let mut row = row.to_vec();
+        let mut steps = 0.0;
+        let top = self.rungs.len().checked_sub(1).map_or(self.base, |rung| self.span(rung));
         let mut span = top;
         while span >= 1.0 {
             let (later, taken) = self.stride(row.clone(), span)?;
@@ -210,9 +213,12 @@ impl Ladder {
     /// alone, and the others are moved on to it only for as long as they are above the level.
     pub fn time(&mut self, level: f64) -> Result<(f64, usize)> {
         let size = self.size();
-        let (mut rows, mut now) = (self.start.clone().unwrap_or_else(|| self.identity()), 0.0);
+        let mut rows = self.start.clone().unwrap_or_else(|| self.identity());
+        let mut now = 0.0;
         self.deviate(&mut rows);
-        let (mut names, mut worst, mut left): (Vec<usize>, _, _) = ((0..rows.len() / size).collect(), 0, 0.0);
+        let mut names: Vec<usize> = (0..rows.len() / size).collect();
+        let mut worst = 0;
+        let mut left = 0.0;
         loop {
             let distances: Vec<f64> = rows.par_chunks(size).with_min_len(64).map(distance).collect();
             let kept: Vec<usize> = (0..names.len()).filter(|&row| distances[row] > level).collect();

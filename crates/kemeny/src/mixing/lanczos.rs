@@ -18,13 +18,16 @@ pub(super) fn extremes(
     is_enough: impl Fn([Ritz; 2]) -> bool,
 ) -> Result<Option<[Ritz; 2]>> {
     let random = &mut stream(0, 0);
-    let (mut next, mut last): (Vec<f64>, _) =
-        (known.iter().map(|_| random.random::<f64>() - 0.5).collect(), vec![0.0; known.len()]);
-    let (mut diagonal, mut beside, mut due) = (Vec::new(), Vec::new(), 8);
+    let mut next: Vec<f64> = known.iter().map(|_| random.random::<f64>() - 0.5).collect();
+    let mut last = vec![0.0; known.len()];
+    let mut diagonal = Vec::new();
+    let mut beside = Vec::new();
+    let mut due = 8;
     loop {
         let along = dot(&next, known);
         next.iter_mut().zip(known).for_each(|(entry, unit)| *entry -= along * unit);
-        let (length, steps) = (dot(&next, &next).sqrt(), diagonal.len());
+        let length = dot(&next, &next).sqrt();
+        let steps = diagonal.len();
         let is_spent = steps >= most || diagonal.first().is_some_and(|first: &f64| length <= 1e-14 * first.abs());
         if steps == due || is_spent {
             let mut small = vec![0.0; steps * steps];

@@ -102,7 +102,7 @@ impl Mixing {
         let law = match &self.start {
             Some(start) => self.stationary.long_run(start)?,
             None if self.stationary.is_unique() => self.stationary.shares(),
-            None => invalid!("the chain has several stationary laws, so a distance needs --start"),
+            None => invalid!("the chain has several stationary laws, so a distance needs `start`"),
         };
         Ok((0..law.len()).map(|state| T::from_number(&law.get(state)).unwrap_or(T::ZERO)).collect())
     }
@@ -127,7 +127,8 @@ impl Mixing {
     /// Whether the distance from a start ever comes within a level. In a periodic class, mass keeps its phase, so what
     /// any phase holds beyond its share stays in the distance for ever.
     fn comes_within(&self, start: &Start, level: f64) -> Result<bool> {
-        let (limit, classes) = (self.law::<f64>()?, self.stationary.classes());
+        let limit = self.law::<f64>()?;
+        let classes = self.stationary.classes();
         let is_periodic = |class: &Class| class.period() > Some(1) && class.states().any(|state| limit[state] > 0.0);
         let phases: Vec<Vec<usize>> =
             classes.closed().filter(is_periodic).flat_map(|class| class.cyclic_classes()).collect();
@@ -146,7 +147,7 @@ impl Mixing {
             }
         }
         Err(Error::Limit(
-            "the distance that the period leaves is within 1e-13 of --epsilon, too near to tell which is larger".into(),
+            "the distance that the period leaves is within 1e-13 of `epsilon`, too near to tell which is larger".into(),
         ))
     }
 
@@ -210,11 +211,11 @@ impl Mixing {
     }
 
     fn check_above_noise(&self, epsilon: &Number) -> Result<()> {
-        let (least, way_out) =
-            (self.resolution(), if self.accuracy().bound() > 0.0 { "lower --tolerance" } else { "use --exact" });
+        let least = self.resolution();
+        let way_out = if self.accuracy().bound() > 0.0 { "lower `tolerance`" } else { "use `exact`" };
         if epsilon.to_f64() < least {
             return Err(Error::Limit(format!(
-                "distances of this chain are known only down to {least:.0e}; raise --epsilon or {way_out}"
+                "distances of this chain are known only down to {least:.0e}; raise `epsilon` or {way_out}"
             )));
         }
         Ok(())

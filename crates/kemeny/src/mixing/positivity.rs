@@ -74,7 +74,8 @@ impl Mixing {
             self.chain.settings().progress("squaring", 0.0)?;
             powers.push(product(top, top));
         }
-        let (mut short, mut steps): (Option<Bits>, u64) = (None, 0);
+        let mut short: Option<Bits> = None;
+        let mut steps: u64 = 0;
         for (bit, power) in powers.iter().enumerate().rev().skip(1) {
             let later = short.as_ref().map_or_else(|| power.clone(), |short| product(power, short));
             if !holds(&later) {
@@ -99,7 +100,8 @@ impl Mixing {
         if !self.converges() || self.chain.size() > DENSE_STATES {
             return Ok(None);
         }
-        let (steps, size) = (self.least_power(1)?, self.chain.size());
+        let steps = self.least_power(1)?;
+        let size = self.chain.size();
         let power = self.float_forecast()?.matrix(steps)?;
         let least =
             |least: Vec<f64>, row: usize| least.iter().zip(power.row(row).to_vec()).map(|(a, b)| a.min(b)).collect();

@@ -52,11 +52,14 @@ impl Spectrum {
 
     /// A chain's eigenvalues are those of its classes.
     pub(super) fn new(mixing: &Mixing) -> Result<Self> {
-        let (matrix, shares, is_reversible) =
-            (floats(&mixing.chain), mixing.stationary.shares(), mixing.stationary.is_reversible()?);
-        let (mut eigenvalues, mut gap) = (Vec::new(), Ok(Wide::ONE));
+        let matrix = floats(&mixing.chain);
+        let shares = mixing.stationary.shares();
+        let is_reversible = mixing.stationary.is_reversible()?;
+        let mut eigenvalues = Vec::new();
+        let mut gap = Ok(Wide::ONE);
         for class in mixing.stationary.classes().iter() {
-            let (states, component) = (class.states(), class.component());
+            let states = class.states();
+            let component = class.component();
             let inside = states
                 .clone()
                 .map(|from| matrix.row(from).filter_map(|(to, &chance)| Some((component.local(to)?, chance))));
@@ -122,7 +125,8 @@ impl Part<'_> {
             return Ok(Spectrum { eigenvalues: Vec::new(), gap: Err(UNSETTLED) });
         };
         let second = |values: &[Complex]| 1.0 - modulus(values[usize::from(self.law.is_some())]);
-        let (gap, doubt) = (second(&values), (second(&values) - second(&disturbed)).abs());
+        let gap = second(&values);
+        let doubt = (second(&values) - second(&disturbed)).abs();
         let circles = values
             .iter()
             .any(|&value| modulus(value) > 1.0 - SMALL_GAP && modulus((value.0 - 1.0, value.1)) > 10.0 * SMALL_GAP);
@@ -200,7 +204,8 @@ impl Part<'_> {
     }
 
     fn small_gap(&self) -> Result<std::result::Result<Wide, &'static str>> {
-        let (size, inverse) = (self.matrix.size(), self.inverse());
+        let size = self.matrix.size();
+        let inverse = self.inverse();
         let column =
             |state: usize| inverse(&(0..size).map(|other| f64::from(u8::from(other == state))).collect::<Vec<_>>());
         let entries = (0..size).map(column).collect::<Result<Vec<_>>>()?.concat();
@@ -211,7 +216,8 @@ impl Part<'_> {
         };
         // With 1 − λ = 1/z, the gap is 1 − |λ| = (2 Re z − 1) / (|z|² (1 + |λ|)).
         let [gap, disturbed] = found.map(|values| {
-            let (unit, largest) = ((Wide::ONE / scale).to_f64(), modulus(values[0]));
+            let unit = (Wide::ONE / scale).to_f64();
+            let largest = modulus(values[0]);
             let gap = |&z: &Complex| (2.0 * z.0 - unit) / (modulus(z) * (modulus(z) + modulus((z.0 - unit, z.1))));
             values.iter().filter(|&&z| modulus(z) > 1e-4 * largest).map(gap).fold(f64::INFINITY, f64::min)
         });
@@ -219,7 +225,8 @@ impl Part<'_> {
     }
 
     fn sparse_gap(&self) -> Result<std::result::Result<Wide, &'static str>> {
-        let (matrix, size) = (self.scaled(), self.matrix.size());
+        let matrix = self.scaled();
+        let size = self.matrix.size();
         let roots: Vec<f64> = self.law.iter().flatten().map(|share| share.sqrt().to_f64()).collect();
         let step = |vector: &[f64]| {
             self.settings
@@ -247,10 +254,8 @@ impl Part<'_> {
             return Ok(Err(UNSETTLED));
         };
         // No eigenvalue is below twice the least chance of staying, less one.
-        let (gap, staying) = (
-            Wide::ONE / (scale * largest.into()),
-            (0..size).map(|state| matrix.get(state, state).map_or(0.0, |stay| *stay)).fold(1.0, f64::min),
-        );
+        let gap = Wide::ONE / (scale * largest.into());
+        let staying = (0..size).map(|state| matrix.get(state, state).map_or(0.0, |stay| *stay)).fold(1.0, f64::min);
         Ok(if gap.to_f64() <= (2.0 * staying).max(1.0 + low.0 - 10.0 * low.1) { Ok(gap) } else { Err(UNSETTLED) })
     }
 }

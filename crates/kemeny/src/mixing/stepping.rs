@@ -20,7 +20,8 @@ impl Mixing {
         cost: f64,
         mut goes_on: impl FnMut(u64, E) -> bool,
     ) -> Result<(u64, bool)> {
-        let (mut law, mut spent) = (start.law::<E>(self.chain.states())?, 0.0);
+        let mut law = start.law::<E>(self.chain.states())?;
+        let mut spent = 0.0;
         for step in 0.. {
             if !goes_on(step, total_variation(&law, limit)) || spent > cost {
                 return Ok((step, spent <= cost));
@@ -39,7 +40,7 @@ impl Mixing {
     }
 
     fn too_dear(&self, steps: u64) -> Error {
-        let way_out = if self.chain.is_exact() { "leave out --exact" } else { "one --start costs least" };
+        let way_out = if self.chain.is_exact() { "leave out `exact`" } else { "one `start` costs least" };
         Error::Limit(format!("{} states allow no more than about {steps} single steps; {way_out}", self.chain.size()))
     }
 
@@ -47,7 +48,8 @@ impl Mixing {
         self.check_above_noise(epsilon)?;
         let level = E::from_number(&if E::EXACT { epsilon.clone() } else { (epsilon.to_f64() * (1.0 + TIE)).into() })
             .unwrap_or(E::ONE);
-        let (limit, size) = (self.law::<E>()?, matrix.size());
+        let limit = self.law::<E>()?;
+        let size = matrix.size();
         let time = |start: &Start, cost| self.walk(matrix, &limit, start, cost, |_, distance| distance > level);
         let slowest = |starts: Vec<usize>, cost: f64| {
             let times = starts.into_par_iter().map(|state| Ok((time(&state.into(), cost)?, std::cmp::Reverse(state))));
@@ -65,7 +67,8 @@ impl Mixing {
             });
         }
         let by_share = |a: &usize, b: &usize| limit[*a].partial_cmp(&limit[*b]).unwrap_or(std::cmp::Ordering::Equal);
-        let (rarest, likeliest) = ((0..size).min_by(by_share).unwrap_or(0), (0..size).max_by(by_share).unwrap_or(0));
+        let rarest = (0..size).min_by(by_share).unwrap_or(0);
+        let likeliest = (0..size).max_by(by_share).unwrap_or(0);
         let (is_done, ((lower, _), _)) = slowest(vec![rarest, 0, size / 2, size - 1], PATIENCE / 4.0)?;
         if is_done && (E::EXACT || lower as f64 * step_cost(matrix) * size as f64 <= ALL_STARTS) {
             let (is_done, ((steps, _), worst)) = slowest((0..size).collect(), 4.0 * ALL_STARTS / size as f64)?;
@@ -84,7 +87,8 @@ impl Mixing {
 
     /// Doeblin's bound, from one column of the first power in which that column is everywhere near its limit.
     fn bound_by_column(&self, state: usize, share: f64, epsilon: f64) -> Result<f64> {
-        let (matrix, mut best) = (super::floats(&self.chain), f64::INFINITY);
+        let matrix = super::floats(&self.chain);
+        let mut best = f64::INFINITY;
         let mut column = Start::State(state).law::<f64>(self.chain.states())?;
         for steps in 1..=(PATIENCE / 4.0 / step_cost(&matrix)) as u64 {
             self.chain.settings().progress("bounding", 0.0)?;

@@ -25,7 +25,7 @@ fn build(states: States, width: usize, exact: bool, row: impl Fn(usize) -> Resul
                     from,
                     to,
                     weight.ok_or_else(|| {
-                        Error::Limit("a chance is below the range of floating point; use --exact".into())
+                        Error::Limit("a chance is below the range of floating point; use `exact`".into())
                     })?,
                 ));
             }
@@ -54,7 +54,8 @@ pub fn birth_death(size: usize, exact: bool, chances: impl Fn(usize) -> Result<(
     check_size(size, 1..=States::MAX - 1)?;
     build(States::numbered(size + 1), 3, exact, |k| {
         let (up, down) = chances(k)?;
-        let (up, down) = (if k < size { up } else { Fraction::ZERO }, if k > 0 { down } else { Fraction::ZERO });
+        let up = if k < size { up } else { Fraction::ZERO };
+        let down = if k > 0 { down } else { Fraction::ZERO };
         let stay = check_step(k, &up, &down)?;
         Ok(vec![(k.saturating_sub(1), down), (k, stay), (k + 1, up)])
     })
@@ -97,7 +98,8 @@ pub fn coupons(size: usize, exact: bool) -> Result<Chain> {
 fn genotypes(exact: bool, mate: impl Fn(&Fraction) -> Fraction) -> Result<Chain> {
     build(States::labelled(["AA", "Aa", "aa"])?, 3, exact, |genotype| {
         let own = ratio(2 - genotype, 2);
-        let (both, neither) = (&own * mate(&own), (Fraction::ONE - &own) * (Fraction::ONE - mate(&own)));
+        let both = &own * mate(&own);
+        let neither = (Fraction::ONE - &own) * (Fraction::ONE - mate(&own));
         Ok(vec![(1, Fraction::ONE - &both - &neither), (0, both), (2, neither)])
     })
 }

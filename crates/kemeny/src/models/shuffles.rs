@@ -104,7 +104,8 @@ impl Deck {
             if by_bound {
                 return Ok(None);
             }
-            let (eulerian, mut time) = (self.eulerian(), 0);
+            let eulerian = self.eulerian();
+            let mut time = 0;
             while Wide::from(&self.riffled(&eulerian, time)?) > level {
                 time += 1;
             }
@@ -155,8 +156,10 @@ impl Deck {
         let n = self.cards;
         check_digits((time as usize).saturating_mul(n))
             .map_err(|_| Error::Limit(format!("at most {} riffles of {n} cards are followed", MAX_BITS / n)))?;
-        let (packets, all) = (UBig::ONE << time as usize, UBig::ONE << (time as usize * n));
-        let (mut product, mut excess) = ((0..n).map(|k| &packets + k).product::<UBig>(), UBig::ZERO);
+        let packets = UBig::ONE << time as usize;
+        let all = UBig::ONE << (time as usize * n);
+        let mut product = (0..n).map(|k| &packets + k).product::<UBig>();
+        let mut excess = UBig::ZERO;
         for (r, count) in (1usize..).zip(eulerian) {
             if product <= all {
                 break;
@@ -173,8 +176,9 @@ impl Deck {
     }
 
     fn inserted<T: Scalar>(&self, times: &[u64]) -> Result<Vec<(Number, Option<Number>)>> {
-        let (mut untouched, mut now, most) =
-            (self.untouched::<T>(), 0, if T::EXACT { 100_000 } else { MAX_WORK } / self.cards as u64);
+        let mut untouched = self.untouched::<T>();
+        let mut now = 0;
+        let most = if T::EXACT { 100_000 } else { MAX_WORK } / self.cards as u64;
         let at = |&time: &u64| {
             if time > most {
                 return Err(Error::Limit(format!("at most {most} shuffles of {} cards are followed", self.cards)));
@@ -188,7 +192,8 @@ impl Deck {
 }
 
 fn touch<T: Scalar>(law: &mut [T]) {
-    let (n, count) = (law.len() - 1, |count: usize| T::from_count(count as u64));
+    let n = law.len() - 1;
+    let count = |count: usize| T::from_count(count as u64);
     for u in 0..=n {
         law[u] = (law[u].clone() * count(n - u) + law.get(u + 1).map_or(T::ZERO, |more| more.clone() * count(u + 1)))
             / count(n);
@@ -198,7 +203,9 @@ fn touch<T: Scalar>(law: &mut [T]) {
 /// The distance and its bound. An order whose last l cards are in sequence is Σ_{u ≤ l} u!·P(u) times as likely as at
 /// random (Diaconis, Fill and Pitman, 1992), and the distance adds up the shortfalls.
 fn from_untouched<T: Scalar>(law: &[T]) -> (T, T) {
-    let (mut distance, mut excess, mut factorial) = (T::ZERO, T::ZERO, T::ONE);
+    let mut distance = T::ZERO;
+    let mut excess = T::ZERO;
+    let mut factorial = T::ONE;
     let mut beyond = vec![T::ZERO; law.len()];
     (1..law.len()).rev().for_each(|u| beyond[u - 1] = beyond[u].clone() + law[u].clone());
     for l in 1..law.len() - 1 {

@@ -22,7 +22,7 @@ pub(crate) const MAX_BITS: usize = 332_200;
 /// Fails for a fraction of more than [`MAX_BITS`].
 pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
     if bits > MAX_BITS {
-        return Err(crate::Error::Limit("the fractions would have more than 100,000 digits; leave out --exact".into()));
+        return Err(crate::Error::Limit("the fractions would have more than 100,000 digits; leave out `exact`".into()));
     }
     Ok(())
 }
@@ -31,7 +31,8 @@ pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
 /// six digits are left, the others are rounded away, so that a fair game is worth 0 and not noise.
 pub(crate) fn net<T: Scalar>(gains: T, losses: T, bound: f64) -> T {
     let net = gains.clone() - losses.clone();
-    let (size, total) = (net.to_f64().abs(), gains.to_f64() + losses.to_f64());
+    let size = net.to_f64().abs();
+    let total = gains.to_f64() + losses.to_f64();
     let error = bound.max(1e-12) * total;
     if T::EXACT || !error.is_normal() || size > 1e-3 * total || size > 1e6 * error {
         return net;

@@ -15,7 +15,7 @@ pub enum NumberFault {
     #[error("is not a number")]
     Malformed,
     /// A double would hold it as zero or as infinity.
-    #[error("is outside the range of floating point (1e-308 to 1e308); --exact reads it")]
+    #[error("is outside the range of floating point (1e-308 to 1e308); `exact` reads it")]
     OutOfRange,
     /// It is past what is read even in fractions.
     #[error("is past the limits of a number: an exponent of 10000, or a million digits")]

@@ -139,7 +139,8 @@ impl Wide {
 
 /// Squares in 192 bits: in doubles the error would grow with the exponent.
 fn power_of_ten(exponent: u64) -> Wide {
-    let (mut value, mut shift) = (UBig::ONE, 0);
+    let mut value = UBig::ONE;
+    let mut shift = 0;
     for bit in (0..u64::BITS - exponent.leading_zeros()).rev() {
         value = value.sqr() * if exponent >> bit & 1 == 1 { 10u8 } else { 1 };
         let dropped = value.bit_len().saturating_sub(192);
@@ -268,7 +269,8 @@ mod tests {
         let texts =
             ["0", "1", "-3.7", "2e144", "4e144", "3e-145", "-4e-145", "7e-310", "1.5e400", "-9e-700", "3e-1500"];
         for (a, b) in texts.iter().flat_map(|a| texts.iter().map(move |b| (a, b))) {
-            let (x, y) = (Fraction::parse(a).unwrap(), Fraction::parse(b).unwrap());
+            let x = Fraction::parse(a).unwrap();
+            let y = Fraction::parse(b).unwrap();
             let mut pairs =
                 vec![(wide(a) + wide(b), &x + &y), (wide(a) - wide(b), &x - &y), (wide(a) * wide(b), &x * &y)];
             if !y.is_zero() {

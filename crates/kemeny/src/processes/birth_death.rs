@@ -128,7 +128,8 @@ impl BirthDeath {
     }
 
     fn at(&self, k: usize) -> Result<(Fraction, Fraction)> {
-        let (up, down) = (self.chances[0](k)?, if k == 0 { Fraction::ZERO } else { self.chances[1](k)? });
+        let up = self.chances[0](k)?;
+        let down = if k == 0 { Fraction::ZERO } else { self.chances[1](k)? };
         crate::number::check_step(k, &up, &down).map(|_| (up, down))
     }
 
@@ -148,7 +149,8 @@ impl BirthDeath {
     /// A state from which on a function gives bounds on the sum of the weights from k, over the weight of k.
     fn tail_bounds(&self) -> Option<(usize, impl Fn(usize, f64) -> [f64; 2] + use<>)> {
         let growth = self.growth.as_ref()?;
-        let (limit, one) = (growth.limit()?, Ratio::constant(Fraction::ONE));
+        let limit = growth.limit()?;
+        let one = Ratio::constant(Fraction::ONE);
         let (from, heavy) = if limit < Fraction::ONE {
             // From there the ratio moves steadily to its limit.
             (growth.shifted(1).plus(growth, -1)?.final_sign().1?, None)
@@ -156,7 +158,8 @@ impl BirthDeath {
             // Ratios of the form 1 − h/(k + c) have sums in closed form, and two such lie either side.
             let h = decay(growth)?;
             let offset = Ratio::constant(h.clone()).times(&one.plus(growth, -1)?, -1)?.plus(&Ratio::k(), -1)?;
-            let (c, slack) = (offset.limit()?, Fraction::ONE / Fraction::from(1000));
+            let c = offset.limit()?;
+            let slack = Fraction::ONE / Fraction::from(1000);
             let side = |by: &Fraction| offset.plus(&Ratio::constant(&c + by), -1)?.final_sign().1;
             (
                 side(&slack)?.max(side(&-slack.clone())?).max(one.plus(growth, -1)?.final_sign().1?),
@@ -176,12 +179,15 @@ impl BirthDeath {
         if self.recurrence != Recurrence::Positive {
             return Ok(None);
         }
-        let (bounds, mut weights, mut total) = (self.tail_bounds(), vec![Wide::ONE], Wide::ZERO);
+        let bounds = self.tail_bounds();
+        let mut weights = vec![Wide::ONE];
+        let mut total = Wide::ZERO;
         if self.last.is_none() && bounds.is_none() {
             return Err(Error::Limit("the tail of the stationary law could not be bounded".into()));
         }
         let rest = loop {
-            let (k, weight) = (weights.len() - 1, weights[weights.len() - 1]);
+            let k = weights.len() - 1;
+            let weight = weights[weights.len() - 1];
             if self.last == Some(k) {
                 weights.push(Wide::ZERO);
                 total += weight;
@@ -204,7 +210,7 @@ impl BirthDeath {
                 if terms > 20 * TERMS {
                     return Err(Error::Limit(
                         "the stationary law falls too slowly for a million terms to normalise it; \
-                         model:birth-death takes the same formulas with a last state, in --set size=…"
+                         model:birth-death takes the same formulas with a last state, in `set=size=…`"
                             .into(),
                     ));
                 }
@@ -213,7 +219,8 @@ impl BirthDeath {
             weights.push(weight * (&ratio).into());
         };
         weights.pop();
-        let (whole, later) = (total + (rest[0] + rest[1]) / 2.0.into(), Wide::sum(weights.iter().skip(count).copied()));
+        let whole = total + (rest[0] + rest[1]) / 2.0.into();
+        let later = Wide::sum(weights.iter().skip(count).copied());
         let leading = weights.iter().take(count).map(|&weight| weight / whole).collect();
         Ok(Some(Equilibrium {
             leading,
@@ -308,7 +315,8 @@ pub fn exit(
     if !(low < high && (low..=high).contains(&start)) {
         invalid!("the start, {start}, must lie between a lower and a higher end, not {low} and {high}");
     }
-    let (size, start) = (high.abs_diff(low) as usize, start.abs_diff(low) as usize);
+    let size = high.abs_diff(low) as usize;
+    let start = start.abs_diff(low) as usize;
     check_limit(size, 10 * MAX_STATES, "states between the ends")?;
     let chain = crate::models::birth_death(size, exact, |k| {
         if k % size == 0 { Ok(Default::default()) } else { chances(low + k as i64) }

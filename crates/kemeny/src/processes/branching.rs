@@ -30,7 +30,8 @@ pub struct Branching {
 
 /// The least double from 0 to 1 at which a condition holds, if it holds from there on.
 fn bisect(holds: impl Fn(f64) -> bool, most: f64) -> f64 {
-    let (mut low, mut high) = (0, most.to_bits());
+    let mut low = 0;
+    let mut high = most.to_bits();
     while high - low > 1 {
         let middle = low.midpoint(high);
         (low, high) = if holds(f64::from_bits(middle)) { (low, middle) } else { (middle, high) };
@@ -42,7 +43,7 @@ impl Branching {
     /// With `exact`, what is rational comes in fractions.
     pub fn new(offspring: Offspring, founders: u64, exact: bool) -> Result<Self> {
         if !(1..=if exact { 1000 } else { 1_000_000_000_000 }).contains(&founders) {
-            invalid!("there are 1 to 1e12 founders, and at most 1000 with --exact");
+            invalid!("there are 1 to 1e12 founders, and at most 1000 with `exact`");
         }
         Ok(Self { offspring, founders, exact })
     }
@@ -78,14 +79,16 @@ impl Branching {
 
     /// The chances of dying out and of never doing so. The smaller is solved for, so each keeps its digits.
     pub fn fate(&self) -> (Number, Number) {
-        let (generating, founders) = (|s: f64| self.offspring.generating(s.into()), self.founders as f64);
+        let generating = |s: f64| self.offspring.generating(s.into());
+        let founders = self.founders as f64;
         let excess = Scalar::to_f64(&(self.offspring.moments().0 - Fraction::ONE));
         if generating(0.0).is_zero() || excess <= 0.0 {
             let dies = Fraction::from(u8::from(!generating(0.0).is_zero()));
             return (self.figure(dies.clone()), self.figure(Fraction::ONE - dies));
         }
         // Where nearly all have one child, the generating function is too near the diagonal to be compared with it.
-        let (childless, beyond) = (generating(0.0), if excess < 2.0 { self.beyond() } else { Vec::new() });
+        let childless = generating(0.0);
+        let beyond = if excess < 2.0 { self.beyond() } else { Vec::new() };
         let is_past_root = |s: f64| match beyond.get(1..) {
             Some(later) => later.iter().rfold(0.0, |sum, chance| (sum + chance) * s) >= childless.to_f64(),
             None => generating(s).to_f64() <= s,
@@ -144,9 +147,9 @@ impl Branching {
                 .map(|dead| Number::Float(self.for_all_founders(dead)))
                 .collect());
         }
-        let (mut chance, too_long) = (Some(Fraction::ZERO), || {
-            Error::Limit("these chances are not fractions of up to 100,000 digits; leave out --exact".into())
-        });
+        let mut chance = Some(Fraction::ZERO);
+        let too_long =
+            || Error::Limit("these chances are not fractions of up to 100,000 digits; leave out `exact`".into());
         let next = |generation: usize| {
             let now = chance.take().ok_or_else(too_long)?;
             check_digits(now.bits() * self.founders as usize)?;
@@ -159,8 +162,8 @@ impl Branching {
     /// The mean and variance of a generation's size.
     pub fn size(&self, generation: usize) -> Result<(Number, Number)> {
         fn of<T: Scalar>(process: &Branching, generation: usize) -> (Number, Number) {
-            let (mean, variance): (T, T) =
-                (scalar(&process.offspring.moments().0), scalar(&process.offspring.moments().1));
+            let mean: T = scalar(&process.offspring.moments().0);
+            let variance: T = scalar(&process.offspring.moments().1);
             let next = |(size, spread): (T, T), _| {
                 (size.clone() * mean.clone(), spread * mean.clone() * mean.clone() + size * variance.clone())
             };

@@ -50,7 +50,7 @@ pub fn integrate(
     let is_finite = (f64::MIN_POSITIVE..f64::INFINITY).contains(&volume);
     if height.is_some() {
         if !is_finite {
-            invalid!("--hit-or-miss needs a finite box, and a --height above 0");
+            invalid!("`hit_or_miss` needs a finite box, and a `height` above 0");
         }
         let hits = job.uniform(&function, draws, height)?.moments;
         return scaled(hits.estimate().as_share_of(hits.count), volume);
@@ -215,7 +215,7 @@ impl Integration<'_> {
         if tally.support() < ADAPTED_SUPPORT {
             return Err(Error::Limit(format!(
                 "about {:.0} of the {draws} draws would decide the error, even after adapting them, so the integral may \
-                 diverge. Put any pole at an end of the box, or raise --draws",
+                 diverge. Put any pole at an end of the box, or raise `draws`",
                 tally.support().max(1.0)
             )));
         }
@@ -229,7 +229,7 @@ fn check_values(values: &[f64], columns: &[Vec<f64>], height: Option<f64>) -> Re
     if values.iter().filter(|value| !allowed.contains(value)).count() > 0
         && let Some(row) = values.iter().position(|value| !allowed.contains(value))
     {
-        let needed = height.map_or("finite".into(), |height| format!("from 0 to the --height of {height}"));
+        let needed = height.map_or("finite".into(), |height| format!("from 0 to the `height` of {height}"));
         let place: Vec<f64> = columns.iter().map(|column| column[row]).collect();
         invalid!("the function is {} at {place:?}, and must be {needed}", values[row]);
     }

@@ -30,7 +30,8 @@ pub(super) fn scalar<T: Scalar>(value: &Fraction) -> T {
 
 /// The logarithm of a positive fraction, which keeps its digits near 1 and has no limit of range.
 pub(super) fn ln(value: &Fraction) -> f64 {
-    let (excess, (digits, exponent)) = (Scalar::to_f64(&(value - Fraction::ONE)), Wide::from(value).scientific());
+    let excess = Scalar::to_f64(&(value - Fraction::ONE));
+    let (digits, exponent) = Wide::from(value).scientific();
     if excess.abs() < 0.5 { excess.ln_1p() } else { digits.ln() + exponent as f64 * std::f64::consts::LN_10 }
 }
 

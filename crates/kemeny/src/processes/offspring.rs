@@ -192,8 +192,9 @@ impl Offspring {
 
     /// Draws all the children of some parents at once, in a time that does not grow with their number.
     pub(super) fn breeder(&self) -> impl Fn(f64, &mut Random) -> f64 + Sync + '_ {
-        let (mean, variance, chances) =
-            (Scalar::to_f64(&self.moments().0), Scalar::to_f64(&self.moments().1), self.chances());
+        let mean = Scalar::to_f64(&self.moments().0);
+        let variance = Scalar::to_f64(&self.moments().1);
+        let chances = self.chances();
         let beyond = |count: usize| f64::sum(chances[count..].iter().copied());
         let shares: Vec<(f64, f64)> = (0..chances.len())
             .filter(|&count| chances[count] > 0.0)

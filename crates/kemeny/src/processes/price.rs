@@ -76,7 +76,8 @@ impl PriceTree {
                 .to_f64()
                 > Scalar::to_f64(call))
         };
-        let (mut low, mut high) = (least, least + 10.0);
+        let mut low = least;
+        let mut high = least + 10.0;
         if is_dear(low)? || !is_dear(high)? {
             invalid!(
                 "no sigma gives that price: a call is worth more than its discounted gain, and less than the share"
@@ -150,7 +151,8 @@ impl PriceTree {
 
     /// Prices and hedges at a strike, with `rate` as simple interest for each step.
     pub fn options(&self, strike: &Fraction, rate: &Fraction) -> Result<OptionPrices> {
-        let ([up, down], growth) = (&self.factors, rate + Fraction::ONE);
+        let [up, down] = &self.factors;
+        let growth = rate + Fraction::ONE;
         if !(*down < growth && growth < *up) {
             invalid!(
                 "these factors allow arbitrage: 1 + rate, {}, must lie strictly between the down and up factors",
@@ -169,8 +171,11 @@ impl PriceTree {
 
     /// A hedge is the mean change in the payoff that a first rise makes, which takes no difference of two prices.
     fn options_in<T: Scalar>(&self, strike: &Fraction, growth: &Fraction) -> OptionPrices {
-        let ([up, down], steps, scaled) = (&self.factors, self.steps, self.scaled::<T>(growth));
-        let (chance, spot) = ((growth - down) / (up - down), scalar::<T>(&self.spot));
+        let [up, down] = &self.factors;
+        let steps = self.steps;
+        let scaled = self.scaled::<T>(growth);
+        let chance = (growth - down) / (up - down);
+        let spot = scalar::<T>(&self.spot);
         let strike = scaled(strike, [0, 0, steps]);
         let finals: Vec<T> =
             (0..=steps).map(|rises| scaled(&Fraction::ONE, [rises, steps - rises, steps]) * spot.clone()).collect();
@@ -178,13 +183,14 @@ impl PriceTree {
             if (finals[rises] < strike) == is_put { (finals[rises].clone() - strike.clone()).size() } else { T::ZERO }
         };
         let law = |steps| binomial::<T>(steps, scalar(&chance), scalar(&(Fraction::ONE - &chance)));
-        let (whole, later) = (law(steps), law(steps.saturating_sub(1)));
+        let whole = law(steps);
+        let later = law(steps.saturating_sub(1));
         let prices = [false, true].map(|is_put| {
             T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)))
         });
         // Where both ends of a last step pay, the strike is cancelled by algebra.
-        let (rise, widths) =
-            (scalar::<T>(&((up - down) / down)), [up, down].map(|factor| scalar::<T>(&(factor / (up - down)))));
+        let rise = scalar::<T>(&((up - down) / down));
+        let widths = [up, down].map(|factor| scalar::<T>(&(factor / (up - down))));
         let terms = |rises: usize, is_put: bool| match [rises, rises + 1].map(|rises| payoff(rises, is_put)) {
             [low, high] if low.is_zero() || high.is_zero() => {
                 [high.clone() - low.clone(), low * widths[0].clone() - high * widths[1].clone()]
@@ -215,8 +221,9 @@ impl PriceTree {
     /// The price at each step from 0, for each path in turn.
     pub fn simulate(&self, up: &Fraction, paths: &Paths) -> Result<Vec<f64>> {
         check_chance("up", up)?;
-        let (up, factors, spot) =
-            (threshold(Scalar::to_f64(up)), self.factors.each_ref().map(Scalar::to_f64), Scalar::to_f64(&self.spot));
+        let up = threshold(Scalar::to_f64(up));
+        let factors = self.factors.each_ref().map(Scalar::to_f64);
+        let spot = Scalar::to_f64(&self.spot);
         paths.fill(self.steps + 1, |prices, random| {
             let mut price = spot;
             for slot in prices {

@@ -36,7 +36,7 @@ impl Walk {
         let half = Fraction::ONE / Fraction::from(2);
         let up = up.unwrap_or(half.clone());
         if !(1..=1000).contains(&dimension) || (dimension > 1 && up != half) {
-            invalid!("the dimension is from 1 to 1000, and --up is for dimension 1");
+            invalid!("the dimension is from 1 to 1000, and `up` is for dimension 1");
         }
         check_chance("up", &up).map(|()| Self { dimension, up, exact })
     }
@@ -73,7 +73,8 @@ impl Walk {
         if self.dimension <= 2 {
             return self.figure(Fraction::from(2) * self.up.clone().min(Fraction::ONE - &self.up));
         }
-        let (d, step) = (self.dimension as f64, 0.0625);
+        let d = self.dimension as f64;
+        let step = 0.0625;
         let density = |t: f64| match d * log_bessel(t / d) {
             log if t / d >= 30.0 => log.exp() - (-t).exp(),
             log => (log - t).exp() * -(-log).exp_m1(),
@@ -106,12 +107,10 @@ impl Walk {
 
     /// On one line, the chance of being at x after each number of steps up to `steps`.
     fn on_line<T: Scalar>(&self, x: i64, steps: usize) -> Vec<T> {
-        let (up, down, distance, count) = (
-            scalar::<T>(&self.up),
-            scalar::<T>(&(Fraction::ONE - &self.up)),
-            x.unsigned_abs() as usize,
-            |count: usize| T::from_count(count as u64),
-        );
+        let up = scalar::<T>(&self.up);
+        let down = scalar::<T>(&(Fraction::ONE - &self.up));
+        let distance = x.unsigned_abs() as usize;
+        let count = |count: usize| T::from_count(count as u64);
         let mut chances = vec![T::ZERO; steps + 1];
         for n in (distance..=steps).step_by(2) {
             chances[n] = match n - distance {
@@ -186,7 +185,8 @@ impl Walk {
 
     /// The coordinates at each step from 0, for each path in turn.
     pub fn simulate(&self, steps: usize, paths: &Paths) -> Result<Vec<f64>> {
-        let (dimension, up) = (self.dimension, threshold(Scalar::to_f64(&self.up)));
+        let dimension = self.dimension;
+        let up = threshold(Scalar::to_f64(&self.up));
         paths.fill(steps.saturating_add(1).saturating_mul(dimension), |points, random| {
             if dimension == 1 {
                 let mut at = 0i64;

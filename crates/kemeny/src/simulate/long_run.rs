@@ -28,7 +28,8 @@ impl Averages {
             visits[pin] = Wide::ZERO;
             Ok(visits.into_iter().map(Wide::to_f64).collect())
         };
-        let (from_start, from_limit) = (visits_before_pin(&start)?, visits_before_pin(&stationary)?);
+        let from_start = visits_before_pin(&start)?;
+        let from_limit = visits_before_pin(&stationary)?;
         let longer = from_start.iter().sum::<f64>() - from_limit.iter().sum::<f64>();
         let excess_visits =
             (0..chain.size()).map(|state| from_start[state] - from_limit[state] - longer * stationary[state]).collect();

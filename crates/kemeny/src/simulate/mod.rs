@@ -49,12 +49,14 @@ impl Simulator {
     pub fn new(chains: &[Chain], start: &Start, steps: u64, until: &[usize], seed: u64) -> Result<Self> {
         let aligned = Forecast::new(chains)?.chains;
         let stopped = Forecast::new(&aligned.iter().map(|chain| chain.stopped_at(until)).collect::<Result<Vec<_>>>()?)?;
-        let (chain, weights) = (stopped.chain().clone(), start.weights::<f64>(aligned[0].states())?);
+        let chain = stopped.chain().clone();
+        let weights = start.weights::<f64>(aligned[0].states())?;
         stopped.require_rows(weights.iter().map(|(state, _)| *state).collect(), steps)?;
         let entries: usize = chains.iter().map(Chain::transition_count).sum();
         memory::require(16.0 * entries as f64, || "the tables for simulating".into())?;
         let table = |chain: &Chain| crate::chain::either!(&chain.matrix, matrix => Alias::of_matrix(matrix));
-        let (tables, start) = (stopped.chains.iter().map(table).collect(), Alias::new(1, |_| weights.iter().copied()));
+        let tables = stopped.chains.iter().map(table).collect();
+        let start = Alias::new(1, |_| weights.iter().copied());
         let is_stop = chain.states().mask(until)?;
         let step_length = StepLength::shared_by(chains);
         Ok(Self { tables, start, is_stop, steps, seed, chains: stopped.chains, start_law: weights, step_length })
@@ -94,7 +96,9 @@ impl Simulator {
     /// The states of one path, from step 0.
     #[inline]
     pub fn path(&self, path: u64) -> impl Iterator<Item = usize> + '_ {
-        let ((mut random, first), mut tables, mut left) = (self.begin(path), self.tables.iter().cycle(), self.steps);
+        let (mut random, first) = self.begin(path);
+        let mut tables = self.tables.iter().cycle();
+        let mut left = self.steps;
         let next = move |&state: &u32| {
             left = left.checked_sub(1).filter(|_| !self.is_stop[state as usize])?;
             Some(tables.next()?.draw(state, random.next_u64()))
@@ -118,7 +122,8 @@ impl Simulator {
         let lanes = if rows.len() / length >= 2 * LANES { LANES } else { 1 };
         let count = rows.len().div_ceil(length * lanes);
         rows.par_chunks_mut(length * lanes).enumerate().try_for_each(|(group, rows)| {
-            let (first, done) = (first + (group * lanes) as u64, (count > 1).then_some(group as f64 / count as f64));
+            let first = first + (group * lanes) as u64;
+            let done = (count > 1).then_some(group as f64 / count as f64);
             if rows.len() == length * LANES {
                 return self.fill_side_by_side::<LANES>(first, rows, done);
             }
@@ -129,7 +134,8 @@ impl Simulator {
     }
 
     fn fill_side_by_side<const N: usize>(&self, first: u64, rows: &mut [u32], done: Option<f64>) -> Result<()> {
-        let (length, mut tables) = (rows.len() / N, self.tables.iter().cycle());
+        let length = rows.len() / N;
+        let mut tables = self.tables.iter().cycle();
         let mut paths: [(Random, u32); N] = std::array::from_fn(|lane| self.begin(first + lane as u64));
         for stretch in (0..length).step_by(STRETCH) {
             self.settings().progress("simulating", done.unwrap_or(stretch as f64 / length as f64))?;

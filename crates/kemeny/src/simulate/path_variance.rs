@@ -20,8 +20,10 @@ impl PathVariance<'_> {
     /// work runs out.
     pub fn of(&mut self, values: &[f64]) -> Option<f64> {
         let size = values.len();
-        let (mut means, mut variances) = (values.to_vec(), vec![0.0; size]);
-        let (mut next_means, mut next_variances) = (means.clone(), variances.clone());
+        let mut means = values.to_vec();
+        let mut variances = vec![0.0; size];
+        let mut next_means = means.clone();
+        let mut next_variances = variances.clone();
         let mut gain_in_variance = 0.0;
         for steps_left in (0..self.steps).rev() {
             self.work_left -= self.matrix.all_values().len() as f64;

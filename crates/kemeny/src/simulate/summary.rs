@@ -120,7 +120,8 @@ struct Run<'a> {
 impl Run<'_> {
     /// Sets the errors from the chain, or says why there are none.
     fn judge_long_run(&self, subchain: &Subchain, summary: &mut Summary) -> Result<Option<&'static str>> {
-        let (reached, chain) = (&self.reached, &subchain.chain);
+        let reached = &self.reached;
+        let chain = &subchain.chain;
         if chain.classes()?.closed().len() > 1 {
             return Ok(Some(SEVERAL_ENDS));
         }

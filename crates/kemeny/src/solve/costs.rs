@@ -30,7 +30,8 @@ pub(super) struct Costs {
 
 impl Costs {
     pub fn of(block: Block<f64>) -> Self {
-        let (size, entries) = (block.len(), block.entry_count() as f64);
+        let size = block.len();
+        let entries = block.entry_count() as f64;
         let dense = (size as f64).powi(3) / 3.0 * SECONDS_PER_MULTIPLICATION;
         let pass = (entries + 2.0 * size as f64) * SECONDS_PER_ENTRY;
         if entries > 0.1 * (size as f64).powi(2) {
@@ -38,10 +39,14 @@ impl Costs {
         }
         // Hubs are eliminated last at little cost, and would hide the shape of the rest.
         let is_hub = |state: usize| block.matrix.pattern().span(block.state(state)).len() > 10 * size.isqrt();
-        let (mut parents, mut order) = (vec![u32::MAX; size], Vec::with_capacity(size));
+        let mut parents = vec![u32::MAX; size];
+        let mut order = Vec::with_capacity(size);
         // A tree, even with loops and a hub, has at most five entries a state.
         let mut cycles = block.entry_count().saturating_sub(5 * size);
-        let (mut done, mut levels, mut widest, mut roots) = (0, 0, 0, 0..size);
+        let mut done = 0;
+        let mut levels = 0;
+        let mut widest = 0;
+        let mut roots = 0..size;
         while done < size && (widest.min(cycles) < VAST || levels > SHALLOW) {
             if done == order.len() {
                 let root = roots.find(|&state| parents[state] == u32::MAX).expect("a state is still to be seen");

@@ -124,7 +124,8 @@ impl Solve for f64 {
         {
             return Ok((law, 0.0));
         }
-        let (mut law, mut attempt) = (Vec::new(), Attempt::NotMade);
+        let mut law = Vec::new();
+        let mut attempt = Attempt::NotMade;
         if let Some(iteration) = Iteration::new(block, settings) {
             let sweeps = iteration.costs.sweeps(block.is_full()).max(if settings.method.is_some() { 100 } else { 0 });
             let aim = if iteration.costs.elimination < AFFORDABLE_SECONDS || block.is_full() {

@@ -36,7 +36,8 @@ impl Components {
             starts.extend(Some(members.len() as u32).filter(|&count| count > 0));
             return Self::with_places(members, starts, numbers);
         }
-        let (mut open, mut path): (Vec<u32>, Vec<Frame>) = (Vec::new(), Vec::new());
+        let mut open: Vec<u32> = Vec::new();
+        let mut path: Vec<Frame> = Vec::new();
         for root in 0..size as u32 {
             let mut entering = (numbers[root as usize] == UNSEEN).then_some(root);
             loop {
@@ -61,7 +62,8 @@ impl Components {
                 if entering.is_some() {
                     continue;
                 }
-                let (low, number) = (frame.low, numbers[frame.state as usize]);
+                let low = frame.low;
+                let number = numbers[frame.state as usize];
                 path.pop();
                 if low == number {
                     let first = members.len();
@@ -89,7 +91,8 @@ impl Components {
 
     #[inline]
     pub fn get(&self, component: usize) -> Component<'_> {
-        let (first, end) = (self.starts[component], self.starts[component + 1]);
+        let first = self.starts[component];
+        let end = self.starts[component + 1];
         Component { members: &self.members[first as usize..end as usize], places: &self.places, first }
     }
 

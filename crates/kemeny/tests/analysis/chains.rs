@@ -65,7 +65,8 @@ impl Shape {
                 }
                 Self::Periodic => links.extend([0, 3 * any(0..size)].map(|skip| (from, (from + 1 + skip) % size))),
                 Self::Reducible => {
-                    let (group, first) = (size.div_ceil(4), from - from % size.div_ceil(4));
+                    let group = size.div_ceil(4);
+                    let first = from - from % size.div_ceil(4);
                     let end = size.min(first + group);
                     links.extend([(from, first + (from + 1 - first) % (end - first)), (from, any(first..end))]);
                     links.extend((first >= 2 * group && any(0..3) == 0).then(|| (from, any(0..first))));
@@ -80,7 +81,8 @@ impl Shape {
 
     /// The same chain in floating point and in fractions, in shuffled order, with weights from 1 to 10^−`decades`.
     pub fn twins(self, size: usize, decades: u32, seed: u64) -> (Chain, Chain) {
-        let (random, order) = (&mut random(seed), shuffled(size, seed));
+        let random = &mut random(seed);
+        let order = shuffled(size, seed);
         let links = self.links(size, random);
         let mut weight = || format!("{}e-{}", random.random_range(1..10), random.random_range(1..=decades));
         let weights: Vec<String> = links.iter().map(|_| weight()).collect();

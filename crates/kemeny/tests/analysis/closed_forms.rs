@@ -20,7 +20,8 @@ fn power(base: f64, exponent: usize) -> Wide {
 }
 
 fn assert_law(chain: &Chain, order: &[usize], weights: Vec<Wide>) {
-    let (law, total) = (chain.stationary().unwrap().distribution().unwrap(), Wide::sum(weights.iter().copied()));
+    let law = chain.stationary().unwrap().distribution().unwrap();
+    let total = Wide::sum(weights.iter().copied());
     for (&state, weight) in order.iter().zip(weights) {
         assert_close(&law.get(state), &Number::Float(weight / total), 1e-12, "law");
     }
@@ -62,7 +63,8 @@ fn closed_queueing_networks_have_product_form() {
 fn strip(length: usize, width: usize, rates: impl Fn(usize) -> (f64, f64)) -> (Chain, Vec<usize>) {
     let order = shuffled(length * width, 2);
     let chain = at_rates(&order, 64.0, |state| {
-        let (level, (up, down)) = (state / width, rates(state / width));
+        let level = state / width;
+        let (up, down) = rates(state / width);
         let around = (level * width + (state + 1) % width, 1.0);
         let along =
             [(level + 1 < length).then_some((state + width, up)), state.checked_sub(width).map(|below| (below, down))];
@@ -105,10 +107,13 @@ fn a_fair_gamble_lasts_the_product_of_the_stakes() {
     let order = shuffled(goal + 1, 3);
     let chain = at_rates(&order, 2.0, |at| if at % goal == 0 { vec![] } else { vec![(at - 1, 1.0), (at + 1, 1.0)] });
     let absorption = chain.absorb().unwrap();
-    let (mean, variance, table) =
-        (absorption.mean().unwrap(), absorption.variance().unwrap(), absorption.probability().unwrap());
+    let mean = absorption.mean().unwrap();
+    let variance = absorption.variance().unwrap();
+    let table = absorption.probability().unwrap();
     for stake in [1, 777, goal / 2, goal - 1] {
-        let (ours, theirs, state) = (stake as f64, (goal - stake) as f64, order[stake]);
+        let ours = stake as f64;
+        let theirs = (goal - stake) as f64;
+        let state = order[stake];
         assert_close(&mean.get(state), &(ours * theirs).into(), 1e-11, "mean");
         let want = ours * theirs * (ours * ours + theirs * theirs - 2.0) / 3.0;
         assert_close(&variance.get(state), &want.into(), 1e-10, "variance");

@@ -56,7 +56,8 @@ fn the_bound_holds_on_stiff_periodic_and_reducible_chains() {
     let mut iterated = [0; 3];
     for (rank, decades) in [1, 6, 15].into_iter().enumerate() {
         for (shape, size, seed) in cases(&[3, 12, 60, 150], 2) {
-            let (chain, what) = (shape.twins(size, decades, seed).0, format!("{shape:?} {size} {seed} {decades}"));
+            let chain = shape.twins(size, decades, seed).0;
+            let what = format!("{shape:?} {size} {seed} {decades}");
             iterated[rank] +=
                 QUESTIONS.iter().filter(|&&question| holds(&chain, Some(Method::Iteration), question, &what)).count();
         }
@@ -87,11 +88,13 @@ fn a_nearly_decomposable_chain_is_proved_or_eliminated() {
 
 /// A shuffled cube with random weights, which are `drift` times larger downwards.
 fn lattice(side: usize, drift: f64) -> Chain {
-    let (random, order) = (&mut random(6), shuffled(side.pow(3), 6));
+    let random = &mut random(6);
+    let order = shuffled(side.pow(3), 6);
     let mut edges = Vec::new();
     for state in 0..side.pow(3) {
         for stride in [1, side, side * side].into_iter().filter(|stride| state / stride % side + 1 < side) {
-            let (low, high) = (order[state], order[state + stride]);
+            let low = order[state];
+            let high = order[state + stride];
             edges.extend([
                 (low, high, random.random_range(0.01..1.0)),
                 (high, low, drift * random.random_range(0.01..1.0)),
@@ -127,7 +130,8 @@ fn reversibility_is_judged_as_finely_after_iteration() {
 
 #[test]
 fn a_large_graph_with_a_hub_has_the_law_of_its_degrees() {
-    let (size, random) = (70_000, &mut random(8));
+    let size = 70_000;
+    let random = &mut random(8);
     let others = |state: usize| [0, (state + 1) % size, random.random_range(0..size), random.random_range(0..size)];
     let links: Vec<_> = (0..size).map(others).enumerate().flat_map(|(a, others)| others.map(|b| (a, b))).collect();
     let mut degrees = vec![0.0; size];

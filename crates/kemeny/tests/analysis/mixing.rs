@@ -28,7 +28,8 @@ fn floats_agree_with_fractions_and_bounds_hold() {
         .flat_map(|shape| (0..6).map(move |seed| (shape, seed)))
     {
         let (floats, exact) = shape.twins(6, 1, seed);
-        let (mixing, steps) = (floats.mixing(None).unwrap(), time(&floats, None, 0.05));
+        let mixing = floats.mixing(None).unwrap();
+        let steps = time(&floats, None, 0.05);
         assert_eq!(
             (steps, time(&floats, Some(1.into()), 0.05)),
             (time(&exact, None, 0.05), time(&exact, Some(1.into()), 0.05))
@@ -52,7 +53,8 @@ fn the_time_is_the_first_step_within_the_level() {
     for shape in [Shape::Sparse, Shape::Grid, Shape::Hub, Shape::Dense] {
         for (size, epsilon) in [(150, 0.25), (400, 0.01), (200, 1e-9)] {
             let chain = shape.twins(size, 2, 3).0;
-            let (steps, law) = (time(&chain, None, epsilon) as u64, chain.stationary().unwrap().shares().to_vec());
+            let steps = time(&chain, None, epsilon) as u64;
+            let law = chain.stationary().unwrap().shares().to_vec();
             let worst = |steps| {
                 let power = kemeny::Forecast::new(std::slice::from_ref(&chain)).unwrap().matrix(steps).unwrap();
                 (0..size).map(|row| kemeny::total_variation(&power.row(row).to_vec(), &law)).fold(0.0, f64::max)
@@ -66,7 +68,8 @@ fn the_time_is_the_first_step_within_the_level() {
 fn closed_forms_of_shuffles_equal_the_chain() {
     for shuffle in [Shuffle::TopToRandom, Shuffle::Riffle] {
         let deck = Deck::new(shuffle, 4, true).unwrap();
-        let (chain, times) = (deck.chain().unwrap(), [0, 1, 2, 5, 9]);
+        let chain = deck.chain().unwrap();
+        let times = [0, 1, 2, 5, 9];
         let mixing = chain.mixing(None).unwrap();
         assert!(deck.distances(&times).unwrap().into_iter().map(|found| found.0).eq(mixing.distances(&times).unwrap()));
         assert_eq!(deck.time(&0.01.into(), false).unwrap(), Some(time(&chain, None, 0.01) as u64));
@@ -132,7 +135,7 @@ fn rounding_is_not_taken_for_a_distance() {
     let two_ends = parsed::<f64>(".3 .3 .1 .3; .6 0 .4 0; 0 0 1 0; 0 0 0 1").mixing(Some(0.into())).unwrap();
     let distances = two_ends.distances(&[2, 200]).unwrap();
     assert!((distances[0].to_f64() - 0.36).abs() < 1e-14 && distances[1] == Number::Undefined);
-    assert!(two_ends.time(&1e-20.into()).unwrap_err().to_string().contains("--exact"));
+    assert!(two_ends.time(&1e-20.into()).unwrap_err().to_string().contains("`exact`"));
 }
 
 #[test]

@@ -19,7 +19,8 @@ impl Oracle {
 
     /// Whether `from` leads to each state, in zero or more steps.
     pub fn reach(&self, from: usize) -> Vec<bool> {
-        let (mut seen, mut open) = (vec![false; self.size()], vec![from]);
+        let mut seen = vec![false; self.size()];
+        let mut open = vec![from];
         while let Some(state) = open.pop() {
             if !std::mem::replace(&mut seen[state], true) {
                 open.extend((0..self.size()).filter(|&to| !self.0[state][to].is_zero()));

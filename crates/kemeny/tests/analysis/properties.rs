@@ -21,7 +21,8 @@ fn small_exact_chains() -> impl Iterator<Item = Chain> {
 #[test]
 fn classes_are_the_sets_that_reach_each_other() {
     for chain in small_exact_chains() {
-        let (oracle, classes) = (Oracle::of(&chain), chain.classes().unwrap());
+        let oracle = Oracle::of(&chain);
+        let classes = chain.classes().unwrap();
         let reach: Vec<Vec<bool>> = (0..chain.size()).map(|state| oracle.reach(state)).collect();
         for state in 0..chain.size() {
             let class = classes.of(state);
@@ -46,7 +47,8 @@ fn classes_are_the_sets_that_reach_each_other() {
 #[test]
 fn fractions_equal_the_textbook_formulas() {
     for chain in small_exact_chains() {
-        let (oracle, stationary) = (Oracle::of(&chain), chain.stationary().unwrap());
+        let oracle = Oracle::of(&chain);
+        let stationary = chain.stationary().unwrap();
         for law in stationary.distributions().map(|law| fractions(&law)) {
             assert_eq!(oracle.step(&law), law);
             assert!(Fraction::sum(law).is_one());

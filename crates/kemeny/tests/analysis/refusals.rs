@@ -16,8 +16,8 @@ fn rows_pass_only_as_far_as_rounding_explains() {
     assert!(Chain::from_rows(&[[0.33, 0.33, 0.33]; 3]).is_ok());
     assert!(Chain::from_rows(&[[25.0, 75.0], [50.0, 50.0]]).is_ok());
     assert!(refusal(&[[0.33, 0.66], [0.5, 0.5]]).contains("row '0' sums to 0.99"));
-    assert!(refusal(&[[0.9, 0.5], [0.1, 0.5]]).contains("--transpose"));
-    assert!(refusal(&[[9.0, 5.0], [2.0, 5.0]]).contains("--normalize"));
+    assert!(refusal(&[[0.9, 0.5], [0.1, 0.5]]).contains("`transpose`"));
+    assert!(refusal(&[[9.0, 5.0], [2.0, 5.0]]).contains("`normalize`"));
 }
 
 #[test]
@@ -60,6 +60,6 @@ fn a_monitor_cancels() {
 fn a_quantile_that_rounding_would_decide_needs_fractions() {
     let rows = "1 0 0 0 0; 1/2 0 1/2 0 0; 0 1/2 0 1/2 0; 0 0 1/2 0 1/2; 0 0 0 0 1";
     let median = |chain: Chain| chain.hit(&Passage::to([4])).unwrap().quantile(&2.into(), &0.5.into());
-    assert!(median(parsed::<f64>(rows)).unwrap_err().to_string().contains("--exact"));
+    assert!(median(parsed::<f64>(rows)).unwrap_err().to_string().contains("`exact`"));
     assert_eq!(median(parsed::<Fraction>(rows)).unwrap(), kemeny::Number::Infinite);
 }

@@ -21,7 +21,8 @@ fn intervals_cover_the_probabilities() {
         let size = truth.rows().len();
         let found = shares(3000, |seed| {
             let fit = design.fit(seed);
-            let (lower, upper) = (fit.lower(), fit.upper());
+            let lower = fit.lower();
+            let upper = fit.upper();
             let cell = |from: usize, to| {
                 Some(covers(&lower.row(from).get(to), &truth.row(from).get(to), &upper.row(from).get(to)))
             };
@@ -37,7 +38,8 @@ const FIGURES: [&str; 9] =
 
 /// From the first state to the last.
 fn figures(chain: &Chain) -> Result<Vec<Number>> {
-    let (start, last) = (0.into(), chain.size() - 1);
+    let start = 0.into();
+    let last = chain.size() - 1;
     let hitting = chain.hit(&Passage::to([last]))?;
     let outcome = hitting.from_start(&start)?;
     let stationary = chain.stationary()?;

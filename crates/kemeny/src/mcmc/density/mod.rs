@@ -111,7 +111,7 @@ fn variance(surface: Surface, pilot: &Pilot, figure: &dyn Function, index: usize
             None => "has no finite variance, so its mean has no standard error",
         };
         return Err(Error::Limit(format!(
-            "figure {} {fault}: see its size near {place:?}. Give --observe a bounded formula, such as a chance",
+            "figure {} {fault}: see its size near {place:?}. Give `observe` a bounded formula, such as a chance",
             index + 1
         )));
     }

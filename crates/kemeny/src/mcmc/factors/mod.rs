@@ -99,7 +99,7 @@ impl FactorGraph {
         }
         let wants_draws = sampling.wants_draws();
         if moves == Some(Moves::Exact) && wants_draws {
-            invalid!("exact marginals have no chains, sweeps or draws; use --moves block for exact draws");
+            invalid!("exact marginals have no chains, sweeps or draws; use `moves=block` for exact draws");
         }
         let moves = moves.or((sampling.sweeps.is_some() && !self.has_zeros()).then_some(Moves::Sites));
         let plan = if matches!(moves, Some(Moves::Sites | Moves::Tempering)) {
@@ -114,7 +114,7 @@ impl FactorGraph {
                 (block::sample(&buckets, &self.offsets(), &clock.remaining(1.0))?, Moves::Block)
             }
             (None, Some(Moves::Block | Moves::Exact)) => {
-                return Err(Error::Limit("the model is too tangled to eliminate; leave out --moves".into()));
+                return Err(Error::Limit("the model is too tangled to eliminate; leave out `moves`".into()));
             }
             (None, _) => self.run_chains(moves, scan, &clock)?,
         };

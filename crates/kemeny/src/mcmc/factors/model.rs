@@ -71,13 +71,13 @@ impl FactorGraph {
     /// e^`field`. With two colours it is Ising's, at half those strengths.
     pub fn potts(graph: &Graph, colours: usize, coupling: f64, field: f64) -> Result<Self> {
         if !(1..=MOST_VALUES).contains(&colours) {
-            invalid!("--colours is from 1 to 1,048,576, not {colours}");
+            invalid!("`colours` is from 1 to 1,048,576, not {colours}");
         }
         let sites = graph.sites().len();
         let entries = graph.links().count() as f64 * (colours as f64).powi(2) + sites as f64 * colours as f64;
         memory::require(32.0 * entries, || format!("the tables of {colours} colours"))?;
-        let bond = potts_weight("--coupling", coupling)?;
-        let pull = potts_weight("--field", field)?;
+        let bond = potts_weight("`coupling`", coupling)?;
+        let pull = potts_weight("`field`", field)?;
         let table = |length: usize, step: usize, weight: Wide| {
             (0..length).map(|index| if index % step == 0 { weight } else { Wide::ONE }).collect()
         };

@@ -31,7 +31,8 @@ fn ln(x: f64) -> f64 {
     let exponent = f64::from_bits(bits >> 52 | ((1u64 << 52) as f64).to_bits()) - ((1u64 << 52) + 1023) as f64;
     let near_one = f64::from_bits((bits & MANTISSA) + FRAC_1_SQRT_2.to_bits());
     let ratio = (near_one - 1.0) / (near_one + 1.0);
-    let (square, fourth) = (ratio * ratio, ratio * ratio * (ratio * ratio));
+    let square = ratio * ratio;
+    let fourth = ratio * ratio * (ratio * ratio);
     let alternate = |first: f64| {
         [12.0, 8.0, 4.0, 0.0].into_iter().fold(2.0 / (first + 16.0), |sum, more| sum * fourth + 2.0 / (first + more))
     };
@@ -44,8 +45,8 @@ impl<'a> Pairwise<'a> {
             1 => Some(f64::NEG_INFINITY),
             _ => (size == 2).then_some(0.0),
         };
-        let (mut fields, mut links): (Vec<f64>, _) =
-            (model.sizes.iter().map(field).collect::<Option<_>>()?, Vec::new());
+        let mut fields: Vec<f64> = model.sizes.iter().map(field).collect::<Option<_>>()?;
+        let mut links = Vec::new();
         for factor in &model.factors {
             match (&factor.variables[..], &factor.map(|&weight| scaling::ln(weight)).table[..]) {
                 (_, logs) if logs.contains(&f64::NEG_INFINITY) => return None,
@@ -105,7 +106,8 @@ struct Chains<'a> {
 
 impl Sampler for Chains<'_> {
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
-        let (size, Self { model, values, ones, random: lanes, .. }) = (self.model.fields.len(), &mut *self);
+        let size = self.model.fields.len();
+        let Self { model, values, ones, random: lanes, .. } = &mut *self;
         vectorised(
             #[inline(always)]
             || {

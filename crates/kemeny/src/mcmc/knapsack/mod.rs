@@ -61,7 +61,8 @@ struct Packing<'a> {
 impl Packing<'_> {
     #[inline]
     fn flip(&mut self, item: usize) {
-        let (weight, value) = (self.model.weights[item], self.model.values[item]);
+        let weight = self.model.weights[item];
+        let value = self.model.values[item];
         self.is_in[item] ^= true;
         (self.weight, self.value) = if self.is_in[item] {
             (self.weight + weight, self.value + value)
@@ -133,7 +134,7 @@ impl Knapsack {
     pub fn solve(&self, beta: Option<f64>, scan: Scan, sampling: &Sampling) -> Result<Solution> {
         let clock = Clock::start(sampling)?;
         if beta.is_none() && sampling.keep_draws {
-            invalid!("there are draws only with --beta");
+            invalid!("there are draws only with `beta`");
         }
         let optimum = self.optimum(&clock)?;
         let is_optimal = optimum.is_some();
@@ -189,17 +190,20 @@ impl Knapsack {
         let items = self.by_density();
         let greedy = self.packed(items.iter().copied());
         let Some(edge) = items.iter().position(|&item| !greedy.is_in[item]) else { return Ok(greedy.load()) };
-        let (stages, scale) = (200, items.iter().map(|&item| self.values[item]).sum::<f64>() / items.len() as f64);
+        let stages = 200;
+        let scale = items.iter().map(|&item| self.values[item]).sum::<f64>() / items.len() as f64;
         let anneal = |run: u64| {
-            let (random, mut now, mut best) =
-                (&mut stream(clock.sampling.seed, u64::MAX - run), greedy.clone(), greedy.clone());
+            let random = &mut stream(clock.sampling.seed, u64::MAX - run);
+            let mut now = greedy.clone();
+            let mut best = greedy.clone();
             for stage in 0..stages {
                 clock.check("annealing", f64::from(stage) / f64::from(stages))?;
                 let beta = 5.0 / scale * 400f64.powf(f64::from(stage) / f64::from(stages));
                 for _ in 0..(200 * items.len()).min(25_000) {
                     let reach = [items.len(), 40, 10][below(3, random)];
                     let near = &items[edge.saturating_sub(reach)..items.len().min(edge + reach)];
-                    let (flips, before) = ([(); 3].map(|()| near[below(near.len(), random)]), now.value);
+                    let flips = [(); 3].map(|()| near[below(near.len(), random)]);
+                    let before = now.value;
                     let flips = &flips[below(3, random)..];
                     flips.iter().for_each(|&item| now.flip(item));
                     if now.weight > self.capacity || !accepts(beta * (now.value - before), random) {
@@ -312,7 +316,8 @@ impl<'a> Walker<'a> {
 
 impl Sampler for Walker<'_> {
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
-        let (model, size) = (self.packing.model, self.chances.len());
+        let model = self.packing.model;
+        let size = self.chances.len();
         for _ in 0..sweeps {
             for turn in 0..size {
                 let item = self.scan.site(turn, size, random);

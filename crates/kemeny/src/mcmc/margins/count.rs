@@ -29,13 +29,14 @@ pub(super) fn tables(mut rows: Vec<usize>, mut columns: Vec<usize>, sampling: &S
 fn exactly(rows: &[usize], columns: &[usize]) -> Option<UBig> {
     let mut start = vec![0; columns[0] + 1];
     columns.iter().for_each(|&sum| start[sum] += 1);
-    let (mut ways, mut work): (HashMap<(Vec<usize>, usize), UBig>, _) =
-        ([((start, 0), UBig::ONE)].into_iter().collect(), 0);
+    let mut ways: HashMap<(Vec<usize>, usize), UBig> = [((start, 0), UBig::ONE)].into_iter().collect();
+    let mut work = 0;
     for (done, &row) in rows.iter().enumerate() {
         let last = columns[0].min(rows.len() - done);
         for sum in 1..=last {
             for ((mut state, used), mut count) in std::mem::take(&mut ways) {
-                let (alike, later) = (state[sum], state[sum + 1..].iter().sum::<usize>());
+                let alike = state[sum];
+                let later = state[sum + 1..].iter().sum::<usize>();
                 for taken in 0..=alike.min(row - used) {
                     work = Some(work + 1 + state.len() / 16).filter(|&work| work <= MAX_WORK)?;
                     if used + taken + later >= row && (sum < rows.len() - done || taken == alike) {
@@ -53,11 +54,12 @@ fn exactly(rows: &[usize], columns: &[usize]) -> Option<UBig> {
 /// Draws one table, and returns the logarithm of one over its chance. Each row follows an approximation to its true
 /// law, among those that leave the rest possible (Harrison and Miller, 2013).
 fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f64 {
-    let (width, mut log) = (columns.len(), 0.0);
+    let width = columns.len();
+    let mut log = 0.0;
     // By j: how many of the later rows have more than j ones.
     let mut longer: Vec<usize> = (0..width).map(|j| rows.partition_point(|&row| row > j)).collect();
-    let (mut total, mut squares) =
-        (rows.iter().sum::<usize>() as f64, rows.iter().map(|row| (row * row) as f64).sum::<f64>());
+    let mut total = rows.iter().sum::<usize>() as f64;
+    let mut squares = rows.iter().map(|row| (row * row) as f64).sum::<f64>();
     for (done, &row) in rows.iter().enumerate().filter(|(_, row)| **row > 0) {
         longer[..row].iter_mut().for_each(|count| *count -= 1);
         (total, squares) = (total - row as f64, squares - (row * row) as f64);
@@ -73,7 +75,8 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
         };
         let odds: Vec<[f64; 2]> = columns.iter().map(|&sum| odds(sum)).collect();
         // By Gale and Ryser, the first j columns must get at least their excess over what later rows can give them.
-        let (mut excess, mut ways) = (0, vec![0.0; (width + 1) * (row + 2)]);
+        let mut excess = 0;
+        let mut ways = vec![0.0; (width + 1) * (row + 2)];
         ways[width * (row + 2) + row] = 1.0;
         for j in (0..width).rev() {
             excess += longer[j] as i64 - columns[j] as i64;
@@ -100,7 +103,9 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
 
 #[test]
 fn importance_sampling_agrees_with_the_exact_count() {
-    let (rows, columns, random) = ([5, 4, 2, 2, 1, 1], [4, 4, 3, 2, 1, 1], &mut crate::random::stream(1, 0));
+    let rows = [5, 4, 2, 2, 1, 1];
+    let columns = [4, 4, 3, 2, 1, 1];
+    let random = &mut crate::random::stream(1, 0);
     let weights: Vec<f64> = (0..20_000).map(|_| log_weight(&rows, columns.into(), random).exp()).collect();
     let estimate = crate::statistics::Moments::of(&weights).estimate();
     assert!((estimate.mean - exactly(&rows, &columns).unwrap().to_f64().value()).abs() < 4.0 * estimate.standard_error);

@@ -150,7 +150,8 @@ impl BinaryTable {
         if self.rows.max(self.columns) > 12 {
             return Err(crate::Error::Limit("a kernel is written for at most 12 rows and 12 columns".into()));
         }
-        let (rows, masks) = (self.rows, || 0..1u32 << self.columns);
+        let rows = self.rows;
+        let masks = || 0..1u32 << self.columns;
         kernel::of_moves(vec![self.bits.iter().map(|&row| row as u32).collect()], rows / 2, |state, _| {
             let of_pair = |(a, b): (usize, usize)| {
                 let differ = state[a] ^ state[b];

@@ -41,7 +41,7 @@ impl Statistic {
             "nodf" => Self::Nodf,
             "local-dependence" => Self::LocalDependence,
             "subgroup" => {
-                Self::Subgroup(subgroup.ok_or_else(|| Error::Invalid("that statistic needs --group".into()))?)
+                Self::Subgroup(subgroup.ok_or_else(|| Error::Invalid("that statistic needs `group`".into()))?)
             }
             _ => invalid!(
                 "the statistic is s2, c-score, checkerboards, combinations, nodf, local-dependence or subgroup, not '{name}'"
@@ -83,7 +83,8 @@ impl Statistic {
                 })
             }
             Self::Subgroup(is_in) => {
-                let (inside, turned) = (is_in.iter().filter(|&&is_in| is_in).count(), table.transposed());
+                let inside = is_in.iter().filter(|&&is_in| is_in).count();
+                let turned = table.transposed();
                 if is_in.len() != table.rows || inside % table.rows == 0 {
                     invalid!("the subgroup must say of each row whether it is in, and have some but not all");
                 }

@@ -35,13 +35,15 @@ fn deposit(mut bits: u64, mut places: u64) -> u64 {
 
 #[inline(always)]
 fn two(count: usize, random: &mut Random) -> (usize, usize) {
-    let (first, second) = (below(count, random), below(count - 1, random));
+    let first = below(count, random);
+    let second = below(count - 1, random);
     (first, second + usize::from(second >= first))
 }
 
 /// A rectangle that cannot be switched still counts as a step, or the law would not be uniform.
 fn switch(table: &mut BinaryTable, random: &mut Random) {
-    let ((a, b), (x, y)) = (two(table.rows, random), two(table.columns, random));
+    let (a, b) = two(table.rows, random);
+    let (x, y) = two(table.columns, random);
     if table.get(a, x) == table.get(b, y) && table.get(a, y) == table.get(b, x) && table.get(a, x) != table.get(a, y) {
         [(a, x), (a, y), (b, x), (b, y)].into_iter().for_each(|(row, column)| table.flip(row, column));
     }
@@ -50,7 +52,8 @@ fn switch(table: &mut BinaryTable, random: &mut Random) {
 /// Each trade deals out afresh the columns that only one of its rows has (Strona and others, 2014).
 #[inline(always)]
 fn curveballs(table: &mut BinaryTable, moves: usize, random: &mut Random, deposit: impl Fn(u64, u64) -> u64) {
-    let (words, mut local) = (table.words(), random.clone());
+    let words = table.words();
+    let mut local = random.clone();
     let mut dealt = vec![0; words + 1];
     for _ in 0..moves {
         let (a, b) = two(table.rows, &mut local);
@@ -64,10 +67,8 @@ fn curveballs(table: &mut BinaryTable, moves: usize, random: &mut Random, deposi
         subset(&mut dealt, count(|a, b| a ^ b), count(|a, b| a & !b), &mut local);
         let mut used = 0;
         for (first, second) in first.iter_mut().zip(second) {
-            let (differ, bits) = (
-                *first ^ *second,
-                (u128::from(dealt[used / 64 + 1]) << 64 | u128::from(dealt[used / 64])) >> (used % 64),
-            );
+            let differ = *first ^ *second;
+            let bits = (u128::from(dealt[used / 64 + 1]) << 64 | u128::from(dealt[used / 64])) >> (used % 64);
             *first = *first & *second | deposit(bits as u64, differ);
             (*second, used) = (*first ^ differ, used + differ.count_ones() as usize);
         }
@@ -79,7 +80,8 @@ fn curveballs(table: &mut BinaryTable, moves: usize, random: &mut Random, deposi
 /// and mends the count at random places.
 #[inline(always)]
 fn subset(bits: &mut [u64], size: usize, wanted: usize, random: &mut Random) {
-    let (sixteenths, mut ones) = (((16.0 * wanted as f32 / size as f32 + 0.5) as u64).min(15), 0);
+    let sixteenths = ((16.0 * wanted as f32 / size as f32 + 0.5) as u64).min(15);
+    let mut ones = 0;
     for (word, first) in bits.iter_mut().zip((0..size).step_by(64)) {
         // Each binary digit of the chance, from the last, takes the "or" or the "and" with a fair coin.
         let coins = (0..4).fold(0, |coins, digit| {
@@ -89,7 +91,8 @@ fn subset(bits: &mut [u64], size: usize, wanted: usize, random: &mut Random) {
         *word = coins & u64::MAX >> 64usize.saturating_sub(size - first);
         ones += word.count_ones() as usize;
     }
-    let (surplus, mut left) = (u64::from(ones > wanted), ones.abs_diff(wanted));
+    let surplus = u64::from(ones > wanted);
+    let mut left = ones.abs_diff(wanted);
     while left > 0 {
         let (place, _) = split(random.next_u64(), size);
         let flips = u64::from(bits[place / 64] >> (place % 64) & 1 == surplus);
@@ -101,7 +104,8 @@ fn subset(bits: &mut [u64], size: usize, wanted: usize, random: &mut Random) {
 #[test]
 fn both_ways_of_depositing_keep_the_margins_and_agree() {
     let start = BinaryTable::new(70, 150, |row, column| (row * column + row) % 7 < 3).unwrap();
-    let (mut fast, mut plain) = (start.clone(), start.clone());
+    let mut fast = start.clone();
+    let mut plain = start.clone();
     trade(500, &mut fast, false, &mut crate::random::stream(1, 0));
     curveballs(&mut plain, 500, &mut crate::random::stream(1, 0), deposit);
     assert!(fast == plain && fast != start && fast.transposed().get(149, 69) == fast.get(69, 149));

@@ -11,7 +11,9 @@ use crate::Wide;
 const SPEED_OF_DOUBLES: usize = 64;
 
 pub(super) fn add_product(mut sum: MatMut<Wide>, left: MatRef<Wide>, right: MatRef<Wide>) {
-    let (rows, inner, columns) = (left.nrows(), left.ncols(), right.ncols());
+    let rows = left.nrows();
+    let inner = left.ncols();
+    let columns = right.ncols();
     if rows.min(inner).min(columns) < 8 {
         return add_product_plainly(sum, left, right);
     }
@@ -21,7 +23,8 @@ pub(super) fn add_product(mut sum: MatMut<Wide>, left: MatRef<Wide>, right: MatR
         return add_product_plainly(sum, left, right);
     }
     let layers = |matrix, bands: RangeInclusive<i64>| bands.map(|band| (band, layer(matrix, band))).collect::<Vec<_>>();
-    let (left_layers, right_layers) = (layers(left, left_bands.clone()), layers(right, right_bands.clone()));
+    let left_layers = layers(left, left_bands.clone());
+    let right_layers = layers(right, right_bands.clone());
     let mut mantissas = vec![0.0; rows * columns];
     for band in left_bands.start() + right_bands.start()..=left_bands.end() + right_bands.end() {
         mantissas.fill(0.0);
@@ -42,7 +45,8 @@ pub(super) fn add_product(mut sum: MatMut<Wide>, left: MatRef<Wide>, right: MatR
 
 /// The bands of the non-zero entries, if there are any.
 fn bands(matrix: MatRef<Wide>) -> Option<RangeInclusive<i64>> {
-    let (mut least, mut most) = (i64::MAX, i64::MIN);
+    let mut least = i64::MAX;
+    let mut most = i64::MIN;
     for value in matrix.row_iter().flat_map(|row| row.iter()).filter(|value| !value.is_zero()) {
         (least, most) = (least.min(value.band()), most.max(value.band()));
     }

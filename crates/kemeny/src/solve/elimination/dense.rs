@@ -88,11 +88,13 @@ fn add_halves<T: Field>(sum: MatMut<T>, left: MatRef<T>, right: MatRef<T>, repor
     };
     let (first, second) = if sum.nrows() >= sum.ncols() {
         let half = split_point(sum.nrows());
-        let ((top, bottom), (left_top, left_bottom)) = (sum.split_at_row_mut(half), left.split_at_row(half));
+        let (top, bottom) = sum.split_at_row_mut(half);
+        let (left_top, left_bottom) = left.split_at_row(half);
         rayon::join(|| add_half(top, left_top, right), || add_half(bottom, left_bottom, right))
     } else {
         let half = split_point(sum.ncols());
-        let ((near, far), (right_near, right_far)) = (sum.split_at_col_mut(half), right.split_at_col(half));
+        let (near, far) = sum.split_at_col_mut(half);
+        let (right_near, right_far) = right.split_at_col(half);
         rayon::join(|| add_half(near, left, right_near), || add_half(far, left, right_far))
     };
     first.and(second)

@@ -48,7 +48,8 @@ impl<T: Field> Front<T> {
     /// A row's entries for the pivots, and those for the border and the exit.
     #[inline]
     pub fn row_mut(&mut self, row: usize) -> (&mut [T], &mut [T]) {
-        let (pivots, width) = (self.pivots, self.border + 1);
+        let pivots = self.pivots;
+        let width = self.border + 1;
         match row.checked_sub(pivots) {
             None => (&mut self.square[row * (pivots + 1)..][..pivots], &mut self.upper[row * width..][..width]),
             Some(row) => (&mut self.lower[row * pivots..][..pivots], &mut self.update[row * width..][..width]),
@@ -81,7 +82,8 @@ impl<T: Field> Front<T> {
     }
 
     pub fn factor(&mut self, report: Report) -> Result<()> {
-        let (pivots, border) = (self.pivots, self.border);
+        let pivots = self.pivots;
+        let border = self.border;
         for (near, far) in self.square.chunks_exact_mut(pivots + 1).zip(self.upper.chunks_exact(border + 1)) {
             near[pivots] = dense::sum(far);
         }
@@ -148,7 +150,8 @@ pub(super) fn by_rows_mut<T>(values: &mut [T], rows: usize, columns: usize) -> M
 
 #[inline]
 fn dot<T: Copy, V: Field>(entries: &[T], x: &[V], convert: impl Fn(T) -> V) -> V {
-    let ((runs, rest), (x_runs, x_rest)) = (entries.as_chunks::<4>(), x[..entries.len()].as_chunks::<4>());
+    let (runs, rest) = entries.as_chunks::<4>();
+    let (x_runs, x_rest) = x[..entries.len()].as_chunks::<4>();
     let [a, b, c, d] = runs
         .iter()
         .zip(x_runs)

@@ -48,18 +48,21 @@ fn widened<A: Arithmetic>(front: &Front<A::Fast>) -> Front<A> {
 
 /// The inverse among all of a front's states, by rows, given the part among its border.
 fn invert<A: Arithmetic>(front: &Front<A>, on_border: &[A], report: Report) -> Result<Vec<A>> {
-    let (pivots, border) = (front.pivots, front.border);
+    let pivots = front.pivots;
+    let border = front.border;
     let square = by_rows(&front.square, pivots, pivots + 1).subcols(0, pivots);
     let identity: Vec<A> =
         (0..pivots * pivots).map(|at| if at % (pivots + 1) == 0 { A::ONE } else { A::ZERO }).collect();
-    let (mut lower_inverse, mut upper_inverse) = (identity.clone(), identity);
+    let mut lower_inverse = identity.clone();
+    let mut upper_inverse = identity;
     dense::solve_lower(square, by_rows_mut(&mut lower_inverse, pivots, pivots), report)?;
     dense::solve_upper(square, by_rows_mut(&mut upper_inverse, pivots, pivots), report)?;
-    let (lower_inverse, upper_inverse) =
-        (by_rows(&lower_inverse, pivots, pivots), by_rows(&upper_inverse, pivots, pivots));
+    let lower_inverse = by_rows(&lower_inverse, pivots, pivots);
+    let upper_inverse = by_rows(&upper_inverse, pivots, pivots);
 
     // Where each pivot first meets the border, and the visits to the pivots on each excursion from the border.
-    let (mut outward, mut inward) = (vec![A::ZERO; pivots * border], vec![A::ZERO; border * pivots]);
+    let mut outward = vec![A::ZERO; pivots * border];
+    let mut inward = vec![A::ZERO; border * pivots];
     let upper = by_rows(&front.upper, pivots, border + 1).subcols(0, border);
     add_product(by_rows_mut(&mut outward, pivots, border), upper_inverse, upper, report)?;
     add_product(
@@ -68,7 +71,8 @@ fn invert<A: Arithmetic>(front: &Front<A>, on_border: &[A], report: Report) -> R
         lower_inverse,
         report,
     )?;
-    let (outward, inward) = (by_rows(&outward, pivots, border), by_rows(&inward, border, pivots));
+    let outward = by_rows(&outward, pivots, border);
+    let inward = by_rows(&inward, border, pivots);
 
     let width = pivots + border;
     let mut inverse = vec![A::ZERO; width * width];

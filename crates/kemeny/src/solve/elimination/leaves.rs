@@ -32,7 +32,8 @@ impl<A: Arithmetic> Leaves<A> {
             while let (1, parent) = remaining[state] {
                 let entry = |from, to| block.get(from, to).copied().unwrap_or(A::Fast::ZERO);
                 last_parent = parent as usize;
-                let (to_parent, from_parent) = (entry(state, last_parent), entry(last_parent, state));
+                let to_parent = entry(state, last_parent);
+                let from_parent = entry(last_parent, state);
                 let divisor = divisor_of(A::widen(to_parent) + exits[state]);
                 exits[last_parent] = exits[last_parent] + A::widen(from_parent) * exits[state].over(divisor);
                 leaves.push(Leaf { state: state as u32, parent, to_parent, from_parent, divisor });

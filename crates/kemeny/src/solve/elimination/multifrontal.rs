@@ -123,7 +123,8 @@ impl<A: Arithmetic> Job<'_, A> {
     }
 
     fn assemble<V: View<A>>(&self, index: usize, updates: &[Update<A>]) -> Front<V::Number> {
-        let (block, tree) = (self.block, self.tree);
+        let block = self.block;
+        let tree = self.tree;
         let states = &tree.order()[tree.pivots(index)];
         let mut front = Front::zeros(states.len(), tree.border(index).len());
         for (pivot, &state) in states.iter().enumerate() {
@@ -154,7 +155,8 @@ impl<A: Arithmetic> Job<'_, A> {
 
     /// Fills a front that holds all the states.
     fn copy_rows<V: View<A>>(&self, front: &mut Front<V::Number>) {
-        let (block, tree) = (self.block, self.tree);
+        let block = self.block;
+        let tree = self.tree;
         let is_plain_copy = block.is_full();
         let copy = |(row, &state): (&mut [V::Number], &u32)| {
             if is_plain_copy {

@@ -10,7 +10,8 @@ use crate::{Error, Result, memory};
 /// Approximate minimum degree. States with far more neighbours than the rest go last, unexamined, so that a hub does
 /// not make the search quadratic.
 pub(super) fn minimum_degree(graph: &Graph) -> Result<Vec<u32>> {
-    let (size, neighbours) = (graph.len(), graph.lists().items());
+    let size = graph.len();
+    let neighbours = graph.lists().items();
     let too_large = || Error::Limit(format!("{size} states with {} links are too many to order", neighbours.len() / 2));
     if neighbours.len() + size > i32::MAX as usize / 2 {
         return Err(too_large());
@@ -19,7 +20,8 @@ pub(super) fn minimum_degree(graph: &Graph) -> Result<Vec<u32>> {
     let pattern = SymbolicSparseColMatRef::new_checked(size, size, &starts, None, neighbours);
     let scratch = amd::order_scratch::<u32>(size, neighbours.len());
     memory::require(scratch.size_bytes() as f64, || format!("ordering {size} states"))?;
-    let (mut order, mut places) = (vec![0; size], vec![0; size]);
+    let mut order = vec![0; size];
+    let mut places = vec![0; size];
     let control = amd::Control { dense: 2.0, ..amd::Control::default() };
     amd::order(&mut order, &mut places, pattern, control, MemStack::new(&mut MemBuffer::new(scratch)))
         .map_err(|_| too_large())?;

@@ -12,7 +12,9 @@ const SAFE: std::ops::Range<f64> = 1e-140..1e140;
 pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
     let size = Some(block.len()).filter(|&size| size <= MOST)?;
     // `stays` has the reciprocals of the pivots.
-    let (mut rows, mut stays, mut law) = ([[0.0; MOST]; MOST], [1.0; MOST], [1.0; MOST]);
+    let mut rows = [[0.0; MOST]; MOST];
+    let mut stays = [1.0; MOST];
+    let mut law = [1.0; MOST];
     for (from, row) in rows[..size].iter_mut().enumerate() {
         match block.is_full() {
             true => row[..size].copy_from_slice(block.matrix.values(from)),

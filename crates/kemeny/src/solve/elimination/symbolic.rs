@@ -98,7 +98,8 @@ impl Columns {
         }
         (0..size).rev().for_each(|place| last_places[place] = last_places[last_places[place] as usize]);
 
-        let (mut starts, mut next_places) = (vec![0], vec![0; size]);
+        let mut starts = vec![0];
+        let mut next_places = vec![0; size];
         for last in (0..size).filter(|&place| last_places[place] as usize == place) {
             next_places[last] = starts[starts.len() - 1];
             starts.push(next_places[last] + pivots[last]);
@@ -115,7 +116,8 @@ impl Columns {
 /// Liu's method: each place adopts the current roots of its earlier neighbours' subtrees.
 fn elimination_tree(graph: &Graph, order: &[u32]) -> Vec<u32> {
     let places = inverse(order, order.len());
-    let (mut parents, mut ancestors) = (vec![NONE; order.len()], vec![NONE; order.len()]);
+    let mut parents = vec![NONE; order.len()];
+    let mut ancestors = vec![NONE; order.len()];
     for (place, &state) in (0..).zip(order) {
         for mut earlier in graph.neighbours(state as usize).iter().map(|&other| places[other as usize]) {
             while earlier < place {
@@ -136,7 +138,8 @@ fn postorder(parents: &[u32]) -> (Vec<u32>, Vec<u32>) {
     let mut sizes = vec![1; size + 1];
     let parent = |place: usize| (parents[place] as usize).min(size);
     (0..size).for_each(|place| sizes[parent(place)] += sizes[place]);
-    let (mut new_places, mut free_ends) = (vec![0; size], vec![size as u32; size + 1]);
+    let mut new_places = vec![0; size];
+    let mut free_ends = vec![size as u32; size + 1];
     for place in (0..size).rev() {
         new_places[place] = free_ends[parent(place)] - 1;
         free_ends[parent(place)] -= sizes[place];

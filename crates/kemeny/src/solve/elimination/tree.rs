@@ -136,7 +136,8 @@ impl Tree {
     /// The states that a front's pivot touches and that go after it, each with its row in the front.
     #[inline]
     pub fn later_neighbours(&self, front: usize, pivot: usize) -> impl Iterator<Item = (usize, usize)> {
-        let (pivots, border) = (self.pivots(front), self.border(front));
+        let pivots = self.pivots(front);
+        let border = self.border(front);
         self.links.get(pivots.start + pivot).iter().map(move |&place| {
             let row = match place as usize {
                 place if place < pivots.end => place - pivots.start,
@@ -149,7 +150,8 @@ impl Tree {
     /// Sets `rows` to the rows of the parent's front that a child's border states have.
     pub fn places_in_parent(&self, child: usize, rows: &mut Vec<u32>) {
         let parent = self.parents[child] as usize;
-        let (pivots, border) = (self.pivots(parent), self.border(parent));
+        let pivots = self.pivots(parent);
+        let border = self.border(parent);
         let mut at = 0;
         rows.clear();
         rows.extend(self.border(child).iter().map(|&place| {
@@ -169,12 +171,15 @@ fn borders_and_parents(starts: &[u32], links: &Groups<u32>) -> (Groups<u32>, Vec
     let count = starts.len() - 1;
     let mut front_of = vec![0; links.count()];
     (0..).zip(starts.windows(2)).for_each(|(front, span)| front_of[span[0] as usize..span[1] as usize].fill(front));
-    let (mut borders, mut parents) = (Groups::default(), Vec::with_capacity(count));
-    let (mut last_child, mut earlier_sibling) = (vec![NONE; count], vec![NONE; count]);
+    let mut borders = Groups::default();
+    let mut parents = Vec::with_capacity(count);
+    let mut last_child = vec![NONE; count];
+    let mut earlier_sibling = vec![NONE; count];
     let mut seen_by = vec![NONE; links.count()];
     let mut border: Vec<u32> = Vec::new();
     for front in 0..count {
-        let (first, end) = (starts[front], starts[front + 1]);
+        let first = starts[front];
+        let end = starts[front + 1];
         let children =
             std::iter::successors(Some(last_child[front]), |&child| earlier_sibling.get(child as usize).copied());
         let inherited = children.take_while(|&child| child != NONE).map(|child| borders.get(child as usize));

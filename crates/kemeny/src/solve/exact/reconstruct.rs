@@ -31,8 +31,11 @@ pub(super) fn reconstruct(digits: &[Vec<u64>], prime: u64) -> Option<(Vec<UBig>,
 /// The non-negative fraction with a numerator within `bound` that equals `value` modulo `modulus`, by Euclid's
 /// algorithm stopped halfway.
 fn small_fraction(value: UBig, modulus: &UBig, bound: &UBig) -> Option<(UBig, UBig)> {
-    let (mut larger, mut smaller) = (modulus.clone(), value);
-    let (mut earlier, mut factor, mut is_positive) = (UBig::ZERO, UBig::ONE, true);
+    let mut larger = modulus.clone();
+    let mut smaller = value;
+    let mut earlier = UBig::ZERO;
+    let mut factor = UBig::ONE;
+    let mut is_positive = true;
     while smaller > *bound {
         let (quotient, remainder) = larger.div_rem(&smaller);
         (larger, smaller) = (smaller, remainder);

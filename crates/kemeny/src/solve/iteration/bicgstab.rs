@@ -40,8 +40,8 @@ impl<'a> Preconditioned<'a> {
     #[inline(always)]
     fn gather<const LEFT: bool>(&self, row: usize, x: &[f64]) -> f64 {
         let split = self.splits[row] as usize;
-        let (columns, values) =
-            (self.matrix.pattern().row(row).split_at(split), self.matrix.values(row).split_at(split));
+        let columns = self.matrix.pattern().row(row).split_at(split);
+        let values = self.matrix.values(row).split_at(split);
         let (columns, values) = if LEFT { (columns.0, values.0) } else { (columns.1, values.1) };
         columns.iter().zip(values).fold(0.0, |sum, (&column, value)| sum + value * x[column as usize])
     }
@@ -63,7 +63,8 @@ impl<'a> Preconditioned<'a> {
 
     /// The best x found on the way to a residual of at most `goal` in every entry.
     pub fn solve(&self, b: Vec<f64>, goal: f64, budget: &mut Budget) -> Result<Vec<f64>> {
-        let (size, mut residual) = (b.len(), b);
+        let size = b.len();
+        let mut residual = b;
         (0..size).for_each(|row| {
             residual[row] = (residual[row] + self.gather::<true>(row, &residual)) * self.inverse_pivots[row]
         });
@@ -75,8 +76,10 @@ impl<'a> Preconditioned<'a> {
             .map(|row| 0.5 + (row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f64 / 16_777_216.0)
             .collect();
         let [mut z, mut best, mut image, mut second_image, mut scratch] = [(); 5].map(|()| vec![0.0; size]);
-        let (mut direction, mut alignment) = (residual.clone(), dot(&shadow, &residual));
-        let (mut least, mut best_step) = (f64::INFINITY, 0);
+        let mut direction = residual.clone();
+        let mut alignment = dot(&shadow, &residual);
+        let mut least = f64::INFINITY;
+        let mut best_step = 0;
         for step in 0.. {
             self.apply(&direction, &mut image, &mut scratch);
             let stride = alignment / dot(&shadow, &image);
@@ -112,7 +115,8 @@ impl<'a> Preconditioned<'a> {
 /// The step that makes the residual least, lengthened where the two are nearly at right angles, as drift makes them
 /// (Sleijpen and van der Vorst, 1995).
 fn damping(residual: &[f64], image: &[f64]) -> f64 {
-    let (along, image_size) = (dot(residual, image), dot(image, image));
+    let along = dot(residual, image);
+    let image_size = dot(image, image);
     if image_size == 0.0 {
         return 1.0;
     }
@@ -121,7 +125,8 @@ fn damping(residual: &[f64], image: &[f64]) -> f64 {
 }
 
 pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a_runs, a_rest), (b_runs, b_rest)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+    let (a_runs, a_rest) = a.as_chunks::<16>();
+    let (b_runs, b_rest) = b.as_chunks::<16>();
     let lanes = vectorised(
         #[inline(always)]
         || {

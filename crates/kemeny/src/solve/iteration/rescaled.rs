@@ -30,7 +30,8 @@ pub(crate) fn solve(system: &System, b: Option<&[Wide]>, budget: &mut Budget) ->
         smooth(system, &b, &mut x);
         passes += 1;
     }
-    let (mut last, mut bound) = (f64::INFINITY, f64::INFINITY);
+    let mut last = f64::INFINITY;
+    let mut bound = f64::INFINITY;
     while !x.contains(&Wide::ZERO) {
         let flow = |place: usize| x[place] * system.totals[place].into();
         let pin = is_closed.then(|| crate::groups::highest(0..x.len(), flow));
@@ -92,12 +93,14 @@ fn rescale(system: &System, b: &[Wide], x: &[Wide], pin: Option<usize>) -> (Matr
 /// A proved bound on the largest entry of (I − M)⁻¹ 1, which is how much a residual can grow into an error.
 fn reach(matrix: &Matrix<f64>, solver: &Preconditioned, rounding: f64, budget: &mut Budget) -> Result<f64> {
     const GOOD_MARGIN: f64 = 0.5;
-    let (mut w, mut missing) = (vec![0.0; matrix.size()], vec![1.0; matrix.size()]);
+    let mut w = vec![0.0; matrix.size()];
+    let mut missing = vec![1.0; matrix.size()];
     let mut best = f64::INFINITY;
     for _ in 0..4 {
         w.iter_mut().zip(solver.solve(missing, 0.2, budget)?).for_each(|(w, change)| *w = (*w + change).max(0.0));
         let gathered = |place: usize| {
-            let (others, weights) = (matrix.pattern().row(place), matrix.values(place));
+            let others = matrix.pattern().row(place);
+            let weights = matrix.values(place);
             add_up(others.len(), |span| {
                 others[span.clone()].iter().zip(&weights[span]).map(|(&other, weight)| weight * w[other as usize]).sum()
             })

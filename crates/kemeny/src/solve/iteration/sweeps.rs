@@ -27,9 +27,13 @@ const DENSE_CHUNK: usize = 64;
 /// The law of a closed block, if it is proved within `tolerance`. Sweeps go on until the bound is within `aim`, or
 /// rounding stops them.
 pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut Budget) -> Result<Option<Proved>> {
-    let (size, flows) = (block.len(), Flows::new(block)?);
-    let (mut now, mut next) = (vec![[1.0, 0.0]; size], vec![[0.0; 2]; size]);
-    let (mut sources, mut sink, mut residuals) = (vec![0.0; size], 0, Vec::new());
+    let size = block.len();
+    let flows = Flows::new(block)?;
+    let mut now = vec![[1.0, 0.0]; size];
+    let mut next = vec![[0.0; 2]; size];
+    let mut sources = vec![0.0; size];
+    let mut sink = 0;
+    let mut residuals = Vec::new();
     // Using each band's new values at once converges sooner, but only a sweep of one iterate proves anything.
     let mut bands = if block.is_full() { 1 } else { BANDS };
     loop {
@@ -38,9 +42,11 @@ pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut 
             sink = highest(0..size, |state| sources[state]);
             sources[sink] -= f64::sum(sources.iter().copied());
         }
-        let (mut survey, width) = (Survey::EMPTY, size.div_ceil(bands).next_multiple_of(flows.strip()));
+        let mut survey = Survey::EMPTY;
+        let width = size.div_ceil(bands).next_multiple_of(flows.strip());
         for first in (0..size).step_by(width) {
-            let (band, count) = (first..size.min(first + width), width.min(size - first));
+            let band = first..size.min(first + width);
+            let count = width.min(size - first);
             survey = survey.merge(flows.sweep(&now, first, &mut next[..count], &sources, sink));
             if bands > 1 {
                 let strips = now[band].par_chunks_mut(flows.strip()).zip(next[..count].par_chunks(flows.strip()));
@@ -89,7 +95,8 @@ impl Survey {
     }
 
     fn bound(self, [x, v]: Pair, rounding: f64) -> f64 {
-        let (residual, shift) = (self.residual + rounding * (2.0 + self.residual), v / x);
+        let residual = self.residual + rounding * (2.0 + self.residual);
+        let shift = v / x;
         let margin = -self.shortfall - shift.abs() * residual - rounding * self.largest * (2.0 + residual);
         if margin > 0.0 { relative_to_truth(residual * (self.highest - shift) / margin, 2.0) } else { f64::INFINITY }
     }
@@ -120,7 +127,8 @@ impl<'a> Flows<'a> {
     /// Steps the states from `first` on, as many as `next` holds.
     fn sweep(&self, now: &[Pair], first: usize, next: &mut [Pair], sources: &[f64], sink: usize) -> Survey {
         let parts = if self.tiles.is_none() { dense_inflows(self.block, now) } else { Vec::new() };
-        let (totals, width) = (&self.totals, self.strip());
+        let totals = &self.totals;
+        let width = self.strip();
         let of_strip = |(rank, next): (usize, &mut [Pair])| {
             let states = first + rank * width..first + rank * width + next.len();
             match &self.tiles {
@@ -130,7 +138,9 @@ impl<'a> Flows<'a> {
                 }),
             }
             next.iter_mut().zip(states).fold(Survey::EMPTY, |survey, (next, state)| {
-                let ([x, v], [x_in, v_in], total) = (now[state], *next, totals[state]);
+                let [x, v] = now[state];
+                let [x_in, v_in] = *next;
+                let total = totals[state];
                 let per_flow = if x * total > LEAST_FLOW { 1.0 / (x * total) } else { f64::NAN };
                 let height = v * total * per_flow;
                 *next = [x_in / total, (v_in + sources[state]) / total];
@@ -150,7 +160,8 @@ impl<'a> Flows<'a> {
 /// What each run of rows sends to every state, of x and of v.
 fn dense_inflows(block: Block<f64>, now: &[Pair]) -> Vec<[Vec<f64>; 2]> {
     let of_rows = |(chunk, now): (usize, &[Pair])| {
-        let (mut x_in, mut v_in) = (vec![0.0; block.len()], vec![0.0; block.len()]);
+        let mut x_in = vec![0.0; block.len()];
+        let mut v_in = vec![0.0; block.len()];
         vectorised(
             #[inline(always)]
             || {

@@ -71,8 +71,8 @@ impl System {
 
 pub(super) fn chance_of_moving(block: Block<f64>, from: usize) -> f64 {
     let state = block.state(from);
-    let (values, diagonal) =
-        (block.matrix.values(state), block.matrix.pattern().row(state).binary_search(&(state as u32)));
+    let values = block.matrix.values(state);
+    let diagonal = block.matrix.pattern().row(state).binary_search(&(state as u32));
     let (before, after) = diagonal.map_or((values, &[][..]), |at| (&values[..at], &values[at + 1..]));
     let sum = |part: &[f64]| add_up(part.len(), |span| part[span].iter().sum());
     sum(before) + sum(after)

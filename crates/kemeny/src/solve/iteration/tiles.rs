@@ -47,7 +47,8 @@ impl Tiles {
             format!("iterating on {size} states")
         })?;
         let width = size.div_ceil(LEAST_STRIPS).next_power_of_two().min(MOST_WIDTH);
-        let (strips, shift) = (size.div_ceil(width), width.ilog2());
+        let strips = size.div_ceil(width);
+        let shift = width.ilog2();
         let run = |first: usize| {
             let moves = move |from: usize| {
                 let place = move |to: usize, chance| Move {
