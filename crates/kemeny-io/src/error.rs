@@ -17,7 +17,8 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(message: impl fmt::Display) -> Self {
+    /// A fault that lies in no file yet.
+    pub fn new(message: impl fmt::Display) -> Self {
         kemeny::Error::Invalid(message.to_string()).into()
     }
 
@@ -29,7 +30,8 @@ impl Error {
         Self { line: Some(line), ..self }
     }
 
-    pub(crate) fn in_file(self, file: impl fmt::Display) -> Self {
+    /// The same fault in this file, unless it has one already.
+    pub fn in_file(self, file: impl fmt::Display) -> Self {
         Self { file: self.file.or_else(|| Some(file.to_string())), ..self }
     }
 }

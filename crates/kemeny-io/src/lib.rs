@@ -14,8 +14,6 @@ mod data;
 mod error;
 pub mod instances;
 mod label;
-mod models;
-mod origin;
 mod output;
 mod paths;
 mod source;
@@ -26,8 +24,6 @@ pub use chain::{Layout, Reading, Shape, edge_header, read_chain, write_chain, wr
 pub use data::{Coder, Counted, Data, DataOptions, count_data};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
-pub use models::MODELS;
-pub use origin::{Origin, prism_text};
 pub use output::{check_apart, discard_drafts, extension, write_file, write_text};
 pub use paths::write_paths;
 pub use source::Source;

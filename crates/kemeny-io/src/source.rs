@@ -74,7 +74,8 @@ impl Source {
         Ok(if let Origin::File(path, _) = &self.origin { Some(File::open(path)?) } else { None })
     }
 
-    pub(crate) fn head(&self) -> Result<Vec<u8>> {
+    /// The first bytes, by which a format is known.
+    pub fn head(&self) -> Result<Vec<u8>> {
         read_all(self.reader()?.take(HEAD_BYTES))
     }
 
@@ -92,7 +93,8 @@ impl Source {
         Ok(Box::new(decoder.encoding(encoding).bom_override(true).strip_bom(true).build(self.reader()?)))
     }
 
-    pub(crate) fn text(&self) -> Result<String> {
+    /// The whole file as text.
+    pub fn text(&self) -> Result<String> {
         as_text(read_all(self.text_reader()?)?, 1)
     }
 }

@@ -5,13 +5,22 @@ use crate::memory::Bytes;
 /// The result of any fallible call in this crate.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// Why there is no answer. Messages name options as the command line spells them.
+/// Why there is no answer. Messages name options between backticks, as [`message`](crate::message) describes.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The input or the question makes no sense.
     #[error("{0}")]
     Invalid(String),
+
+    /// An option is missing, has a value that it cannot take, or does not go with the others.
+    #[error("`{name}` {fault}")]
+    Option {
+        /// The option's name, with underscores between words.
+        name: &'static str,
+        /// What is wrong with it.
+        fault: OptionFault,
+    },
 
     /// One row of the matrix is at fault.
     #[error("{message}")]
@@ -68,6 +77,32 @@ pub enum Error {
     /// The [`Monitor`](crate::Monitor) asked to stop.
     #[error("cancelled")]
     Cancelled,
+
+    /// The job has too few pieces for this [`Part`](crate::Part) to get any.
+    #[error("this part of the job has no work")]
+    EmptyPart,
+}
+
+/// What is wrong with an option.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum OptionFault {
+    /// It must be given.
+    #[error("is needed")]
+    Missing,
+    /// It may be given only with one of these others.
+    #[error("needs `{}`", .0.join("` or `"))]
+    Needs(&'static [&'static str]),
+    /// It may not be given with this other one.
+    #[error("cannot go with `{0}`")]
+    Conflicts(&'static str),
+    /// It cannot take this value.
+    #[error("cannot be {value}: {reason}")]
+    Value {
+        /// The value as it was given.
+        value: String,
+        /// What is wrong with the value.
+        reason: String,
+    },
 }
 
 /// Returns early with [`Error::Invalid`].

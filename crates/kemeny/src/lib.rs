@@ -24,12 +24,14 @@ mod groups;
 mod lazy;
 pub mod mcmc;
 pub mod memory;
+pub mod message;
 mod mixing;
 pub mod models;
 mod number;
 pub mod processes;
 pub mod random;
 mod settings;
+mod share;
 mod simulate;
 mod solve;
 mod statistics;
@@ -43,10 +45,11 @@ pub use chain::{
     Built, Chain, DeadEnds, Described, Draft, Edge, Ends, Fitted, Labels, Precision, Replicate, Rules, States,
     StepLength, StepUnit, Unseen,
 };
-pub use error::{Error, Result};
+pub use error::{Error, OptionFault, Result};
 pub use mixing::{Coupling, Doeblin, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
+pub use share::{Part, Share};
 pub use simulate::{Simulator, Summary};
 pub use statistics::Estimate;
 pub use structure::{Class, Classes};

@@ -65,7 +65,7 @@ pub struct FitOptions {
 impl Default for FitOptions {
     fn default() -> Self {
         Self {
-            level: 0.95,
+            level: super::USUAL_LEVEL,
             prior: 0.0,
             dead_ends: None,
             unseen: Unseen::Possible,

@@ -53,3 +53,6 @@ pub use plan::{CONVERTED, END, LOST, Plan, START};
 pub use posterior::Posterior;
 pub use score::Score;
 pub use variants::Variants;
+
+/// The level of an interval, unless another is asked for.
+pub const USUAL_LEVEL: f64 = 0.95;

@@ -27,6 +27,12 @@ pub(super) fn sum_by_size(terms: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl Fit {
+    /// The order whose `criterion`, such as its AIC, is least.
+    pub fn best_order(&self, criterion: impl Fn(&OrderScore) -> f64) -> Option<usize> {
+        let best = self.orders().into_iter().min_by(|a, b| criterion(a).total_cmp(&criterion(b)))?;
+        Some(best.order)
+    }
+
     /// The orders from 0 to the plan's highest. There are none if no sequence is that long.
     ///
     /// A transition that never occurs is no parameter, or a sparse chain could never be chosen. Leaving it out is not

@@ -8,10 +8,10 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::verdict::Shortfall;
-use super::{Diagnosed, Part, Share, Totals};
+use super::{Diagnosed, Totals};
 use crate::error::invalid;
 use crate::random::{Random, stream};
-use crate::{Error, Result, Settings, memory};
+use crate::{Error, Result, Settings, Share, memory};
 
 /// The most that all chains keep together.
 const KEPT_BATCHES: usize = 1 << 14;
@@ -88,7 +88,8 @@ pub struct Sampling {
     pub keep_draws: bool,
     /// The results depend on this, and not on the threads.
     pub seed: u64,
-    /// Which chains move here.
+    /// Which chains move here. It applies only where the sweeps are fixed, since chains otherwise decide together when
+    /// to stop.
     pub share: Share,
     /// For progress.
     pub settings: Settings,
@@ -171,6 +172,15 @@ pub(super) struct History {
     pub draws: Vec<Vec<Vec<f64>>>,
 }
 
+/// What some chains did after burn-in.
+#[derive(serde::Serialize, serde::Deserialize)]
+struct FixedRun {
+    histories: Vec<History>,
+    /// The sweeps in a batch.
+    length: u64,
+    burn_in: u64,
+}
+
 impl Sampling {
     /// Whether chains are asked for, even where the figures could be worked out without them.
     pub(super) fn wants_draws(&self) -> bool {
@@ -218,28 +228,9 @@ impl Sampling {
         let started =
             |span: Range<usize>| span.into_par_iter().map(|rank| group(rank * lanes)).collect::<Result<Vec<_>>>();
         let count = chains.div_ceil(lanes);
-        match (self.sweeps, &self.share) {
-            (None, _) => self.run_until_converged(started(0..count)?, chains, &is_late),
-            (Some(sweeps), Share::All) => {
-                self.assess_parts(&[self.run_for(sweeps, started(0..count)?, chains, &is_late)?])
-            }
-            (Some(sweeps), Share::Part { rank, of, made }) => {
-                let groups = started(count * rank / of..count * (rank + 1) / of)?;
-                _ = made.set(if groups.is_empty() {
-                    Part::default()
-                } else {
-                    self.run_for(sweeps, groups, chains, &is_late)?
-                });
-                Err(Error::Cancelled)
-            }
-            (Some(_), Share::Made(parts)) => self.assess_parts(parts),
-        }
-    }
-
-    fn assess_parts(&self, parts: &[Part]) -> Result<Samples> {
-        let Some(any) = parts.iter().find(|part| !part.histories.is_empty()) else {
-            invalid!("no part has any chains")
-        };
+        let Some(sweeps) = self.sweeps else { return self.run_until_converged(started(0..count)?, chains, &is_late) };
+        let parts = self.share.spans(count, |span| self.run_for(sweeps, started(span)?, chains, &is_late))?;
+        let Some(any) = parts.first() else { invalid!("no part has any chains") };
         let histories: Vec<&History> = parts.iter().flat_map(|part| &part.histories).collect();
         Ok(self.assess(&histories, 0, any.length, any.burn_in).0)
     }
@@ -284,7 +275,7 @@ impl Sampling {
         mut groups: Vec<Group<S>>,
         chains: usize,
         is_late: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Part> {
+    ) -> Result<FixedRun> {
         let extend = |groups: &mut [Group<S>], count: usize, length: u64| {
             if self.extend(groups, count, length, &|| self.limits_sweeps && is_late())? {
                 return Ok(());
@@ -299,7 +290,7 @@ impl Sampling {
         extend(&mut groups, 2, burn_in - 1)?;
         groups.iter_mut().for_each(Group::forget);
         extend(&mut groups, (kept / length) as usize, length)?;
-        Ok(Part { histories: groups.into_iter().map(|group| group.history).collect(), length, burn_in })
+        Ok(FixedRun { histories: groups.into_iter().map(|group| group.history).collect(), length, burn_in })
     }
 
     fn run_until_converged<S: Sampler>(

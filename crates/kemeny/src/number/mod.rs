@@ -42,16 +42,31 @@ pub(crate) fn net<T: Scalar>(gains: T, losses: T, bound: f64) -> T {
 }
 
 /// One figure of a result.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum Number {
     /// A finite value with a double's precision and any exponent.
     Float(Wide),
     /// A finite value with no error.
-    Exact(Arc<Fraction>),
+    Exact(#[serde(with = "as_text")] Arc<Fraction>),
     /// Positive infinity, such as the mean time to a set that may be missed.
     Infinite,
     /// No value, such as the mean time given a hit that cannot happen.
     Undefined,
+}
+
+/// Stores a fraction as its digits.
+mod as_text {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use super::{Arc, Fraction};
+
+    pub fn serialize<S: Serializer>(fraction: &Fraction, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(fraction)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Fraction>, D::Error> {
+        String::deserialize(deserializer)?.parse().map(Arc::new).map_err(de::Error::custom)
+    }
 }
 
 impl Number {

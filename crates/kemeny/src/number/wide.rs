@@ -23,7 +23,7 @@ const fn power_of_two(exponent: i32) -> f64 {
 ///
 /// The mantissa's size stays within 2^±480, so the product of two is an ordinary double. Everyday values all lie in
 /// band 0, where an operation costs one more comparison than it does on doubles.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Wide {
     mantissa: f64,
     band: i64,

@@ -64,6 +64,13 @@ impl Branching {
             [(self.offspring.moments().0.cmp(&Fraction::ONE) as i8 + 1) as usize]
     }
 
+    /// Haldane's rule (1927), by which a gene with 1 + s children on average survives with a chance of about 2s.
+    /// It applies where s is between 0 and a half.
+    pub fn two_s(&self) -> Option<Number> {
+        let twice_advantage = Fraction::from(2) * (self.offspring.moments().0 - Fraction::ONE);
+        (Fraction::ZERO < twice_advantage && twice_advantage < Fraction::ONE).then(|| self.figure(twice_advantage))
+    }
+
     /// The chances of more than 0, 1, … children.
     fn beyond(&self) -> Vec<f64> {
         let mut chances = self.offspring.chances();

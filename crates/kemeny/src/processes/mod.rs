@@ -17,7 +17,7 @@ pub use birth_death::{BirthDeath, Equilibrium, ExactEquilibrium, exit};
 pub use branching::{Branching, Criticality};
 pub use integral::integrate;
 pub use offspring::Offspring;
-pub use price::{OptionPrices, PriceTree};
+pub use price::{Factors, OptionPrices, PriceTree, Quote};
 pub use ratio::Ratio;
 pub use walk::Walk;
 

@@ -16,6 +16,8 @@ pub struct PriceTree {
     spot: Fraction,
     /// Up and down.
     factors: [Fraction; 2],
+    /// It is kept as it was chosen, and not as the rounded factors imply it.
+    drift: f64,
     steps: usize,
     exact: bool,
 }
@@ -33,17 +35,73 @@ pub struct OptionPrices {
     pub cash: [Number; 2],
 }
 
+/// Where the factors of a rise and a fall come from. All figures are for one step.
+#[derive(Debug, Clone)]
+pub enum Factors {
+    /// They are known.
+    Given {
+        /// The factor of a rise.
+        up: Fraction,
+        /// The factor of a fall.
+        down: Fraction,
+    },
+    /// They are e^(sigma − drift) and e^(−sigma − drift).
+    Volatility {
+        /// The standard deviation of the log-return.
+        sigma: f64,
+        /// Minus the mean log-return.
+        drift: f64,
+    },
+    /// Sigma and the drift are those of these past prices, oldest first.
+    History(Vec<Fraction>),
+    /// Sigma is that at which a call has its market price.
+    Implied {
+        /// That call.
+        call: Quote,
+        /// Minus the mean log-return.
+        drift: f64,
+    },
+}
+
+/// A call, and what the market pays for it.
+#[derive(Debug, Clone)]
+pub struct Quote {
+    /// The call's strike.
+    pub strike: Fraction,
+    /// Simple interest for each step.
+    pub rate: Fraction,
+    /// The call's price.
+    pub price: Fraction,
+}
+
 impl PriceTree {
-    /// From the factors up and down.
-    pub fn new(spot: Fraction, factors: [Fraction; 2], steps: usize, exact: bool) -> Result<Self> {
-        if spot <= Fraction::ZERO || factors[1] <= Fraction::ZERO || factors[0] <= factors[1] {
+    /// A tree of so many steps from the price `spot`.
+    ///
+    /// # Errors
+    /// If a price or factor is not above 0, no sigma fits a quote, or `exact` is asked of factors that are not given.
+    pub fn new(spot: Fraction, factors: Factors, steps: usize, exact: bool) -> Result<Self> {
+        let (sigma, drift) = match factors {
+            Factors::Given { up, down } => return Self::of_factors(spot, [up, down], steps, exact),
+            _ if exact => invalid!("fractions need `up_factor` and `down_factor`"),
+            Factors::Volatility { sigma, drift } => (sigma, drift),
+            Factors::History(prices) => Self::historical(&prices)?,
+            Factors::Implied { call, drift } => (Self::implied_sigma(&spot, steps, drift, &call)?, drift),
+        };
+        let tree = Self::of_factors(spot, Self::factors_of(sigma, drift)?, steps, false)?;
+        Ok(Self { drift, ..tree })
+    }
+
+    fn of_factors(spot: Fraction, factors: [Fraction; 2], steps: usize, exact: bool) -> Result<Self> {
+        let [up, down] = &factors;
+        if spot <= Fraction::ZERO || *down <= Fraction::ZERO || up <= down {
             invalid!("the spot and the down factor must be above 0, and the up factor above the down factor");
         }
-        check_limit(steps, if exact { 500 } else { 10_000_000 }, "steps").map(|()| Self { spot, factors, steps, exact })
+        check_limit(steps, if exact { 500 } else { 10_000_000 }, "steps")?;
+        Ok(Self { spot, drift: -ln(&(up * down)) / 2.0, factors, steps, exact })
     }
 
     /// The factors e^(sigma − drift) and e^(−sigma − drift).
-    pub fn factors_of(sigma: f64, drift: f64) -> Result<[Fraction; 2]> {
+    fn factors_of(sigma: f64, drift: f64) -> Result<[Fraction; 2]> {
         let factor = |log: f64| Fraction::from_number(&log.exp_m1().into()).map(|excess| excess + Fraction::ONE);
         factor(sigma - drift).zip(factor(-sigma - drift)).filter(|_| sigma > 0.0).map_or_else(
             || invalid!("sigma must be above 0, and it and the drift moderate"),
@@ -52,7 +110,7 @@ impl PriceTree {
     }
 
     /// The sigma and drift of a series of prices, from the mean and standard deviation of its log-returns.
-    pub fn historical(prices: &[Fraction]) -> Result<(f64, f64)> {
+    fn historical(prices: &[Fraction]) -> Result<(f64, f64)> {
         if prices.len() < 3 || prices.iter().any(|price| *price <= Fraction::ZERO) {
             invalid!("a history needs at least three prices, all above 0");
         }
@@ -61,20 +119,18 @@ impl PriceTree {
     }
 
     /// The sigma at which a call has this price, given the drift.
-    pub fn implied_sigma(
-        spot: &Fraction,
-        steps: usize,
-        drift: f64,
-        [strike, rate, call]: [&Fraction; 3],
-    ) -> Result<f64> {
+    fn implied_sigma(spot: &Fraction, steps: usize, drift: f64, call: &Quote) -> Result<f64> {
+        let Quote { strike, rate, price } = call;
         if *rate <= -Fraction::ONE {
             invalid!("the rate must be above -1");
         }
         let least = (drift + ln(&(rate + Fraction::ONE))).abs() * (1.0 + 1e-9) + 1e-12;
         let is_dear = |sigma: f64| {
-            Ok(Self::new(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?.options(strike, rate)?.prices[0]
+            Ok(Self::of_factors(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?
+                .options(strike, rate)?
+                .prices[0]
                 .to_f64()
-                > Scalar::to_f64(call))
+                > Scalar::to_f64(price))
         };
         let mut low = least;
         let mut high = least + 10.0;
@@ -90,9 +146,14 @@ impl PriceTree {
         Ok(high)
     }
 
-    /// The factors up and down.
-    pub fn factors(&self) -> &[Fraction; 2] {
-        &self.factors
+    /// The factor of a rise.
+    pub fn up_factor(&self) -> &Fraction {
+        &self.factors[0]
+    }
+
+    /// The factor of a fall.
+    pub fn down_factor(&self) -> &Fraction {
+        &self.factors[1]
     }
 
     /// The number of steps.
@@ -100,10 +161,15 @@ impl PriceTree {
         self.steps
     }
 
-    /// Sigma and the drift.
-    pub fn parameters(&self) -> (f64, f64) {
-        let [up, down] = &self.factors;
-        (ln(&(up / down)) / 2.0, -ln(&(up * down)) / 2.0)
+    /// Half the logarithm of the ratio of the factors.
+    pub fn sigma(&self) -> f64 {
+        ln(&(self.up_factor() / self.down_factor())) / 2.0
+    }
+
+    /// Minus the mean of the factors' logarithms.
+    pub fn drift(&self) -> f64 {
+        // Adding 0 turns a negative zero into a plain one.
+        self.drift + 0.0
     }
 
     /// A value times so many rises and falls, discounted over so many steps of a growth.

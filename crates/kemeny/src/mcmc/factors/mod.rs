@@ -22,9 +22,9 @@ use pairwise::Pairwise;
 pub use table::Factor;
 
 use super::clock::Clock;
-use super::{Count, Diagnosed, Samples, Sampling, Scan, Share, Totals, kernel};
+use super::{Count, Diagnosed, Samples, Sampling, Scan, Totals, kernel};
 use crate::error::invalid;
-use crate::{Chain, Error, Fraction, Result, Scalar, Wide};
+use crate::{Chain, Error, Fraction, Result, Scalar, Share, Wide};
 
 /// The trial of single sites has a fixed length, so that the choice of moves does not depend on the machine.
 const TRIAL_SWEEPS: u64 = 1000;
