@@ -65,6 +65,11 @@ pub trait Sampler: Send {
         false
     }
 
+    /// Whether every figure is known to have a finite variance, so that the draws need not show it.
+    fn has_finite_variance(&self) -> bool {
+        false
+    }
+
     /// Whether each chain is a ladder of replicas that swap.
     fn is_tempered(&self) -> bool {
         false
@@ -166,6 +171,7 @@ pub(super) struct History {
     pub is_exact: bool,
     /// Whether each chain is a ladder of replicas that swap.
     pub is_tempered: bool,
+    pub has_finite_variance: bool,
     pub batches: Vec<Totals>,
     /// By batch, and then by chain.
     pub draws: Vec<Vec<Vec<f64>>>,
@@ -208,6 +214,7 @@ impl Sampling {
                 lanes,
                 is_exact: sampler.is_exact(),
                 is_tempered: sampler.is_tempered(),
+                has_finite_variance: sampler.has_finite_variance(),
                 ..History::default()
             };
             Ok(Group { sampler, random, history })
