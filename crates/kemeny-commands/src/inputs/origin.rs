@@ -1,0 +1,88 @@
+//! Whatever a user may give as a chain.
+
+use std::path::Path;
+
+use kemeny::models::Deck;
+use kemeny::{Built, DeadEnds, Rules, Settings};
+
+use crate::models::Model;
+use crate::{Error, Reading, Result, Source, read_chain};
+
+/// A file, or a named model.
+#[derive(Debug, Clone)]
+pub enum Origin {
+    /// In any format.
+    File(Source),
+    /// As in `model:gambler`.
+    Model(String),
+}
+
+impl Origin {
+    /// From a file's name, `-` or `model:NAME`.
+    pub fn open(path: &Path) -> Result<Self> {
+        match path.to_str().filter(|name| name.starts_with("model:")) {
+            Some(name) => Ok(Self::Model(name.into())),
+            None => Source::open(path).map(Self::File),
+        }
+    }
+
+    /// The name that messages use.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::File(source) => source.name(),
+            Self::Model(name) => name,
+        }
+    }
+
+    fn model<'a>(&self, reading: &'a Reading) -> Result<Model<'a>> {
+        Model::new(self.name().trim_start_matches("model:"), &reading.set)
+    }
+
+    /// The chain, under these settings.
+    pub fn read(&self, reading: &Reading, settings: &Settings) -> Result<Built> {
+        let Rules { transpose, undirected, dead_ends, .. } = reading.rules;
+        let is_ruled = transpose
+            || undirected
+            || dead_ends.is_some_and(|rule| rule != DeadEnds::Absorb)
+            || reading.layout.is_some();
+        let model = self.prism(&reading.set)?;
+        let built = match self {
+            _ if is_ruled && (model.is_some() || matches!(self, Self::Model(_))) => {
+                Err(Error::new("a model takes no `transpose`, `undirected`, `dead_ends` or `layout`"))
+            }
+            Self::Model(_) => self
+                .model(reading)
+                .and_then(|model| model.chain(reading.rules.exact))
+                .map(|chain| Built { chain, notices: Vec::new() }),
+            Self::File(_) if let Some(model) = model => {
+                return Ok(model.build(reading.rules.exact, settings)?);
+            }
+            Self::File(_) if !reading.set.is_empty() => Err(Error::new("`set` is for a model, and this is a matrix")),
+            Self::File(source) => read_chain(source, reading),
+        };
+        built
+            .map(|built| Built { chain: built.chain.with_settings(settings.clone()), ..built })
+            .map_err(|error| error.in_file(self.name()))
+    }
+
+    /// The model, if this is a file in the PRISM language.
+    pub fn prism(&self, constants: &[(String, String)]) -> Result<Option<kemeny_prism::Model>> {
+        let Self::File(source) = self else { return Ok(None) };
+        let is_named = ["prism", "pm", "nm", "sm"].contains(&&*crate::extension(Path::new(source.name())));
+        let is_model = is_named
+            || memchr::memmem::find(&source.head().map_err(|error| error.in_file(source.name()))?, b"endmodule")
+                .is_some();
+        is_model.then(|| Ok(kemeny_prism::Model::new(&prism_text(source)?, constants, &[])?)).transpose()
+    }
+
+    /// The deck, if this is a shuffle. Its mixing has closed forms, however many cards there are.
+    pub fn deck(&self, reading: &Reading) -> Result<Option<Deck>> {
+        let Self::Model(name) = self else { return Ok(None) };
+        self.model(reading).and_then(|model| model.deck(reading.rules.exact)).map_err(|error| error.in_file(name))
+    }
+}
+
+/// A model or a file of properties, to be parsed.
+pub fn prism_text(source: &Source) -> Result<kemeny_prism::Text> {
+    Ok(kemeny_prism::Text::new(source.name(), source.text().map_err(|error| error.in_file(source.name()))?))
+}
