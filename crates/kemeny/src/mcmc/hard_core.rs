@@ -264,6 +264,10 @@ struct Gas<'a> {
 }
 
 impl Sampler for Gas<'_> {
+    fn has_finite_variance(&self) -> bool {
+        true
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         for _ in 0..sweeps {
             match self.perfect {

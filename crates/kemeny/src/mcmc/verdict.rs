@@ -60,6 +60,7 @@ struct Series {
     mean_square: Option<f64>,
     kind: Kind,
     is_tempered: bool,
+    has_finite_variance: bool,
 }
 
 /// What one series shows.
@@ -117,7 +118,9 @@ impl Series {
             let Diagnostics { r_hat, ess_bulk, ess_tail, .. } = halves.diagnostics();
             judged.figure.r_hat = r_hat;
             judged.tail_ess = ess_bulk.min(ess_tail);
-            judged.tail_index = tail_index(&values);
+            if !self.has_finite_variance {
+                judged.tail_index = tail_index(&values);
+            }
         } else {
             let between = halves.variances().1;
             judged.figure.r_hat = r_hat((variance - between).max(0.0), between, f64::INFINITY);
@@ -185,6 +188,7 @@ impl Batches<'_> {
             mean_square: (self.length > 1).then(|| total / self.draws()),
             kind,
             is_tempered: self.groups[0].is_tempered,
+            has_finite_variance: self.groups[0].has_finite_variance,
         }
     }
 
@@ -194,6 +198,8 @@ impl Batches<'_> {
             mean_square: (self.length > 1)
                 .then(|| self.all().map(|batch| batch.witness_squares).sum::<f64>() / self.draws()),
             kind: Kind::Number,
+            // Its mean is not reported, so it may have any tail.
+            has_finite_variance: true,
             is_tempered: self.groups[0].is_tempered,
         })
     }
@@ -213,11 +219,7 @@ impl Sampling {
         let count = kept[0].sums.len() / groups[0].lanes;
         let judge = |figure: usize| batches.figure(figure).judge(count <= RANKED_FIGURES);
         let mut judged: Vec<Judged> = (0..count).into_par_iter().map(judge).collect();
-        judged.extend(batches.witness().map(|witness| Judged {
-            contributors: f64::NAN,
-            tail_index: f64::NAN,
-            ..witness.judge(true)
-        }));
+        judged.extend(batches.witness().map(|witness| Judged { contributors: f64::NAN, ..witness.judge(true) }));
 
         // How often the chains look afresh, going by what they saw often enough to tell.
         let least_ess =

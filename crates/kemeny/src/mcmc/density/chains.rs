@@ -115,6 +115,10 @@ impl<'a> Chains<'a> {
 }
 
 impl Sampler for Chains<'_> {
+    fn has_finite_variance(&self) -> bool {
+        true
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         for _ in 0..sweeps {
             self.sweep(random)?;

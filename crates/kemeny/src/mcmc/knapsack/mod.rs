@@ -311,6 +311,10 @@ impl<'a> Walker<'a> {
 }
 
 impl Sampler for Walker<'_> {
+    fn has_finite_variance(&self) -> bool {
+        true
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         let (model, size) = (self.packing.model, self.chances.len());
         for _ in 0..sweeps {

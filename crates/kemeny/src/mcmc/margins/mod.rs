@@ -192,6 +192,10 @@ struct Trader<'a> {
 }
 
 impl Sampler for Trader<'_> {
+    fn has_finite_variance(&self) -> bool {
+        true
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         // A statistic of a large table costs more than a sweep, which changes it little.
         let spacing = if self.table.rows * self.table.columns > 2000 { 8 } else { 1 };
