@@ -315,6 +315,10 @@ impl<'a> Walker<'a> {
 }
 
 impl Sampler for Walker<'_> {
+    fn has_finite_variance(&self) -> bool {
+        true
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         let model = self.packing.model;
         let size = self.chances.len();
