@@ -1,6 +1,5 @@
 //! An answer's values as Python objects.
 
-use kemeny::Number;
 use kemeny_report::Value;
 use kemeny_report::render::{self, Extent};
 use pyo3::IntoPyObjectExt;
@@ -8,10 +7,11 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyList};
 
-use crate::error::{Fault, Result};
+use crate::error::Result;
 use crate::figures::{Figures, Table, array};
 use crate::job::Job;
 use crate::labels::Objects;
+use crate::numbers::figure;
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Answer {
@@ -21,13 +21,8 @@ pub struct Answer {
 }
 
 impl Answer {
-    pub fn new<E: Send + Into<Fault>>(
-        py: Python,
-        job: Job,
-        objects: Objects,
-        ask: impl FnOnce() -> std::result::Result<kemeny_report::Answer, E> + Send,
-    ) -> Result<Self> {
-        Ok(Self { answer: job.run(py, ask)?, job, objects })
+    pub fn new(answer: kemeny_report::Answer, job: Job, objects: Objects) -> Self {
+        Self { answer: answer.spelled(kemeny_commands::spelling::for_python), job, objects }
     }
 
     fn written(&self, py: Python, write: impl FnOnce(&mut Vec<u8>) -> kemeny_io::Result<()> + Send) -> Result<String> {
@@ -43,8 +38,8 @@ impl Answer {
         self.answer.keys().collect()
     }
 
-    fn listed(&self) -> Vec<&'static str> {
-        self.answer.listed().collect()
+    fn stored(&self) -> Vec<&'static str> {
+        self.answer.stored().collect()
     }
 
     fn find<'py>(&self, key: &str, default: Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
@@ -52,7 +47,7 @@ impl Answer {
     }
 
     fn get<'py>(&self, py: Python<'py>, key: &str) -> Result<Bound<'py, PyAny>> {
-        Ok(convert(py, self.job.run(py, || self.answer.get(key))?, &self.objects)?)
+        Ok(to_python(py, self.job.run(py, || self.answer.get(key))?, &self.objects)?)
     }
 
     fn text(&self, py: Python) -> Result<String> {
@@ -71,7 +66,9 @@ impl Answer {
             command.map_or_else(|| render::plot(&self.answer), |command| render::report(&self.answer, command))
         })?;
         let extensions: &[&str] = if command.is_some() { &["html", "htm"] } else { &["svg"] };
-        path.iter().try_for_each(|path| kemeny_io::write_text(path, extensions, &text))?;
+        if let Some(path) = path {
+            kemeny_io::write_text(&path, extensions, &text)?;
+        }
         Ok(text)
     }
 
@@ -80,9 +77,9 @@ impl Answer {
     }
 }
 
-fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bound<'py, PyAny>> {
+pub fn to_python<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bound<'py, PyAny>> {
     static CLASSES: [PyOnceLock<Py<PyAny>>; 4] = [const { PyOnceLock::new() }; 4];
-    let class = |rank: usize, name| CLASSES[rank].import(py, "kemeny._figures", name);
+    let class = |slot: usize, name| CLASSES[slot].import(py, "kemeny._figures", name);
     match value {
         Value::Bool(holds) => holds.into_bound_py_any(py),
         Value::Count(count) => count.into_bound_py_any(py),
@@ -94,7 +91,7 @@ fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bo
         Value::Table(table) => class(1, "Table")?.call1((Table { table, objects: objects.clone() },)),
         Value::Series(numbers) => array(py, numbers.len(), || numbers.iter().cloned().enumerate()),
         Value::List(list) => {
-            Ok(PyList::new(py, list.iter().map(|item| convert(py, item, objects)).collect::<PyResult<Vec<_>>>()?)?
+            Ok(PyList::new(py, list.iter().map(|item| to_python(py, item, objects)).collect::<PyResult<Vec<_>>>()?)?
                 .into_any())
         }
         Value::Array(values, shape) => Ok(numpy::PyArrayMethods::reshape(
@@ -105,32 +102,16 @@ fn convert<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bo
         Value::ByState(states, list) => {
             let record = PyDict::new(py);
             for (state, value) in list.iter().enumerate() {
-                record.set_item(objects.get(py, &states, state)?, convert(py, value, objects)?)?;
+                record.set_item(objects.get(py, &states, state)?, to_python(py, value, objects)?)?;
             }
             class(3, "ByLabel")?.call1((record,))
         }
         Value::Record(fields) => {
             let record = PyDict::new(py);
-            fields.iter().try_for_each(|(key, value)| record.set_item(key, convert(py, value.clone(), objects)?))?;
+            for (key, value) in fields.iter() {
+                record.set_item(key, to_python(py, value.clone(), objects)?)?;
+            }
             class(2, "Record")?.call1((record,))
         }
-    }
-}
-
-/// A `float` or a `Fraction`; a `Decimal` beyond a float's range; and `None` where undefined.
-pub fn figure<'py>(py: Python<'py>, number: &Number) -> PyResult<Bound<'py, PyAny>> {
-    match number {
-        Number::Undefined => Ok(py.None().into_bound(py)),
-        Number::Exact(fraction) => {
-            // Python reads only short decimal integers, and hexadecimal ones of any length.
-            let whole = |digits: String| py.get_type::<pyo3::types::PyInt>().call1((digits, 16));
-            let parts =
-                (whole(format!("{:x}", fraction.numerator()))?, whole(format!("{:x}", fraction.denominator()))?);
-            py.import("fractions")?.call_method1("Fraction", parts)
-        }
-        Number::Float(value) if !value.is_zero() && !value.to_f64().is_normal() => {
-            py.import("decimal")?.call_method1("Decimal", (value.to_string(),))
-        }
-        _ => number.to_f64().into_bound_py_any(py),
     }
 }

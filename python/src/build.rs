@@ -4,7 +4,8 @@ use std::hash::{Hash, Hasher};
 use std::path::PathBuf;
 
 use kemeny::{Draft, Edge, Entry, Fraction, Precision, Rules, States};
-use kemeny_io::{Origin, Reading, Source};
+use kemeny_commands::inputs::Origin;
+use kemeny_io::{Reading, Source};
 use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
@@ -13,8 +14,9 @@ use rayon::prelude::*;
 use crate::chain::Chain;
 use crate::error::{Fault, Result, invalid};
 use crate::job::Job;
+use crate::keywords::Keywords;
 use crate::labels::{Objects, text};
-use crate::options::{Options, number};
+use crate::numbers::number;
 
 /// Fewer entries than this are handled on the calling thread.
 const FEW_ENTRIES: usize = 4096;
@@ -22,14 +24,14 @@ const FEW_ENTRIES: usize = 4096;
 fn finish<E: Entry>(
     size: usize,
     entries: usize,
-    options: &Options,
+    options: &Keywords,
     draft: impl FnOnce(States) -> kemeny::Result<Draft<E>> + Send,
 ) -> Result<Chain> {
     let py = options.py();
     let rules = options.rules()?;
     let (states, objects) = Objects::label(options.object("states")?.as_ref(), size)?;
-    let job = if entries.max(size) < FEW_ENTRIES { Job::Inline } else { Job::new(options)? };
-    let precision = if options.flag("single")? { Precision::Single } else { Precision::Double };
+    let job = if entries.max(size) < FEW_ENTRIES { Job::Inline } else { options.job()? };
+    let precision = if options.get("single")? == Some(true) { Precision::Single } else { Precision::Double };
     let draft = job.run(py, || draft(states))?.with_precision(precision);
     Chain::build(py, &job, objects, move |is_exact, _| {
         Ok(draft.clone().build(&Rules { exact: rules.exact || is_exact, ..rules })?)
@@ -38,9 +40,10 @@ fn finish<E: Entry>(
 
 /// A copy that is shared among threads if it is long, since first touching memory is most of its cost.
 pub fn copied<T: Copy + Send + Sync, U: Send>(values: &[T], convert: impl Fn(T) -> U + Sync + Send) -> Vec<U> {
-    match values.len() < FEW_ENTRIES {
-        true => values.iter().copied().map(convert).collect(),
-        false => values.par_iter().copied().map(convert).collect(),
+    if values.len() < FEW_ENTRIES {
+        values.iter().copied().map(convert).collect()
+    } else {
+        values.par_iter().copied().map(convert).collect()
     }
 }
 
@@ -50,7 +53,7 @@ fn slice<'a, T: numpy::Element>(array: &'a PyReadonlyArray1<T>) -> Result<&'a [T
 
 /// Nothing, unless this is a plain array, and a square of floats that lie row by row.
 #[pyfunction]
-pub fn from_dense(matrix: Bound<PyAny>, options: Options) -> Result<Option<Chain>> {
+pub fn from_dense(matrix: Bound<PyAny>, options: Keywords) -> Result<Option<Chain>> {
     let Ok(matrix) = matrix.cast_exact::<PyArray2<f64>>() else { return Ok(None) };
     let matrix = matrix.readonly();
     let size = matrix.shape()[0];
@@ -65,7 +68,7 @@ pub fn from_compressed(
     starts: PyReadonlyArray1<usize>,
     columns: PyReadonlyArray1<u32>,
     values: PyReadonlyArray1<f64>,
-    options: Options,
+    options: Keywords,
 ) -> Result<Chain> {
     let starts = slice(&starts)?;
     let columns = slice(&columns)?;
@@ -82,9 +85,9 @@ pub fn from_edges(
     sources: PyReadonlyArray1<usize>,
     targets: PyReadonlyArray1<usize>,
     weights: Bound<PyAny>,
-    options: Options,
+    options: Keywords,
 ) -> Result<Chain> {
-    fn with<E: Entry>(size: usize, ends: [&[usize]; 2], weights: Vec<E>, options: &Options) -> Result<Chain> {
+    fn with<E: Entry>(size: usize, ends: [&[usize]; 2], weights: Vec<E>, options: &Keywords) -> Result<Chain> {
         let edges =
             ends[0].iter().zip(ends[1]).zip(&weights).map(|((&from, &to), weight)| Edge::new(from, to, weight.clone()));
         finish(size, weights.len(), options, |states| Draft::from_edges(states, edges))
@@ -92,7 +95,7 @@ pub fn from_edges(
     let ends = [slice(&sources)?, slice(&targets)?];
     match weights.cast::<PyArray1<f64>>() {
         Ok(floats) => with(size, ends, floats.to_owned_array().to_vec(), &options),
-        Err(_) if options.flag("exact")? => with(size, ends, all::<Fraction>(&weights)?, &options),
+        Err(_) if options.is_exact()? => with(size, ends, all::<Fraction>(&weights)?, &options),
         Err(_) => with(size, ends, all::<f64>(&weights)?, &options),
     }
 }
@@ -142,8 +145,18 @@ impl std::fmt::Display for Key<'_> {
 }
 
 #[pyfunction]
-pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: Options<'py>) -> Result<Chain> {
-    fn with<'py, E: Entry>(start: Key<'py>, step: Bound<'py, PyAny>, options: &Options<'py>) -> Result<Chain> {
+pub fn explore<'py>(
+    start: Bound<'py, PyAny>,
+    step: Bound<'py, PyAny>,
+    limit: usize,
+    options: Keywords<'py>,
+) -> Result<Chain> {
+    fn with<'py, E: Entry>(
+        start: Key<'py>,
+        step: Bound<'py, PyAny>,
+        limit: usize,
+        options: &Keywords<'py>,
+    ) -> Result<Chain> {
         let py = options.py();
         let rules = options.rules()?;
         let step = |state: &Key<'py>| {
@@ -157,17 +170,17 @@ pub fn explore<'py>(start: Bound<'py, PyAny>, step: Bound<'py, PyAny>, options: 
                 Ok((Key::new(next)?, weight::<E>(&chance)?))
             }))
         };
-        let (draft, found) = Draft::explore([start], options.need("limit")?, step)?;
+        let (draft, found) = Draft::explore([start], limit, step)?;
         let labels = PyList::new(py, found.into_iter().map(|key| key.0))?;
         let (_, objects) = Objects::label(Some(&labels), labels.len())?;
-        Chain::build(py, &Job::new(options)?, objects, move |is_exact, _| {
+        Chain::build(py, &options.job()?, objects, move |is_exact, _| {
             Ok(draft.clone().build(&Rules { exact: is_exact, ..rules })?)
         })
     }
-    if options.flag("exact")? {
-        with::<Fraction>(Key::new(start)?, step, &options)
+    if options.is_exact()? {
+        with::<Fraction>(Key::new(start)?, step, limit, &options)
     } else {
-        with::<f64>(Key::new(start)?, step, &options)
+        with::<f64>(Key::new(start)?, step, limit, &options)
     }
 }
 
@@ -179,14 +192,20 @@ pub fn edge_header(names: Vec<String>) -> Option<(usize, usize, Option<usize>)> 
 
 /// From a file's name, or from the text of a model.
 #[pyfunction]
-pub fn read(source: Bound<PyAny>, options: Options) -> Result<Chain> {
+pub fn read(source: Bound<PyAny>, options: Keywords) -> Result<Chain> {
     let origin = match source.extract::<&[u8]>() {
         Ok(bytes) => Origin::File(Source::from_bytes("the model", bytes)),
         Err(_) => Origin::open(&source.extract::<PathBuf>()?)?,
     };
     let reading = options.reading()?;
-    Chain::build(options.py(), &Job::new(&options)?, Objects::default(), move |is_exact, settings| {
+    Chain::build(options.py(), &options.job()?, Objects::default(), move |is_exact, settings| {
         let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
         origin.read(&Reading { rules, ..reading.clone() }, settings)
     })
+}
+
+/// Whether this names a shuffle, whose orders may be too many to list.
+#[pyfunction]
+pub fn is_deck(name: PathBuf, options: Keywords) -> Result<bool> {
+    Ok(Origin::deck(&name, &options.reading()?)?.is_some())
 }

@@ -1,37 +1,19 @@
-//! Calling the user's functions from the core.
+//! Sampling a target whose functions are the user's own.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use kemeny::States;
-use kemeny::mcmc::{Gibbs, Metropolis, Target};
+use kemeny::mcmc::{self, Gibbs, Metropolis, Sampling, Target};
 use kemeny::random::{Random, stream};
-use kemeny_report::answers;
+use kemeny_commands::Common;
+use kemeny_commands::commands::sampling::{SampleOptions, of_own_sampler};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
 use crate::answer::Answer;
 use crate::error::Result;
-use crate::job::Job;
+use crate::job::{Caught, Job};
+use crate::keywords::Keywords;
 use crate::labels::Objects;
-use crate::options::Options;
-use crate::sample::{draws, sampling};
-
-/// Carries an exception past the core, which sees only that the work was cancelled.
-#[derive(Clone, Default)]
-pub struct Caught(Arc<Mutex<Option<PyErr>>>);
-
-impl Caught {
-    pub fn call<T>(&self, call: impl FnOnce(Python) -> PyResult<T>) -> kemeny::Result<T> {
-        Python::attach(call).map_err(|error| {
-            self.0.lock().expect("nothing panics under this lock").get_or_insert(error);
-            kemeny::Error::Cancelled
-        })
-    }
-
-    pub fn raise<T>(&self, outcome: Result<T>) -> Result<T> {
-        self.0.lock().expect("nothing panics under this lock").take().map_or(outcome, |error| Err(error.into()))
-    }
-}
 
 type State = Arc<Py<PyAny>>;
 
@@ -78,59 +60,51 @@ impl Target for UserTarget {
     }
 }
 
-/// The user's functions draw from one NumPy generator, so all chains run on one thread, in a fixed order.
+/// Runs Gibbs sampling if there are `sites`, and otherwise Metropolis-Hastings. The user's functions draw from one NumPy
+/// generator, so all chains run on one thread, in a fixed order.
 #[pyfunction]
-pub fn sample_own<'py>(
-    target: Py<PyAny>,
-    starts: Vec<Py<PyAny>>,
-    options: Options<'py>,
-) -> Result<(Answer, Option<Bound<'py, PyAny>>)> {
-    let py = options.py();
-    let job = Job::new(&options)?;
+pub fn sample_own(target: Py<PyAny>, starts: Vec<Py<PyAny>>, keywords: Keywords) -> Result<Answer> {
     let target = UserTarget(target, Caught::default());
-    let sampling = sampling(&options, &job)?;
+    let job = Job::watched(1, target.1.clone());
+    let options: SampleOptions = keywords.group()?;
+    let context = keywords.group::<Common>()?.context(job.monitor())?;
+    let sampling = Sampling { keep_draws: options.keep_draws, ..options.run.sampling(&context) };
     let starts: Vec<State> = starts.into_iter().map(Arc::new).collect();
-    let sites: Option<usize> = options.get("sites")?;
-    let scan = options.parsed("scan")?.unwrap_or_default();
-    let betas: Vec<f64> = options.get("betas")?.unwrap_or(vec![1.0]);
-    let mut samples = None;
-    let ask = || {
-        let run = match sites {
-            None => {
-                sampling.run(starts.len(), starts.len(), |_, _, _| Metropolis::new(&target, starts.clone(), &betas))
-            }
-            Some(sites) => sampling.run(starts.len(), 1, |chain, _, _| {
-                let update = |state: &mut State, site: usize, _: &mut Random| {
-                    target.1.call(|py| target.0.call_method1(py, "update", (state.bind(py), site)).map(drop))
-                };
-                Ok(Gibbs {
-                    state: starts[chain].clone(),
-                    sites,
-                    scan,
-                    update,
-                    observe: |state: &State| target.observe(state),
-                })
-            }),
-        }?;
-        let names = States::numbered(run.figures.len());
-        let (answer, run) = answers::samples(run, names);
-        samples = run;
-        kemeny::Result::Ok(answer)
+    let sites: Option<usize> = keywords.get("sites")?;
+    let betas: Vec<f64> = keywords.get("betas")?.unwrap_or(vec![1.0]);
+    let update = |state: &mut State, site: usize, _: &mut Random| {
+        target.1.call(|py| target.0.call_method1(py, "update", (state.bind(py), site)).map(drop))
     };
-    let answer = target.1.raise(Answer::new(py, job, Objects::default(), ask))?;
-    Ok((answer, draws(py, samples.as_deref())?))
+    let observe = |state: &State| target.observe(state);
+    let samples = job.run(keywords.py(), || match sites {
+        Some(sites) => sampling.run(starts.len(), 1, |chain, _, _| {
+            Ok(Gibbs { state: starts[chain].clone(), sites, scan: options.run.scan, update, observe })
+        }),
+        None => sampling.run(starts.len(), starts.len(), |_, _, _| Metropolis::new(&target, starts.clone(), &betas)),
+    })?;
+    Ok(Answer::new(of_own_sampler(samples), job, Objects::default()))
 }
 
 #[pyfunction]
-pub fn anneal(target: Py<PyAny>, start: Py<PyAny>, options: Options) -> Result<(Py<PyAny>, f64)> {
-    let job = Job::new(&options)?;
+pub fn anneal(
+    py: Python,
+    target: Py<PyAny>,
+    start: Py<PyAny>,
+    betas: (f64, f64),
+    steps: u64,
+    seed: u64,
+) -> Result<(Py<PyAny>, f64)> {
     let target = UserTarget(target, Caught::default());
-    let random = &mut stream(options.seed()?, 0);
-    let betas = options.need("betas")?;
-    let steps = options.need("steps")?;
-    let settings = job.settings();
-    let (best, weight) = target.1.raise(
-        job.run(options.py(), || kemeny::mcmc::anneal(&target, Arc::new(start), betas, steps, random, &settings)),
-    )?;
-    Ok((best.clone_ref(options.py()), weight))
+    let job = Job::watched(1, target.1.clone());
+    let random = &mut stream(seed, 0);
+    let (best, weight) =
+        job.run(py, || mcmc::anneal(&target, Arc::new(start), betas, steps, random, &job.settings()))?;
+    Ok((best.clone_ref(py), weight))
+}
+
+/// R-hat, and the effective sample sizes of the mean, the bulk and the tails.
+#[pyfunction]
+pub fn diagnose(chains: Vec<Vec<f64>>) -> Result<[f64; 4]> {
+    let found = mcmc::diagnose(&chains)?;
+    Ok([found.r_hat, found.ess_mean, found.ess_bulk, found.ess_tail])
 }

@@ -1,18 +1,21 @@
 //! A chain, with what Python needs to know of it.
 
-use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use kemeny::{Built, Rules, Settings};
+use kemeny_commands::Common;
+use kemeny_commands::commands::classes::drawing;
+use kemeny_commands::commands::hit::PassageOptions;
 use kemeny_io::{Reading, Source};
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::PyList;
 
+use crate::answer::Answer;
 use crate::error::{Result, warn};
 use crate::figures::Table;
 use crate::job::Job;
+use crate::keywords::Keywords;
 use crate::labels::Objects;
-use crate::options::Options;
 
 /// Up to this many transitions, a pickled chain of floats keeps its fractions too.
 const SAVED_FRACTIONS: usize = 10_000;
@@ -41,30 +44,28 @@ impl Chain {
         Ok(Self { chain, objects, recipe: Arc::new(recipe), exact: OnceLock::new() })
     }
 
-    /// The chain under a call's `exact`, `method` and `tolerance`.
-    pub fn prepared(&self, options: &Options, job: &Job) -> Result<kemeny::Chain> {
-        let (is_exact, settings) = options.solving(job)?;
-        let mut chain = &self.chain;
-        if is_exact && !chain.is_exact() {
-            chain = match self.exact.get() {
-                Some(exact) => exact,
-                None => {
-                    let built = job.run(options.py(), || (self.recipe)(true, &job.settings()))?;
-                    self.exact.get_or_init(|| built.chain)
-                }
-            };
+    /// The chain as it was built, or else in fractions.
+    pub fn in_arithmetic(&self, py: Python, exact: bool) -> Result<kemeny::Chain> {
+        if !exact || self.chain.is_exact() {
+            return Ok(self.chain.clone());
         }
-        Ok(chain.with_settings(settings))
+        if let Some(chain) = self.exact.get() {
+            return Ok(chain.clone());
+        }
+        let job = Job::on_all_threads();
+        let built = job.run(py, || (self.recipe)(true, &job.settings()))?;
+        Ok(self.exact.get_or_init(|| built.chain).clone())
     }
 
     /// Another chain on the same labels.
-    pub fn derive(
+    fn derive(
         &self,
-        options: &Options,
+        options: &Keywords,
         change: impl Fn(&kemeny::Chain) -> kemeny::Result<kemeny::Chain> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let job = Job::new(options)?;
-        let chain = self.prepared(options, &job)?;
+        let job = options.job()?;
+        let context = options.group::<Common>()?.context(job.monitor())?;
+        let chain = self.in_arithmetic(options.py(), context.exact)?.with_settings(context.settings);
         let recipe = self.recipe.clone();
         Self::build(options.py(), &job, self.objects.clone(), move |is_exact, settings| {
             let chain = if is_exact {
@@ -95,43 +96,30 @@ impl Chain {
         self.objects.all(py, self.chain.states())
     }
 
-    /// The options by which data is counted to be scored.
-    fn plan<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let plan = self.chain.plan();
-        let options = PyDict::new(py);
-        options.set_item("order", plan.order)?;
-        options.set_item("lag", plan.lag)?;
-        options.set_item("absorbing", plan.absorbing)?;
-        if plan.ends == Some(kemeny::Ends::Add) {
-            options.set_item("ends", "add")?;
-        }
-        Ok(options)
+    fn equals(&self, other: &Self) -> bool {
+        self.chain.has_same_transitions(&other.chain)
     }
 
     fn matrix(&self) -> Table {
         Table { table: self.chain.table(), objects: self.objects.clone() }
     }
 
-    fn reversed(&self, options: Options) -> Result<Self> {
+    fn reversed(&self, options: Keywords) -> Result<Self> {
         self.derive(&options, kemeny::Chain::reversed)
     }
 
-    fn conditioned(&self, options: Options) -> Result<Self> {
-        let states = self.chain.states();
-        let passage = kemeny::Passage::to(options.set("target", states)?).avoiding(options.set("avoid", states)?);
+    fn conditioned(&self, options: Keywords) -> Result<Self> {
+        let passage = options.group_among::<PassageOptions>(self.chain.states())?.passage(&self.chain)?;
         self.derive(&options, move |chain| chain.conditioned(&passage))
     }
 
-    fn canonical(&self, options: Options) -> Result<Self> {
+    fn canonical(&self, options: Keywords) -> Result<Self> {
         self.derive(&options, |chain| chain.reordered(&chain.classes()?.canonical_order()))
     }
 
-    fn write(&self, path: PathBuf, options: Options) -> Result<()> {
-        let shape = options.parsed("shape")?;
-        warn(
-            options.py(),
-            &Job::new(&options)?.run(options.py(), || kemeny_io::write_chain(&self.chain, &path, shape))?,
-        )
+    /// Only the pictures, which a chain with dead ends has too.
+    fn drawing(&self) -> Answer {
+        Answer::new(drawing(&self.chain), Job::on_all_threads(), self.objects.clone())
     }
 
     /// The chain in floats and in fractions, which cannot be had from each other. A large one has only the first.
@@ -144,7 +132,7 @@ impl Chain {
             return Ok((None, Some(json(&self.chain)?)));
         }
         let is_small = self.chain.transition_count() <= SAVED_FRACTIONS;
-        let build = || Job::new(&Options::none(py))?.run(py, || (self.recipe)(true, &Settings::default()));
+        let build = || Job::on_all_threads().run(py, || (self.recipe)(true, &Settings::default()));
         let exact = is_small.then(build).and_then(Result::ok);
         Ok((Some(json(&self.chain)?), exact.map(|built| json(&built.chain)).transpose()?))
     }
@@ -156,7 +144,7 @@ pub fn restore_chain(floats: Saved, fractions: Saved, states: Bound<PyList>) -> 
     let [floats, fractions] =
         [floats, fractions].map(|saved| saved.map(|bytes| Source::from_bytes("the pickled chain", bytes)));
     let (_, objects) = Objects::label(Some(&states), states.len())?;
-    let job = Job::new(&Options::none(states.py()))?;
+    let job = Job::on_all_threads();
     Chain::build(states.py(), &job, objects, move |is_exact, _| {
         let exact = is_exact || floats.is_none();
         let lost =

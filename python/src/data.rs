@@ -3,20 +3,19 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use kemeny::fit::{self, FitOptions, Plan};
-use kemeny_io::{Coder, Data, DataOptions, Source};
-use kemeny_report::answers;
+use kemeny::fit;
+use kemeny_commands::inputs::{self, DataOptions};
+use kemeny_io::{Coder, Data, Source};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use pyo3_arrow::PyTable;
 
-use crate::answer::Answer;
 use crate::chain::Chain;
 use crate::error::{Result, invalid, warn};
 use crate::job::Job;
+use crate::keywords::Keywords;
 use crate::labels::{Objects, text};
-use crate::options::Options;
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Counts {
@@ -40,52 +39,21 @@ pub fn has_breaks(parts: Vec<String>) -> Result<bool> {
     Ok(whole_log(parts)?.map_or(Ok(None), |gaps| gaps.settle())?.is_some())
 }
 
-fn data_options(options: &Options) -> Result<DataOptions> {
-    let (name, flag) = (|name| options.map(name, |value| text(&value)), |name| options.flag(name));
-    let texts = |name| options.map(name, |values| values.try_iter()?.map(|value| text(&value?)).collect());
-    Ok(DataOptions {
-        state: name("state")?,
-        id: name("id")?,
-        time: name("time")?,
-        group: name("group")?,
-        weight: name("weight")?,
-        wide: flag("wide")?,
-        columns: name("columns")?,
-        lines: flag("lines")?,
-        letters: flag("letters")?,
-        path: name("path")?,
-        converted: name("converted")?,
-        lost: name("lost")?,
-        counts: flag("counts")?,
-        transpose: flag("transpose")?,
-        cut: options.get("cut")?.unwrap_or_default(),
-        labels: texts("labels")?.unwrap_or_default(),
-        missing: texts("missing")?,
-        step: options.parsed("step")?,
-        gaps: options.get("gaps")?.map(whole_log).transpose()?.flatten(),
-        date_format: name("date_format")?,
-        group_each: flag("group_each")?,
-        plan: Plan {
-            order: options.get("order")?.unwrap_or(1),
-            max_order: options.get("max_order")?.unwrap_or(0),
-            lag: options.get("lag")?.unwrap_or(1),
-            by_time: flag("by_time")?,
-            ends: options.parsed("ends")?,
-            absorbing: texts("absorbing")?.unwrap_or_default(),
-            states: texts("states")?.unwrap_or_default(),
-        },
-        table: options.table()?,
-    })
+/// Data that is to be scored comes with its `chain`, and a part of a log with the `gaps` of all the parts.
+fn for_reader(given: DataOptions, options: &Keywords) -> Result<kemeny_io::DataOptions> {
+    let plan = options.get::<Bound<Chain>>("chain")?.map(|chain| chain.get().chain.plan());
+    let gaps = options.get("gaps")?.map(whole_log).transpose()?.flatten();
+    Ok(kemeny_io::DataOptions { gaps, ..given.for_reader(plan) })
 }
 
 /// The values of an ordered category that does not reach us as Arrow.
-fn categories(options: &Options) -> Result<Vec<String>> {
+fn categories(options: &Keywords) -> Result<Vec<String>> {
     options.get::<Vec<Bound<PyAny>>>("categories")?.iter().flatten().map(text).collect()
 }
 
 /// Each table is a file's name, the bytes of a file, or anything that gives an Arrow stream.
 #[pyfunction]
-pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Options) -> Result<Counts> {
+pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Keywords) -> Result<Counts> {
     let open = |table: &Bound<PyAny>| {
         Ok(match (table.extract::<&[u8]>(), table.extract::<PathBuf>()) {
             (Ok(bytes), _) => Data::File(Source::from_bytes("the frame", bytes)),
@@ -94,8 +62,8 @@ pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Options) -> Result<Count
         })
     };
     let py = options.py();
-    let job = Job::new(&options)?;
-    let reading = data_options(&options)?;
+    let job = options.job()?;
+    let reading = for_reader(options.group()?, &options)?;
     let data: Vec<Data> = tables.iter().map(open).collect::<Result<_>>()?;
     let mut counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
     Coder::new(&reading)?.follow(&categories(&options)?, &mut counted.counts);
@@ -124,23 +92,24 @@ fn add_array<T: numpy::Element + Copy + Into<i64>>(
 
 /// Each sequence is any iterable of states, or a two-dimensional array of whole numbers with a sequence in each row.
 #[pyfunction]
-pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Counts> {
+pub fn count_sequences(sequences: Bound<PyAny>, options: Keywords) -> Result<Counts> {
     let py = options.py();
-    let job = Job::new(&options)?;
-    let mut reading = data_options(&options)?;
+    let job = options.job()?;
+    let mut given: DataOptions = options.group()?;
+    let weights = given.weights.take();
+    let groups = given.groups.take();
+    let mut reading = for_reader(given, &options)?;
     reading.table.distinct_labels = true;
     let coder = Coder::new(&reading)?;
     let known = PyDict::new(py);
     let objects = PyDict::new(py);
     let mut counts = coder.counts()?;
     coder.follow(&categories(&options)?, &mut counts);
-    let weights: Option<Vec<f64>> = options.get("weights")?;
-    let groups: Option<Vec<Bound<PyAny>>> = options.get("groups")?;
     for state in options.get::<Vec<Bound<PyAny>>>("states")?.into_iter().flatten() {
         objects.set_item(text(&state)?, state)?;
     }
     let is_plain = coder.keeps_numbers() && weights.is_none() && groups.is_none();
-    for (rank, sequence) in sequences.try_iter()?.enumerate() {
+    for (index, sequence) in sequences.try_iter()?.enumerate() {
         let sequence = sequence?;
         py.check_signals()?;
         if is_plain
@@ -172,11 +141,11 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
             }
             None => sequence.try_iter()?.map(state).collect::<Result<_>>()?,
         };
-        let weight = weights.as_ref().map_or(1.0, |weights| weights[rank]);
+        let weight = weights.as_ref().map_or(1.0, |weights| weights[index]);
         if !(0.0..f64::INFINITY).contains(&weight) {
-            return invalid(format!("the weight of sequence {rank} is {weight}"));
+            return invalid(format!("the weight of sequence {index} is {weight}"));
         }
-        let group = groups.as_ref().map(|groups| text(&groups[rank])).transpose()?.map(|name| counts.group(&name));
+        let group = groups.as_ref().map(|groups| counts.group(&groups[index]));
         coder.note(&states);
         counts.add_sequence(&states, weight, group)?;
     }
@@ -185,6 +154,16 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Options) -> Result<Coun
     }
     warn(py, &coder.finish(&counts)?)?;
     Ok(Counts { counts, objects: objects.unbind(), gaps: None })
+}
+
+impl Counts {
+    pub fn objects(&self, py: Python) -> Objects {
+        Objects::of(self.objects.bind(py).clone())
+    }
+
+    pub fn as_data(&self, files: Vec<PathBuf>) -> inputs::Data {
+        inputs::Data::Counted { counts: Box::new(self.counts.clone()), files }
+    }
 }
 
 #[pymethods]
@@ -204,35 +183,11 @@ impl Counts {
     /// The same counts, with these states first.
     fn ordered(&self, py: Python, labels: Vec<Bound<PyAny>>) -> Result<Self> {
         let mut counts = fit::Counts::new(self.counts.plan().clone())?;
-        labels.iter().try_for_each(|label| text(label).map(|label| _ = counts.state(&label)))?;
+        for label in &labels {
+            counts.state(&text(label)?);
+        }
         counts.merge(&self.counts)?;
         Ok(Self { counts, objects: self.objects.clone_ref(py), gaps: None })
-    }
-
-    /// The answer, and the chain.
-    fn fit(&self, options: Options) -> Result<(Answer, Fitted)> {
-        let py = options.py();
-        let job = Job::new(&options)?;
-        let fitting = FitOptions {
-            level: options.get("level")?.unwrap_or(0.95),
-            prior: options.get("prior")?.unwrap_or(0.0),
-            dead_ends: options.parsed("dead_ends")?,
-            unseen: options.parsed("unseen")?.unwrap_or_default(),
-            weighting: options.parsed("weighting")?,
-            exact: options.flag("exact")?,
-            seed: options.seed()?,
-            settings: job.settings(),
-            ..FitOptions::default()
-        };
-        let fit = Arc::new(job.run(py, || self.counts.clone().fit(&fitting))?);
-        let objects = Objects::of(self.objects.bind(py).clone());
-        Ok((Answer::new(py, job, objects.clone(), || answers::fit(fit.clone()))?, Fitted { fit, objects }))
-    }
-
-    fn score(&self, chain: &Chain, options: Options) -> Result<Answer> {
-        Answer::new(options.py(), Job::new(&options)?, chain.objects.clone(), || {
-            answers::score(&chain.chain, &self.counts)
-        })
     }
 
     fn saved(&self, py: Python) -> (String, Py<PyDict>) {
@@ -251,21 +206,15 @@ impl Counts {
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Fitted {
-    fit: Arc<fit::Fit>,
-    objects: Objects,
+    pub fit: Arc<fit::Fit>,
+    pub objects: Objects,
 }
 
 #[pymethods]
 impl Fitted {
-    fn chain(&self, options: Options) -> Result<Chain> {
+    fn chain(&self, options: Keywords) -> Result<Chain> {
         let fit = self.fit.clone();
         let recipe = move |is_exact, _: &_| Ok(fit.chain(is_exact || fit.options().exact)?);
-        Chain::build(options.py(), &Job::new(&options)?, self.objects.clone(), recipe)
-    }
-
-    /// Writes the chain, unless that would be over one of the files of its `data`.
-    fn write(&self, path: PathBuf, data: Vec<PathBuf>, options: Options) -> Result<()> {
-        kemeny_io::check_apart(&path, &data)?;
-        warn(options.py(), &Job::new(&options)?.run(options.py(), || kemeny_io::write_fit(&self.fit, &path))?)
+        Chain::build(options.py(), &options.job()?, self.objects.clone(), recipe)
     }
 }

@@ -1,5 +1,6 @@
 //! Our errors as Python's exceptions, and our notices as its warnings.
 
+use kemeny_commands::spelling::for_python;
 use pyo3::prelude::*;
 
 /// Any error, on its way to Python.
@@ -15,8 +16,14 @@ fn exception(cause: &kemeny::Error, message: String) -> Fault {
         _ => "InputError",
     };
     Python::attach(|py| {
-        let made = py.import("kemeny._errors").and_then(|errors| errors.getattr(class)?.call_method1("of", (message,)));
-        Fault(made.map_or_else(|failure| failure, PyErr::from_value))
+        let made = py.import("kemeny._errors").and_then(|errors| errors.getattr(class)?.call1((for_python(&message),)));
+        let with_option = made.and_then(|error| {
+            if let kemeny::Error::Option { name, .. } = cause {
+                error.setattr("option", name)?;
+            }
+            Ok(error)
+        });
+        Fault(with_option.map_or_else(|failure| failure, PyErr::from_value))
     })
 }
 
@@ -24,9 +31,9 @@ pub fn invalid<T>(message: impl Into<String>) -> Result<T> {
     Err(kemeny::Error::Invalid(message.into()).into())
 }
 
-pub fn warn(py: Python, notices: &[String]) -> Result<()> {
+pub fn warn<'a>(py: Python, notices: impl IntoIterator<Item = &'a String>) -> Result<()> {
     for notice in notices {
-        py.import("kemeny._errors")?.call_method1("notify", (notice,))?;
+        py.import("kemeny._errors")?.call_method1("notify", (for_python(notice),))?;
     }
     Ok(())
 }

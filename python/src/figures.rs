@@ -7,10 +7,9 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
-use crate::answer::figure;
-use crate::error::{Fault, Result};
+use crate::error::Result;
 use crate::labels::{Objects, find, text};
-use crate::options::restored;
+use crate::numbers::{figure, restored};
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Figures {
@@ -114,7 +113,9 @@ pub fn restore(rows: Bound<PyList>, columns: Bound<PyList>, entries: Vec<Vec<(us
     let is_exact = entries.iter().flat_map(|row| row.iter()).any(|(_, number)| matches!(number, Number::Exact(_)));
     let objects = PyDict::new(rows.py());
     let states = |labels: &Bound<PyList>| Objects::label(Some(labels), labels.len()).map(|(states, _)| states);
-    rows.iter().chain(&columns).try_for_each(|label| Ok::<_, Fault>(objects.set_item(text(&label)?, label)?))?;
+    for label in rows.iter().chain(&columns) {
+        objects.set_item(text(&label)?, label)?;
+    }
     let rows = states(&rows)?;
     let columns = states(&columns)?;
     let table = kemeny::Table::new(&rows, &columns.clone(), move |row| {
@@ -149,6 +150,8 @@ pub fn array<'py, I: Iterator<Item = (usize, Number)>>(
     let Some((_, misfit)) = misfit else { return Ok(PyArray1::from_vec(py, floats).into_any()) };
     let zero = figure(py, &if matches!(misfit, Number::Exact(_)) { Fraction::ZERO.into() } else { 0.0.into() })?;
     let mut objects: Vec<Py<PyAny>> = (0..len).map(|_| zero.clone().unbind()).collect();
-    entries().try_for_each(|(at, number)| figure(py, &number).map(|object| objects[at] = object.unbind()))?;
+    for (at, number) in entries() {
+        objects[at] = figure(py, &number)?.unbind();
+    }
     Ok(PyArray1::from_vec(py, objects).into_any())
 }

@@ -12,7 +12,6 @@ use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{Fault, Result, invalid};
-use crate::options::Options;
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -31,8 +30,26 @@ pub enum Job {
 pub struct Watch {
     is_cancelled: AtomicBool,
     bar: Progress,
+    caught: Caught,
     /// Runs take turns, so that cancelling one cancels no other.
     turn: Mutex<()>,
+}
+
+/// Carries an exception of the user's function past the core, which sees only that the work was cancelled.
+#[derive(Clone, Default)]
+pub struct Caught(Arc<Mutex<Option<PyErr>>>);
+
+impl Caught {
+    pub fn call<T>(&self, call: impl FnOnce(Python) -> PyResult<T>) -> kemeny::Result<T> {
+        Python::attach(call).map_err(|error| {
+            self.0.lock().expect("nothing panics under this lock").get_or_insert(error);
+            kemeny::Error::Cancelled
+        })
+    }
+
+    fn raise(&self) -> PyResult<()> {
+        self.0.lock().expect("nothing panics under this lock").take().map_or(Ok(()), Err)
+    }
 }
 
 impl Monitor for Watch {
@@ -42,16 +59,21 @@ impl Monitor for Watch {
 }
 
 impl Job {
-    pub fn new(options: &Options) -> Result<Self> {
-        match options.get("threads")? {
-            Some(threads @ (0 | 1025..)) => invalid(format!("`threads` is from 1 to 1024, not {threads}")),
-            threads => Ok(Self::Watched { threads: threads.unwrap_or(0), watch: Arc::default() }),
-        }
+    /// A job on so many threads, or on all for 0. It raises any exception that `caught` gets.
+    pub fn watched(threads: usize, caught: Caught) -> Self {
+        Self::Watched { threads, watch: Arc::new(Watch { caught, ..Watch::default() }) }
+    }
+
+    pub fn on_all_threads() -> Self {
+        Self::watched(0, Caught::default())
+    }
+
+    pub fn monitor(&self) -> Option<Arc<dyn Monitor>> {
+        if let Self::Watched { watch, .. } = self { Some(watch.clone()) } else { None }
     }
 
     pub fn settings(&self) -> Settings {
-        let monitor = if let Self::Watched { watch, .. } = self { Some(watch.clone() as _) } else { None };
-        Settings { monitor, ..Settings::default() }
+        Settings { monitor: self.monitor(), ..Settings::default() }
     }
 
     pub fn run<T: Send, E: Send + Into<Fault>>(
@@ -62,7 +84,9 @@ impl Job {
         let Self::Watched { threads, watch } = self else { return work().map_err(Into::into) };
         // A user's function that calls back in runs on a pool's thread, which must not wait for that pool.
         if rayon::current_thread_index().is_some() {
-            return py.detach(work).map_err(Into::into);
+            let outcome = py.detach(work);
+            watch.caught.raise()?;
+            return outcome.map_err(Into::into);
         }
         let pool = pool(*threads)?;
         let mut outcome = None;
@@ -84,6 +108,7 @@ impl Job {
             watch.is_cancelled.store(false, Ordering::Relaxed);
         });
         watch.bar.clear();
+        watch.caught.raise()?;
         signal?;
         outcome.expect("the scope waits for the work").map_err(Into::into)
     }

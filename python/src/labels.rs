@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use kemeny::{Number, Start, States};
+use kemeny::States;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyList, PyMapping, PyString, PyTuple};
+use pyo3::types::{PyDict, PyFloat, PyList, PyString, PyTuple};
 
 use crate::error::{Result, invalid};
-use crate::options::{Options, number};
 
 /// The objects that the user gave as labels, by their text. Any other label is an `int` or a `str`.
 #[derive(Clone, Default)]
@@ -67,57 +66,4 @@ pub fn text(label: &Bound<PyAny>) -> Result<String> {
 
 pub fn find(states: &States, label: &Bound<PyAny>) -> Result<usize> {
     Ok(states.find(&text(label)?)?)
-}
-
-/// One state or several. A tuple is one state if there is such a state.
-pub fn find_set(states: &States, labels: &Bound<PyAny>) -> Result<Vec<usize>> {
-    let is_one = labels.is_instance_of::<PyString>()
-        || (!labels.is_instance_of::<PyList>() && states.position(&text(labels)?).is_some());
-    match labels.try_iter() {
-        Ok(labels) if !is_one => {
-            Ok(labels.map(|label| Ok(states.find_set(&text(&label?)?)?)).collect::<Result<Vec<_>>>()?.concat())
-        }
-        _ => Ok(states.find_set(&text(labels)?)?),
-    }
-}
-
-/// A number for each state, from a mapping by label or a sequence in order.
-pub fn values(states: &States, values: &Bound<PyAny>) -> Result<Vec<Option<Number>>> {
-    if values.cast::<PyMapping>().is_err() && !values.hasattr("items")? {
-        return values.try_iter()?.map(|value| number(&value?).map(Some)).collect();
-    }
-    let mut numbers = vec![None; states.len()];
-    for item in values.call_method0("items")?.try_iter()? {
-        let (label, value): (Bound<PyAny>, Bound<PyAny>) = item?.extract()?;
-        numbers[find(states, &label)?] = Some(number(&value)?);
-    }
-    Ok(numbers)
-}
-
-impl Options<'_> {
-    pub fn state(&self, name: &str, states: &States) -> Result<Option<usize>> {
-        self.map(name, |label| find(states, &label))
-    }
-
-    pub fn set(&self, name: &str, states: &States) -> Result<Vec<usize>> {
-        Ok(self.map(name, |labels| find_set(states, &labels))?.unwrap_or_default())
-    }
-
-    /// States that a mapping leaves out get 0.
-    pub fn values(&self, name: &str, states: &States) -> Result<Option<Vec<Number>>> {
-        self.map(name, |given| {
-            Ok(values(states, &given)?.into_iter().map(|value| value.unwrap_or(0.0.into())).collect())
-        })
-    }
-
-    pub fn start(&self, states: &States) -> Result<Option<Start>> {
-        match (self.state("start", states)?, self.values("initial", states)?) {
-            (Some(_), Some(_)) => invalid("give `start` or `initial`, not both"),
-            (state, law) => {
-                let start = state.map(Start::State).or(law.map(Start::Law));
-                crate::error::warn(self.py(), start.as_ref().and_then(Start::notice).as_slice())?;
-                Ok(start)
-            }
-        }
-    }
 }

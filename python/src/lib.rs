@@ -1,20 +1,18 @@
 //! The native half of the Python package. It converts arguments and results; `kemeny/*.py` gives them names and types.
 
-mod analysis;
 mod answer;
 mod build;
 mod callback;
 mod chain;
+mod command;
+mod convert;
 mod data;
-mod density;
 mod error;
 mod figures;
 mod job;
+mod keywords;
 mod labels;
-mod options;
-mod processes;
-mod sample;
-mod simulate;
+mod numbers;
 
 use pyo3::prelude::*;
 
@@ -31,17 +29,14 @@ fn run_command(py: Python, words: Vec<std::ffi::OsString>) -> u8 {
 mod _native {
     #[pymodule_export]
     use super::{
-        analysis::{ask, ask_alone, check, deck_mixing},
         answer::Answer,
-        build::{edge_header, explore, from_compressed, from_dense, from_edges, read},
-        callback::{anneal, sample_own},
+        build::{edge_header, explore, from_compressed, from_dense, from_edges, is_deck, read},
+        callback::{anneal, diagnose, sample_own},
         chain::{Chain, restore_chain},
+        command::{has_parts, make_part, run},
         data::{Counts, Fitted, count_sequences, count_tables, has_breaks},
         figures::{Figures, Table, restore},
-        processes::process,
         run_command,
-        sample::{diagnose, rasch, rasch_responses, sample_model, sample_part},
-        simulate::simulate,
     };
 
     #[pymodule_export]

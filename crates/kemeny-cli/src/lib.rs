@@ -1,105 +1,31 @@
 //! The `kemeny` command: arguments in, text, JSON or CSV out. It is a library so that the Python package can ship it.
 
-mod analysis;
-mod check;
-mod data;
-mod density;
-mod input;
-mod mixing;
-mod processes;
+mod grammar;
+mod printer;
 mod progress;
-mod sample;
-mod session;
-mod simulate;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 
-use clap::{Parser, Subcommand};
+use clap::ArgMatches;
+use kemeny_commands::spelling::{for_command_line, shell_word};
+use kemeny_commands::{Common, Options, Request, definitions};
 
+use printer::Printer;
 pub use progress::Progress;
-use session::{Common, Session};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Failure = Box<dyn std::error::Error + Send + Sync>;
+type Result<T> = std::result::Result<T, Failure>;
 
-/// Markov chains: every number is right, or it says why it cannot be.
-#[derive(Parser)]
-#[command(name = "kemeny", bin_name = "kemeny", version, max_term_width = 100)]
-#[command(after_help = "Start with:\n  kemeny analyze examples/ratings.csv")]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    common: Common,
-}
-
-macro_rules! commands {
-    ($($(#[$attribute:meta])* $name:ident($arguments:ty),)*) => {
-        #[derive(Subcommand)]
-        enum Command {
-            $($(#[$attribute])* $name(Box<$arguments>),)*
-        }
-
-        impl Command {
-            fn run(self, session: &Session) -> Result<()> {
-                match self {
-                    $(Self::$name(command) => command.run(session),)*
-                }
-            }
-        }
-    };
-}
-
-commands! {
-    Fit(data::Fit),
-    Score(data::Score),
-    #[command(visible_alias = "analyse")]
-    Analyze(analysis::Analyze),
-    Classes(analysis::Classes),
-    Stationary(analysis::Stationary),
-    Forecast(analysis::Forecast),
-    Hit(analysis::Hit),
-    Absorb(analysis::Absorb),
-    Mixing(mixing::Mixing),
-    Couple(mixing::Couple),
-    Martingale(mixing::Martingale),
-    Distance(mixing::Distance),
-    Models(mixing::Models),
-    Simulate(simulate::Simulate),
-    Check(check::Check),
-    Sample(sample::Sample),
-    Count(sample::Count),
-    Rasch(sample::Rasch),
-    Branching(processes::Branching),
-    Walk(processes::Walk),
-    BirthDeath(processes::BirthDeath),
-    Price(processes::Price),
-    Integrate(processes::Integrate),
-    Convert(analysis::Convert),
-    Completions(Completions),
-}
-
-/// Print the script that completes commands in a shell
-#[derive(clap::Args)]
-#[command(after_help = "Example:\n  kemeny completions bash")]
-struct Completions {
-    /// The shell
-    shell: clap_complete::Shell,
-}
-
-impl Completions {
-    fn run(self, _: &Session) -> Result<()> {
-        let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut <Arguments as clap::CommandFactory>::command(), "kemeny", &mut script);
-        Ok(std::io::stdout().write_all(&script)?)
-    }
-}
+const FAILED: u8 = 1;
+const MISREAD: u8 = 2;
+const INTERRUPTED: i32 = 130;
 
 /// Runs a command line, program name first. Returns 0, 1 for a failure, or 2 for a line that cannot be parsed.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let words: Vec<OsString> = words.into_iter().collect();
-    let Arguments { command, common } = match Arguments::try_parse_from(&words) {
-        Ok(arguments) => arguments,
+    let matches = match grammar::grammar().try_get_matches_from(&words) {
+        Ok(matches) => matches,
         Err(error) => {
             error.print().ok();
             return error.exit_code() as u8;
@@ -108,20 +34,54 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     // This declines if a signal is being ignored, as under nohup.
     _ = ctrlc::try_set_handler(|| {
         kemeny_io::discard_drafts();
-        std::process::exit(130)
+        std::process::exit(INTERRUPTED)
     });
-    match Session::new(common, &words).and_then(|session| command.run(&session)) {
-        Ok(()) => 0,
-        Err(error)
-            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            0
-        }
-        Err(error) => {
-            let message = error.to_string();
-            let lines: Vec<_> = message.split('\n').map(kemeny_report::render::plain).collect();
-            writeln!(std::io::stderr(), "error: {}", lines.join("\n")).ok();
-            1
-        }
+    let (name, matches) = grammar::chosen(&matches);
+    let Some(definition) = definitions().iter().find(|definition| definition.name == name) else {
+        return exit_code(print_completions(matches), FAILED);
+    };
+    let request = match definition.request(grammar::given(&definition.parameters, matches)) {
+        Ok(request) => request,
+        Err(error) => return exit_code(Err(error.into()), MISREAD),
+    };
+    exit_code(execute(request, matches, &words), FAILED)
+}
+
+fn execute(request: Box<dyn Request>, matches: &ArgMatches, words: &[OsString]) -> Result<()> {
+    let common = Common::read(&mut grammar::given(&Common::parameters(), matches).into())?;
+    if common.threads.is_some() {
+        rayon::ThreadPoolBuilder::new().num_threads(common.thread_count()?).build_global()?;
     }
+    let mut line = vec!["kemeny".to_owned()];
+    line.extend(words.iter().skip(1).map(|word| shell_word(&word.to_string_lossy())));
+    let printer = Printer::new(matches, line.join(" "), common.seed.is_none());
+    let mut context = common.context(Some(printer.progress.clone()))?;
+    context.wants_pictures = printer.wants_pictures();
+    context.wants_table = printer.csv;
+
+    let output = request.execute(&context);
+    printer.show_notices(&context);
+    printer.show(output?, &context)?;
+    // Paths that are drawn as they are written may bring more notices.
+    printer.show_notices(&context);
+    Ok(())
+}
+
+fn print_completions(matches: &ArgMatches) -> Result<()> {
+    let shell: clap_complete::Shell = *matches.get_one("shell").ok_or("a shell is needed")?;
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut grammar::grammar(), "kemeny", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
+}
+
+/// Prints any error. A reader that has closed its pipe is none.
+fn exit_code(outcome: Result<()>, on_failure: u8) -> u8 {
+    let Err(error) = outcome else { return 0 };
+    if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    let message = for_command_line(&error.to_string());
+    let lines: Vec<_> = message.split('\n').map(kemeny_report::render::plain).collect();
+    writeln!(std::io::stderr(), "error: {}", lines.join("\n")).ok();
+    on_failure
 }

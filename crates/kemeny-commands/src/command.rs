@@ -19,6 +19,8 @@ pub trait Command: Options + Send + 'static {
     const EXAMPLE: &'static str;
     /// The name of its result's class in Python.
     const RESULT: &'static str;
+    /// Another spelling of its name on the command line.
+    const ALIAS: Option<&'static str> = None;
     /// What its function gives in Python.
     const RETURNS: Returns = Returns::Result;
 
@@ -52,6 +54,8 @@ pub enum Returns {
     Result,
     /// Just the value of this key.
     Key(&'static str),
+    /// A subclass of that result, which the package writes by hand.
+    Subclass(&'static str),
     /// A result or an array, as the options decide.
     Varies,
 }
@@ -119,6 +123,8 @@ impl dyn Request {
 pub struct Definition {
     /// See [`Command::NAME`].
     pub name: &'static str,
+    /// See [`Command::ALIAS`].
+    pub alias: Option<&'static str>,
     /// What it does, in one line.
     pub about: &'static str,
     /// See [`Command::EXAMPLE`].
@@ -138,6 +144,7 @@ impl Definition {
     pub(crate) fn of<C: Command>() -> Self {
         Self {
             name: C::NAME,
+            alias: C::ALIAS,
             about: C::ABOUT,
             example: C::EXAMPLE,
             result: C::RESULT,

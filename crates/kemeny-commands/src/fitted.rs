@@ -1,12 +1,15 @@
 //! What every answer about a fitted chain says of it.
 
 use kemeny::{Chain, Ends, Fitted};
+use kemeny_report::{Answer, Value};
 
-use super::units;
-use crate::{Answer, Value};
+use crate::{Key, Shape, units};
+
+pub(crate) const STEP: Key =
+    Key::new("step", Shape::Text, "What one step of the fitted chain is").needs("a fitted chain");
 
 /// The same answer, which for a fitted chain says what a step is and what its fit assumed.
-pub(super) fn with_step(answer: Answer, chain: &Chain) -> Answer {
+pub(crate) fn with_step(answer: Answer, chain: &Chain) -> Answer {
     let Some(fitted) = chain.fitted() else { return answer };
     let Fitted { step, ends, lag, prior, .. } = *fitted;
     let compute = move || Ok(step.map(|step| step.to_string()).into());

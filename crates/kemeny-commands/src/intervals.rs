@@ -1,162 +1,148 @@
-//! Intervals for the figures of a fitted chain.
+//! Intervals for the figures of a fitted chain, from running a command on many chains that the data allow.
 
 use std::sync::Arc;
 
-use kemeny::fit::Posterior;
-use kemeny::{Chain, Error, Figures, Number, Result, Table, Unseen};
+use kemeny::fit::{Posterior, USUAL_LEVEL};
+use kemeny::{Chain, Classes, Error, Figures, Number, Result, Share, Table, Unseen};
+use kemeny_report::{Answer, Page, Value, percent};
 
-use super::fitted::with_step;
-use super::{ForecastQuestion, forecast};
-use crate::value::percent;
-use crate::{Answer, Page, Value};
+use crate::fitted::{STEP, with_step};
+use crate::options::check;
+use crate::{Command, Context, Key, Options, Shape};
 
 /// Intervals come unasked for a chain with up to this many transitions.
 const UNASKED_TRANSITIONS: usize = 2000;
 /// The laws of several closed classes get intervals up to this many figures in all.
 const MOST_SHARES: usize = 10_000;
-/// The keys that hold figures.
-const KEYS: [&str; 21] = [
-    "distribution",
-    "distributions",
-    "long_run",
-    "mean",
-    "probability",
-    "variance",
-    "conditional_mean",
-    "return_time",
-    "entropy_rate",
-    "kemeny_constant",
-    "mean_reward",
-    "mean_rewards",
-    "reward",
-    "visits",
-    "visits_per_cycle",
-    "mean_visits",
-    "visit_law",
-    "from_start",
-    "first_passage",
-    "quantiles",
-    "matrix",
+
+/// The keys that an answer gains if its chain was fitted.
+pub(crate) const FITTED_KEYS: [Key; 2] = [
+    STEP,
+    Key::new(
+        "intervals",
+        Shape::Record,
+        "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape",
+    )
+    .needs("a fitted chain"),
 ];
 
 /// How the intervals of a fitted chain are found.
-#[derive(Clone, Default)]
+#[derive(Options)]
 pub struct Uncertainty {
-    /// The default is 0.95.
+    /// For a fitted chain, the level of the intervals [default: as for a fit]
     pub level: Option<f64>,
-    /// 0 for no intervals.
+    /// For a fitted chain, the posterior draws behind the intervals, or 0 for none [default: 999 if the chain is small]
     pub draws: Option<usize>,
-    /// The seed of the draws.
-    pub seed: u64,
-    /// Which draws are made here.
-    pub share: Share,
 }
 
-/// Lets several processes make the draws.
-#[derive(Clone, Default)]
-pub enum Share {
-    /// All are made here.
-    #[default]
-    All,
-    /// Only one of several parts is, and `intervals` is its figures.
-    Part {
-        /// From 0.
-        rank: usize,
-        /// How many parts there are.
-        of: usize,
-    },
-    /// None is, and these are their figures.
-    Made(Vec<Vec<Number>>),
+/// Whether a transition that was never seen may lead out of a closed class.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ClosedClasses {
+    MayOpen,
+    /// For an answer that names its figures by the closed classes.
+    StayClosed,
 }
 
-/// A forecast, with intervals if it is by one fitted chain.
-pub fn forecast_with_intervals(
-    chains: &[Chain],
-    question: ForecastQuestion,
-    uncertainty: Uncertainty,
-) -> Result<Answer> {
-    match chains {
-        [chain] => {
-            with_intervals(chain, uncertainty, move |chain| forecast(std::slice::from_ref(chain), question.clone()))
+impl Uncertainty {
+    pub(crate) fn is_asked(&self) -> bool {
+        self.level.is_some() || self.draws.is_some()
+    }
+
+    /// The answer of `ask`, with `intervals` for the figures of the command `C` if the chain was fitted.
+    pub(crate) fn around<C: Command>(
+        &self,
+        chain: &Chain,
+        closed: ClosedClasses,
+        context: &Context,
+        ask: impl Fn(&Chain) -> Result<Answer> + Send + Sync + 'static,
+    ) -> Result<Answer> {
+        let answer = with_step(ask(chain)?, chain);
+        if self.draws == Some(0) || (chain.fitted().is_none() && !self.is_asked()) {
+            return Ok(answer);
         }
-        _ if uncertainty.level.is_none() && uncertainty.draws.is_none() => forecast(chains, question),
-        _ => Err(Error::Invalid("`level` and `draws` are for one fitted chain".into())),
+        let Some(unseen) = chain.fitted().map(|fitted| fitted.unseen) else {
+            return Err(Error::Invalid("intervals need a chain that `fit` saved as .json".into()));
+        };
+        let level = self.level.unwrap_or(USUAL_LEVEL);
+        check(level > 0.0 && level < 1.0, "level", level, "the level of an interval is between 0 and 1")?;
+        let posterior =
+            Posterior { level, draws: self.draws.unwrap_or(Posterior::usual_draws(level)), seed: context.seed };
+        let classes = (closed == ClosedClasses::StayClosed).then(|| chain.classes()).transpose()?;
+        let holds_classes = classes.as_ref().is_some_and(|classes| !classes.is_irreducible());
+        let keys = keys_with_figures(C::keys(), &answer, chain)?;
+        let draws = Draws { chain: chain.clone(), classes, posterior, keys, share: context.share.clone(), ask };
+        if context.is_part() {
+            draws.intervals()?;
+            return Ok(answer);
+        }
+
+        let is_listed = self.is_asked() || chain.transition_count() <= UNASKED_TRANSITIONS;
+        let explain = move |_: &Answer, page: &mut Page| {
+            if !is_listed {
+                page.say("For so large a chain, intervals come only with `draws=999`.");
+                return Ok(());
+            }
+            let Posterior { draws, seed, .. } = posterior;
+            page.say(format!("The intervals are at {}, from {draws} draws with seed {seed}.", percent(level)));
+            page.say(match (unseen, holds_classes) {
+                (Unseen::Impossible, _) => "They take transitions that were never seen to be impossible.",
+                (_, true) => "They allow for transitions that were never seen, except out of a closed class.",
+                (_, false) => "They allow for transitions that were never seen.",
+            });
+            Ok(())
+        };
+        Ok(answer.with("intervals", is_listed, move || draws.intervals(), explain))
     }
 }
 
-/// The answer of `ask`, with `intervals` for its figures if the chain was fitted.
-pub fn with_intervals(
-    chain: &Chain,
-    uncertainty: Uncertainty,
-    ask: impl Fn(&Chain) -> Result<Answer> + Send + Sync + 'static,
-) -> Result<Answer> {
-    let answer = with_step(ask(chain)?, chain);
-    let Uncertainty { level, draws, seed, share } = uncertainty;
-    let is_asked = level.is_some() || draws.is_some();
-    if draws == Some(0) || (chain.fitted().is_none() && !is_asked) {
-        return Ok(answer);
-    }
-    let Some(unseen) = chain.fitted().map(|fitted| fitted.unseen) else {
-        return Err(Error::Invalid("intervals need a chain that `fit` saved as .json".into()));
-    };
-    let level = level.unwrap_or(0.95);
-    let posterior = Posterior { level, draws: draws.unwrap_or(Posterior::usual_draws(level)), seed };
-    let keys = keys_with_figures(&answer, chain)?;
-    // These answers name their figures by the closed classes, so no variant may open one.
-    let classes = ["Absorption", "Overview"].contains(&answer.name()).then(|| chain.classes()).transpose()?;
-    let holds_classes = classes.as_ref().is_some_and(|classes| !classes.is_irreducible());
-    let is_listed = is_asked || chain.transition_count() <= UNASKED_TRANSITIONS;
+/// One question, to be asked of many variants of a fitted chain.
+struct Draws<F> {
+    chain: Chain,
+    /// Classes that no variant may open.
+    classes: Option<Classes>,
+    posterior: Posterior,
+    keys: Vec<&'static str>,
+    share: Share,
+    ask: F,
+}
 
-    let chain = chain.clone();
-    let compute = move || {
-        let variants = posterior.variants(&chain, classes.as_ref())?;
-        let estimate = ask(&variants.get(0))?;
-        let shapes: Vec<Value> = keys.iter().map(|key| estimate.get(key)).collect::<Result<_>>()?;
+impl<F: Fn(&Chain) -> Result<Answer> + Sync> Draws<F> {
+    /// The intervals by key. A worker that has made only its part of the draws has none.
+    fn intervals(&self) -> Result<Value> {
+        let variants = self.posterior.variants(&self.chain, self.classes.as_ref())?;
+        let estimate = (self.ask)(&variants.get(0))?;
+        let shapes: Vec<Value> = self.keys.iter().map(|key| estimate.get(key)).collect::<Result<_>>()?;
         let sizes: Vec<usize> = shapes.iter().map(|shape| numbers(shape).len()).collect();
-        let figures = |variant: &Chain| figures_of(&ask(variant)?, &keys, &sizes);
-        let [lower, upper] = match &share {
-            Share::All => variants.ends(&variants.figures(0..variants.count(), figures)?)?,
-            Share::Part { rank, of } => {
-                let [first, end] = [*rank, rank + 1].map(|rank| variants.count() * rank / of);
-                return variants.figures(first..end, figures).map(Value::all);
-            }
-            Share::Made(figures) => variants.ends(figures)?,
-        };
+        let figures = |variant: &Chain| figures_of(&(self.ask)(variant)?, &self.keys, &sizes);
+        let spans = self.share.spans(variants.count(), |span| variants.figures(span, figures))?;
+        if let Share::Part(_) = self.share {
+            return Ok(Value::NULL);
+        }
+        let [lower, upper] = variants.ends(&spans.into_iter().flatten().collect::<Vec<_>>())?;
         let mut lower = lower.into_iter();
         let mut upper = upper.into_iter();
-        let mut intervals = vec![("level", level.into()), ("draws", posterior.draws.into()), ("seed", seed.into())];
-        for (&key, shape) in keys.iter().zip(&shapes) {
+        let Posterior { level, draws, seed } = self.posterior;
+        let mut intervals = vec![("level", level.into()), ("draws", draws.into()), ("seed", seed.into())];
+        for (&key, shape) in self.keys.iter().zip(&shapes) {
             let ends = [("lower", shaped(shape, &mut lower)), ("upper", shaped(shape, &mut upper))];
             intervals.push((key, Value::record(ends)));
         }
         Ok(Value::record(intervals))
-    };
-    let explain = move |_: &Answer, page: &mut Page| {
-        if !is_listed {
-            page.say("For so large a chain, intervals come only with `draws=999`.");
-            return Ok(());
-        }
-        page.say(format!("The intervals are at {}, from {} draws with seed {seed}.", percent(level), posterior.draws));
-        page.say(match (unseen, holds_classes) {
-            (Unseen::Impossible, _) => "They take transitions that were never seen to be impossible.",
-            (_, true) => "They allow for transitions that were never seen, except out of a closed class.",
-            (_, false) => "They allow for transitions that were never seen.",
-        });
-        Ok(())
-    };
-    Ok(answer.with("intervals", is_listed, compute, explain))
+    }
 }
 
-fn keys_with_figures(answer: &Answer, chain: &Chain) -> Result<Vec<&'static str>> {
-    let mut keys: Vec<&str> = KEYS.into_iter().filter(|&key| answer.listed().any(|own| own == key)).collect();
-    if keys.contains(&"distributions") {
-        match chain.classes()?.closed().len() {
-            1 => keys.insert(0, "distribution"),
-            count if count * chain.size() > MOST_SHARES => keys.retain(|&key| key != "distributions"),
-            _ => {}
+fn keys_with_figures(keys: Vec<Key>, answer: &Answer, chain: &Chain) -> Result<Vec<&'static str>> {
+    let mut names = Vec::new();
+    for key in keys {
+        let is_too_large = key.shape == Shape::Laws && {
+            let laws = chain.classes()?.closed().len();
+            laws > 1 && laws * chain.size() > MOST_SHARES
+        };
+        if key.shape.holds_figures() && !is_too_large && answer.stored().any(|own| own == key.name) {
+            names.push(key.name);
         }
     }
-    Ok(keys)
+    Ok(names)
 }
 
 /// A variant's figures, as many for each key as the estimate has. They are undefined where its classes are so

@@ -1,11 +1,11 @@
 //! Kemeny's commands. Each is one struct of options, which the command line, Python and Rust all fill in and run.
 //!
 //! ```
-//! use kemeny_commands::commands::hit::Hit;
+//! use kemeny_commands::commands::hit::{Hit, PassageOptions};
 //! use kemeny_commands::{Command, Context};
 //!
 //! let chain = kemeny::Chain::from_rows(&[[0.75, 0.25], [0.5, 0.5]])?;
-//! let hit = Hit { chain: chain.into(), target: vec!["1".into()], ..Hit::default() };
+//! let hit = Hit { chain: chain.into(), passage: PassageOptions::to(["1"]), ..Hit::default() };
 //! let answer = hit.run(&Context::default())?;
 //! assert_eq!(answer.get("mean")?.to_string(), "0: 4, 1: 0");
 //! # Ok::<(), kemeny_io::Error>(())

@@ -1,15 +1,14 @@
 //! Steps in the units of the data that a chain was fitted to.
 
 use kemeny::{StepLength, StepUnit};
-
-use crate::Value;
+use kemeny_report::Value;
 
 fn amount(count: &Value, noun: &str) -> String {
     format!("{count} {noun}{}", if count.to_string() == "1" { "" } else { "s" })
 }
 
 /// `14.2 months`, `3.1 events`, `8 years or 4 steps`, or `5 steps` if nothing more is known.
-pub(super) fn duration(steps: &Value, length: Option<StepLength>) -> String {
+pub(crate) fn duration(steps: &Value, length: Option<StepLength>) -> String {
     let Some(length) = length else { return amount(steps, "step") };
     let (count, unit) = length.in_words();
     if count != 1.0 && steps.to_f64().is_finite() {
@@ -21,7 +20,7 @@ pub(super) fn duration(steps: &Value, length: Option<StepLength>) -> String {
 }
 
 /// The sentence that says what a step is.
-pub(super) fn one_step(length: StepLength) -> String {
+pub(crate) fn one_step(length: StepLength) -> String {
     let (count, unit) = length.in_words();
     match length {
         StepLength::EVENT => "One step is one event, however long it takes.".into(),

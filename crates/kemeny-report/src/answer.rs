@@ -21,6 +21,7 @@ pub struct Answer {
     fields: Vec<Field>,
     layout: Layout,
     drawings: Vec<Draw>,
+    spelling: fn(&str) -> String,
 }
 
 struct Field {
@@ -35,6 +36,8 @@ enum Kind {
     Listed,
     /// Given only when asked for by name, since it may be dear or may not exist.
     OnRequest,
+    /// Not printed, but part of a result that is stored.
+    Aside,
     /// Listed, and never kept: it is large, or changes as other values are computed.
     Live,
 }
@@ -52,7 +55,22 @@ impl Answer {
 
     /// The names of the values that the command prints.
     pub fn listed(&self) -> impl Iterator<Item = &'static str> + '_ {
+        self.fields.iter().filter(|field| matches!(field.kind, Kind::Listed | Kind::Live)).map(|field| field.key)
+    }
+
+    /// The names of the values that a stored result has: those that are printed, and those that are set aside.
+    pub fn stored(&self) -> impl Iterator<Item = &'static str> + '_ {
         self.fields.iter().filter(|field| field.kind != Kind::OnRequest).map(|field| field.key)
+    }
+
+    /// Whether it depends on a seed.
+    pub fn is_random(&self) -> bool {
+        self.listed().any(|key| key == "seed" || key == "intervals")
+    }
+
+    /// The same answer, whose page writes the options that it mentions as `spelling` does.
+    pub fn spelled(self, spelling: fn(&str) -> String) -> Self {
+        Self { spelling, ..self }
     }
 
     /// One value.
@@ -67,7 +85,7 @@ impl Answer {
     }
 
     /// Several values.
-    pub(crate) fn all<const N: usize>(&self, keys: [&str; N]) -> Result<[Value; N]> {
+    pub fn all<const N: usize>(&self, keys: [&str; N]) -> Result<[Value; N]> {
         let values = keys.map(|key| self.get(key));
         values.iter().try_for_each(|value| value.as_ref().map(drop).map_err(Error::clone))?;
         Ok(values.map(|value| value.unwrap_or(Value::NULL)))
@@ -89,6 +107,7 @@ impl Answer {
                 1.05 * bound.to_f64()
             ));
         }
+        page.respell(self.spelling);
         Ok(page)
     }
 
@@ -98,12 +117,12 @@ impl Answer {
     }
 
     /// The intervals of a key, if the chain was fitted.
-    pub(crate) fn intervals(&self, key: &str) -> Result<Value> {
+    pub fn intervals(&self, key: &str) -> Result<Value> {
         Ok(self.if_asked("intervals")?.map_or(Value::NULL, |intervals| intervals.field(key)))
     }
 
     /// An interval as a remark within a sentence, or nothing if `ends` is null.
-    pub(crate) fn remark_on(&self, ends: &Value) -> Result<String> {
+    pub fn remark_on(&self, ends: &Value) -> Result<String> {
         let range = Value::range(&ends.field("lower"), &ends.field("upper"));
         if range.is_null() {
             return Ok(String::new());
@@ -112,7 +131,7 @@ impl Answer {
     }
 
     /// The same answer with one more value, and whatever `show` then adds to its page.
-    pub(crate) fn with(
+    pub fn with(
         mut self,
         key: &'static str,
         is_asked: bool,
@@ -129,13 +148,13 @@ impl Answer {
     }
 
     /// One value, if the question called for it.
-    pub(crate) fn if_asked(&self, key: &str) -> Result<Option<Value>> {
+    pub fn if_asked(&self, key: &str) -> Result<Option<Value>> {
         self.listed().any(|listed| listed == key).then(|| self.get(key)).transpose()
     }
 }
 
 /// Gathers an answer's values from one of the core's results.
-pub(crate) struct Builder<T> {
+pub struct Builder<T> {
     subject: Arc<T>,
     method: &'static str,
     fields: Vec<Field>,
@@ -143,11 +162,13 @@ pub(crate) struct Builder<T> {
 }
 
 impl<T: Send + Sync + 'static> Builder<T> {
+    /// An answer with no values yet, about this result.
     pub fn new(subject: T) -> Self {
         let method = "A figure with a standard error is estimated from random draws. The others come from closed forms or the solver.";
         Self { subject: Arc::new(subject), method, fields: Vec::with_capacity(12), drawings: Vec::new() }
     }
 
+    /// The result, to be shared with a value that is computed later.
     pub fn subject(&self) -> Arc<T> {
         self.subject.clone()
     }
@@ -167,6 +188,7 @@ impl<T: Send + Sync + 'static> Builder<T> {
         });
     }
 
+    /// A value that the command prints.
     pub fn add<V: Into<Value>>(
         &mut self,
         key: &'static str,
@@ -189,6 +211,15 @@ impl<T: Send + Sync + 'static> Builder<T> {
         compute: impl Fn(&T) -> Result<V> + Send + Sync + 'static,
     ) {
         self.push(key, if is_asked { Kind::Listed } else { Kind::OnRequest }, compute);
+    }
+
+    /// A value that is not printed, though it is cheap and certain to exist.
+    pub fn aside<V: Into<Value>>(
+        &mut self,
+        key: &'static str,
+        compute: impl Fn(&T) -> Result<V> + Send + Sync + 'static,
+    ) {
+        self.push(key, Kind::Aside, compute);
     }
 
     /// Says how the figures are found.
@@ -215,12 +246,20 @@ impl<T: Send + Sync + 'static> Builder<T> {
         self.push("accuracy", Kind::Live, accuracy);
     }
 
+    /// The answer, of the kind that `name` says. `layout` makes its page.
     pub fn finish(
         self,
         name: &'static str,
         layout: impl Fn(&T, &Answer) -> Result<Page> + Send + Sync + 'static,
     ) -> Answer {
         let Self { subject, method, fields, drawings } = self;
-        Answer { name, method, fields, drawings, layout: Box::new(move |answer| layout(&subject, answer)) }
+        Answer {
+            name,
+            method,
+            fields,
+            drawings,
+            spelling: str::to_owned,
+            layout: Box::new(move |answer| layout(&subject, answer)),
+        }
     }
 }

@@ -1,23 +1,25 @@
-//! What every front end shows of a result.
+//! A result as named values and a page, and those in each medium. It computes nothing itself.
 //!
-//! Each function in [`answers`] asks the core a question and returns an [`Answer`]: named values, which are the JSON
-//! keys and the Python attributes, and a [`Page`] of sentences and tables for a person.
+//! A [`Builder`] gathers an [`Answer`] from one of the core's results. The answer's values are the JSON keys and the Python
+//! attributes, its [`Page`] has sentences and tables for a person, and [`render`] writes either.
 //!
 //! ```
+//! use kemeny_report::{Builder, Page};
+//!
 //! let chain = kemeny::Chain::from_rows(&[[0.75, 0.25], [0.5, 0.5]])?;
-//! let answer = kemeny_report::answers::analyze(&chain)?;
+//! let mut answer = Builder::new(chain.stationary()?);
+//! answer.add("return_time", |stationary| Ok(stationary.return_time()));
+//! let answer = answer.finish("Stationary", |_, _| Ok(Page::saying("The chain has one stationary law.")));
 //! assert_eq!(answer.get("return_time")?.to_string(), "0: 1.5, 1: 3");
-//! assert!(kemeny_report::render::plot(&answer)?.starts_with("<svg"));
 //! # Ok::<(), kemeny::Error>(())
 //! ```
 
 mod answer;
-pub mod answers;
 mod page;
-mod pictures;
+pub mod pictures;
 pub mod render;
 mod value;
 
-pub use answer::Answer;
+pub use answer::{Answer, Builder};
 pub use page::{Grid, Page, Part};
-pub use value::{List, Value};
+pub use value::{List, Value, percent};

@@ -11,7 +11,7 @@ pub struct Page {
     /// The part that `--csv` prints.
     main: Option<usize>,
     /// What the tables show, for a report, in which they come later.
-    pub(crate) highlights: Vec<String>,
+    pub highlights: Vec<String>,
 }
 
 /// One piece of a page.
@@ -23,7 +23,8 @@ pub enum Part {
 }
 
 impl Page {
-    pub(crate) fn saying(sentence: impl AsRef<str>) -> Self {
+    /// A page that begins with this sentence.
+    pub fn saying(sentence: impl AsRef<str>) -> Self {
         let mut page = Self::default();
         page.say(sentence);
         page
@@ -42,8 +43,16 @@ impl Page {
         Some(grid)
     }
 
+    pub(crate) fn respell(&mut self, spelling: fn(&str) -> String) {
+        for part in &mut self.parts {
+            if let Part::Paragraph(text) = part {
+                *text = spelling(text);
+            }
+        }
+    }
+
     /// Adds a sentence to the paragraph under way.
-    pub(crate) fn say(&mut self, sentence: impl AsRef<str>) {
+    pub fn say(&mut self, sentence: impl AsRef<str>) {
         match self.parts.last_mut() {
             Some(Part::Paragraph(text)) => text.extend([if text.is_empty() { "" } else { " " }, sentence.as_ref()]),
             _ => self.begin(sentence),
@@ -51,18 +60,18 @@ impl Page {
     }
 
     /// Begins a paragraph.
-    pub(crate) fn begin(&mut self, sentence: impl AsRef<str>) {
+    pub fn begin(&mut self, sentence: impl AsRef<str>) {
         self.parts.push(Part::Paragraph(sentence.as_ref().into()));
     }
 
     /// Adds a table. The first is the main one.
-    pub(crate) fn show(&mut self, grid: Grid) {
+    pub fn show(&mut self, grid: Grid) {
         self.main.get_or_insert(self.parts.len());
         self.parts.push(Part::Grid(grid));
     }
 
     /// Adds a table as the main one.
-    pub(crate) fn feature(&mut self, grid: Grid) {
+    pub fn feature(&mut self, grid: Grid) {
         self.main = None;
         self.show(grid);
     }
@@ -93,31 +102,32 @@ enum Indices {
 }
 
 impl Grid {
-    pub(crate) fn new(rows: usize) -> Self {
+    /// A table with so many rows, and no columns yet.
+    pub fn new(rows: usize) -> Self {
         Self { indices: Indices::All(rows), columns: Vec::new(), interval_ends: Vec::new(), rank: None }
     }
 
     /// A row for each state, beginning with its label.
-    pub(crate) fn by_state(heading: &str, states: &States) -> Self {
+    pub fn by_state(heading: &str, states: &States) -> Self {
         let labels = states.clone();
         Self::new(states.len())
             .column(heading, Value::list(states.len(), move |state| Value::State(labels.clone(), state)))
     }
 
     /// A row for each of 0, 1, …, with the series' value there.
-    pub(crate) fn of_series(heading: &str, name: &str, series: Value) -> Self {
+    pub fn of_series(heading: &str, name: &str, series: Value) -> Self {
         let rows = if let Value::Series(numbers) = &series { numbers.len() } else { 0 };
         Self::new(rows).column(heading, Value::list(rows, |index| index)).column(name, series)
     }
 
     /// Adds a column, from a value that has a part for each row.
-    pub(crate) fn column(mut self, heading: &str, values: impl Into<Value>) -> Self {
+    pub fn column(mut self, heading: &str, values: impl Into<Value>) -> Self {
         self.columns.push(Column { headings: vec![heading.into()], values: values.into(), is_range: false });
         self
     }
 
     /// Adds the intervals of the column or table that was added last, unless `ends` is null.
-    pub(crate) fn intervals(mut self, ends: Value) -> Self {
+    pub fn intervals(mut self, ends: Value) -> Self {
         let lower = ends.field("lower");
         let upper = ends.field("upper");
         let Some(last) = self.columns.pop_if(|_| !lower.is_null()) else { return self };
@@ -140,7 +150,7 @@ impl Grid {
     }
 
     /// Adds a column for one of an answer's values and its intervals, if the question called for it.
-    pub(crate) fn key(self, heading: &str, answer: &Answer, key: &str) -> Result<Self> {
+    pub fn key(self, heading: &str, answer: &Answer, key: &str) -> Result<Self> {
         Ok(match answer.if_asked(key)? {
             Some(values) => self.column(heading, values).intervals(answer.intervals(key)?),
             None => self,
@@ -148,30 +158,32 @@ impl Grid {
     }
 
     /// Adds a column for each of these fields, from a value that has a record for each row.
-    pub(crate) fn fields(self, records: &Value, names: &[&'static str]) -> Self {
+    pub fn fields(self, records: &Value, names: &[&'static str]) -> Self {
         names.iter().fold(self, |grid, &name| {
             let records = records.clone();
             grid.column(&name.replace('_', " "), Value::list(usize::MAX, move |row| records.part(row).field(name)))
         })
     }
 
-    pub(crate) fn column_if(self, heading: &str, values: Option<impl Into<Value>>) -> Self {
+    /// Adds a column if there are values for it.
+    pub fn column_if(self, heading: &str, values: Option<impl Into<Value>>) -> Self {
         values.into_iter().fold(self, |grid, values| grid.column(heading, values))
     }
 
     /// Adds a column for each of a table's, headed by its label after `prefix`.
-    pub(crate) fn columns(mut self, prefix: &str, table: Table) -> Self {
+    pub fn columns(mut self, prefix: &str, table: Table) -> Self {
         let headings = table.columns().labels().map(|label| format!("{prefix}{label}")).collect();
         self.columns.push(Column { headings, values: table.into(), is_range: false });
         self
     }
 
     /// Keeps the rows of these indices.
-    pub(crate) fn only(self, indices: Vec<usize>) -> Self {
+    pub fn only(self, indices: Vec<usize>) -> Self {
         Self { indices: Indices::Some(indices), ..self }
     }
 
-    pub(crate) fn ranked_by(self, values: impl Into<Value>) -> Self {
+    /// Says which rows to keep if the table is cut: those where these values are largest.
+    pub fn ranked_by(self, values: impl Into<Value>) -> Self {
         Self { rank: Some(values.into()), ..self }
     }
 

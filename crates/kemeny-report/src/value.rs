@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use kemeny::{Accuracy, Estimate, Figures, Number, Outcome, States, Table, Wide};
+use kemeny::mcmc::Diagnosed;
+use kemeny::{Accuracy, Estimate, Figures, Meeting, Number, Outcome, States, Table, Wide};
 
 /// One value. Cloning is cheap, and large ones are views of the core's results.
 #[derive(Clone)]
@@ -53,31 +54,34 @@ impl Value {
     /// No value.
     pub const NULL: Self = Self::Number(Number::Undefined);
 
-    pub(crate) fn list<T: Into<Self>>(len: usize, item: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
+    /// A list whose items are made as they are read.
+    pub fn list<T: Into<Self>>(len: usize, item: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
         Self::List(List { len, item: Arc::new(move |index| item(index).into()) })
     }
 
-    pub(crate) fn by_state<T: Into<Self>>(states: &States, item: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
+    /// A value for each state, made as it is read.
+    pub fn by_state<T: Into<Self>>(states: &States, item: impl Fn(usize) -> T + Send + Sync + 'static) -> Self {
         Self::ByState(states.clone(), List { len: states.len(), item: Arc::new(move |state| item(state).into()) })
     }
 
-    pub(crate) fn all<T: Into<Self> + Clone + Send + Sync + 'static>(items: Vec<T>) -> Self {
+    /// A list of these items.
+    pub fn all<T: Into<Self> + Clone + Send + Sync + 'static>(items: Vec<T>) -> Self {
         Self::list(items.len(), move |rank| items[rank].clone())
     }
 
     /// A count in all its digits, if it is whole and a double has them.
-    pub(crate) fn count(count: f64) -> Self {
+    pub fn count(count: f64) -> Self {
         if count.fract() == 0.0 && (0.0..1e15).contains(&count) { Self::Count(count as u64) } else { count.into() }
     }
 
     /// A record's field.
-    pub(crate) fn field(&self, name: &str) -> Self {
+    pub fn field(&self, name: &str) -> Self {
         let Self::Record(fields) = self else { return Self::NULL };
         fields.iter().find(|(key, _)| key == name).map_or(Self::NULL, |(_, value)| value.clone())
     }
 
     /// The nearest double to a number or an estimate, and otherwise NaN.
-    pub(crate) fn to_f64(&self) -> f64 {
+    pub fn to_f64(&self) -> f64 {
         match self {
             Self::Count(count) => *count as f64,
             Self::Number(number) => number.to_f64(),
@@ -86,22 +90,24 @@ impl Value {
         }
     }
 
-    pub(crate) fn states(states: &States, members: Vec<usize>) -> Self {
+    /// A list of some of the states.
+    pub fn states(states: &States, members: Vec<usize>) -> Self {
         let states = states.clone();
         Self::list(members.len(), move |rank| Self::State(states.clone(), members[rank]))
     }
 
-    pub(crate) fn record<K: Into<Cow<'static, str>>>(fields: impl IntoIterator<Item = (K, Self)>) -> Self {
+    /// Values by name.
+    pub fn record<K: Into<Cow<'static, str>>>(fields: impl IntoIterator<Item = (K, Self)>) -> Self {
         Self::Record(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
     }
 
     /// Whether there is no value.
-    pub(crate) fn is_null(&self) -> bool {
+    pub fn is_null(&self) -> bool {
         matches!(self, Self::Number(Number::Undefined))
     }
 
     /// The `lower` and `upper` of an interval, each narrowed to one of its fields.
-    pub(crate) fn within(&self, name: &str) -> Self {
+    pub fn within(&self, name: &str) -> Self {
         if self.is_null() {
             return Self::NULL;
         }
@@ -109,7 +115,7 @@ impl Value {
     }
 
     /// An interval as a person reads it, in three digits or as many more as tell its ends apart.
-    pub(crate) fn range(lower: &Self, upper: &Self) -> Self {
+    pub fn range(lower: &Self, upper: &Self) -> Self {
         if lower.is_null() || upper.is_null() {
             return Self::NULL;
         }
@@ -128,7 +134,7 @@ impl Value {
     }
 
     /// One state's figure, or one field or item by its rank.
-    pub(crate) fn part(&self, index: usize) -> Self {
+    pub fn part(&self, index: usize) -> Self {
         match self {
             Self::Figures(figures) => figures.get(index).into(),
             Self::Table(table) => table.row(index).into(),
@@ -140,7 +146,8 @@ impl Value {
     }
 }
 
-pub(crate) fn percent(share: f64) -> String {
+/// A share as a percentage, such as `95%`.
+pub fn percent(share: f64) -> String {
     format!("{}%", Wide::from(100.0 * share).rounded(12))
 }
 
@@ -212,6 +219,17 @@ values_from! {
     table: Table => Self::Table(table),
     numbers: Vec<Number> => Self::Series(numbers.into()),
     estimate: Estimate => Self::record([("mean", estimate.mean.into()), ("standard_error", estimate.standard_error.into())]),
+    figure: Diagnosed => Self::record([
+        ("mean", figure.estimate.mean.into()),
+        ("standard_error", figure.estimate.standard_error.into()),
+        ("ess", figure.ess.into()),
+        ("r_hat", figure.r_hat.into()),
+    ]),
+    meeting: Meeting => match meeting {
+        Meeting::Solved(number) => number.into(),
+        Meeting::Estimated(estimate) => estimate.into(),
+        Meeting::Unknown => Self::NULL,
+    },
     outcome: Outcome => Self::record([
         ("probability", outcome.probability.into()),
         ("mean", outcome.mean.into()),

@@ -1,28 +1,85 @@
-//! `absorb`
+//! Which closed class a chain ends in, and when.
 
 use kemeny::{Absorption, Chain, Number, Result, Start, Table};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::described;
-use super::units::duration;
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use crate::inputs::{ChainInput, Input, StartOptions, Values};
+use crate::intervals::{ClosedClasses, FITTED_KEYS};
+use crate::key::ACCURACY;
+use crate::units::duration;
+use crate::words::described;
+use crate::{Command, Context, Key, Options, Shape, Uncertainty};
 
 /// With a start, the table for all starts is listed only up to this many entries.
 const MAX_UNASKED: usize = 10_000_000;
 
-/// What is wanted besides the end and its time.
-#[derive(Clone, Default)]
-pub struct AbsorbQuestion {
-    /// For the visits and the figures from there.
-    pub start: Option<Start>,
-    /// For the total reward until the end.
-    pub rewards: Option<Vec<Number>>,
+/// Find which closed class the chain ends in, and when
+#[derive(Options)]
+pub struct Absorb {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+    /// Where it starts.
+    #[option(group)]
+    pub start: StartOptions,
+    /// Give the total reward until the end, from a reward for each state
+    pub reward: Option<Input<Values>>,
+    /// How its intervals are found, if it was fitted.
+    #[option(group)]
+    pub uncertainty: Uncertainty,
 }
 
-/// Which closed class the chain ends in, and when.
-pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
-    let AbsorbQuestion { start, rewards } = question;
+/// The keys that an overview has too.
+pub(super) const END_KEYS: [Key; 3] = [
+    Key::new(
+        "probability",
+        Shape::Table,
+        "The chance of each end, by start and then by the first state of each closed class. With a start, it is printed only up to 1e7 entries",
+    ),
+    Key::new("mean", Shape::Figures, "The mean time until a closed class is entered, by start"),
+    Key::new("variance", Shape::Figures, "The variance of the time until a closed class is entered, by start"),
+];
+
+impl Command for Absorb {
+    const NAME: &'static str = "absorb";
+    const EXAMPLE: &'static str = "absorb examples/ratings.csv --start BBB";
+    const RESULT: &'static str = "Absorption";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let own = [
+            Key::new("reward", Shape::Figures, "The mean total reward until the end, by start").needs("`reward`"),
+            Key::new("visits", Shape::Figures, "The mean steps in each transient state, step 0 included")
+                .needs("`start` or `initial`"),
+            Key::new(
+                "from_start",
+                Shape::Nested,
+                "The `probability` of each end, and the `mean` and `variance` of the time, from the start",
+            )
+            .needs("`start` or `initial`"),
+            ACCURACY,
+        ];
+        [&END_KEYS[..], &own, &FITTED_KEYS].concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let chain = self.chain.read(context)?;
+        let start = self.start.resolve(&chain, &self.chain, context)?;
+        let rewards = self.chain.values(&self.reward, &chain, context)?;
+        let ask = move |chain: &Chain| absorb(chain, start.clone(), rewards.clone());
+        Ok(self.uncertainty.around::<Self>(&chain, ClosedClasses::StayClosed, context, ask)?)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.chain.is_small()
+    }
+
+    fn has_parts(&self) -> bool {
+        self.chain.is_fitted()
+    }
+}
+
+fn absorb(chain: &Chain, start: Option<Start>, rewards: Option<Vec<Number>>) -> Result<Answer> {
     let absorption = chain.absorb()?;
     let lists_table =
         start.is_none() || chain.size().saturating_mul(absorption.ends().len()) <= MAX_UNASKED.max(2 * chain.size());
@@ -33,7 +90,8 @@ pub fn absorb(chain: &Chain, question: AbsorbQuestion) -> Result<Answer> {
     if let Some(rewards) = rewards {
         answer.add("reward", move |absorption| absorption.reward(&rewards));
     }
-    if let Some((start, same)) = start.clone().zip(start.clone()) {
+    if let Some(start) = start.clone() {
+        let same = start.clone();
         answer.add("visits", move |absorption| absorption.visits(&same));
         answer.add("from_start", move |absorption| {
             let chances = absorption.probability_from(&start)?;

@@ -1,14 +1,62 @@
-//! `analyze`
+//! What kind of chain this is, and the figures that matter for that kind.
 
 use kemeny::{Absorption, Chain, Overview, Result};
+use kemeny_report::{Answer, Builder, Page, Value, pictures};
 
-use super::{absorb, classes, counted, stationary};
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Page};
+use super::{absorb, classes, stationary};
+use crate::inputs::ChainInput;
+use crate::intervals::{ClosedClasses, FITTED_KEYS};
+use crate::key::ACCURACY;
+use crate::words::counted;
+use crate::{Command, Context, Key, Options, Shape, Uncertainty};
 
-/// What kind of chain this is, and the figures that matter for that kind.
-pub fn analyze(chain: &Chain) -> Result<Answer> {
+/// Say what kind of chain this is, and give the figures that matter for that kind
+#[derive(Options)]
+pub struct Analyze {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+    /// How its intervals are found, if it was fitted.
+    #[option(group)]
+    pub uncertainty: Uncertainty,
+}
+
+/// The keys that say how large a chain is.
+pub(super) const SIZE_KEYS: [Key; 2] = [
+    Key::new("states", Shape::Count, "How many states the chain has"),
+    Key::new("transitions", Shape::Count, "How many transitions the chain has"),
+];
+
+impl Command for Analyze {
+    const NAME: &'static str = "analyze";
+    const EXAMPLE: &'static str = "analyze examples/ratings.csv";
+    const RESULT: &'static str = "Overview";
+    type Output = Answer;
+    const ALIAS: Option<&'static str> = Some("analyse");
+
+    fn keys() -> Vec<Key> {
+        let kemeny =
+            stationary::KEMENY_CONSTANT.needs("an irreducible chain of up to 1,000 states, or 30 in fractions");
+        let ends = absorb::END_KEYS.map(|key| key.needs("a transient state"));
+        [&SIZE_KEYS[..], &classes::STRUCTURE_KEYS, &stationary::LAW_KEYS, &[kemeny], &ends, &[ACCURACY], &FITTED_KEYS]
+            .concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let chain = self.chain.read(context)?;
+        Ok(self.uncertainty.around::<Self>(&chain, ClosedClasses::StayClosed, context, analyze)?)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.chain.is_small()
+    }
+
+    fn has_parts(&self) -> bool {
+        self.chain.is_fitted()
+    }
+}
+
+fn analyze(chain: &Chain) -> Result<Answer> {
     let mut answer = Builder::new(chain.analyze()?);
     let overview = answer.subject();
     answer.add("states", |overview| Ok(overview.chain.size()));
@@ -89,5 +137,5 @@ fn page(overview: &Overview, answer: &Answer) -> Result<Page> {
 /// A sentence that ends in the state with the highest figure.
 fn highest(opening: &str, figures: &kemeny::Figures) -> Option<String> {
     let (state, figure) = figures.entries().max_by(|a, b| a.1.to_f64().total_cmp(&b.1.to_f64()).then(b.0.cmp(&a.0)))?;
-    Some(format!("{opening} '{}': {}.", figures.states().label(state), crate::Value::from(figure)))
+    Some(format!("{opening} '{}': {}.", figures.states().label(state), Value::from(figure)))
 }

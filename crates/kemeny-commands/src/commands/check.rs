@@ -1,12 +1,67 @@
-//! `check`
+//! The properties of a PRISM model.
+
+use std::path::PathBuf;
 
 use kemeny::Figures;
-use kemeny_prism::{Checked, Found, Printed, Verdict};
+use kemeny_prism::{Checked, Found, Model, Printed, Text, Verdict};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::counted;
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use super::analyze::SIZE_KEYS;
+use crate::inputs::{Constants, prism_text};
+use crate::key::ACCURACY;
+use crate::words::counted;
+use crate::{Command, Context, Key, Options, Shape};
+
+/// Build a PRISM model, and answer its properties
+#[derive(Options)]
+pub struct Check {
+    /// The file of a dtmc in the PRISM language
+    #[option(required, positional, value = "MODEL")]
+    pub model: PathBuf,
+    /// A file of properties
+    #[option(positional, value = "PROPERTIES")]
+    pub properties: Option<PathBuf>,
+    /// A property, such as `P=? [ F "full" ]`
+    #[option(value = "TEXT")]
+    pub property: Vec<String>,
+    /// The model's constants
+    #[option(value = "A=1,B=2", alias = "const")]
+    pub set: Constants,
+}
+
+impl Command for Check {
+    const NAME: &'static str = "check";
+    const EXAMPLE: &'static str = "check examples/queue.prism examples/queue.props --set size=20";
+    const RESULT: &'static str = "Checked";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let results = Key::new(
+            "results",
+            Shape::List,
+            "For each property, its `name`, `value` and `accuracy`, and anything that it `printed`",
+        );
+        [&SIZE_KEYS[..], &[results, ACCURACY]].concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let source = context.open(&self.model)?;
+        let mut properties = Vec::new();
+        if let Some(path) = &self.properties {
+            if !path.exists() && path.to_string_lossy().contains('[') {
+                return Err(kemeny_io::Error::new(
+                    "`properties` is a file's name; give a property's text with `property`",
+                ));
+            }
+            properties.push(prism_text(&context.open(path)?)?);
+        }
+        properties.extend(self.property.iter().map(|text| Text::new("the property", text)));
+        let model = Model::new(&prism_text(&source)?, &self.set.0, &properties)?;
+        let checked = model.check(context.exact, &context.settings)?;
+        context.notify(source.name(), checked.notices.clone());
+        Ok(check(checked))
+    }
+}
 
 fn by_state(printed: &Printed) -> Value {
     let values = printed.values.clone();
@@ -30,8 +85,7 @@ fn record(Found { name, value, accuracy, printed }: &Found) -> Value {
     Value::record(fields)
 }
 
-/// The results of a model's properties.
-pub fn check(checked: Checked) -> Answer {
+fn check(checked: Checked) -> Answer {
     let mut answer = Builder::new(checked);
     answer.add("states", |checked| Ok(checked.chain.size()));
     answer.add("transitions", |checked| Ok(checked.chain.transition_count()));

@@ -1,14 +1,57 @@
-//! `classes`
+//! A chain's communicating classes, with their periods.
 
 use kemeny::{Chain, Class, Classes, Result};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::counted;
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use crate::inputs::ChainInput;
+use crate::words::counted;
+use crate::{Command, Context, Key, Options, Shape};
 
-/// The communicating classes, with their periods.
-pub fn classes(chain: &Chain) -> Result<Answer> {
+/// List the communicating classes, closed or transient, with their periods
+#[derive(Options)]
+pub struct Classify {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+}
+
+/// The keys that an overview has too.
+pub(super) const STRUCTURE_KEYS: [Key; 4] = [
+    Key::new("irreducible", Shape::Flag, "Whether every state leads to every other"),
+    Key::new("ergodic", Shape::Flag, "Whether the chain is irreducible and has no period"),
+    Key::new(
+        "classes",
+        Shape::List,
+        "For each class, by first state: its `states`, whether it is `recurrent`, its `period`, and its `cyclic_classes` if it is periodic",
+    ),
+    Key::new("absorbing", Shape::States, "The states that are never left"),
+];
+
+impl Command for Classify {
+    const NAME: &'static str = "classes";
+    const EXAMPLE: &'static str = "classes examples/ratings.csv";
+    const RESULT: &'static str = "Classes";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let order = Key::new(
+            "canonical_order",
+            Shape::States,
+            "The closed classes, and then each transient class after those that it leads to",
+        );
+        [&STRUCTURE_KEYS[..], &[order]].concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        Ok(classes(&self.chain.read(context)?)?)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.chain.is_small()
+    }
+}
+
+fn classes(chain: &Chain) -> Result<Answer> {
     let mut answer = Builder::new(chain.classes()?);
     add_structure(&mut answer, |classes| classes);
     answer.add("canonical_order", |classes| Ok(Value::states(classes.states(), classes.canonical_order())));
@@ -25,7 +68,9 @@ pub fn classes(chain: &Chain) -> Result<Answer> {
                 .take(9)
                 .map(|group| format!("{{{}}}", Value::states(classes.states(), group)))
                 .collect();
-            shown.iter_mut().skip(8).for_each(|ninth| *ninth = "...".into());
+            if let Some(ninth) = shown.get_mut(8) {
+                *ninth = "...".into();
+            }
             page.begin(format!(
                 "The class of '{}' moves in turn through {}.",
                 classes.states().label(class.first()),
@@ -45,7 +90,7 @@ pub(super) fn add_structure<T: Send + Sync + 'static>(answer: &mut Builder<T>, o
 
 fn by_class<V: Into<Value> + 'static>(classes: &Classes, value: fn(&Classes, Class) -> V) -> Value {
     let classes = classes.clone();
-    Value::list(classes.count(), move |rank| value(&classes, classes.get(rank)))
+    Value::list(classes.count(), move |index| value(&classes, classes.get(index)))
 }
 
 fn members(classes: &Classes, class: Class) -> Value {

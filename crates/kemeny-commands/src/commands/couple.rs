@@ -1,40 +1,66 @@
-//! `couple`
+//! When two independent copies of a chain first meet.
 
-use kemeny::{Chain, Coupling, Meeting, Number, Result};
+use kemeny::{Chain, Coupling, Number, Result};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::fitted::with_step;
-use super::units::duration;
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use crate::fitted::{STEP, with_step};
+use crate::inputs::ChainInput;
+use crate::key::{ACCURACY, SEED};
+use crate::units::duration;
+use crate::{Command, Context, Key, Kind, Options, Place, Shape};
 
-/// Two starts, and what is wanted besides the mean meeting time.
-#[derive(Clone, Copy)]
-pub struct CoupleQuestion {
-    /// Where the two copies begin.
-    pub starts: [usize; 2],
-    /// For the chance that they have not met by this step.
+/// Find when two independent copies of the chain first meet
+#[derive(Options)]
+pub struct Couple {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+    /// Where one copy begins
+    #[option(required, kind = Kind::State, python = Place::Positional)]
+    pub start: String,
+    /// Where the other copy begins
+    #[option(required, kind = Kind::State, python = Place::Positional)]
+    pub other: String,
+    /// Give the chance that they have not met by this step
+    #[option(value = "T")]
     pub at: Option<u64>,
-    /// For the law of the meeting time up to this step.
+    /// Give the chance of first meeting at each step up to this one
     pub horizon: Option<usize>,
-    /// For a chain too large to solve for pairs.
-    pub seed: u64,
 }
 
-impl From<Meeting> for Value {
-    fn from(figure: Meeting) -> Self {
-        match figure {
-            Meeting::Solved(number) => number.into(),
-            Meeting::Estimated(estimate) => estimate.into(),
-            Meeting::Unknown => Self::NULL,
-        }
+impl Command for Couple {
+    const NAME: &'static str = "couple";
+    const EXAMPLE: &'static str = "couple model:weather --start dry --other wet --at 3";
+    const RESULT: &'static str = "Coupling";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        vec![
+            Key::new("mean", Shape::Varies, "The mean meeting time, as a figure or, for a large chain, an estimate"),
+            Key::new(
+                "apart",
+                Shape::Varies,
+                "The chance that the copies have not met, which bounds the distance between their laws",
+            )
+            .needs("`at`"),
+            Key::new("meeting_law", Shape::List, "The chance of first meeting at each step from 0").needs("`horizon`"),
+            ACCURACY.needs("a chain small enough to solve for pairs"),
+            SEED.needs("a chain so large that pairs are simulated"),
+            STEP,
+        ]
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        Ok(couple(&self.chain.read(context)?, &self, context.seed)?)
     }
 }
 
-/// When two independent copies of the chain first meet.
-pub fn couple(chain: &Chain, CoupleQuestion { starts, at, horizon, seed }: CoupleQuestion) -> Result<Answer> {
-    let mut answer = Builder::new(chain.couple(starts[0], starts[1], seed)?);
-    let from = chain.states().describe(&starts);
+fn couple(chain: &Chain, options: &Couple, seed: u64) -> Result<Answer> {
+    let Couple { at, horizon, .. } = *options;
+    let start = chain.states().find(&options.start)?;
+    let other = chain.states().find(&options.other)?;
+    let from = chain.states().describe(&[start, other]);
+    let mut answer = Builder::new(chain.couple(start, other, seed)?);
     answer.add("mean", Coupling::mean);
     if let Some(steps) = at {
         answer.add("apart", move |coupling| coupling.apart(steps));

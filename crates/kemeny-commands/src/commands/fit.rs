@@ -1,14 +1,16 @@
-//! `fit`
+//! Estimating a chain from data.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use kemeny::fit::{Fit, OrderScore, Posterior, Test, TestMethod, Weighting};
-use kemeny::{Chain, Figures, Number, Result, Table};
+use kemeny::fit::{Fit, FitOptions, OrderScore, Posterior, Test, TestMethod, USUAL_LEVEL, Weighting};
+use kemeny::{Chain, DeadEnds, Figures, Number, Result, Table, Unseen};
+use kemeny_report::{Answer, Builder, Value, pictures};
 
 use super::fit_page::{TESTS, page};
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Value};
+use crate::inputs::{Data, DataOptions};
+use crate::key::SEED;
+use crate::{Command, Context, Key, Options, Output, Returns, Shape};
 
 /// A chain with up to this many states comes with its long run.
 const LONG_RUN_STATES: usize = 200;
@@ -16,8 +18,147 @@ const LONG_RUN_STATES: usize = 200;
 /// No affordable number of draws reaches a higher level than this.
 const HIGHEST_LEVEL: f64 = 0.9999;
 
-/// The estimate, its intervals and its tests.
-pub fn fit(fit: Arc<Fit>) -> Result<Answer> {
+/// Estimate a chain from data, with intervals and tests
+#[derive(Options)]
+pub struct Estimate {
+    /// CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin
+    #[option(required, positional)]
+    pub data: Data,
+    /// The level of the intervals
+    #[option(default = USUAL_LEVEL)]
+    pub level: f64,
+    /// A count to add to every cell, as a symmetric Dirichlet prior
+    #[option(value = "COUNT", default = 0)]
+    pub prior: f64,
+    /// What happens in a state that was never left: absorb, restart or drop
+    #[option(value = "RULE")]
+    pub dead_ends: Option<DeadEnds>,
+    /// Whether a transition that was never seen is possible, which intervals then allow for, or impossible
+    #[option(value = "RULE", default = "possible")]
+    pub unseen: Unseen,
+    /// What a weight stands for: repeats, or survey [default: repeats if all are whole numbers]
+    #[option(value = "KIND")]
+    pub weighting: Option<Weighting>,
+    /// Save the chain; .json keeps its counts, from which other commands give intervals
+    #[option(short = 'o')]
+    pub output: Option<PathBuf>,
+    /// How the data is laid out.
+    #[option(group, heading = "Reading data")]
+    pub reading: DataOptions,
+}
+
+/// What [`Estimate`] gives.
+pub struct Fitted {
+    /// The figures and their page.
+    pub answer: Answer,
+    /// The fit itself, which gives the chain.
+    pub fit: Arc<Fit>,
+}
+
+impl From<Fitted> for Output {
+    fn from(fitted: Fitted) -> Self {
+        Self::Fit(fitted.answer, fitted.fit)
+    }
+}
+
+impl Command for Estimate {
+    const NAME: &'static str = "fit";
+    const EXAMPLE: &'static str = "fit examples/subscribers.csv --output subscribers.json";
+    const RESULT: &'static str = "Estimates";
+    const RETURNS: Returns = Returns::Subclass("Fit");
+    type Output = Fitted;
+
+    fn keys() -> Vec<Key> {
+        let journeys = "`converted` and `lost`";
+        vec![
+            Key::new("transitions", Shape::Figure, "How many transitions were counted"),
+            Key::new("sequences", Shape::Figure, "How many sequences there were"),
+            Key::new(
+                "step",
+                Shape::Text,
+                "What one step is, lag included: event, row, or a length such as 1month, 7d, 900s or 12row. It is undefined for counts",
+            ),
+            Key::new(
+                "states",
+                Shape::States,
+                "The states. They follow `states` or an ordered category, and are otherwise in numeric order or in the order met",
+            ),
+            Key::new("counts", Shape::Table, "How often each transition was seen"),
+            Key::new("transition", Shape::Table, "The maximum-likelihood estimate of each transition's probability"),
+            Key::new(
+                "lower",
+                Shape::Table,
+                "The lower end of each probability's interval. With over 1,000 states, it is listed only for transitions that were seen",
+            ),
+            Key::new("upper", Shape::Table, "The upper end of each probability's interval"),
+            Key::new("dead_ends", Shape::States, "The states that were never left"),
+            Key::new("absorbing", Shape::States, "The states that were declared to absorb"),
+            Key::new("left_out", Shape::Figure, "How many records came after an absorbing state"),
+            Key::new("ended", Shape::Figures, "How many sequences ended in each state"),
+            Key::new(
+                "needs_ends",
+                Shape::Flag,
+                "Whether ending depends so clearly on the state that a chain needs `ends`",
+            ),
+            Key::new("weighting", Shape::Text, "Whether weights were read as repeats or as those of a survey"),
+            Key::new(
+                "widened",
+                Shape::States,
+                "The states whose intervals were widened, because their counts are not independent",
+            ),
+            Key::new("log_likelihood", Shape::Figure, "The log-likelihood of the estimate"),
+            Key::new(
+                "changes",
+                Shape::Record,
+                "The changes of state that were `observed`, and those `expected` of independent states",
+            ),
+            Key::new(
+                "tests",
+                Shape::Record,
+                "Whether a chain suits the data: the tests of `independence`, of the order, of `stationarity` and of `homogeneity`",
+            ),
+            Key::new("orders", Shape::List, "For each order, its `log_likelihood`, `parameters`, `aic` and `bic`"),
+            Key::new("best_order", Shape::Record, "The order that suits the data best, by `aic` and by `bic`"),
+            Key::new("by_group", Shape::Record, "The estimate in each group").needs("`group`"),
+            Key::new("by_time", Shape::Record, "The estimate of the step into each time").needs("`by_time`"),
+            Key::new(
+                "stationary",
+                Shape::Record,
+                "The long run: its `distribution`, and the `lower` and `upper` end of each interval",
+            )
+            .needs("up to 200 states"),
+            Key::new("conversion", Shape::Figure, "The chance that a journey converts").needs(journeys),
+            Key::new("removal_effect", Shape::Figures, "The share of conversions that pass through each channel")
+                .needs(journeys),
+            Key::new("attribution", Shape::Figures, "The conversions, shared out in proportion to the removal effects")
+                .needs(journeys),
+            SEED,
+        ]
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Fitted> {
+        let counts = self.data.count(&self.reading.for_reader(None), context)?;
+        let options = FitOptions {
+            level: self.level,
+            prior: self.prior,
+            dead_ends: self.dead_ends,
+            unseen: self.unseen,
+            weighting: self.weighting,
+            exact: context.exact,
+            seed: context.seed,
+            settings: context.settings.clone(),
+            ..FitOptions::default()
+        };
+        let fit = Arc::new(counts.fit(&options)?);
+        if let Some(path) = &self.output {
+            context.check_output(path)?;
+            context.notify(&path.display().to_string(), kemeny_io::write_fit(&fit, path)?);
+        }
+        Ok(Fitted { answer: answer(fit.clone())?, fit })
+    }
+}
+
+fn answer(fit: Arc<Fit>) -> Result<Answer> {
     let mut answer = Builder::new(fit.clone());
     answer.add("transitions", |fit| Ok(Value::count(fit.transitions())));
     answer.add("sequences", |fit| Ok(fit.sequences().map(Value::count)));
@@ -46,10 +187,9 @@ pub fn fit(fit: Arc<Fit>) -> Result<Answer> {
     });
     answer.add("orders", |fit| Ok(Value::all(fit.orders().into_iter().map(order_record).collect())));
     answer.add("best_order", |fit| {
-        let best = |by: fn(&OrderScore) -> f64| {
-            fit.orders().iter().min_by(|a, b| by(a).total_cmp(&by(b))).map(|best| best.order).into()
-        };
-        Ok(Value::record([("aic", best(|score| score.aic)), ("bic", best(|score| score.bic))]))
+        let by_aic = fit.best_order(|score| score.aic);
+        let by_bic = fit.best_order(|score| score.bic);
+        Ok(Value::record([("aic", by_aic.into()), ("bic", by_bic.into())]))
     });
     let tables =
         |tables: Vec<(String, Table)>| Value::record(tables.into_iter().map(|(name, table)| (name, table.into())));

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use kemeny::fit::{Fit, Weighting};
 use kemeny::{DeadEnds, Ends, Result, Table, Wide};
+use kemeny_report::{Answer, Grid, Page, Value, percent};
 
-use super::{counted, units};
-use crate::value::percent;
-use crate::{Answer, Grid, Page, Value};
+use crate::units;
+use crate::words::counted;
 
 /// Each test's key, and what it found if it rejects and if it does not.
 pub(super) const TESTS: [(&str, &str, &str); 4] = [

@@ -1,33 +1,134 @@
-//! `hit`
+//! Whether and when a chain reaches a set of states.
 
 use kemeny::{Chain, Error, Hitting, Number, Passage, Result, Start};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::units::duration;
-use super::{described, whole};
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use crate::inputs::{ChainInput, Input, StartOptions, Values, find_all};
+use crate::intervals::{ClosedClasses, FITTED_KEYS};
+use crate::key::ACCURACY;
+use crate::options::{check, needs};
+use crate::units::duration;
+use crate::words::{described, whole};
+use crate::{Command, Context, Key, Kind, Options, Place, Shape, Uncertainty};
 
-/// A passage, and what is wanted besides its chance and time.
-#[derive(Clone, Default)]
-pub struct HitQuestion {
-    /// What is to be reached.
-    pub passage: Passage,
-    /// For the total reward until then.
-    pub rewards: Option<Vec<Number>>,
-    /// For the figures from there, and needed by `horizon` and `quantiles`.
-    pub start: Option<Start>,
-    /// For the first-passage law up to this step.
-    pub horizon: Option<usize>,
-    /// Levels as the user wrote them, which key their quantiles.
-    pub quantiles: Vec<String>,
-    /// For the mean number of visits to the target and, with a start, their law up to this number.
-    pub visits: Option<usize>,
+/// The states to reach, and those to avoid on the way.
+#[derive(Options)]
+pub struct PassageOptions {
+    /// A state to reach
+    #[option(required, kind = Kind::State, python = Place::Positional)]
+    pub target: Vec<String>,
+    /// A state that counts as a miss if it comes first
+    #[option(kind = Kind::State)]
+    pub avoid: Vec<String>,
 }
 
-/// Whether and when the chain reaches a set of states.
-pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
-    let HitQuestion { passage, rewards, start, horizon, quantiles, visits } = question;
+impl PassageOptions {
+    /// The passage to any of these labels or conditions.
+    pub fn to(target: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { target: target.into_iter().map(Into::into).collect(), avoid: Vec::new() }
+    }
+
+    /// The same among a chain's states.
+    pub fn passage(&self, chain: &Chain) -> Result<Passage> {
+        Ok(Passage::to(find_all(chain, &self.target)?).avoiding(find_all(chain, &self.avoid)?))
+    }
+}
+
+/// Find whether and when the chain reaches a set of states
+#[derive(Options)]
+pub struct Hit {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+    /// What is to be reached.
+    #[option(group)]
+    pub passage: PassageOptions,
+    /// Count from step 1, so that starting in the target is not yet a hit
+    pub returning: bool,
+    /// Give the total reward until the hit, from a reward for each state
+    pub reward: Option<Input<Values>>,
+    /// Where it starts.
+    #[option(group)]
+    pub start: StartOptions,
+    /// With a start, give the chance of a first hit at each step up to this one
+    pub horizon: Option<usize>,
+    /// With a start, give the step by which the chance of a hit reaches this level
+    #[option(value = "Q", kind = Kind::Number)]
+    pub quantile: Vec<String>,
+    /// Give the mean number of visits to the target and, with a start, the chance of each number up to this one
+    #[option(value = "K", bare = "10")]
+    pub visits: Option<usize>,
+    /// How its intervals are found, if it was fitted.
+    #[option(group)]
+    pub uncertainty: Uncertainty,
+}
+
+impl Command for Hit {
+    const NAME: &'static str = "hit";
+    const EXAMPLE: &'static str = "hit examples/ratings.csv --target Default --start BBB --quantile 0.5";
+    const RESULT: &'static str = "Hitting";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let own = [
+            Key::new("probability", Shape::Figures, "The chance of ever reaching the target, by start"),
+            Key::new("mean", Shape::Figures, "The mean time until the hit, by start. It is infinite where the target may be missed"),
+            Key::new("variance", Shape::Figures, "The variance of the time until the hit, by start"),
+            Key::new("conditional_mean", Shape::Figures, "The mean time given that there is a hit, by start"),
+            Key::new("reward", Shape::Figures, "The mean total over the steps before the hit, whatever the horizon. Where the target may be missed it is infinite, or undefined if any reward is negative").needs("`reward`"),
+            Key::new("mean_visits", Shape::Figures, "The mean number of steps ever spent in the target, before any avoided state").needs("`visits`"),
+            Key::new("from_start", Shape::Nested, "The `probability`, `mean`, `variance` and `conditional_mean` from the start").needs("`start` or `initial`"),
+            Key::new("first_passage", Shape::Series, "The chance of a first hit at each step from 0").needs("`horizon` and a start"),
+            Key::new("quantiles", Shape::Nested, "For each level, the least step by which the chance of a hit reaches it").needs("`quantile` and a start"),
+            Key::new("visit_law", Shape::Series, "The chance of each number of steps in the target, from 0").needs("`visits` and a start"),
+            ACCURACY,
+        ];
+        [&own[..], &FITTED_KEYS].concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let chain = self.chain.read(context)?;
+        let question = Question {
+            passage: Passage { returning: self.returning, ..self.passage.passage(&chain)? },
+            rewards: self.chain.values(&self.reward, &chain, context)?,
+            start: self.start.resolve(&chain, &self.chain, context)?,
+            horizon: self.horizon,
+            quantiles: self.quantile.into_iter().map(with_level).collect::<Result<_>>()?,
+            visits: self.visits,
+        };
+        let ask = move |chain: &Chain| hit(chain, question.clone());
+        Ok(self.uncertainty.around::<Self>(&chain, ClosedClasses::MayOpen, context, ask)?)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.chain.is_small() && self.horizon.is_none() && self.quantile.is_empty() && self.visits.is_none()
+    }
+
+    fn has_parts(&self) -> bool {
+        self.chain.is_fitted()
+    }
+}
+
+/// A quantile's level as it was written, which is its key, and as a number.
+fn with_level(text: String) -> Result<(String, Number)> {
+    let level = text.parse().unwrap_or(Number::Undefined);
+    check((0.0..=1.0).contains(&level.to_f64()), "quantile", &text, "a quantile is a level from 0 to 1")?;
+    Ok((text, level))
+}
+
+/// The options with their states found and their files read.
+#[derive(Clone)]
+struct Question {
+    passage: Passage,
+    rewards: Option<Vec<Number>>,
+    start: Option<Start>,
+    horizon: Option<usize>,
+    quantiles: Vec<(String, Number)>,
+    visits: Option<usize>,
+}
+
+fn hit(chain: &Chain, question: Question) -> Result<Answer> {
+    let Question { passage, rewards, start, horizon, quantiles, visits } = question;
     let mut answer = Builder::new(chain.hit(&passage)?);
     answer.add("probability", Hitting::probability);
     answer.add("mean", Hitting::mean);
@@ -37,26 +138,20 @@ pub fn hit(chain: &Chain, question: HitQuestion) -> Result<Answer> {
         answer.add("reward", move |hitting| hitting.reward(&rewards));
     }
     answer.offer("mean_visits", visits.is_some(), Hitting::mean_visits);
-    let needed =
-        |option: &str| start.clone().ok_or_else(|| Error::Invalid(format!("{option} needs `start` or `initial`")));
+    let needed = |option| start.clone().ok_or_else(|| needs(option, &["start", "initial"]));
     if let Some(start) = start.clone() {
         answer.add("from_start", move |hitting| hitting.from_start(&start));
     }
     if let Some(horizon) = horizon {
-        let start = needed("`horizon`")?;
+        let start = needed("horizon")?;
         answer.add("first_passage", move |hitting| hitting.first_passage(&start, horizon));
     }
     if !quantiles.is_empty() {
-        let start = needed("`quantile`")?;
-        let level = |text: String| match text.parse::<Number>() {
-            Ok(level) => Ok((text, level)),
-            Err(fault) => Err(Error::Invalid(format!("the quantile '{text}' {fault}"))),
-        };
-        let levels: Vec<(String, Number)> = quantiles.into_iter().map(level).collect::<Result<_>>()?;
+        let start = needed("quantile")?;
         answer.add("quantiles", move |hitting| {
             let quantile =
                 |(text, level): &(String, Number)| Ok((text.clone(), whole(hitting.quantile(&start, level)?)));
-            levels.iter().map(quantile).collect::<Result<Vec<_>>>().map(Value::record)
+            quantiles.iter().map(quantile).collect::<Result<Vec<_>>>().map(Value::record)
         });
     }
     if let Some((most, start)) = visits.zip(start.clone()) {

@@ -1,14 +1,65 @@
-//! `martingale`
+//! Whether values on the states make a fair game, and their mean at a stop.
 
 use kemeny::{Chain, Error, Fairness, Number, Passage, Result};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use crate::inputs::{ChainInput, Input, Values, find_all};
+use crate::key::ACCURACY;
+use crate::words::word;
+use crate::{Command, Context, Key, Kind, Options, Place, Shape};
 
-/// Whether values make a fair game, and their mean at a stop. They default to the labels. Values for only some states
-/// are a boundary, and give the harmonic function.
-pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: Vec<usize>) -> Result<Answer> {
+/// Find whether values on the states make a fair game, and their mean at a stop
+#[derive(Options)]
+pub struct Martingale {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+    /// A value for each state. Values for only some states give their harmonic function [default: the labels]
+    #[option(python = Place::Positional)]
+    pub values: Option<Input<Values>>,
+    /// A state to stop in
+    #[option(kind = Kind::State)]
+    pub stop: Vec<String>,
+}
+
+impl Command for Martingale {
+    const NAME: &'static str = "martingale";
+    const EXAMPLE: &'static str = "martingale model:gambler --set goal=10,up=0.5 --stop 2 --stop 8";
+    const RESULT: &'static str = "Martingale";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let stops = "`stop`, or `values` for only some states";
+        vec![
+            Key::new(
+                "kind",
+                Shape::Text,
+                "Martingale, submartingale, supermartingale or neither, if every state has a value",
+            ),
+            Key::new(
+                "drift",
+                Shape::Figures,
+                "The mean change of the value in one step from each state, if every state has a value",
+            ),
+            Key::new(
+                "stopped_value",
+                Shape::Figures,
+                "The mean value at the stop, by start. It is undefined where the chain may never stop",
+            )
+            .needs(stops),
+            Key::new("stop_probability", Shape::Figures, "The chance of ever stopping, by start").needs(stops),
+            ACCURACY.needs(stops),
+        ]
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let chain = self.chain.read(context)?;
+        let values = self.values.map(|values| self.chain.listed(&values, &chain, context)).transpose()?;
+        Ok(martingale(&chain, values, find_all(&chain, &self.stop)?)?)
+    }
+}
+
+fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: Vec<usize>) -> Result<Answer> {
     let values =
         values.map_or_else(|| chain.label_values().map(|values| values.into_iter().map(Some).collect()), Ok)?;
     let whole: Option<Vec<Number>> = values.iter().cloned().collect();
@@ -24,7 +75,7 @@ pub fn martingale(chain: &Chain, values: Option<Vec<Option<Number>>>, mut stop: 
     let states = chain.states().clone();
     let is_exact = chain.is_exact();
     let mut answer = Builder::new((!stop.is_empty()).then(|| chain.hit(&Passage::to(stop))).transpose()?);
-    answer.add("kind", move |_| Ok(kind.map(super::word)));
+    answer.add("kind", move |_| Ok(kind.map(word)));
     answer.add("drift", move |_| Ok(drift.as_ref().map(|drift| drift.drift.clone())));
     if answer.subject().is_some() {
         let values: Vec<Number> = values.into_iter().map(|value| value.unwrap_or(0.0.into())).collect();

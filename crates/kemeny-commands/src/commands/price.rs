@@ -1,96 +1,165 @@
-//! `price`
+//! European options on a binomial tree.
 
-use kemeny::processes::{Paths, PriceTree};
-use kemeny::{Error, Fraction, Number, Result, Scalar};
+use kemeny::processes::{Factors, Paths, PriceTree, Quote};
+use kemeny::{Fraction, Number, Result, Scalar};
+use kemeny_io::instances::read_columns;
 use kemeny_plot::{Series, Style};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::processes::{add_paths, show_paths};
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use super::processes::{PATH_KEYS, add_paths, show_paths, simulated};
+use crate::inputs::{Contents, Input, TableOptions};
+use crate::options::check;
+use crate::{Command, Context, Key, Kind, Options, Shape};
 
-/// Where the two factors come from. Exactly one way must be given; `drift` goes with `sigma` or `implied`.
-#[derive(Default)]
-pub struct Factors {
-    /// The factor of a rise.
-    pub up: Option<Fraction>,
-    /// That of a fall.
-    pub down: Option<Fraction>,
-    /// The volatility of one step.
-    pub sigma: Option<f64>,
-    /// By default 0.
-    pub drift: Option<f64>,
-    /// Past prices, one for each step.
-    pub history: Option<Vec<Fraction>>,
-    /// The market's price of the call.
-    pub implied: Option<Fraction>,
+/// The most moves of a path whose chance is given.
+const MAX_MOVES: usize = 10_000;
+
+/// Past prices, oldest first.
+#[derive(Debug, Clone)]
+pub struct History(pub Vec<Fraction>);
+
+impl Contents for History {
+    const KIND: Kind = Kind::Prices;
 }
 
-/// A tree of prices, and what is wanted of it.
-#[derive(Default)]
-pub struct PriceQuestion {
-    /// The price now; by default the last of the history.
+/// Price European options on a binomial tree
+#[derive(Options)]
+pub struct Price {
+    /// The price now [default: the last of the history]
+    #[option(value = "S")]
     pub spot: Option<Fraction>,
-    /// The steps until expiry.
-    pub steps: usize,
-    /// How the price moves.
-    pub factors: Factors,
-    /// For the options at this strike.
+    /// The options' strike
+    #[option(value = "K")]
     pub strike: Option<Fraction>,
-    /// Simple interest for each step.
+    /// The steps until expiry
+    #[option(required)]
+    pub steps: usize,
+    /// The factor of a rise
+    #[option(value = "U")]
+    pub up_factor: Option<Fraction>,
+    /// The factor of a fall
+    #[option(value = "D")]
+    pub down_factor: Option<Fraction>,
+    /// Take exp(sigma - drift) and exp(-sigma - drift) as the factors
+    pub sigma: Option<f64>,
+    /// The drift for `sigma` or `implied` [default: 0]
+    pub drift: Option<f64>,
+    /// Take sigma and the drift from past prices, oldest first
+    pub history: Option<Input<History>>,
+    /// The column of those prices in a file
+    #[option(value = "NAME", default = "close")]
+    pub column: String,
+    /// Take the sigma at which the call has this price
+    #[option(value = "PRICE")]
+    pub implied: Option<Fraction>,
+    /// Simple interest for each step
+    #[option(value = "R", default = 0)]
     pub rate: Fraction,
-    /// The real-world chance of a rise, for all that follows; by default a half.
+    /// The real-world chance of a rise, for `law`, `path` and `paths` [default: 1/2]
+    #[option(value = "P")]
     pub up: Option<Fraction>,
-    /// For the law of the final price.
+    /// Give the law of the final price
     pub law: bool,
-    /// For the chance of these moves, as in `UUD`.
+    /// Give the chance of these moves
+    #[option(value = "UUD")]
     pub path: Option<String>,
-    /// For simulated prices.
-    pub paths: Option<Paths>,
+    /// Simulate so many paths
+    #[option(value = "M")]
+    pub paths: Option<usize>,
+    /// What a table may leave open.
+    #[option(group, heading = "Reading a table")]
+    pub reading: TableOptions,
 }
 
-/// A share's price over time, and European options on it.
-pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
-    let PriceQuestion { spot, steps, factors, strike, rate, up, law, path, paths } = question;
-    let invalid = |message: &str| Error::Invalid(message.into());
-    let spot =
-        spot.or_else(|| factors.history.as_ref()?.last().cloned()).ok_or_else(|| invalid("a price needs `spot`"))?;
-    // A drift that was chosen is reported as such, and not as the rounded factors imply it.
-    let chosen = (factors.sigma.is_some() || factors.implied.is_some()).then(|| factors.drift.unwrap_or(0.0));
-    let of = |(sigma, drift): (f64, Option<f64>)| {
-        if exact {
-            Err(invalid("fractions need `up_factor` and `down_factor`"))
-        } else {
-            PriceTree::factors_of(sigma, drift.unwrap_or(0.0))
-        }
-    };
-    let factors = match (factors, &strike) {
-        (Factors { up: Some(up), down: Some(down), sigma: None, drift: None, history: None, implied: None }, _) => {
-            [up, down]
-        }
-        (Factors { up: None, down: None, sigma: Some(sigma), drift, history: None, implied: None }, _) => {
-            of((sigma, drift))?
-        }
-        (Factors { up: None, down: None, sigma: None, drift: None, history: Some(prices), implied: None }, _) => {
-            PriceTree::historical(&prices).and_then(|(sigma, drift)| of((sigma, Some(drift))))?
-        }
-        (Factors { up: None, down: None, sigma: None, drift, history: None, implied: Some(call) }, Some(strike)) => {
-            of((PriceTree::implied_sigma(&spot, steps, drift.unwrap_or(0.0), [strike, &rate, &call])?, drift))?
-        }
-        _ => {
-            return Err(invalid(
+impl Command for Price {
+    const NAME: &'static str = "price";
+    const EXAMPLE: &'static str =
+        "price --spot 100 --strike 105 --steps 12 --up-factor 1.1 --down-factor 0.9 --rate 0.01";
+    const RESULT: &'static str = "Price";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let own = [
+            Key::new("sigma", Shape::Figure, "The volatility of one step"),
+            Key::new("drift", Shape::Figure, "The drift of one step, which is negative for prices that rise"),
+            Key::new("up_factor", Shape::Figure, "The factor of a rise"),
+            Key::new("down_factor", Shape::Figure, "The factor of a fall"),
+            Key::new("call", Shape::Figure, "The price of the call").needs("`strike`"),
+            Key::new("put", Shape::Figure, "The price of the put").needs("`strike`"),
+            Key::new(
+                "risk_neutral",
+                Shape::Figure,
+                "The chance of a rise under which the discounted price is a martingale",
+            )
+            .needs("`strike`"),
+            Key::new("hedge", Shape::Record, "For the `call` and the `put`, the `shares` and `cash` that hedge it")
+                .needs("`strike`"),
+            Key::new("path", Shape::Record, "The `probability` of the moves, and the `price` that they end at")
+                .needs("`path`"),
+            Key::new("law", Shape::Record, "Each final `price` and its `probability`").needs("`law`"),
+        ];
+        [&own[..], &PATH_KEYS].concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let history = match &self.history {
+            Some(Input::Given(History(prices))) => Some(prices.clone()),
+            Some(Input::File(path)) => {
+                let table = self.reading.for_reader();
+                let [prices] =
+                    context.read(path, |source, notices| read_columns(source, [&self.column], &table, notices))?;
+                Some(prices)
+            }
+            None => None,
+        };
+        let Some(spot) = self.spot.clone().or_else(|| history.as_ref()?.last().cloned()) else {
+            return Err(kemeny_io::Error::new("a price needs `spot`"));
+        };
+        let Some(factors) = self.factors(history) else {
+            return Err(kemeny_io::Error::new(
                 "give one of: `up_factor` and `down_factor`; `sigma`; `history`; or `implied` with `strike`",
             ));
+        };
+        let tree = PriceTree::new(spot, factors, self.steps, context.exact)?;
+        let paths = simulated(self.paths, context);
+        Ok(price(tree, self, paths)?)
+    }
+}
+
+impl Price {
+    /// Where the factors come from, if the options give exactly one way.
+    fn factors(&self, history: Option<Vec<Fraction>>) -> Option<Factors> {
+        let has_factor = self.up_factor.is_some() || self.down_factor.is_some();
+        let ways = [has_factor, self.sigma.is_some(), history.is_some(), self.implied.is_some()];
+        if ways.iter().filter(|&&is_given| is_given).count() != 1 {
+            return None;
         }
-    };
-    let tree = PriceTree::new(spot, factors, steps, exact)?;
+        let drift = self.drift.unwrap_or(0.0);
+        if let Some(sigma) = self.sigma {
+            Some(Factors::Volatility { sigma, drift })
+        } else if let Some(price) = self.implied.clone() {
+            Some(Factors::Implied {
+                call: Quote { strike: self.strike.clone()?, rate: self.rate.clone(), price },
+                drift,
+            })
+        } else if self.drift.is_some() {
+            None
+        } else if let Some(prices) = history {
+            Some(Factors::History(prices))
+        } else {
+            Some(Factors::Given { up: self.up_factor.clone()?, down: self.down_factor.clone()? })
+        }
+    }
+}
+
+fn price(tree: PriceTree, options: Price, paths: Option<Paths>) -> Result<Answer> {
+    let Price { steps, strike, rate, up, law, path, .. } = options;
     let up = up.unwrap_or(Fraction::ONE / Fraction::from(2));
     let mut answer = Builder::new(tree.clone());
-    let (sigma, drift) = tree.parameters();
-    let [rise, fall] = tree.factors().each_ref().map(Scalar::to_f64);
-    [("sigma", sigma), ("drift", chosen.unwrap_or(drift) + 0.0), ("up_factor", rise), ("down_factor", fall)]
-        .into_iter()
-        .for_each(|(key, value)| answer.constant(key, value));
+    answer.constant("sigma", tree.sigma());
+    answer.constant("drift", tree.drift());
+    answer.constant("up_factor", Scalar::to_f64(tree.up_factor()));
+    answer.constant("down_factor", Scalar::to_f64(tree.down_factor()));
     if let Some(options) = strike.map(|strike| tree.options(&strike, &rate)).transpose()? {
         let hedge = |rank: usize| {
             Value::record([
@@ -107,9 +176,8 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
     }
     if let Some(moves) = path.map(|moves| moves.to_uppercase().replace([',', ' '], "")) {
         let [rises, falls] = ['U', 'D'].map(|letter| moves.matches(letter).count());
-        if rises + falls != moves.len() || moves.len() > steps.min(10_000) {
-            return Err(invalid("a path is a U or a D for each of up to 10,000 steps, as in UUD"));
-        }
+        let is_path = rises + falls == moves.len() && moves.len() <= steps.min(MAX_MOVES);
+        check(is_path, "path", &moves, "a path is a U or a D for each of up to 10,000 steps, as in UUD")?;
         answer.constant(
             "path",
             Value::record([
@@ -155,13 +223,13 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
                     .fields(&hedge, &["shares", "cash"]),
             );
         }
-        answer.if_asked("path")?.into_iter().for_each(|path| {
+        if let Some(path) = answer.if_asked("path")? {
             page.say(format!(
                 "The path has probability {}, and ends at {}.",
                 path.field("probability"),
                 path.field("price")
-            ))
-        });
+            ));
+        }
         if let Some(law) = answer.if_asked("law")? {
             page.feature(
                 Grid::new(steps + 1)
@@ -170,6 +238,7 @@ pub fn price(question: PriceQuestion, exact: bool) -> Result<Answer> {
                     .ranked_by(law.field("probability")),
             );
         }
-        show_paths(&mut page, answer, "price").map(|()| page)
+        show_paths(&mut page, answer, "price")?;
+        Ok(page)
     }))
 }

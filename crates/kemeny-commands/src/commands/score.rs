@@ -1,22 +1,68 @@
-//! `score`
+//! How likely some sequences are under a chain.
 
-use kemeny::fit::{Counts, Score};
+use kemeny::fit::Counts;
 use kemeny::{Chain, Result, States};
+use kemeny_io::Reading;
+use kemeny_report::{Answer, Builder, Grid, Page, Value};
 
-use crate::answer::Builder;
-use crate::{Answer, Grid, Page, Value};
+use crate::inputs::{Constants, Data, DataOptions, Input};
+use crate::{Command, Context, Key, Options, Place, Shape};
+
+/// Find how likely each sequence is under a chain. A fitted chain reads them with its own order, lag, ends and
+/// absorbing states
+#[derive(Options)]
+pub struct Score {
+    /// A file in any of the formats of a chain, or model:NAME
+    #[option(required, command_line = Place::Positional, python = Place::Receiver)]
+    pub chain: Input<Chain>,
+    /// CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin
+    #[option(required, positional)]
+    pub data: Data,
+    /// A model's parameters, or a PRISM file's constants
+    #[option(value = "A=1,B=2", alias = "const", python = Place::Absent)]
+    pub set: Constants,
+    /// How the data is laid out.
+    #[option(group, heading = "Reading data")]
+    pub reading: DataOptions,
+}
+
+impl Command for Score {
+    const NAME: &'static str = "score";
+    const EXAMPLE: &'static str = "score examples/subscribers.json examples/subscribers.csv";
+    const RESULT: &'static str = "Score";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        vec![
+            Key::new("transitions", Shape::Figure, "How many transitions the data has"),
+            Key::new("impossible", Shape::Figure, "How many of them the chain cannot make"),
+            Key::new("left_out", Shape::Figure, "How many records came after an absorbing state"),
+            Key::new("log_likelihood", Shape::Figure, "The log-likelihood, given each sequence's first state"),
+            Key::new(
+                "sequences",
+                Shape::Record,
+                "The `transitions`, `impossible` and `log_likelihood` of each sequence or group",
+            ),
+        ]
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let chain = self.chain.chain(|| Reading { set: self.set.0, ..Reading::default() }, context)?;
+        let counts = self.data.count(&self.reading.for_reader(Some(chain.plan())), context)?;
+        Ok(score(&chain, &counts)?)
+    }
+}
 
 /// Minus infinity has no number of its own.
-fn log_likelihood(score: &Score) -> Value {
+fn log_likelihood(score: &kemeny::fit::Score) -> Value {
     if score.impossible > 0.0 { "-inf".into() } else { score.log_likelihood.into() }
 }
 
-/// How likely the counted sequences are under a chain.
-pub fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
+fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
     let (whole, parts) = chain.score(counts)?;
     let names = States::labelled(parts.iter().map(|(name, _)| name.as_str()))?;
-    let sequences = Value::by_state(&names, move |rank| {
-        let score = &parts[rank].1;
+    let sequences = Value::by_state(&names, move |sequence| {
+        let score = &parts[sequence].1;
         Value::record([
             ("transitions", Value::count(score.transitions)),
             ("impossible", Value::count(score.impossible)),

@@ -1,31 +1,124 @@
-//! `stationary`
+//! A chain's long run.
 
 use std::sync::Arc;
 
 use kemeny::{Chain, Number, Result, Start, Stationary, StepLength};
+use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
-use super::described;
-use super::units::duration;
-use crate::answer::Builder;
-use crate::pictures;
-use crate::{Answer, Grid, Page, Value};
+use crate::inputs::{ChainInput, Input, StartOptions, Values};
+use crate::intervals::{ClosedClasses, FITTED_KEYS};
+use crate::key::ACCURACY;
+use crate::units::duration;
+use crate::words::described;
+use crate::{Command, Context, Key, Kind, Options, Shape, Uncertainty};
 
-/// What is wanted besides the stationary laws.
-#[derive(Clone, Default)]
-pub struct StationaryQuestion {
-    /// For the long-run shares from there.
-    pub start: Option<Start>,
-    /// For the long-run reward per step.
-    pub rewards: Option<Vec<Number>>,
-    /// For the visits between two visits to this state.
-    pub cycle: Option<usize>,
-    /// For Kemeny's constant.
+/// Find the long run: stationary laws, return times and reversibility
+#[derive(Options)]
+pub struct LongRun {
+    /// The chain.
+    #[option(group)]
+    pub chain: ChainInput,
+    /// Where it starts.
+    #[option(group)]
+    pub start: StartOptions,
+    /// Give the long-run reward per step, from a reward for each state
+    pub reward: Option<Input<Values>>,
+    /// Give the mean visits to each state between two visits to this one
+    #[option(kind = Kind::State)]
+    pub cycle: Option<String>,
+    /// Give Kemeny's constant
     pub kemeny: bool,
+    /// How its intervals are found, if it was fitted.
+    #[option(group)]
+    pub uncertainty: Uncertainty,
 }
 
-/// The long run.
-pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer> {
-    let StationaryQuestion { start, rewards, cycle, kemeny } = question;
+/// The keys that an overview has too.
+pub(super) const LAW_KEYS: [Key; 6] = [
+    Key::new(
+        "distribution",
+        Shape::Figures,
+        "The stationary law. It is an error to read it where there are several, and JSON has it as the first of `distributions`",
+    ),
+    Key::new("unique", Shape::Flag, "Whether there is just one stationary law"),
+    Key::new("distributions", Shape::Laws, "One stationary law for each closed class"),
+    Key::new("return_time", Shape::Figures, "The mean time between visits to each state"),
+    Key::new("reversible", Shape::Flag, "Whether every closed class is in detailed balance"),
+    Key::new(
+        "entropy_rate",
+        Shape::Figure,
+        "The entropy rate in bits a step, which is undefined with several closed classes",
+    ),
+];
+
+pub(super) const KEMENY_CONSTANT: Key = Key::new(
+    "kemeny_constant",
+    Shape::Figure,
+    "The mean time to reach a state drawn from the stationary law, which is undefined with several closed classes",
+);
+
+impl Command for LongRun {
+    const NAME: &'static str = "stationary";
+    const EXAMPLE: &'static str = "stationary examples/machine.csv --reward examples/machine-costs.csv";
+    const RESULT: &'static str = "Stationary";
+    type Output = Answer;
+
+    fn keys() -> Vec<Key> {
+        let own = [
+            Key::new("long_run", Shape::Figures, "The long-run share of time in each state, from the start")
+                .needs("`start` or `initial`"),
+            Key::new(
+                "mean_reward",
+                Shape::Figure,
+                "The long-run reward per step. With several closed classes it needs a start",
+            )
+            .needs("`reward`"),
+            Key::new("mean_rewards", Shape::Series, "The long-run reward per step in each closed class")
+                .needs("`reward`"),
+            Key::new(
+                "visits_per_cycle",
+                Shape::Figures,
+                "The mean visits to each state between two visits to the chosen one",
+            )
+            .needs("`cycle`"),
+            KEMENY_CONSTANT.needs("`kemeny`"),
+            ACCURACY,
+        ];
+        [&LAW_KEYS[..], &own, &FITTED_KEYS].concat()
+    }
+
+    fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        let chain = self.chain.read(context)?;
+        let question = Question {
+            start: self.start.resolve(&chain, &self.chain, context)?,
+            rewards: self.chain.values(&self.reward, &chain, context)?,
+            cycle: self.cycle.map(|label| chain.states().find(&label)).transpose()?,
+            kemeny: self.kemeny,
+        };
+        let ask = move |chain: &Chain| stationary(chain, question.clone());
+        Ok(self.uncertainty.around::<Self>(&chain, ClosedClasses::MayOpen, context, ask)?)
+    }
+
+    fn is_brief(&self) -> bool {
+        self.chain.is_small()
+    }
+
+    fn has_parts(&self) -> bool {
+        self.chain.is_fitted()
+    }
+}
+
+/// The options with their states found and their files read.
+#[derive(Clone)]
+struct Question {
+    start: Option<Start>,
+    rewards: Option<Vec<Number>>,
+    cycle: Option<usize>,
+    kemeny: bool,
+}
+
+fn stationary(chain: &Chain, question: Question) -> Result<Answer> {
+    let Question { start, rewards, cycle, kemeny } = question;
     let mut answer = Builder::new(chain.stationary()?);
     add_laws(&mut answer, |stationary| stationary);
     if let Some(start) = start.clone() {
@@ -80,11 +173,16 @@ pub fn stationary(chain: &Chain, question: StationaryQuestion) -> Result<Answer>
 
 pub(super) fn add_laws<T: Send + Sync + 'static>(answer: &mut Builder<T>, of: fn(&T) -> &Stationary) {
     let shared = answer.subject();
-    answer.offer("distribution", false, move |subject| of(subject).distribution());
+    if of(&shared).is_unique() {
+        answer.aside("distribution", move |subject| of(subject).distribution());
+    } else {
+        // Reading it then gives an error that says why.
+        answer.offer("distribution", false, move |subject| of(subject).distribution());
+    }
     answer.add("unique", move |subject| Ok(of(subject).is_unique()));
     answer.add("distributions", move |subject| {
         let shared = shared.clone();
-        Ok(Value::list(of(subject).classes().closed().len(), move |rank| of(&shared).distribution_of(rank)))
+        Ok(Value::list(of(subject).classes().closed().len(), move |class| of(&shared).distribution_of(class)))
     });
     answer.add("return_time", move |subject| Ok(of(subject).return_time()));
     answer.add("reversible", move |subject| of(subject).is_reversible());

@@ -41,7 +41,9 @@ impl Argument for Constants {
         for item in text.split(',') {
             match pairs.last_mut() {
                 // A comma between brackets belongs to a formula.
-                Some((_, value)) if value.matches('(').count() > value.matches(')').count() => value.extend([",", item]),
+                Some((_, value)) if value.matches('(').count() > value.matches(')').count() => {
+                    value.extend([",", item])
+                }
                 _ => pairs.push(Assignment::parse(item)?.into()),
             }
         }

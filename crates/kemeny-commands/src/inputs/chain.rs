@@ -128,7 +128,12 @@ impl ChainInput {
     }
 
     /// A number for each of the chain's states that an input lists.
-    pub(crate) fn listed(&self, input: &Input<Values>, chain: &Chain, context: &Context) -> Result<Vec<Option<Number>>> {
+    pub(crate) fn listed(
+        &self,
+        input: &Input<Values>,
+        chain: &Chain,
+        context: &Context,
+    ) -> Result<Vec<Option<Number>>> {
         // The sheet that was named is the chain's own.
         let table = kemeny_io::TableOptions { sheet: None, ..self.reading.table.for_reader() };
         input.open(context)?.listed(chain.states(), &table)

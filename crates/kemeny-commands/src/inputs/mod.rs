@@ -19,8 +19,8 @@ pub use origin::Origin;
 pub(crate) use origin::prism_text;
 pub use region::Side;
 pub(crate) use region::names_and_ranges;
-pub(crate) use values::{Listing, find_all, states_of};
 pub use values::{StartOptions, Values};
+pub(crate) use values::{find_all, states_of};
 
 use crate::{Argument, Given, Kind};
 

@@ -2,9 +2,8 @@
 
 use kemeny::models::{self, Deck, Shuffle};
 use kemeny::{Chain, Entry, Fraction};
+use kemeny_io::{Error, Result};
 use kemeny_prism::{Formula, step_chances};
-
-use crate::{Error, Result};
 
 /// Each model's name, its parameters with any defaults, and what it models.
 pub const MODELS: [(&str, &str, &str); 13] = [

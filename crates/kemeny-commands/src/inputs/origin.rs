@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use kemeny::models::Deck;
-use kemeny::{Built, DeadEnds, Rules, Settings};
+use kemeny::{Built, Chain, DeadEnds, Rules, Settings};
+use kemeny_io::{Error, Reading, Result, Source, read_chain};
 
-use crate::models::Model;
-use crate::{Error, Reading, Result, Source, read_chain};
+use super::models::Model;
+use crate::Context;
 
 /// A file, or a named model.
 #[derive(Debug, Clone)]
@@ -20,10 +21,23 @@ pub enum Origin {
 impl Origin {
     /// From a file's name, `-` or `model:NAME`.
     pub fn open(path: &Path) -> Result<Self> {
-        match path.to_str().filter(|name| name.starts_with("model:")) {
-            Some(name) => Ok(Self::Model(name.into())),
-            None => Source::open(path).map(Self::File),
-        }
+        Self::named(path).map_or_else(|| Source::open(path).map(Self::File), Ok)
+    }
+
+    fn named(path: &Path) -> Option<Self> {
+        path.to_str().filter(|name| name.starts_with("model:")).map(|name| Self::Model(name.into()))
+    }
+
+    pub(crate) fn open_in(path: &Path, context: &Context) -> Result<Self> {
+        context.note_input(path);
+        Self::open(path)
+    }
+
+    /// The chain, with its notices passed on.
+    pub(crate) fn read_in(&self, reading: &Reading, context: &Context) -> Result<Chain> {
+        let built = self.read(reading, &context.settings)?;
+        context.notify(self.name(), built.notices);
+        Ok(built.chain)
     }
 
     /// The name that messages use.
@@ -68,17 +82,20 @@ impl Origin {
     /// The model, if this is a file in the PRISM language.
     pub fn prism(&self, constants: &[(String, String)]) -> Result<Option<kemeny_prism::Model>> {
         let Self::File(source) = self else { return Ok(None) };
-        let is_named = ["prism", "pm", "nm", "sm"].contains(&&*crate::extension(Path::new(source.name())));
+        let is_named = ["prism", "pm", "nm", "sm"].contains(&&*kemeny_io::extension(Path::new(source.name())));
         let is_model = is_named
             || memchr::memmem::find(&source.head().map_err(|error| error.in_file(source.name()))?, b"endmodule")
                 .is_some();
         is_model.then(|| Ok(kemeny_prism::Model::new(&prism_text(source)?, constants, &[])?)).transpose()
     }
 
-    /// The deck, if this is a shuffle. Its mixing has closed forms, however many cards there are.
-    pub fn deck(&self, reading: &Reading) -> Result<Option<Deck>> {
-        let Self::Model(name) = self else { return Ok(None) };
-        self.model(reading).and_then(|model| model.deck(reading.rules.exact)).map_err(|error| error.in_file(name))
+    /// The deck, if the name is that of a shuffle. Its mixing has closed forms, however many cards there are.
+    pub fn deck(path: &Path, reading: &Reading) -> Result<Option<Deck>> {
+        let Some(origin) = Self::named(path) else { return Ok(None) };
+        origin
+            .model(reading)
+            .and_then(|model| model.deck(reading.rules.exact))
+            .map_err(|error| error.in_file(origin.name()))
     }
 }
 

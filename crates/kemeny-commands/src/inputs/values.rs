@@ -80,7 +80,9 @@ pub(crate) fn states_of(listings: &[Listing], table: &TableOptions, context: &Co
                 labels.extend(states.labels().map(String::from));
             }
             Listing::Given(Values::ByLabel(pairs)) => labels.extend(pairs.iter().map(|(label, _)| label.clone())),
-            Listing::Given(Values::InOrder(numbers)) => labels.extend((0..numbers.len()).map(|state| state.to_string())),
+            Listing::Given(Values::InOrder(numbers)) => {
+                labels.extend((0..numbers.len()).map(|state| state.to_string()))
+            }
         }
     }
     let mut seen = HashSet::new();

@@ -126,6 +126,17 @@ impl Parameter {
         }
     }
 
+    /// Its help with any default, and a word on giving several.
+    pub fn command_line_help(&self) -> String {
+        let repeats = self.is_list && !self.has_commas && self.on_command_line == Place::Named;
+        let (help, default) = self
+            .help
+            .split_once(" [default: ")
+            .map_or((self.help, self.default.as_deref()), |(help, rest)| (help, rest.strip_suffix(']')));
+        let several = if repeats { "; may be repeated" } else { "" };
+        default.map_or_else(|| format!("{help}{several}"), |default| format!("{help}{several} [default: {default}]"))
+    }
+
     pub(crate) fn new<T: Argument>(name: &'static str, help: &'static str) -> Self {
         Self {
             name,

@@ -1,13 +1,12 @@
 //! Columns of numbers: weights, items and prices.
 
 use kemeny::Fraction;
-use kemeny::mcmc::{Proposal, Weights};
 
 use super::named;
 use crate::data::Header;
 use crate::error::quoted;
 use crate::table::{Numerals, Rows, Table, without_total};
-use crate::{Error, Result, Source, TableOptions, read_labels, read_values};
+use crate::{Error, Result, Source, TableOptions};
 
 /// The numbers in these columns, exactly.
 pub fn read_columns<const N: usize>(
@@ -39,16 +38,4 @@ pub fn read_columns<const N: usize>(
         }
         Ok(numbers)
     })
-}
-
-/// From two columns, state and weight.
-pub fn read_weights(
-    source: &Source,
-    proposal: &Proposal,
-    options: &TableOptions,
-    notices: &mut Vec<String>,
-) -> Result<Weights> {
-    let states = read_labels(std::slice::from_ref(source), options, notices)?;
-    let weights: Vec<_> = read_values(source, &states, options)?.into_iter().flatten().collect();
-    Ok(Weights::new(&states, &weights, proposal)?)
 }

@@ -23,6 +23,18 @@ pub struct Evidence {
     pub given: Vec<(String, String)>,
 }
 
+impl Evidence {
+    /// The graph of these tables, on variables with so many values each, given this evidence.
+    pub fn applied_to(&self, sizes: Vec<usize>, tables: &[Factor<f64>]) -> Result<FactorGraph> {
+        let mut observed = self.file.as_ref().map_or(Ok(Vec::new()), uai::read_evidence)?;
+        let numbered = Model { sizes: Vec::new(), factors: Vec::new(), names: None };
+        for (name, value) in &self.given {
+            observed.push(numbered.find(name, value)?);
+        }
+        Ok(FactorGraph::new(sizes, tables, &observed)?)
+    }
+}
+
 impl Model {
     /// The numbers of a variable and its value.
     fn find(&self, name: &str, value: &str) -> Result<(usize, usize)> {

@@ -9,12 +9,12 @@ mod joint;
 mod responses;
 mod uai;
 
-pub use columns::{read_columns, read_weights};
+pub use columns::read_columns;
 pub use draws::write_draws;
 pub use factor_graph::{Evidence, read_joint_law};
 pub use graph::{grid, read_graph, read_neighbours};
 pub use items::read_knapsack;
-pub use responses::{Responses, read_responses};
+pub use responses::{Responses, read_responses, write_responses};
 
 use crate::{Result, Source};
 

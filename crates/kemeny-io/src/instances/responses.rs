@@ -135,3 +135,12 @@ pub fn read_responses(
         })
     })
 }
+
+/// Writes a table as rows of zeros and ones, with commas between them.
+pub fn write_responses(table: &BinaryTable, out: &mut dyn std::io::Write) -> std::io::Result<()> {
+    let (_, width) = table.shape();
+    for (place, cell) in (1..).zip(table.cells()) {
+        write!(out, "{}{}", u8::from(cell), if place % width == 0 { "\n" } else { "," })?;
+    }
+    Ok(())
+}

@@ -15,7 +15,7 @@ const TIMES: u64 = 20;
 const WORK: usize = 200_000;
 
 /// The diagram and the matrix. `weights` say which states matter most.
-pub(crate) fn of_chain(chain: &Chain, weights: Option<Vec<f64>>) -> Vec<Picture> {
+pub fn of_chain(chain: &Chain, weights: Option<Vec<f64>>) -> Vec<Picture> {
     let classes = chain.classes().ok();
     let diagram = match &classes {
         Some(classes) if chain.size() > BOXES && classes.count() > 1 => of_classes(chain, classes),
@@ -148,7 +148,7 @@ fn matrix(chain: &Chain, order: Vec<usize>) -> Picture {
 }
 
 /// The likeliest states over time, from a start or from each of the first few. The chains apply in turn.
-pub(crate) fn forecasts(chains: &[Chain], start: Option<&Start>, steps: Option<u64>) -> Result<Vec<Picture>> {
+pub fn forecasts(chains: &[Chain], start: Option<&Start>, steps: Option<u64>) -> Result<Vec<Picture>> {
     let forecast = kemeny::Forecast::new(chains)?;
     let chain = &chains[0];
     let last = steps.unwrap_or(TIMES);

@@ -3,8 +3,8 @@
 mod chain;
 mod runs;
 
-pub(crate) use chain::{forecasts, of_chain};
-pub(crate) use runs::{configuration, of_fit, of_paths, of_samples, of_simulator};
+pub use chain::{forecasts, of_chain};
+pub use runs::{configuration, of_fit, of_paths, of_samples, of_simulator};
 
 use kemeny_plot::{Bar, Chart, Drawing, Picture, Series, Style};
 
@@ -19,21 +19,23 @@ fn plain([x, y]: [&str; 2], series: Vec<Series>) -> Chart {
     Chart { axes: [x.into(), y.into()], series, is_square: false, shows_zero: false }
 }
 
-pub(crate) fn chart(title: &str, axes: [&str; 2], series: Vec<Series>) -> Picture {
+/// Some series, with the names of the axes across and up.
+pub fn chart(title: &str, axes: [&str; 2], series: Vec<Series>) -> Picture {
     Picture::new(title, Drawing::Chart(plain(axes, series)))
 }
 
 /// Chances by step, on an axis from 0 so that a level is not taken for a limit.
-pub(crate) fn over_time(title: &str, up: &str, series: Vec<Series>) -> Picture {
+pub fn over_time(title: &str, up: &str, series: Vec<Series>) -> Picture {
     Picture::new(title, Drawing::Chart(Chart { shows_zero: true, ..plain(["step", up], series) }))
 }
 
-pub(crate) fn square(title: &str, axes: [&str; 2], series: Vec<Series>) -> Picture {
+/// A chart whose axes have the same scale.
+pub fn square(title: &str, axes: [&str; 2], series: Vec<Series>) -> Picture {
     Picture::new(title, Drawing::Chart(Chart { is_square: true, ..plain(axes, series) }))
 }
 
 /// The numbers of a series or a list.
-pub(crate) fn numbers(value: &Value) -> Vec<f64> {
+pub fn numbers(value: &Value) -> Vec<f64> {
     match value {
         Value::Series(numbers) => numbers.iter().map(kemeny::Number::to_f64).collect(),
         Value::Figures(figures) => figures.to_vec(),
@@ -43,12 +45,12 @@ pub(crate) fn numbers(value: &Value) -> Vec<f64> {
 }
 
 /// Values against 0, 1, …, with an odd stride so that thinning hides neither parity.
-pub(crate) fn counted(values: &[f64]) -> impl Iterator<Item = (f64, f64)> + '_ {
+pub fn counted(values: &[f64]) -> impl Iterator<Item = (f64, f64)> + '_ {
     values.iter().enumerate().step_by((values.len() / POINTS) | 1).map(|(rank, &value)| (rank as f64, value))
 }
 
 /// A law on `first`, `first + gap`, … A long one loses the ends that would not show, and its neighbours are pooled.
-pub(crate) fn law(title: &str, across: &str, value: &Value, (first, gap): (f64, f64)) -> Picture {
+pub fn law(title: &str, across: &str, value: &Value, (first, gap): (f64, f64)) -> Picture {
     let chances = numbers(value);
     let least = if chances.len() > COLUMNS { 1e-4 * chances.iter().copied().fold(0.0, f64::max) } else { 0.0 };
     let shows = |chance: &f64| *chance >= least;
@@ -63,7 +65,7 @@ pub(crate) fn law(title: &str, across: &str, value: &Value, (first, gap): (f64, 
 }
 
 /// The law of a time, and the chance that it is still to come.
-pub(crate) fn passage([title, left_title]: [&str; 2], value: &Value) -> Vec<Picture> {
+pub fn passage([title, left_title]: [&str; 2], value: &Value) -> Vec<Picture> {
     let left: Vec<f64> = numbers(value)
         .iter()
         .scan(1.0, |left, chance| {
@@ -90,7 +92,7 @@ pub(crate) fn largest(values: &[f64], count: usize) -> Vec<usize> {
 }
 
 /// A bar for each state's figure or estimate. `ends` may hold a `lower` and an `upper` for each.
-pub(crate) fn bars(title: &str, axis: &str, value: &Value, ends: &Value) -> Option<Picture> {
+pub fn bars(title: &str, axis: &str, value: &Value, ends: &Value) -> Option<Picture> {
     let states = match value {
         Value::Figures(figures) => figures.states(),
         Value::ByState(states, _) => states,

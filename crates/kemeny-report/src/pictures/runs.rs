@@ -14,7 +14,7 @@ const STEPS: usize = 30;
 const SIDE: usize = 64;
 
 /// The commonest transitions with their intervals, and the states over time.
-pub(crate) fn of_fit(fit: &Fit) -> Vec<Picture> {
+pub fn of_fit(fit: &Fit) -> Vec<Picture> {
     let counts = fit.counts();
     let tables = [fit.transition(), fit.lower(), fit.upper()];
     let cells: Vec<(usize, usize, f64)> = (0..fit.histories().len())
@@ -57,7 +57,7 @@ pub(crate) fn of_fit(fit: &Fit) -> Vec<Picture> {
 }
 
 /// The opening steps of the first path.
-pub(crate) fn of_simulator(simulator: &Simulator) -> Picture {
+pub fn of_simulator(simulator: &Simulator) -> Picture {
     let path: Vec<usize> = simulator.path(0).take(STEPS).collect();
     let seen: Vec<usize> = path.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
     let rows = seen.iter().map(|&state| simulator.states().label(state).into()).collect();
@@ -72,7 +72,7 @@ pub(crate) fn of_simulator(simulator: &Simulator) -> Picture {
 }
 
 /// The first few of an array of paths, by their first coordinate.
-pub(crate) fn of_paths(paths: &Value, name: &str) -> Option<Picture> {
+pub fn of_paths(paths: &Value, name: &str) -> Option<Picture> {
     let Value::Array(values, shape) = paths else { return None };
     let width = shape.get(2).copied().unwrap_or(1);
     let line =
@@ -84,7 +84,7 @@ pub(crate) fn of_paths(paths: &Value, name: &str) -> Option<Picture> {
 }
 
 /// The first figure's trace and autocorrelation, and with an observed value its law.
-pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -> Vec<Picture> {
+pub fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -> Vec<Picture> {
     let sweep = |(batch, value): (f64, f64)| (samples.burn_in as f64 + (batch + 1.0) * samples.thinning as f64, value);
     let traces =
         samples.trace.iter().take(4).map(|trace| Series::new("", Style::Line, counted(trace).map(sweep))).collect();
@@ -120,7 +120,7 @@ pub(crate) fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -
 }
 
 /// A corner of one configuration on a grid.
-pub(crate) fn configuration(gas: &HardCore, samples: &Samples) -> Option<Picture> {
+pub fn configuration(gas: &HardCore, samples: &Samples) -> Option<Picture> {
     let columns = gas.graph().columns()?;
     let sites = gas.configuration(samples.burn_in.max(200), samples.seed);
     let rows = gas.graph().sites().len() / columns;

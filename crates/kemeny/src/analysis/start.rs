@@ -31,6 +31,14 @@ impl Start {
         check_sum(numbers.iter().map(Number::to_f64)).ok().flatten()
     }
 
+    /// Checks the start against a chain's states, as every analysis does when it first uses it.
+    ///
+    /// # Errors
+    /// If there is no such state, or the law has the wrong length, a negative chance, or a sum that is not 1.
+    pub fn check(&self, states: &States) -> Result<()> {
+        self.weights::<crate::Wide>(states).map(drop)
+    }
+
     /// The states that have a chance, in order, with their chances.
     pub(crate) fn weights<T: Scalar>(&self, states: &States) -> Result<Vec<(usize, T)>> {
         let numbers = match self {

@@ -47,6 +47,6 @@ pub use factors::{Factor, FactorGraph, Moves, Variable};
 pub use graph::Graph;
 pub use hard_core::HardCore;
 pub use knapsack::{Knapsack, Load, Solution};
-pub use margins::{BinaryTable, Statistic, rasch};
+pub use margins::{BinaryTable, Measure, Statistic, rasch};
 pub use totals::Totals;
 pub use weights::{Proposal, Weights};

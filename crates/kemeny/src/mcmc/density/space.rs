@@ -227,7 +227,7 @@ impl Surface<'_> {
                 let place = self.space.values(point);
                 if self.is_density && is_negative {
                     invalid!(
-                        "the density is {:?} at {place:?}; if the formula is its logarithm, add `log`",
+                        "the density is {:?} at {place:?}, which is negative; if the formula is its logarithm, add `log`",
                         value.value()
                     );
                 }

@@ -95,6 +95,11 @@ impl Knapsack {
         Ok(Self { capacity: weights.pop().unwrap_or(0), weights, unit: Fraction::ONE / denominator, values })
     }
 
+    /// How many items there are.
+    pub fn item_count(&self) -> usize {
+        self.values.len()
+    }
+
     /// Takes each of these items that still fits.
     fn packed(&self, items: impl Iterator<Item = usize>) -> Packing<'_> {
         let mut packing = Packing { model: self, is_in: vec![false; self.values.len()], weight: 0, value: 0.0 };

@@ -5,7 +5,7 @@ pub mod rasch;
 mod statistic;
 mod trade;
 
-pub use statistic::Statistic;
+pub use statistic::{Measure, Statistic};
 
 use super::{Count, Diagnosed, Sampler, Samples, Sampling, Totals, kernel};
 use crate::error::invalid;

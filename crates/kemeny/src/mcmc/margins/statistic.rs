@@ -7,7 +7,8 @@ use crate::error::invalid;
 use crate::vector::vectorised;
 use crate::{Error, Result};
 
-type Measure = Arc<dyn Fn(&BinaryTable) -> Result<f64> + Send + Sync>;
+/// A statistic of the caller's own.
+pub type Measure = Arc<dyn Fn(&BinaryTable) -> Result<f64> + Send + Sync>;
 
 /// Large values are extreme, except for [`Statistic::Combinations`].
 #[derive(Clone)]
