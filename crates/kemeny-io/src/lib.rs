@@ -20,12 +20,12 @@ mod source;
 mod table;
 mod values;
 
-pub use chain::{Layout, Reading, Shape, edge_header, read_chain, write_chain, write_fit, write_json};
+pub use chain::{Layout, Reading, Shape, read_chain, write_chain, write_fit, write_json};
 pub use data::{Coder, Counted, Data, DataOptions, count_data};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
 pub use output::{check_apart, discard_drafts, extension, write_file, write_text};
 pub use paths::write_paths;
 pub use source::Source;
-pub use table::{DecimalMark, TableOptions};
+pub use table::{DecimalMark, EdgeColumns, TableOptions, edge_header};
 pub use values::{read_labels, read_values};

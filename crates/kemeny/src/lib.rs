@@ -28,12 +28,14 @@ pub mod message;
 mod mixing;
 pub mod models;
 mod number;
+mod pattern;
 pub mod processes;
 pub mod random;
 mod settings;
 mod share;
 mod simulate;
 mod solve;
+mod states;
 mod statistics;
 mod structure;
 mod vector;
@@ -42,8 +44,7 @@ pub use analysis::{
     Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,
 };
 pub use chain::{
-    Built, Chain, DeadEnds, Described, Draft, Edge, Ends, Fitted, Labels, Precision, Replicate, Rules, States,
-    StepLength, StepUnit, Unseen,
+    Built, Chain, DeadEnds, Draft, Edge, Ends, Fitted, Precision, Replicate, Rules, StepLength, StepUnit, Unseen,
 };
 pub use error::{Error, OptionFault, Result};
 pub use mixing::{Coupling, Doeblin, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
@@ -51,5 +52,6 @@ pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
 pub use share::{Part, Share};
 pub use simulate::{Simulator, Summary};
+pub use states::{Described, Labels, States};
 pub use statistics::Estimate;
 pub use structure::{Class, Classes};

@@ -4,59 +4,14 @@ use foldhash::HashMap;
 use kemeny::{Digits, Draft, Edge, Entry, Labels};
 
 use super::Parsed;
+
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, is_blank, looks_numeric, map_pieces};
+use crate::table::{LIKELY_ENDS, Numerals, Row, Rows, WEIGHTS, edge_columns, is_blank, looks_numeric, map_pieces};
 use crate::{Error, Result, TableOptions, label};
 
-const ENDS: [(&str, &str); 9] = [
-    ("from", "to"),
-    ("fromstate", "tostate"),
-    ("statefrom", "stateto"),
-    ("source", "target"),
-    ("source", "destination"),
-    ("src", "dst"),
-    ("origin", "destination"),
-    ("state", "nextstate"),
-    ("currentstate", "nextstate"),
-];
-/// These could be the states of a small matrix, so they count only beside a column of weights.
-const LIKELY_ENDS: [(&str, &str); 15] = [
-    ("u", "v"),
-    ("i", "j"),
-    ("row", "col"),
-    ("row", "column"),
-    ("var1", "var2"),
-    ("level0", "level1"),
-    ("start", "end"),
-    ("fromnode", "tonode"),
-    ("prevstate", "state"),
-    ("previousstate", "state"),
-    ("state", "next"),
-    ("current", "next"),
-    ("prev", "next"),
-    ("previous", "next"),
-    ("previous", "current"),
-];
 /// Columns of numbers that are not weights.
 const ASIDES: [&str; 11] =
     ["id", "edgeid", "index", "unnamed0", "key", "year", "month", "date", "time", "timestamp", "step"];
-/// In order of preference.
-pub(crate) const WEIGHTS: [&str; 11] =
-    ["probability", "prob", "p", "weight", "count", "counts", "n", "frequency", "freq", "value", "percent"];
-
-/// The columns of the states left and entered and of any weights, if these names head an edge list.
-pub fn edge_header<'a>(names: impl Iterator<Item = &'a str>) -> Option<(usize, usize, Option<usize>)> {
-    let names: Vec<String> = names.take(64).map(label::name).collect();
-    let column = |wanted: &str| names.iter().position(|name| name == wanted);
-    let weight = WEIGHTS.into_iter().find_map(column);
-    let likely = LIKELY_ENDS.iter().filter(|_| weight.or(column("x")).or(column("data")).is_some());
-    ENDS.iter().chain(likely).find_map(|(from, to)| Some((column(from)?, column(to)?, weight)))
-}
-
-/// The first two of those.
-pub(crate) fn edge_columns(row: &Row) -> Option<(usize, usize)> {
-    edge_header(row.cells()).map(|(from, to, _)| (from, to))
-}
 
 pub(super) struct EdgePlan {
     from: usize,

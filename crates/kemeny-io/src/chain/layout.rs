@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
-use super::edge_list::{EdgePlan, edge_columns};
+use super::edge_list::EdgePlan;
 use super::matrix::MatrixPlan;
-use crate::table::{MAX_PREAMBLE, Row, Rows, is_blank, looks_numeric};
+use crate::table::{MAX_PREAMBLE, Row, Rows, edge_columns, is_blank, looks_numeric};
 use crate::{Error, Result, label};
 
 /// What a table is.

@@ -13,8 +13,6 @@ use std::path::Path;
 
 use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
 
-pub use edge_list::edge_header;
-pub(crate) use edge_list::{WEIGHTS, edge_columns};
 pub use json::write_json;
 pub use layout::Layout;
 pub(crate) use layout::counts_up;

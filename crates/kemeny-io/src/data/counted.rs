@@ -6,8 +6,9 @@ use kemeny::fit::Counts;
 use super::header::Header;
 use super::stream::Stream;
 use super::{Coder, Data, DataOptions};
-use crate::chain::{WEIGHTS, edge_columns, read_draft};
+use crate::chain::read_draft;
 use crate::table::{MAX_PREAMBLE, Row, Rows};
+use crate::table::{WEIGHTS, edge_columns};
 use crate::{Error, Reading, Result, label};
 
 /// Returns any notices.

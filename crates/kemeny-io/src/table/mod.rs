@@ -1,6 +1,7 @@
 //! Rows of cells, from delimited text or a workbook.
 
 mod blocks;
+mod edge_header;
 mod numerals;
 mod rows;
 mod separator;
@@ -12,6 +13,8 @@ use std::io::Read;
 use rayon::prelude::*;
 
 pub(crate) use blocks::{Block, Blocks};
+pub use edge_header::{EdgeColumns, edge_header};
+pub(crate) use edge_header::{LIKELY_ENDS, WEIGHTS, edge_columns};
 pub use numerals::DecimalMark;
 pub(crate) use numerals::{LoneNumbers, Numerals, is_blank, looks_numeric};
 pub(crate) use rows::{Row, Rows};

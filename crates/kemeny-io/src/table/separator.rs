@@ -1,8 +1,7 @@
 //! Telling what separates the cells.
 
 use super::rows::WHITE_SPACE;
-use super::{Row, Rows, looks_numeric};
-use crate::chain::edge_columns;
+use super::{Row, Rows, edge_columns, looks_numeric};
 
 /// In order of preference: a comma may also be a decimal mark, and a bar or a space part of a label.
 const CANDIDATES: [u8; 5] = [b'\t', b';', b',', b'|', WHITE_SPACE];

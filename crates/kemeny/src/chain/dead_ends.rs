@@ -1,8 +1,8 @@
 //! Giving rows to states that have none.
 
-use super::{Edge, Matrix, States, row_sums};
+use super::{Edge, Matrix, row_sums};
 use crate::error::invalid;
-use crate::{Entry, Error, Result, memory};
+use crate::{Entry, Error, Result, States, memory};
 
 /// What happens in a state with no way out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

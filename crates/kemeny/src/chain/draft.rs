@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::matrix::count;
 use super::row_sums::{self, Precision};
-use super::{AnyMatrix, Chain, DeadEnds, Fitted, Matrix, Mode, States};
+use super::{AnyMatrix, Chain, DeadEnds, Fitted, Matrix, Mode};
 use crate::error::invalid;
-use crate::{Entry, Error, Fraction, Result, Scalar, memory};
+use crate::{Entry, Error, Fraction, Result, Scalar, States, memory};
 
 /// A transition between two states, given by their indices.
 #[derive(Debug, Clone, Copy, PartialEq)]

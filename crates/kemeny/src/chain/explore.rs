@@ -5,8 +5,8 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::{Chain, Draft, Edge, Rules, States};
-use crate::{Entry, Error, Result, memory};
+use super::{Chain, Draft, Edge, Rules};
+use crate::{Entry, Error, Result, States, memory};
 
 impl Chain {
     /// The chain on the states that `start` leads to, and those states in its order. `step` gives each next state

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{States, StepLength};
+use super::StepLength;
 use crate::error::invalid;
 use crate::groups::inverse;
-use crate::{Error, Result};
+use crate::{Error, Result, States};
 
 /// What the end of a sequence means.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,7 +1,7 @@
 //! A square matrix that stores its non-zero entries row by row.
 
 use std::borrow::Cow;
-use std::ops::Range;
+
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::Edge;
 use crate::Scalar;
 use crate::groups::cut;
+use crate::pattern::Pattern;
 use crate::vector::vectorised;
 
 /// Fewer entries than this are not worth waking other threads for.
@@ -24,39 +25,6 @@ pub(super) fn count<T: Sync>(entries: &[T], test: impl Fn(&T) -> bool + Sync) ->
         )
     };
     if entries.len() < PARALLEL_ENTRIES { among(entries) } else { entries.par_chunks(1 << 14).map(among).sum() }
-}
-
-/// Where a matrix's entries are. Each row's columns increase.
-#[derive(Debug)]
-pub struct Pattern {
-    starts: Vec<usize>,
-    /// A matrix with no zero entry keeps one row of columns, which every row shares.
-    columns: Vec<u32>,
-    is_full: bool,
-}
-
-impl Pattern {
-    pub fn size(&self) -> usize {
-        self.starts.len() - 1
-    }
-
-    pub fn entry_count(&self) -> usize {
-        self.starts[self.size()]
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.is_full
-    }
-
-    #[inline]
-    pub fn span(&self, row: usize) -> Range<usize> {
-        self.starts[row]..self.starts[row + 1]
-    }
-
-    #[inline]
-    pub fn row(&self, row: usize) -> &[u32] {
-        if self.is_full { &self.columns } else { &self.columns[self.span(row)] }
-    }
 }
 
 /// Cloning is cheap.
@@ -75,7 +43,7 @@ impl<E> Clone for Matrix<E> {
 impl<E> Matrix<E> {
     /// From compressed rows whose columns increase.
     pub fn from_parts(starts: Vec<usize>, columns: Vec<u32>, values: Vec<E>) -> Self {
-        Self { pattern: Arc::new(Pattern { starts, columns, is_full: false }), values: Arc::new(values) }
+        Self { pattern: Arc::new(Pattern::sparse(starts, columns)), values: Arc::new(values) }
     }
 
     /// From rows whose columns increase.
@@ -118,7 +86,7 @@ impl<E> Matrix<E> {
     #[inline]
     pub fn get(&self, row: usize, column: usize) -> Option<&E> {
         let at =
-            if self.pattern.is_full { column } else { self.pattern.row(row).binary_search(&(column as u32)).ok()? };
+            if self.pattern.is_full() { column } else { self.pattern.row(row).binary_search(&(column as u32)).ok()? };
         Some(&self.values(row)[at])
     }
 
@@ -134,8 +102,7 @@ impl<E: Scalar> Matrix<E> {
     pub fn from_dense(size: usize, mut values: Vec<E>) -> Self {
         let zero_count = count(&values, E::is_zero);
         if zero_count == 0 {
-            let starts = (0..=size).map(|row| row * size).collect();
-            let pattern = Pattern { starts, columns: (0..size as u32).collect(), is_full: true };
+            let pattern = Pattern::full(size);
             return Self { pattern: Arc::new(pattern), values: Arc::new(values) };
         }
         let mut starts = vec![0];
@@ -202,7 +169,7 @@ impl<E: Scalar> Matrix<E> {
 
     /// All entries, row by row.
     pub fn to_dense(&self) -> Cow<'_, [E]> {
-        if self.pattern.is_full {
+        if self.pattern.is_full() {
             return self.all_values().into();
         }
         let mut dense = vec![E::ZERO; self.size() * self.size()];
@@ -256,7 +223,7 @@ impl<E: Scalar> Matrix<E> {
     pub fn map_entries(&self, map: impl Fn(usize, usize, &E) -> E + Sync) -> Self {
         const ROWS: usize = 1 << 12;
         let size = self.size();
-        let starts = &self.pattern.starts;
+        let starts = self.pattern.starts();
         let mut values = vec![E::ZERO; self.values.len()];
         let lengths = (0..size).step_by(ROWS).map(|first| starts[size.min(first + ROWS)] - starts[first]);
         cut(&mut values, lengths).into_par_iter().enumerate().for_each(|(run, values)| {

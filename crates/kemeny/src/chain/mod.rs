@@ -4,10 +4,8 @@ mod dead_ends;
 mod draft;
 mod explore;
 mod fitted;
-mod labels;
 mod matrix;
 mod row_sums;
-mod states;
 mod step_length;
 
 use std::fmt;
@@ -16,16 +14,15 @@ use std::sync::{Arc, OnceLock};
 pub use dead_ends::DeadEnds;
 pub use draft::{Built, Draft, Edge, Rules};
 pub use fitted::{Ends, Fitted, Replicate, Unseen};
-pub use labels::Labels;
-pub(crate) use matrix::{Matrix, Pattern};
+pub(crate) use matrix::Matrix;
 pub use row_sums::Precision;
 pub(crate) use row_sums::check_law;
-pub use states::{Described, States};
 pub use step_length::{StepLength, StepUnit};
 
 use crate::error::invalid;
+use crate::pattern::Pattern;
 use crate::structure::{Classes, Structure};
-use crate::{Error, Fraction, Number, Result, Scalar, Settings};
+use crate::{Error, Fraction, Number, Result, Scalar, Settings, States};
 
 /// One thing in either kind of arithmetic.
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! Making every row sum to 1, or saying why it does not.
 
-use super::{Matrix, Rules, States};
-use crate::{Digits, Entry, Error, Result, Scalar};
+use super::{Matrix, Rules};
+use crate::{Digits, Entry, Error, Result, Scalar, States};
 
 /// Rounding never explains a larger relative gap.
 const MAX_ROUNDING: f64 = 0.02;

@@ -6,7 +6,7 @@ use dashu_base::Gcd;
 
 use super::{Component, Components};
 use crate::States;
-use crate::chain::Pattern;
+use crate::pattern::Pattern;
 
 /// The period of a class that can never be returned to.
 const NO_PERIOD: u32 = 0;

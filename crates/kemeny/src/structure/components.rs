@@ -1,6 +1,6 @@
 //! Strongly connected components, by Tarjan's search without recursion.
 
-use crate::chain::Pattern;
+use crate::pattern::Pattern;
 
 const UNSEEN: u32 = 0;
 /// Marks a state that is in a finished component or left out; either way it is above every search number.

@@ -1,9 +1,13 @@
 //! The labels of a chain's states.
 
+mod labels;
+
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+
+pub use labels::Labels;
 
 use crate::error::invalid;
 use crate::{Error, Result};
