@@ -22,6 +22,12 @@ impl Error {
         kemeny::Error::Invalid(message.to_string()).into()
     }
 
+    /// The refusal of a format whose Cargo feature is off.
+    #[cfg(not(all(feature = "parquet", feature = "workbooks")))]
+    pub(crate) fn needs_feature(job: &str, feature: &str) -> Self {
+        Self::new(format!("{job} needs the Cargo feature '{feature}' of kemeny-io, which this build leaves out"))
+    }
+
     pub(crate) fn at(line: usize, message: impl fmt::Display) -> Self {
         Self::new(message).on_line(line)
     }

@@ -8,6 +8,16 @@
 //! assert_eq!(chain.stationary()?.distribution()?.at("dry")?.to_f64(), 0.2);
 //! # Ok::<(), kemeny_io::Error>(())
 //! ```
+//!
+//! # Cargo features
+//!
+//! All are on by default. A file that needs one that is off is refused with an error that names it.
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `arrow` | Data in Arrow's record batches, as `Data::Frame` |
+//! | `parquet` | Data in Parquet files. It turns on `arrow` |
+//! | `workbooks` | Reading xlsx, xls and ods, and writing xlsx |
 
 mod chain;
 mod data;

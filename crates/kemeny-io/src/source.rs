@@ -70,6 +70,7 @@ impl Source {
     }
 
     /// The file, if the contents are in one.
+    #[cfg(feature = "parquet")]
     pub(crate) fn file(&self) -> Result<Option<File>> {
         Ok(if let Origin::File(path, _) = &self.origin { Some(File::open(path)?) } else { None })
     }

@@ -45,8 +45,12 @@ fn every_reader_survives_mangled_bytes() {
         "id,w1,w2\nx,1,0\ny,0,1\n",
         "MARKOV 2 2 2 1 2 0 1 4 1 2 3 4",
     ];
-    let samples: Vec<Vec<u8>> =
-        ["csv", "mtx", "npy", "npz", "json", "xlsx"].map(written).into_iter().chain(typed.map(Vec::from)).collect();
+    let samples: Vec<Vec<u8>> = ["csv", "mtx", "npy", "npz", "json"]
+        .into_iter()
+        .chain(cfg!(feature = "workbooks").then_some("xlsx"))
+        .map(written)
+        .chain(typed.map(Vec::from))
+        .collect();
     let random = &mut kemeny::random::stream(1, 0);
     let table = TableOptions::default();
     let plain = DataOptions::default();

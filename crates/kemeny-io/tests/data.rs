@@ -183,3 +183,12 @@ fn groups_are_followed_in_the_order_of_time() {
     assert_eq!(log("1,3,a,y 1,1,a,x 1,4,b,y 1,2,b,x"), "a>b 2");
     assert_eq!(log("1,1,a,x 1,1,a,y 1,2,b,x 1,2,b,y"), "a>b 2");
 }
+
+#[test]
+#[cfg(not(feature = "parquet"))]
+fn parquet_names_the_feature_that_it_needs() {
+    let data = [Data::File(Source::from_bytes("log.parquet", "PAR1"))];
+    let options = DataOptions { state: Some("state".into()), ..DataOptions::default() };
+    let error = count_data(&data, &options, &Settings::default()).unwrap_err();
+    assert!(error.to_string().contains("feature 'parquet'"), "{error}");
+}

@@ -180,7 +180,8 @@ fn what_is_written_reads_back() {
         (summary(&chain), summary(&back.unwrap_or_else(|error| panic!("{error}")).chain))
     };
     let awkward = "from,to,p\n=1+1,\"a,\"\"b\",1/3\n=1+1,-5,2/3\n-5,=1+1,1\n\"a,\"\"b\",Total,1\nTotal,-5,1\n";
-    for name in ["c.csv", "c.tsv", "c.txt.gz", "c.xlsx", "c.json"] {
+    let workbook = cfg!(feature = "workbooks").then_some("c.xlsx");
+    for name in ["c.csv", "c.tsv", "c.txt.gz", "c.json"].into_iter().chain(workbook) {
         for shape in [Shape::Matrix, Shape::Edges] {
             let (before, after) = round_trip(awkward, name, Some(shape));
             assert_eq!(after, before, "{name} {shape:?}");
@@ -217,4 +218,12 @@ fn values_by_state() {
     assert!(values("a,1\nB,2\n").contains("line 2: there is no state 'B'; did you mean 'b'?"));
     assert!(values("a,one\nb,2\n").contains("'one', is not a number"));
     assert!(values("a,1\na,2\n").contains("listed twice"));
+}
+
+#[test]
+#[cfg(not(feature = "workbooks"))]
+fn a_workbook_names_the_feature_that_it_needs() {
+    let source = kemeny_io::Source::from_bytes("old.xls", b"\xd0\xcf\x11\xe0");
+    let error = kemeny_io::read_chain(&source, &Default::default()).unwrap_err();
+    assert!(error.to_string().contains("feature 'workbooks'"), "{error}");
 }

@@ -105,6 +105,12 @@ pub(super) fn write_text(chain: &Chain, shape: Shape, separator: u8, out: &mut d
     Ok(writer.flush()?)
 }
 
+#[cfg(not(feature = "workbooks"))]
+pub(super) fn write_workbook(_: &Chain, _: Shape, _: &mut dyn Write) -> Result<()> {
+    Err(Error::needs_feature("writing a workbook", "workbooks"))
+}
+
+#[cfg(feature = "workbooks")]
 pub(super) fn write_workbook(chain: &Chain, shape: Shape, out: &mut dyn Write) -> Result<()> {
     let (rows, columns) =
         if shape == Shape::Edges { (chain.transition_count(), 2) } else { (chain.size(), chain.size()) };

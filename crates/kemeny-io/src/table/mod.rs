@@ -5,6 +5,7 @@ mod edge_header;
 mod numerals;
 mod rows;
 mod separator;
+#[cfg(feature = "workbooks")]
 mod sheet;
 mod totals;
 
@@ -18,7 +19,6 @@ pub(crate) use edge_header::{LIKELY_ENDS, WEIGHTS, edge_columns};
 pub use numerals::DecimalMark;
 pub(crate) use numerals::{LoneNumbers, Numerals, is_blank, looks_numeric};
 pub(crate) use rows::{Row, Rows};
-pub(crate) use sheet::is_workbook;
 pub(crate) use totals::{is_sum, without_total};
 
 use crate::source::read_all;
@@ -48,14 +48,24 @@ pub(crate) struct Table {
 impl Table {
     pub fn open(source: &Source, options: &TableOptions) -> Result<Self> {
         if is_workbook(&source.head()?) {
-            let text = sheet::as_csv(source.bytes()?, options.sheet.as_deref())?;
-            return Ok(Self::with_separator(&Source::from_bytes(source.name(), text), b','));
+            return Self::of_workbook(source, options);
         }
         let sample = read_all(source.text_reader()?.take(SAMPLE_BYTES))?;
         if 4 * sample.iter().filter(|&&byte| byte < b'\t').count() > sample.len() {
             return Err(Error::new("this is not text, nor any other format that is read"));
         }
         Ok(Self::with_separator(source, separator::choose(&String::from_utf8_lossy(&sample))))
+    }
+
+    #[cfg(feature = "workbooks")]
+    fn of_workbook(source: &Source, options: &TableOptions) -> Result<Self> {
+        let text = sheet::as_csv(source.bytes()?, options.sheet.as_deref())?;
+        Ok(Self::with_separator(&Source::from_bytes(source.name(), text), b','))
+    }
+
+    #[cfg(not(feature = "workbooks"))]
+    fn of_workbook(_: &Source, _: &TableOptions) -> Result<Self> {
+        Err(Error::needs_feature("reading a workbook", "workbooks"))
     }
 
     pub fn with_separator(source: &Source, separator: u8) -> Self {
@@ -89,6 +99,11 @@ impl Table {
         }
         Ok(pieces)
     }
+}
+
+/// Whether these first bytes are those of xlsx, ods or xls.
+fn is_workbook(head: &[u8]) -> bool {
+    head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0")
 }
 
 /// Maps items in parallel, unless there is only one. Of several faults, the earliest is reported.

@@ -72,6 +72,7 @@ impl Rows {
     }
 
     /// From a function that appends the cell at a row and column.
+    #[cfg(feature = "arrow")]
     pub fn from_cells(
         first_line: usize,
         (height, width): (usize, usize),

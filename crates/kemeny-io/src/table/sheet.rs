@@ -6,11 +6,6 @@ use calamine::{Data, Range, Reader};
 
 use crate::{Error, Result, label};
 
-/// Whether these first bytes are those of xlsx, ods or xls.
-pub(crate) fn is_workbook(head: &[u8]) -> bool {
-    head.starts_with(b"PK\x03\x04") || head.starts_with(b"\xd0\xcf\x11\xe0")
-}
-
 /// Row numbers become line numbers.
 pub(super) fn as_csv(workbook: Vec<u8>, wanted: Option<&str>) -> Result<Vec<u8>> {
     let cells = choose_sheet(&workbook, wanted)?;
