@@ -1,5 +1,6 @@
 //! A model whose names have been resolved.
 
+use std::fmt;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -21,6 +22,15 @@ const MAX_TRIES: usize = 200_000_000;
 /// A discrete-time model, with any properties of it. Cloning is cheap.
 #[derive(Clone)]
 pub struct Model(pub(crate) Arc<Compiled>);
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("variables", &self.0.variables.len())
+            .field("properties", &self.0.program.properties.len())
+            .finish_non_exhaustive()
+    }
+}
 
 pub(crate) struct Compiled {
     pub program: Program,

@@ -1,5 +1,6 @@
 //! How work is done, as opposed to what is asked.
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -43,6 +44,16 @@ pub struct Settings {
     pub tolerance: f64,
     /// Receives progress, and may cancel.
     pub monitor: Option<Arc<dyn Monitor>>,
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings")
+            .field("method", &self.method)
+            .field("tolerance", &self.tolerance)
+            .field("has_monitor", &self.monitor.is_some())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Settings {

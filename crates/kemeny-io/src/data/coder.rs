@@ -1,5 +1,6 @@
 //! From cells to states: missing values, bins and spellings.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -25,6 +26,17 @@ pub struct Coder {
     plan: Plan,
     /// The times between which periods are kept apart, if not all.
     pub(super) focus: Option<[i64; 2]>,
+}
+
+impl fmt::Debug for Coder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Coder")
+            .field("missing", &self.missing)
+            .field("cuts", &self.cuts)
+            .field("bins", &self.bins)
+            .field("plan", &self.plan)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Coder {

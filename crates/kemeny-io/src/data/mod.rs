@@ -71,6 +71,7 @@ pub struct DataOptions {
 }
 
 /// Counts, and what the user should know about how they were read.
+#[derive(Debug)]
 pub struct Counted {
     /// The counts.
     pub counts: Counts,

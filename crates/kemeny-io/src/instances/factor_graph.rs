@@ -15,7 +15,7 @@ pub(super) struct Model {
 }
 
 /// What was observed.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Evidence {
     /// A file of variables' and values' numbers, in the UAI format.
     pub file: Option<Source>,

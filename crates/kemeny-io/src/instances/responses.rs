@@ -10,6 +10,7 @@ use crate::table::{Row, Rows, Table, is_sum, looks_numeric, without_total};
 use crate::{Error, Result, Source, TableOptions, label};
 
 /// A table of zeros and ones.
+#[derive(Debug)]
 pub struct Responses {
     /// The cells.
     pub table: BinaryTable,

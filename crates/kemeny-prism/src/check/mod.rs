@@ -23,6 +23,7 @@ use crate::text::Place;
 const CLOSE: f64 = 1e-11;
 
 /// From [`Model::check`].
+#[derive(Debug)]
 pub struct Checked {
     /// The chain that was built.
     pub chain: Chain,

@@ -1,5 +1,7 @@
 //! Where a chain ends up, and how long that takes.
 
+use std::fmt;
+
 use super::passage_time::{Fate, PassageTime};
 use super::{Figures, Hitting, Outcome, Passage, Start, Table};
 use crate::chain::either;
@@ -14,6 +16,15 @@ pub struct Absorption {
     /// The first state of each closed class.
     ends: States,
     probability: Lazy<Table>,
+}
+
+impl fmt::Debug for Absorption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Absorption")
+            .field("hitting", &self.hitting)
+            .field("ends", &self.ends.len())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Chain {

@@ -1,5 +1,7 @@
 //! Where the chain is after some steps.
 
+use std::fmt;
+
 use super::powers::{self, Evolve, MAX_COST, PATIENCE, check_growth, product_cost, step_cost};
 use super::stationary::Laws;
 use super::{Figures, Start, Table};
@@ -27,6 +29,12 @@ pub struct Forecast {
     /// All with the first one's order of states.
     pub(crate) chains: Vec<Chain>,
     matrices: Mode<Vec<Matrix<f64>>, Vec<Matrix<Fraction>>>,
+}
+
+impl fmt::Debug for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Forecast").field("chains", &self.chains).finish_non_exhaustive()
+    }
 }
 
 impl Chain {

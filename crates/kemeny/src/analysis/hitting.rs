@@ -1,5 +1,6 @@
 //! Questions about reaching a set of states.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::passage_time::PassageTime;
@@ -52,6 +53,12 @@ pub struct Outcome {
 /// The figures of a [`Passage`], from [`Chain::hit`]. Each is computed when asked for, and the moments are kept.
 pub struct Hitting {
     pub(super) time: Mode<Arc<PassageTime<f64>>, Arc<PassageTime<Fraction>>>,
+}
+
+impl fmt::Debug for Hitting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hitting").field("passage", &self.passage()).finish_non_exhaustive()
+    }
 }
 
 impl Chain {

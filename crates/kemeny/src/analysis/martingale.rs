@@ -30,6 +30,7 @@ pub enum Fairness {
 }
 
 /// From [`Chain::drift`].
+#[derive(Debug)]
 pub struct Drift {
     /// Which way.
     pub kind: Fairness,

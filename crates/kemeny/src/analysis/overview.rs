@@ -10,6 +10,7 @@ const KEMENY_STATES_EXACT: usize = 30;
 const ABSORPTION_ENTRIES: usize = 10_000_000;
 
 /// The summary of a chain, from [`Chain::analyze`].
+#[derive(Debug)]
 pub struct Overview {
     /// The chain itself.
     pub chain: Chain,

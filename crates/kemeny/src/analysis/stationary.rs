@@ -1,5 +1,6 @@
 //! The long run: stationary laws, and what follows from them.
 
+use std::fmt;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -21,6 +22,15 @@ pub struct Stationary {
     laws: Mode<Laws<f64>, Laws<Fraction>>,
     is_reversible: Lazy<bool>,
     kemeny_constant: Lazy<Number>,
+}
+
+impl fmt::Debug for Stationary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stationary")
+            .field("closed_classes", &self.classes().closed().len())
+            .field("accuracy", &self.accuracy())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Chain {

@@ -8,6 +8,7 @@ use crate::{Error, Figures, Fraction, Number, Passage, Result, Scalar, Wide};
 const MAX_CHANNELS: usize = 5000;
 
 /// From [`Fit::attribution`].
+#[derive(Debug)]
 pub struct Attribution {
     /// The chance that a journey converts.
     pub conversion: Number,

@@ -1,5 +1,6 @@
 //! The chain that makes the counts likeliest.
 
+use std::fmt;
 use std::sync::OnceLock;
 
 use super::layout::Layout;
@@ -39,7 +40,7 @@ impl std::str::FromStr for Weighting {
 }
 
 /// How counts become a chain.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct FitOptions {
     /// The level of the intervals.
     pub level: f64,
@@ -92,6 +93,15 @@ pub struct Fit {
     /// By column, whether some transition leaves the state.
     pub(super) is_left: Vec<bool>,
     pub(super) precision: OnceLock<Precision>,
+}
+
+impl fmt::Debug for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fit")
+            .field("states", &self.states().len())
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Counts {

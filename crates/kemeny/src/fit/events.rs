@@ -1,5 +1,7 @@
 //! Counting a log in which the events of many sequences are interleaved.
 
+use std::fmt;
+
 use foldhash::HashMap;
 use prefetch_index::prefetch_index_nta;
 use rayon::prelude::*;
@@ -31,7 +33,7 @@ pub struct Event {
 }
 
 /// What a log has shown so far.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Tally {
     /// What has been counted.
     pub counts: Counts,
@@ -97,6 +99,12 @@ pub struct EventLog {
     cursors: Vec<Cursor>,
     contexts: Vec<u32>,
     held: Option<Held>,
+}
+
+impl fmt::Debug for EventLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventLog").field("subjects", &self.subjects.len()).finish_non_exhaustive()
+    }
 }
 
 impl EventLog {

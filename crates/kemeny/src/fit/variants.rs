@@ -1,5 +1,6 @@
 //! The chains that a fit's data could have come from, on which its intervals are built.
 
+use std::fmt;
 use std::ops::Range;
 
 use dashu_base::Gcd;
@@ -39,6 +40,15 @@ pub struct Variants {
     probes: Vec<Vec<(u32, u32)>>,
     /// For each group of subjects, its part of each count that it has a part in, by the entry's rank.
     parts: Vec<Vec<(usize, f64)>>,
+}
+
+impl fmt::Debug for Variants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Variants")
+            .field("chain", &self.chain)
+            .field("posterior", &self.posterior)
+            .finish_non_exhaustive()
+    }
 }
 
 pub(super) const ESTIMATE: usize = 0;

@@ -72,7 +72,7 @@ pub trait Sampler: Send {
 }
 
 /// How long to sample.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Sampling {
     /// Each sampler has its own default.
     pub chains: Option<usize>,

@@ -1,5 +1,7 @@
 //! Metropolis–Hastings, tempering, annealing and Gibbs, for any type of state.
 
+use std::fmt;
+
 use super::{Sampler, Scan, Totals};
 use crate::error::invalid;
 use crate::random::{Random, uniform};
@@ -44,6 +46,15 @@ pub struct Metropolis<'a, T: Target> {
     weights: Vec<f64>,
     figures: Vec<Vec<f64>>,
     parity: usize,
+}
+
+impl<T: Target> fmt::Debug for Metropolis<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Metropolis")
+            .field("betas", &self.betas)
+            .field("log_weights", &self.weights)
+            .finish_non_exhaustive()
+    }
 }
 
 impl<'a, T: Target> Metropolis<'a, T> {
@@ -152,6 +163,12 @@ pub struct Gibbs<S, U, O> {
     pub update: U,
     /// The figures whose means are wanted.
     pub observe: O,
+}
+
+impl<S, U, O> fmt::Debug for Gibbs<S, U, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gibbs").field("sites", &self.sites).field("scan", &self.scan).finish_non_exhaustive()
+    }
 }
 
 impl<S: Send, U, O> Sampler for Gibbs<S, U, O>

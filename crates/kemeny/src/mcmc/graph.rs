@@ -1,5 +1,7 @@
 //! The graphs that particles and colours live on.
 
+use std::fmt;
+
 use crate::chain::Matrix;
 use crate::error::invalid;
 use crate::groups::Groups;
@@ -11,6 +13,15 @@ pub struct Graph {
     pub(super) neighbours: Groups<u32>,
     /// For a grid.
     columns: Option<usize>,
+}
+
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Graph")
+            .field("sites", &self.sites.len())
+            .field("links", &self.links().count())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Graph {

@@ -94,6 +94,7 @@ fn particles(words: &[u64]) -> [f64; LANES] {
 }
 
 /// The gas, in which a configuration of k particles has the weight `fugacity`^k.
+#[derive(Debug)]
 pub struct HardCore {
     graph: Graph,
     fugacity: Fraction,

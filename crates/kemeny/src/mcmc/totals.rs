@@ -1,5 +1,7 @@
 //! What the sweeps of one batch add up to.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// What is known of the values that a figure takes.
@@ -26,6 +28,12 @@ pub struct Totals {
     pub(super) witness_squares: f64,
     /// Whether some chain was outside the target's support.
     pub(super) is_astray: bool,
+}
+
+impl fmt::Debug for Totals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Totals").field("lanes", &self.lanes).field("sums", &self.sums).finish_non_exhaustive()
+    }
 }
 
 impl Totals {

@@ -22,6 +22,7 @@ pub enum Proposal {
 }
 
 /// A finite target.
+#[derive(Debug)]
 pub struct Weights {
     states: States,
     weights: Vec<Fraction>,

@@ -1,5 +1,7 @@
 //! When two independent copies of a chain first meet.
 
+use std::fmt;
+
 use rayon::prelude::*;
 
 use crate::chain::{Matrix, either};
@@ -26,6 +28,12 @@ pub enum Meeting {
 
 /// From [`Chain::couple`].
 pub struct Coupling(Way);
+
+impl fmt::Debug for Coupling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Coupling").field("is_simulated", &matches!(self.0, Way::Simulated(_))).finish_non_exhaustive()
+    }
+}
 
 enum Way {
     /// The chain of pairs, which begins in its first state; and the state of having met, if it can be reached.

@@ -13,6 +13,7 @@ pub use positivity::Doeblin;
 pub use spectrum::Spectrum;
 
 use std::borrow::Cow;
+use std::fmt;
 
 use ladder::Ladder;
 
@@ -55,6 +56,12 @@ pub struct Mixing {
     start: Option<Start>,
     stationary: Stationary,
     spectrum: Lazy<Spectrum>,
+}
+
+impl fmt::Debug for Mixing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mixing").field("chain", &self.chain).field("start", &self.start).finish_non_exhaustive()
+    }
 }
 
 impl Chain {

@@ -1,5 +1,6 @@
 //! Chains on 0, 1, 2, … that move by one step at a time.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::gosper::tail_over_term;
@@ -32,7 +33,17 @@ pub struct BirthDeath {
     recurrence: Recurrence,
 }
 
+impl fmt::Debug for BirthDeath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BirthDeath")
+            .field("recurrence", &self.recurrence)
+            .field("last", &self.last)
+            .finish_non_exhaustive()
+    }
+}
+
 /// From [`BirthDeath::equilibrium`].
+#[derive(Debug)]
 pub struct Equilibrium {
     /// The stationary chances of the leading states.
     pub leading: Vec<Wide>,
@@ -43,6 +54,7 @@ pub struct Equilibrium {
 }
 
 /// From [`BirthDeath::exact_equilibrium`].
+#[derive(Debug)]
 pub struct ExactEquilibrium {
     /// The stationary chances of the leading states.
     pub leading: Vec<Fraction>,

@@ -38,7 +38,7 @@ pub enum Recurrence {
 }
 
 /// How many paths to simulate.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Paths {
     /// How many.
     pub count: usize,

@@ -7,6 +7,8 @@ mod path_variance;
 mod reached;
 mod summary;
 
+use std::fmt;
+
 use rand::Rng;
 use rayon::prelude::*;
 
@@ -42,6 +44,16 @@ pub struct Simulator {
     chains: Vec<Chain>,
     start_law: Vec<(usize, f64)>,
     step_length: Option<StepLength>,
+}
+
+impl fmt::Debug for Simulator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulator")
+            .field("chains", &self.chains)
+            .field("steps", &self.steps)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Simulator {

@@ -34,6 +34,7 @@ const UNSOLVED: &str = "so few paths cannot show their own error, and the chain 
 const TOO_FEW: &str = "paths that stop must number 8 or more to show their own error";
 
 /// From [`Simulator::summary`].
+#[derive(Debug)]
 pub struct Summary {
     /// Each state's share of all steps, step 0 included.
     pub occupation: Vec<Estimate>,

@@ -13,7 +13,7 @@ use crate::table::{Block, Rows, Table};
 use crate::{Error, Result, Source, TableOptions};
 
 /// Where a table of data is.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub enum Data {
     /// Text, a workbook or Parquet.
     File(Source),

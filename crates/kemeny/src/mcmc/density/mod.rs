@@ -12,6 +12,8 @@ mod modes;
 mod pilot;
 mod space;
 
+use std::fmt;
+
 use rayon::prelude::*;
 
 pub use function::{Function, SignedLog};
@@ -52,6 +54,12 @@ pub struct Density<'a> {
     pub is_log: bool,
     /// The low and high end of each variable, which may be infinite.
     pub sides: &'a [(f64, f64)],
+}
+
+impl fmt::Debug for Density<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Density").field("is_log", &self.is_log).field("sides", &self.sides).finish_non_exhaustive()
+    }
 }
 
 impl Density<'_> {

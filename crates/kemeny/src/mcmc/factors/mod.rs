@@ -14,6 +14,8 @@ mod table;
 mod tempering;
 
 pub(super) use elimination::total_weight;
+use std::fmt;
+
 use elimination::{Buckets, Keep};
 use energies::Energies;
 pub use model::Variable;
@@ -72,6 +74,15 @@ pub struct FactorGraph {
     /// False if propagation has shown that no state is possible.
     has_states: bool,
     names: Option<Vec<Variable>>,
+}
+
+impl fmt::Debug for FactorGraph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FactorGraph")
+            .field("variables", &self.full_sizes.len())
+            .field("factors", &self.factors.len())
+            .finish_non_exhaustive()
+    }
 }
 
 fn impossible() -> Error {

@@ -19,6 +19,7 @@ const GREEDY_WORK: usize = 10_000_000;
 const MAX_HEADROOM: f64 = 4.0;
 
 /// Items with weights and values. Weights are held as whole multiples of one unit, so that no load fits by rounding.
+#[derive(Debug)]
 pub struct Knapsack {
     weights: Vec<u128>,
     capacity: u128,

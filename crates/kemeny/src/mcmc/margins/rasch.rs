@@ -22,6 +22,7 @@ pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<Bi
 }
 
 /// From [`fit`].
+#[derive(Debug)]
 pub struct Difficulties {
     /// Those that are likeliest given each person's score. They add up to 0.
     pub difficulty: Vec<f64>,

@@ -30,6 +30,21 @@ pub enum Statistic {
     Custom(Measure),
 }
 
+impl std::fmt::Debug for Statistic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::S2 => f.write_str("S2"),
+            Self::CScore => f.write_str("CScore"),
+            Self::Checkerboards => f.write_str("Checkerboards"),
+            Self::Combinations => f.write_str("Combinations"),
+            Self::Nodf => f.write_str("Nodf"),
+            Self::LocalDependence => f.write_str("LocalDependence"),
+            Self::Subgroup(rows) => f.debug_tuple("Subgroup").field(rows).finish(),
+            Self::Custom(_) => f.debug_tuple("Custom").finish_non_exhaustive(),
+        }
+    }
+}
+
 impl Statistic {
     /// By the name that the command line takes. `subgroup` needs to know which rows are in it.
     pub fn named(name: &str, subgroup: Option<Vec<bool>>) -> Result<Self> {
