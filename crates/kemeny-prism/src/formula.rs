@@ -1,6 +1,7 @@
 //! An expression on its own.
 
 use foldhash::HashMap;
+use kemeny::models::StepChances;
 use kemeny::processes::Ratio;
 use kemeny::{Error, Fraction, Result, Scalar};
 
@@ -110,19 +111,14 @@ impl Formula {
 
 /// The chances of a step up and down at k, each 0 without a formula, such that what they leave for staying is accurate
 /// too. If irrational chances leave less than the least double, they leave nothing.
-pub fn step_chances(
-    up: Option<&Formula>,
-    down: Option<&Formula>,
-    k: usize,
-    exact: bool,
-) -> Result<(Fraction, Fraction)> {
+pub fn step_chances(up: Option<&Formula>, down: Option<&Formula>, k: usize, exact: bool) -> Result<StepChances> {
     let at = |formula: Option<&Formula>| formula.map_or(Ok(Fraction::ZERO), |formula| formula.at(k, exact));
     let rise = at(up)?;
     let fall = at(down)?;
     let formulas = || up.into_iter().chain(down);
     let is_rational = || formulas().all(|formula| formula.at(k, true).is_ok());
     if exact || (1.0 - Scalar::to_f64(&rise) - Scalar::to_f64(&fall)).abs() > 0.1 || is_rational() {
-        return Ok((rise, fall));
+        return Ok(StepChances { up: rise, down: fall });
     }
     let steps = formulas().map(|formula| (Operator::Subtract, formula.0.clone())).collect();
     let rest = Node::Run(Box::new(Node::exact(Fraction::ONE)), steps);
@@ -130,7 +126,11 @@ pub fn step_chances(
     let stay = Fraction::from_number(&rest.double(&Frame::at(&[k as u64], 0)).into()).unwrap_or_default();
     // The larger chance takes up the difference, which is beyond its own digits.
     let moving = Fraction::ONE - stay;
-    Ok(if rise > fall { (moving - &fall, fall) } else { (rise.clone(), moving - rise) })
+    Ok(if rise > fall {
+        StepChances { up: moving - &fall, down: fall }
+    } else {
+        StepChances { down: moving - &rise, up: rise }
+    })
 }
 
 /// A birth-and-death chain from formulas in k for its chances of a step up and down.

@@ -34,4 +34,5 @@ mod tokens;
 pub use check::{Checked, Found, Printed, Verdict};
 pub use formula::{Formula, birth_death, step_chances};
 pub use model::Model;
+pub use paths::Simulation;
 pub use text::Text;

@@ -7,18 +7,31 @@ use crate::evaluate::Frame;
 use crate::model::Model;
 use crate::moves::Mover;
 
+/// The paths that [`Model::simulate`] is to draw.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Simulation<'a> {
+    /// A state's label, or a condition that exactly one initial state satisfies. A model with one initial state
+    /// needs none.
+    pub start: Option<&'a str>,
+    /// How many paths are drawn.
+    pub paths: u64,
+    /// The most steps in a path.
+    pub steps: u64,
+    /// A path ends where any of these conditions holds.
+    pub until: &'a [String],
+    /// Each path depends only on this seed and its own number.
+    pub seed: u64,
+}
+
 impl Model {
-    /// Hands `visit` the path, step and label of each state of so many paths. They start in the one initial state that
-    /// satisfies `start`, and end where any condition of `until` holds. Returns what the user should know of the states
-    /// that they passed.
+    /// Simulates paths, and hands `visit` the path, step and label of each state on them. Returns what the user should
+    /// know of the states that they passed.
     pub fn simulate<F: From<Error>>(
         &self,
-        start: Option<&str>,
-        (paths, steps): (u64, u64),
-        until: &[String],
-        seed: u64,
+        simulation: &Simulation,
         mut visit: impl FnMut(u64, u64, &str) -> std::result::Result<(), F>,
     ) -> std::result::Result<Vec<String>, F> {
+        let &Simulation { start, paths, steps, until, seed } = simulation;
         let model = &self.0;
         let first = self.start(start)?;
         let stops = until.iter().map(|text| model.condition(text, &model.names)).collect::<Result<Vec<_>>>()?;

@@ -163,8 +163,8 @@ fn the_chance_of_staying_keeps_its_digits() {
     let stay = |up: &str, down: &str| {
         let up = Formula::in_k(up).unwrap();
         let down = Formula::in_k(down).unwrap();
-        let (up, down) = step_chances(Some(&up), Some(&down), 2, false).unwrap();
-        Fraction::ONE - up - down
+        let chances = step_chances(Some(&up), Some(&down), 2, false).unwrap();
+        Fraction::ONE - chances.up - chances.down
     };
     assert!(stay("1/(1+exp(k))", "1/(1+exp(-k))").is_zero());
     let tiny = stay("exp(-k*1e-30)/2", "1/2") / Fraction::parse("1e-30").unwrap();

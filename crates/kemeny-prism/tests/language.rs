@@ -1,7 +1,7 @@
 //! The language against values worked by hand.
 
 use kemeny::Settings;
-use kemeny_prism::{Formula, Model, Text};
+use kemeny_prism::{Formula, Model, Simulation, Text};
 use rand::RngExt;
 
 const WALK: &str = r#"dtmc const int n; global stuck : bool; formula inside = x > 0 & x < n;
@@ -201,7 +201,8 @@ fn rescaled_probabilities_get_a_notice_whether_built_or_streamed() {
         let model = Model::new(&Text::new("m", text), &[], &[]).unwrap();
         let built = model.build(false, &Settings::default()).unwrap().notices;
         assert_eq!(model.build(true, &Settings::default()).unwrap().notices, built);
-        assert_eq!(model.simulate::<kemeny::Error>(None, (1, 5), &[], 1, |_, _, _| Ok(())).unwrap(), built);
+        let simulation = Simulation { paths: 1, steps: 5, seed: 1, ..Simulation::default() };
+        assert_eq!(model.simulate::<kemeny::Error>(&simulation, |_, _, _| Ok(())).unwrap(), built);
         built
     };
     assert!(notices("0.333331")[0].starts_with("the command on line 2 sums to 0.999993 in the state x=0"));

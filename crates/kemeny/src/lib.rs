@@ -41,13 +41,16 @@ mod structure;
 mod vector;
 
 pub use analysis::{
-    Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,
+    Absorption, Computed, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary,
+    Table,
 };
 pub use chain::{
     Built, Chain, DeadEnds, Draft, Edge, Ends, Fitted, Precision, Replicate, Rules, StepLength, StepUnit, Unseen,
 };
 pub use error::{Error, OptionFault, Result};
-pub use mixing::{Coupling, Doeblin, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
+pub use mixing::{
+    Coupling, Doeblin, EntrywiseGap, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation,
+};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
 pub use share::{Part, Share};

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use kemeny::mcmc::{Factor, FactorGraph, Graph, Moves, Samples, Sampling, Scan};
+use kemeny::mcmc::{Factor, FactorGraph, Graph, Marginals, Moves, Samples, Sampling, Scan};
 use kemeny::random::{Random, stream};
 use kemeny::{Fraction, Result, States, Wide};
 use rand::RngExt;
@@ -13,11 +13,11 @@ fn seeded(seed: u64) -> Sampling {
 }
 
 fn sample(model: &FactorGraph, sampling: &Sampling, moves: Option<Moves>) -> Result<Samples> {
-    Ok(model.sample(sampling, moves, Scan::Systematic)?.0)
+    Ok(model.sample(sampling, moves, Scan::Systematic)?.samples)
 }
 
 fn exact_marginals(model: &FactorGraph) -> Vec<f64> {
-    let (samples, moves) = model.sample(&seeded(0), None, Scan::Systematic).unwrap();
+    let Marginals { samples, moves } = model.sample(&seeded(0), None, Scan::Systematic).unwrap();
     assert_eq!(moves, Moves::Exact);
     assert!(samples.figures.iter().all(|figure| figure.estimate.standard_error == 0.0));
     samples.figures.iter().map(|figure| figure.estimate.mean).collect()

@@ -90,7 +90,7 @@ fn kernels_keep_their_targets_and_samplers_follow_them() {
         let alone = Sampling { chains: Some(1), sweeps: Some(100_000), ..recorded() };
         assert_follows(&gas.kernel().unwrap(), &gas.sample(&alone, false).unwrap());
         assert_keeps(&model.kernel(scan).unwrap(), 8, &weight);
-        assert_follows(&model.kernel(scan).unwrap(), &model.sample(&alone, Some(Moves::Sites), scan).unwrap().0);
+        assert_follows(&model.kernel(scan).unwrap(), &model.sample(&alone, Some(Moves::Sites), scan).unwrap().samples);
         assert_keeps(&knapsack.kernel(0.0, scan).unwrap(), 6, |_| Fraction::ONE);
         assert_follows(&knapsack.kernel(0.3, scan).unwrap(), &knapsack.sample(0.3, scan, &recorded()).unwrap());
     }
@@ -123,8 +123,10 @@ fn intervals_cover_the_exact_value() {
     let runs: [(f64, Run); 5] = [
         (24.0 / 17.0, &|run| first(gas.sample(run, false))),
         (24.0 / 17.0, &|run| first(gas.sample(run, true))),
-        (39.0 / 79.0, &|run| first(model.sample(run, Some(Moves::Sites), Scan::Systematic).map(|found| found.0))),
-        (39.0 / 79.0, &|run| first(model.sample(run, Some(Moves::Tempering), Scan::Systematic).map(|found| found.0))),
+        (39.0 / 79.0, &|run| first(model.sample(run, Some(Moves::Sites), Scan::Systematic).map(|found| found.samples))),
+        (39.0 / 79.0, &|run| {
+            first(model.sample(run, Some(Moves::Tempering), Scan::Systematic).map(|found| found.samples))
+        }),
         (13.0 / 6.0, &|run| {
             first(knapsack.sample(0.0, Scan::Systematic, &Sampling { chains: Some(16), ..run.clone() }))
         }),
@@ -149,7 +151,7 @@ fn traps_give_the_right_answer_or_a_failure() {
 
     let cold = FactorGraph::potts(&Graph::grid(5, 5).unwrap(), 2, 3.0, 0.04).unwrap();
     assert!(cold.sample(&hurried, Some(Moves::Sites), Scan::Systematic).is_err());
-    let middle = |moves| cold.sample(&seeded(1), moves, Scan::Systematic).unwrap().0.figures[24].estimate;
+    let middle = |moves| cold.sample(&seeded(1), moves, Scan::Systematic).unwrap().samples.figures[24].estimate;
     // So cold a grid is nearly always all of one colour, and the field favours the first by 25 times 0.04.
     let exact = middle(None);
     assert!(exact.standard_error == 0.0 && (exact.mean - 1.0 / (1.0 + (-1f64).exp())).abs() < 1e-3);
@@ -157,7 +159,7 @@ fn traps_give_the_right_answer_or_a_failure() {
     let split = FactorGraph::new(vec![2; 2], &[Factor { variables: vec![0, 1], table: vec![1.0, 0.0, 0.0, 3.0] }], &[])
         .unwrap();
     assert!(is_near(
-        split.sample(&seeded(1), Some(Moves::Tempering), Scan::Systematic).unwrap().0.figures[0].estimate,
+        split.sample(&seeded(1), Some(Moves::Tempering), Scan::Systematic).unwrap().samples.figures[0].estimate,
         0.25
     ));
 }

@@ -1,6 +1,7 @@
 //! From cells to states: missing values, bins and spellings.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -25,7 +26,7 @@ pub struct Coder {
     missed: Arc<AtomicU64>,
     plan: Plan,
     /// The times between which periods are kept apart, if not all.
-    pub(super) focus: Option<[i64; 2]>,
+    pub(super) focus: Option<RangeInclusive<i64>>,
 }
 
 impl fmt::Debug for Coder {
@@ -77,7 +78,7 @@ impl Coder {
     /// Empty counts, which know the order of the bins.
     pub fn counts(&self) -> Result<Counts> {
         let mut counts = Counts::new(self.plan.clone())?;
-        if let Some(times) = self.focus {
+        if let Some(times) = self.focus.clone() {
             counts.set_focus(times);
         }
         self.bins.iter().for_each(|bin| _ = counts.state(&label::of_cell(bin)));

@@ -1,6 +1,6 @@
 //! Probabilities, long-run shares and rewards, each as a question to the core.
 
-use kemeny::{Accuracy, Error, Figures, Hitting, Number, Passage, Result};
+use kemeny::{Computed, Error, Figures, Hitting, Number, Passage, Result};
 use rayon::prelude::*;
 
 use super::{Checker, states};
@@ -30,7 +30,7 @@ impl<E: Real> Checker<'_, E> {
         Figures::new(self.chain.states(), move |state| E::whole(holds[state].into()).to_number())
     }
 
-    fn noted(&self, (figures, accuracy): (Figures, Accuracy)) -> Figures {
+    fn noted(&self, Computed { figures, accuracy }: Computed) -> Figures {
         self.bound.update(|bound| bound + accuracy.bound());
         figures
     }
@@ -46,7 +46,7 @@ impl<E: Real> Checker<'_, E> {
             return Ok(Figures::new(self.chain.states(), move |_| if_none.clone()));
         }
         let hitting = self.chain.hit(&Passage::to(target).avoiding(avoid))?;
-        Ok(self.noted((figure(&hitting)?, hitting.accuracy())))
+        Ok(self.noted(Computed { figures: figure(&hitting)?, accuracy: hitting.accuracy() }))
     }
 
     fn steps(compiler: &Compiler, bound: &Expression, added: i64) -> Result<u64> {

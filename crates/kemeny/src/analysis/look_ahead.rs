@@ -36,6 +36,15 @@ fn by_doubling<T: Scalar>(mut rows: Vec<Vec<T>>, mut earned: Vec<T>, mut values:
     values
 }
 
+/// A figure for each state, with how far the figures can be trusted.
+#[derive(Debug, Clone)]
+pub struct Computed {
+    /// The figure for a start in each state.
+    pub figures: Figures,
+    /// How the figures were computed.
+    pub accuracy: Accuracy,
+}
+
 impl Chain {
     /// The mean of `values` after so many steps, and of the total of `rewards` before then. States among `stops` keep
     /// their values.
@@ -113,7 +122,7 @@ impl Chain {
     }
 
     /// The long-run mean of `values` a step, from each state.
-    pub fn long_run_average(&self, values: &Figures) -> Result<(Figures, Accuracy)> {
+    pub fn long_run_average(&self, values: &Figures) -> Result<Computed> {
         let halved = self.with_settings(self.settings.shared_among(2));
         let stationary = halved.stationary()?;
         let mut ends = vec![Number::from(0.0); self.size()];
@@ -121,14 +130,13 @@ impl Chain {
             class.states().for_each(|state| ends[state] = mean.clone());
         }
         let hitting = halved.hit(&Passage::to(stationary.classes().closed().flat_map(|class| class.states())))?;
-        Ok((
-            hitting.value_at_hit(&ends)?,
-            Accuracy::of(self.is_exact(), stationary.accuracy().bound() + hitting.accuracy().bound()),
-        ))
+        let figures = hitting.value_at_hit(&ends)?;
+        let bound = stationary.accuracy().bound() + hitting.accuracy().bound();
+        Ok(Computed { figures, accuracy: Accuracy::of(self.is_exact(), bound) })
     }
 
     /// The mean total of `rewards` over all time, from each state. None may be negative in a closed class.
-    pub fn total_reward(&self, rewards: &Figures) -> Result<(Figures, Accuracy)> {
+    pub fn total_reward(&self, rewards: &Figures) -> Result<Computed> {
         let classes = self.classes()?;
         if classes.closed().flat_map(|class| class.states()).any(|state| rewards.get(state).to_f64() < 0.0) {
             invalid!("a total over all time is not defined where a closed class has a negative reward");
@@ -136,7 +144,8 @@ impl Chain {
         let idle = classes.closed().filter(|class| class.states().all(|state| rewards.get(state).is_zero()));
         let passage = Passage::to(idle.flat_map(|class| class.states()));
         if passage.target.is_empty() {
-            return Ok((Figures::new(self.states(), |_| Number::Infinite), Accuracy::of(self.is_exact(), 0.0)));
+            let figures = Figures::new(self.states(), |_| Number::Infinite);
+            return Ok(Computed { figures, accuracy: Accuracy::of(self.is_exact(), 0.0) });
         }
         let hitting = self.hit(&passage)?;
         let totals = hitting.reward(&rewards.to_numbers())?;
@@ -144,6 +153,6 @@ impl Chain {
         let total = move |state| {
             Some(totals.get(state)).filter(|total| *total != Number::Undefined).unwrap_or(Number::Infinite)
         };
-        Ok((Figures::new(self.states(), total), hitting.accuracy()))
+        Ok(Computed { figures: Figures::new(self.states(), total), accuracy: hitting.accuracy() })
     }
 }

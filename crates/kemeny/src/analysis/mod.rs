@@ -20,6 +20,7 @@ pub use absorption::Absorption;
 pub use figures::{Figures, Table};
 pub use forecast::Forecast;
 pub use hitting::{Hitting, Outcome, Passage};
+pub use look_ahead::Computed;
 pub use martingale::{Drift, Fairness};
 pub use overview::Overview;
 pub use start::Start;

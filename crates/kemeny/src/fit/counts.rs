@@ -1,6 +1,7 @@
 //! All that a fit needs of the data, in memory that follows the states and not the rows.
 
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
 use super::grams::{EMPTY, Gram, Grams};
 use super::sequence::Sequences;
@@ -162,14 +163,15 @@ impl Counts {
 
     /// If one period holds so much of the data that the earlier and later halves cannot be told apart, its first and
     /// last time. Counting again with that [focus](Self::set_focus) parts them.
-    pub fn crowded_times(&self) -> Option<[i64; 2]> {
+    pub fn crowded_times(&self) -> Option<RangeInclusive<i64>> {
         let tested = self.design.first_strand.as_ref().unwrap_or(&self.all);
-        tested.by_period.halves(|_| true).filter(|halves| halves.smaller_share < UNEVEN_HALF)?.middle
+        let uneven = tested.by_period.halves(|_| true).filter(|halves| halves.smaller_share < UNEVEN_HALF)?;
+        uneven.middle.map(|[first, last]| first..=last)
     }
 
     /// Keeps periods apart only between these times. It must come before any counting.
-    pub fn set_focus(&mut self, [first, last]: [i64; 2]) {
-        self.focus = [first.saturating_sub(1), last.saturating_add(1)];
+    pub fn set_focus(&mut self, times: RangeInclusive<i64>) {
+        self.focus = [times.start().saturating_sub(1), times.end().saturating_add(1)];
     }
 
     /// Counts a transition that was seen so often, with nothing known of what came before.

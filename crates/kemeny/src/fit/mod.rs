@@ -50,8 +50,9 @@ pub use events::{Event, EventLog, Tally};
 pub use gaps::Gaps;
 pub use orders::OrderScore;
 pub use plan::{CONVERTED, END, LOST, Plan, START};
-pub use posterior::Posterior;
-pub use score::Score;
+pub use posterior::{Intervals, Posterior};
+pub use score::{Score, Scores};
+pub use suitability::Changes;
 pub use variants::Variants;
 
 /// The level of an interval, unless another is asked for.

@@ -26,6 +26,15 @@ pub struct Posterior {
     pub seed: u64,
 }
 
+/// An interval for each of several figures, in their order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Intervals {
+    /// The lower end of each interval.
+    pub lower: Vec<Number>,
+    /// The upper end of each interval.
+    pub upper: Vec<Number>,
+}
+
 impl Posterior {
     /// 999 draws, or enough to leave five beyond each end of an interval, up to 99,999.
     pub fn usual_draws(level: f64) -> usize {
@@ -37,7 +46,7 @@ impl Posterior {
         &self,
         chain: &Chain,
         figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
-    ) -> Result<[Vec<Number>; 2]> {
+    ) -> Result<Intervals> {
         let variants = self.variants(chain, None)?;
         variants.ends(&variants.figures(0..variants.count(), figures)?)
     }
@@ -72,7 +81,7 @@ impl Variants {
 
     /// The lower and upper end of each figure's interval, given the figures of all the variants. A figure that the
     /// estimate leaves undefined has no interval.
-    pub fn ends(&self, variants: &[Vec<Number>]) -> Result<[Vec<Number>; 2]> {
+    pub fn ends(&self, variants: &[Vec<Number>]) -> Result<Intervals> {
         if variants.len() != self.count() || variants.iter().any(|figures| figures.len() != variants[0].len()) {
             invalid!("intervals need the same figures from each of {} variants", self.count());
         }
@@ -94,7 +103,7 @@ impl Variants {
             (spread.end(Ordering::Less, rank), spread.end(Ordering::Greater, rank))
         };
         let (lower, upper) = (0..variants[0].len()).into_par_iter().map(ends).unzip();
-        Ok([lower, upper])
+        Ok(Intervals { lower, upper })
     }
 }
 

@@ -18,6 +18,15 @@ pub struct Score {
     pub log_likelihood: f64,
 }
 
+/// How well a chain explains some counts, in all and group by group.
+#[derive(Debug, Clone)]
+pub struct Scores {
+    /// The score of all the counts.
+    pub all: Score,
+    /// Each group's name and score.
+    pub by_group: Vec<(String, Score)>,
+}
+
 impl Chain {
     /// How to count sequences that are to be scored: as those were that the chain was fitted to.
     pub fn plan(&self) -> Plan {
@@ -50,7 +59,7 @@ impl Chain {
     }
 
     /// The score of all the counts, and that of each group. They should follow the chain's [plan](Self::plan).
-    pub fn score(&self, counts: &Counts) -> Result<(Score, Vec<(String, Score)>)> {
+    pub fn score(&self, counts: &Counts) -> Result<Scores> {
         self.check_scored(counts)?;
         let mut counts = Cow::Borrowed(counts);
         if counts.plan.lag > 1 {
@@ -85,6 +94,6 @@ impl Chain {
         for ((gram, group), count) in sorted(&counts.all.by_group) {
             add(&mut groups[group as usize].1, count, logs[gram as usize]);
         }
-        Ok((whole, groups))
+        Ok(Scores { all: whole, by_group: groups })
     }
 }

@@ -11,6 +11,15 @@ use crate::{Result, Scalar};
 /// If the times allow no cut with this share of the transitions on each side, there are no halves to compare.
 const LEAST_HALF: f64 = 0.05;
 
+/// How often the data changes state from one step to the next.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Changes {
+    /// How many steps changed the state.
+    pub observed: f64,
+    /// How many steps would have changed it, on average, if successive states were independent.
+    pub expected: f64,
+}
+
 impl Fit {
     /// The observations that tests use: one strand at a lag, and each record of a survey once. Nothing if those are
     /// not known.
@@ -108,11 +117,14 @@ impl Fit {
     }
 
     /// How many steps changed the state, and how many would have if states were independent.
-    pub fn changes(&self) -> (f64, f64) {
+    pub fn changes(&self) -> Changes {
         let grams = &self.data.grams;
         let pairs = || grams.of_length(2).map(|gram| (grams[gram], self.totals[gram as usize]));
-        let seen = f64::sum(pairs().filter(|(pair, _)| grams[pair.prefix].last != pair.last).map(|(_, count)| count));
+        let observed =
+            f64::sum(pairs().filter(|(pair, _)| grams[pair.prefix].last != pair.last).map(|(_, count)| count));
         let shares = grams.of_length(1).map(|gram| self.totals[gram as usize] / self.totals[0]);
-        (seen, f64::sum(pairs().map(|(_, count)| count)) * sum_by_size(shares.map(|share| share * (1.0 - share))))
+        let steps = f64::sum(pairs().map(|(_, count)| count));
+        let chance_of_change = sum_by_size(shares.map(|share| share * (1.0 - share)));
+        Changes { observed, expected: steps * chance_of_change }
     }
 }

@@ -126,26 +126,47 @@ impl<T: Target> Sampler for Metropolis<'_, T> {
     }
 }
 
-/// The heaviest state met, and its log-weight, as the inverse temperature rises geometrically over so many steps.
+/// A schedule on which the inverse temperature moves geometrically from one value to another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cooling {
+    /// The inverse temperature of the first step.
+    pub first_beta: f64,
+    /// The inverse temperature that the last steps approach.
+    pub last_beta: f64,
+    /// How many proposals are made.
+    pub steps: u64,
+}
+
+/// The heaviest state that [`anneal`] met.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Annealed<S> {
+    /// The state.
+    pub state: S,
+    /// The logarithm of the state's weight.
+    pub log_weight: f64,
+}
+
+/// Searches for the heaviest state by simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
 pub fn anneal<T: Target>(
     target: &T,
     start: T::State,
-    betas: (f64, f64),
-    steps: u64,
+    cooling: Cooling,
     random: &mut Random,
     settings: &Settings,
-) -> Result<(T::State, f64)> {
-    if !(betas.0 > 0.0 && betas.1 > 0.0) {
+) -> Result<Annealed<T::State>> {
+    let Cooling { first_beta, last_beta, steps } = cooling;
+    if !(first_beta > 0.0 && last_beta > 0.0) {
         invalid!("inverse temperatures are above 0");
     }
     let mut chain = Metropolis::new(target, vec![start], &[1.0])?;
-    let mut best = (chain.states[0].clone(), chain.weights[0]);
+    let mut best = Annealed { state: chain.states[0].clone(), log_weight: chain.weights[0] };
     for step in 0..steps {
-        settings.progress("annealing", step as f64 / steps as f64)?;
-        chain.betas[0] = betas.0 * (betas.1 / betas.0).powf(step as f64 / steps as f64);
+        let done = step as f64 / steps as f64;
+        settings.progress("annealing", done)?;
+        chain.betas[0] = first_beta * (last_beta / first_beta).powf(done);
         chain.sweep(random)?;
-        if chain.weights[0] > best.1 {
-            best = (chain.states[0].clone(), chain.weights[0]);
+        if chain.weights[0] > best.log_weight {
+            best = Annealed { state: chain.states[0].clone(), log_weight: chain.weights[0] };
         }
     }
     Ok(best)

@@ -35,10 +35,11 @@ pub fn total_variation<T: Scalar>(first: &[T], second: &[T]) -> T {
     T::sum(first.iter().zip(second).map(|(a, b)| (a.clone() - b.clone()).size())) / T::from_count(2)
 }
 
-/// The same, exactly, for two lists of numbers that must each sum to 1.
-pub fn distance_between(states: &crate::States, laws: [Vec<Number>; 2]) -> Result<Fraction> {
-    let [first, second] = laws.map(|law| Start::Law(law).law::<Fraction>(states));
-    Ok(total_variation(&first?, &second?))
+/// The exact total variation distance between two laws on these states.
+pub fn distance_between(states: &crate::States, first: Vec<Number>, second: Vec<Number>) -> Result<Fraction> {
+    let first = Start::Law(first).law::<Fraction>(states)?;
+    let second = Start::Law(second).law::<Fraction>(states)?;
+    Ok(total_variation(&first, &second))
 }
 
 /// The least number of steps after which the distance is within a level.
@@ -48,6 +49,15 @@ pub enum MixingTime {
     Known(Number, Option<usize>),
     /// Bounds that hold, where trying every start would cost too much.
     Between(Number, Number),
+}
+
+/// How far the law after n steps is from its limit, entry by entry.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct EntrywiseGap {
+    /// The largest gap between an entry and its limit.
+    pub gap: f64,
+    /// The textbook bound on that gap: (1 − min p)^(n − 1) · max p.
+    pub bound: f64,
 }
 
 /// The distance to the stationary law as time goes on, from [`Chain::mixing`].
@@ -228,9 +238,8 @@ impl Mixing {
         Ok(())
     }
 
-    /// The largest gap between an entry of the law after `steps` and its limit, and the textbook bound on that:
-    /// (1 − min p)^(steps − 1) · max p.
-    pub fn entrywise(&self, steps: u64) -> Result<(f64, f64)> {
+    /// The largest gap between an entry of the law after `steps` and its limit, with a bound on it.
+    pub fn entrywise(&self, steps: u64) -> Result<EntrywiseGap> {
         let matrix = floats(&self.chain);
         if self.chain.size() > DENSE_STATES {
             return Err(Error::Limit(format!("the entrywise gap is found for at most {DENSE_STATES} states")));
@@ -242,7 +251,8 @@ impl Mixing {
             .fold((1.0, 0.0), |(least, most): (f64, f64), &entry| (least.min(entry), most.max(entry)));
         let has_zeros = matrix.all_values().len() < self.chain.size().pow(2);
         let least = if has_zeros { 0.0 } else { least };
-        Ok((gap, if steps == 0 { 1.0 } else { positivity::decay_bound(least, steps - 1) * most }))
+        let bound = if steps == 0 { 1.0 } else { positivity::decay_bound(least, steps - 1) * most };
+        Ok(EntrywiseGap { gap, bound })
     }
 
     /// The eigenvalues and the relaxation time.

@@ -2,7 +2,7 @@
 
 mod shuffles;
 
-pub use shuffles::{Deck, Shuffle};
+pub use shuffles::{Deck, DeckDistance, Shuffle};
 
 use crate::error::invalid;
 use crate::number::{binomial, check_chance, check_step};
@@ -49,11 +49,20 @@ fn check_size(size: usize, range: std::ops::RangeInclusive<usize>) -> Result<()>
     Ok(())
 }
 
+/// The chances of a step up and of a step down. What they leave is the chance of staying.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct StepChances {
+    /// The chance of going from k to k + 1.
+    pub up: Fraction,
+    /// The chance of going from k to k − 1.
+    pub down: Fraction,
+}
+
 /// A walk on 0 to `size`, from each state's chances of a step up and down. A step off either end stays.
-pub fn birth_death(size: usize, exact: bool, chances: impl Fn(usize) -> Result<(Fraction, Fraction)>) -> Result<Chain> {
+pub fn birth_death(size: usize, exact: bool, chances: impl Fn(usize) -> Result<StepChances>) -> Result<Chain> {
     check_size(size, 1..=States::MAX - 1)?;
     build(States::numbered(size + 1), 3, exact, |k| {
-        let (up, down) = chances(k)?;
+        let StepChances { up, down } = chances(k)?;
         let up = if k < size { up } else { Fraction::ZERO };
         let down = if k > 0 { down } else { Fraction::ZERO };
         let stay = check_step(k, &up, &down)?;
@@ -64,7 +73,7 @@ pub fn birth_death(size: usize, exact: bool, chances: impl Fn(usize) -> Result<(
 /// A walk that always moves, up with the given chance, until it is at either end.
 fn between_absorbing_ends(size: usize, exact: bool, up: impl Fn(usize) -> Fraction) -> Result<Chain> {
     birth_death(size, exact, |k| {
-        Ok(if k % size == 0 { (Fraction::ZERO, Fraction::ZERO) } else { (up(k), Fraction::ONE - up(k)) })
+        Ok(if k % size == 0 { StepChances::default() } else { StepChances { up: up(k), down: Fraction::ONE - up(k) } })
     })
 }
 
@@ -81,17 +90,17 @@ pub fn reid_landau(size: usize, exact: bool) -> Result<Chain> {
 
 /// A fair walk that holds at both ends.
 pub fn diffusion(size: usize, exact: bool) -> Result<Chain> {
-    birth_death(size, exact, |_| Ok((ratio(1, 2), ratio(1, 2))))
+    birth_death(size, exact, |_| Ok(StepChances { up: ratio(1, 2), down: ratio(1, 2) }))
 }
 
 /// The balls in one of two urns, when one ball at a time changes sides.
 pub fn ehrenfest(size: usize, exact: bool) -> Result<Chain> {
-    birth_death(size, exact, |k| Ok((ratio(size - k, size), ratio(k, size))))
+    birth_death(size, exact, |k| Ok(StepChances { up: ratio(size - k, size), down: ratio(k, size) }))
 }
 
 /// The different coupons collected.
 pub fn coupons(size: usize, exact: bool) -> Result<Chain> {
-    birth_death(size, exact, |k| Ok((ratio(size - k, size), Fraction::ZERO)))
+    birth_death(size, exact, |k| Ok(StepChances { up: ratio(size - k, size), down: Fraction::ZERO }))
 }
 
 /// A child's genotype from a parent's, when the other allele is A with a chance that may depend on the parent's.

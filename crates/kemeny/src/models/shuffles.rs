@@ -30,6 +30,15 @@ pub struct Deck {
     exact: bool,
 }
 
+/// How far a deck is from random after some number of shuffles.
+#[derive(Debug, Clone, PartialEq)]
+pub struct DeckDistance {
+    /// The total variation distance from the uniform law.
+    pub distance: Number,
+    /// For top-to-random, the chance that the strong stationary time is still to come, which bounds the distance.
+    pub bound: Option<Number>,
+}
+
 impl Deck {
     /// Of 2 to 1,000 cards.
     pub fn new(shuffle: Shuffle, cards: usize, exact: bool) -> Result<Self> {
@@ -80,17 +89,17 @@ impl Deck {
         build(States::labelled(orders.iter().map(|order| String::from_utf8_lossy(order)))?, ways, self.exact, row)
     }
 
-    /// The distance from random at each of these increasing times. For top-to-random, each comes with the chance that
-    /// the strong stationary time is still to come, which bounds it.
-    pub fn distances(&self, times: &[u64]) -> Result<Vec<(Number, Option<Number>)>> {
+    /// The distance from random at each of these increasing times.
+    pub fn distances(&self, times: &[u64]) -> Result<Vec<DeckDistance>> {
         check_times(times)?;
         match self.shuffle {
             Shuffle::Riffle => {
                 let eulerian = self.eulerian();
-                times
-                    .iter()
-                    .map(|&time| self.riffled(&eulerian, time).map(|distance| (Number::of(distance, self.exact), None)))
-                    .collect()
+                let at = |&time: &u64| {
+                    let distance = Number::of(self.riffled(&eulerian, time)?, self.exact);
+                    Ok(DeckDistance { distance, bound: None })
+                };
+                times.iter().map(at).collect()
             }
             _ if self.exact => self.inserted::<Fraction>(times),
             _ => self.inserted::<Wide>(times),
@@ -175,7 +184,7 @@ impl Deck {
         (0..=self.cards).map(|count| T::from_count((count == self.cards).into())).collect()
     }
 
-    fn inserted<T: Scalar>(&self, times: &[u64]) -> Result<Vec<(Number, Option<Number>)>> {
+    fn inserted<T: Scalar>(&self, times: &[u64]) -> Result<Vec<DeckDistance>> {
         let mut untouched = self.untouched::<T>();
         let mut now = 0;
         let most = if T::EXACT { 100_000 } else { MAX_WORK } / self.cards as u64;
@@ -183,9 +192,12 @@ impl Deck {
             if time > most {
                 return Err(Error::Limit(format!("at most {most} shuffles of {} cards are followed", self.cards)));
             }
-            (std::mem::replace(&mut now, time)..time).for_each(|_| touch(&mut untouched));
+            for _ in now..time {
+                touch(&mut untouched);
+            }
+            now = time;
             let (distance, bound) = from_untouched(&untouched);
-            Ok((distance.to_number(), Some(bound.to_number())))
+            Ok(DeckDistance { distance: distance.to_number(), bound: Some(bound.to_number()) })
         };
         times.iter().map(at).collect()
     }

@@ -7,6 +7,7 @@ use super::gosper::tail_over_term;
 use super::laws::scalar;
 use super::{Ratio, Recurrence, check_limit};
 use crate::error::invalid;
+use crate::models::StepChances;
 use crate::number::MAX_BITS;
 use crate::{Error, Fraction, Number, Outcome, Passage, Result, Scalar, Wide};
 
@@ -111,7 +112,7 @@ impl BirthDeath {
         for k in 0..=steady.unwrap_or(CHECKED) {
             let (up, down) = match chain.at(k) {
                 // A chance too small to compute proves nothing.
-                Err(Error::Limit(_)) => return Ok(chain),
+                Err(Error::Limit(_) | Error::Fractions { .. }) => return Ok(chain),
                 chances => chances?,
             };
             if k > 0 && down.is_zero() {
@@ -310,20 +311,40 @@ impl BirthDeath {
     }
 
     /// As [`exit`] for this chain.
-    pub fn exit(&self, [low, start, high]: [i64; 3], exact: bool) -> Result<(Number, Outcome)> {
-        if low < 0 {
+    pub fn exit(&self, span: Span, exact: bool) -> Result<Exit> {
+        if span.low < 0 {
             invalid!("the states are 0, 1, 2, …");
         }
-        exit([low, start, high], exact, |k| self.at(k as usize))
+        exit(span, exact, |k| {
+            let (up, down) = self.at(k as usize)?;
+            Ok(StepChances { up, down })
+        })
     }
 }
 
+/// Two ends at which a walk stops, and its start between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Span {
+    /// The lower end.
+    pub low: i64,
+    /// Where the walk begins.
+    pub start: i64,
+    /// The upper end.
+    pub high: i64,
+}
+
+/// How a walk leaves a [`Span`].
+#[derive(Debug, Clone)]
+pub struct Exit {
+    /// The chance of reaching the upper end before the lower one.
+    pub upper_probability: Number,
+    /// The time to reach either end.
+    pub time: Outcome,
+}
+
 /// From a start between two ends: the chance of reaching the upper end first, and the time to reach either.
-pub fn exit(
-    [low, start, high]: [i64; 3],
-    exact: bool,
-    chances: impl Fn(i64) -> Result<(Fraction, Fraction)>,
-) -> Result<(Number, Outcome)> {
+pub fn exit(span: Span, exact: bool, chances: impl Fn(i64) -> Result<StepChances>) -> Result<Exit> {
+    let Span { low, start, high } = span;
     if !(low < high && (low..=high).contains(&start)) {
         invalid!("the start, {start}, must lie between a lower and a higher end, not {low} and {high}");
     }
@@ -331,10 +352,9 @@ pub fn exit(
     let start = start.abs_diff(low) as usize;
     check_limit(size, 10 * MAX_STATES, "states between the ends")?;
     let chain = crate::models::birth_death(size, exact, |k| {
-        if k % size == 0 { Ok(Default::default()) } else { chances(low + k as i64) }
+        if k % size == 0 { Ok(StepChances::default()) } else { chances(low + k as i64) }
     })?;
-    Ok((
-        chain.hit(&Passage::to([size]))?.probability()?.get(start),
-        chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?,
-    ))
+    let upper_probability = chain.hit(&Passage::to([size]))?.probability()?.get(start);
+    let time = chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?;
+    Ok(Exit { upper_probability, time })
 }

@@ -1,7 +1,7 @@
 //! Galton–Watson processes.
 
 use super::laws::{convolved, exp, power, raised, scalar};
-use super::{Offspring, Paths, check_limit};
+use super::{Moments, Offspring, Paths, check_limit};
 use crate::error::invalid;
 use crate::number::check_digits;
 use crate::{Error, Fraction, Number, Result, Scalar, Wide};
@@ -26,6 +26,15 @@ pub struct Branching {
     offspring: Offspring,
     founders: u64,
     exact: bool,
+}
+
+/// How a branching process ends. Both chances are kept, since either may be too near 1 to give the other.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fate {
+    /// The chance that every founder's line dies out.
+    pub extinction: Number,
+    /// The chance that some line goes on for ever.
+    pub survival: Number,
 }
 
 /// The least double from 0 to 1 at which a condition holds, if it holds from there on.
@@ -61,13 +70,13 @@ impl Branching {
     /// Decided in fractions.
     pub fn criticality(&self) -> Criticality {
         [Criticality::Subcritical, Criticality::Critical, Criticality::Supercritical]
-            [(self.offspring.moments().0.cmp(&Fraction::ONE) as i8 + 1) as usize]
+            [(self.offspring.moments().mean.cmp(&Fraction::ONE) as i8 + 1) as usize]
     }
 
     /// Haldane's rule (1927), by which a gene with 1 + s children on average survives with a chance of about 2s.
     /// It applies where s is between 0 and a half.
     pub fn two_s(&self) -> Option<Number> {
-        let twice_advantage = Fraction::from(2) * (self.offspring.moments().0 - Fraction::ONE);
+        let twice_advantage = Fraction::from(2) * (self.offspring.moments().mean - Fraction::ONE);
         (Fraction::ZERO < twice_advantage && twice_advantage < Fraction::ONE).then(|| self.figure(twice_advantage))
     }
 
@@ -85,13 +94,13 @@ impl Branching {
     }
 
     /// The chances of dying out and of never doing so. The smaller is solved for, so each keeps its digits.
-    pub fn fate(&self) -> (Number, Number) {
+    pub fn fate(&self) -> Fate {
         let generating = |s: f64| self.offspring.generating(s.into());
         let founders = self.founders as f64;
-        let excess = Scalar::to_f64(&(self.offspring.moments().0 - Fraction::ONE));
+        let excess = Scalar::to_f64(&(self.offspring.moments().mean - Fraction::ONE));
         if generating(0.0).is_zero() || excess <= 0.0 {
             let dies = Fraction::from(u8::from(!generating(0.0).is_zero()));
-            return (self.figure(dies.clone()), self.figure(Fraction::ONE - dies));
+            return Fate { extinction: self.figure(dies.clone()), survival: self.figure(Fraction::ONE - dies) };
         }
         // Where nearly all have one child, the generating function is too near the diagonal to be compared with it.
         let childless = generating(0.0);
@@ -102,7 +111,8 @@ impl Branching {
         };
         let several = beyond.get(1).copied().unwrap_or_else(|| 1.0 - self.offspring.compound(&[0.0, 1.0])[1]);
         if childless.to_f64() < 1e-100 * several {
-            return (Number::Float(self.for_all_founders(childless / several.into())), 1.0.into());
+            let extinction = Number::Float(self.for_all_founders(childless / several.into()));
+            return Fate { extinction, survival: 1.0.into() };
         }
         let log = if is_past_root(0.5) {
             bisect(is_past_root, 0.5).ln()
@@ -114,7 +124,7 @@ impl Branching {
             };
             (-bisect(|s| sum(s) >= excess, 0.6)).ln_1p()
         };
-        (Number::Float(exp(founders * log)), (-(founders * log).exp_m1()).into())
+        Fate { extinction: Number::Float(exp(founders * log)), survival: (-(founders * log).exp_m1()).into() }
     }
 
     fn dead_by(&self) -> impl Iterator<Item = Wide> {
@@ -129,7 +139,7 @@ impl Branching {
             "generations, and fewer for a long list of chances",
         )?;
         // Many founders magnify the rounding of a chance near 1, so its opposite is carried.
-        if self.founders > 1000 && self.offspring.moments().0 < 2.into() {
+        if self.founders > 1000 && self.offspring.moments().mean < 2.into() {
             let beyond = self.beyond();
             check_limit(generations.saturating_mul(beyond.len() / 200), MAX_GENERATIONS, "generations")?;
             let next =
@@ -167,15 +177,17 @@ impl Branching {
     }
 
     /// The mean and variance of a generation's size.
-    pub fn size(&self, generation: usize) -> Result<(Number, Number)> {
-        fn of<T: Scalar>(process: &Branching, generation: usize) -> (Number, Number) {
-            let mean: T = scalar(&process.offspring.moments().0);
-            let variance: T = scalar(&process.offspring.moments().1);
-            let next = |(size, spread): (T, T), _| {
-                (size.clone() * mean.clone(), spread * mean.clone() * mean.clone() + size * variance.clone())
-            };
-            let (size, spread) = (0..generation).fold((T::from_count(process.founders), T::ZERO), next);
-            (size.to_number(), spread.to_number())
+    pub fn size(&self, generation: usize) -> Result<Moments<Number>> {
+        fn of<T: Scalar>(process: &Branching, generation: usize) -> Moments<Number> {
+            let mean: T = scalar(&process.offspring.moments().mean);
+            let variance: T = scalar(&process.offspring.moments().variance);
+            let mut size = T::from_count(process.founders);
+            let mut spread = T::ZERO;
+            for _ in 0..generation {
+                spread = spread * mean.clone() * mean.clone() + size.clone() * variance.clone();
+                size = size * mean.clone();
+            }
+            Moments { mean: size.to_number(), variance: spread.to_number() }
         }
         check_limit(generation, if self.exact { 1000 } else { MAX_GENERATIONS }, "generations")?;
         Ok(if self.exact { of::<Fraction>(self, generation) } else { of::<Wide>(self, generation) })
@@ -203,7 +215,7 @@ impl Branching {
     /// The mean number that ever live, founders included.
     pub fn mean_progeny(&self) -> Number {
         if self.criticality() == Criticality::Subcritical {
-            self.figure(Fraction::from(self.founders) / (Fraction::ONE - self.offspring.moments().0))
+            self.figure(Fraction::from(self.founders) / (Fraction::ONE - self.offspring.moments().mean))
         } else {
             Number::Infinite
         }

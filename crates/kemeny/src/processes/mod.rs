@@ -13,13 +13,13 @@ mod walk;
 
 use rayon::prelude::*;
 
-pub use birth_death::{BirthDeath, Equilibrium, ExactEquilibrium, exit};
-pub use branching::{Branching, Criticality};
+pub use birth_death::{BirthDeath, Equilibrium, ExactEquilibrium, Exit, Span, exit};
+pub use branching::{Branching, Criticality, Fate};
 pub use integral::integrate;
 pub use offspring::Offspring;
-pub use price::{Factors, OptionPrices, PriceTree, Quote};
+pub use price::{Factors, OptionPrices, OptionValue, PriceTree, Quote};
 pub use ratio::Ratio;
-pub use walk::Walk;
+pub use walk::{FirstPassage, Walk};
 
 use crate::random::{Random, stream};
 use crate::{Error, Result, Settings, memory};
@@ -35,6 +35,15 @@ pub enum Recurrence {
     Transient,
     /// Nothing could be proved.
     Undecided,
+}
+
+/// The mean and variance of a random number.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Moments<T> {
+    /// The mean.
+    pub mean: T,
+    /// The variance.
+    pub variance: T,
 }
 
 /// How many paths to simulate.

@@ -2,6 +2,7 @@
 
 use rand_distr::{Binomial, Distribution, Gamma, Poisson, StandardNormal};
 
+use super::Moments;
 use super::laws::{convolved, exp, power, raised, scalar};
 use crate::chain::check_law;
 use crate::error::invalid;
@@ -91,8 +92,8 @@ impl Offspring {
         self.notice.clone()
     }
 
-    /// The mean and the variance.
-    pub fn moments(&self) -> (Fraction, Fraction) {
+    /// The mean and variance of the number of children.
+    pub fn moments(&self) -> Moments<Fraction> {
         match &self.law {
             Law::Listed(chances) => {
                 let moment = |power: u32| {
@@ -100,12 +101,17 @@ impl Offspring {
                         chances.iter().zip(0u64..).map(|(chance, count)| chance * Fraction::from(count.pow(power))),
                     )
                 };
-                (moment(1), moment(2) - moment(1) * moment(1))
+                let mean = moment(1);
+                Moments { variance: moment(2) - &mean * &mean, mean }
             }
-            Law::Poisson(mean) => (mean.clone(), mean.clone()),
-            Law::Geometric(none) => ((Fraction::ONE - none) / none, (Fraction::ONE - none) / none / none),
+            Law::Poisson(mean) => Moments { mean: mean.clone(), variance: mean.clone() },
+            Law::Geometric(none) => {
+                let mean = (Fraction::ONE - none) / none;
+                Moments { variance: &mean / none, mean }
+            }
             Law::Binomial(trials, chance) => {
-                (chance * Fraction::from(*trials), chance * Fraction::from(*trials) * (Fraction::ONE - chance))
+                let mean = chance * Fraction::from(*trials);
+                Moments { variance: &mean * (Fraction::ONE - chance), mean }
             }
         }
     }
@@ -192,8 +198,8 @@ impl Offspring {
 
     /// Draws all the children of some parents at once, in a time that does not grow with their number.
     pub(super) fn breeder(&self) -> impl Fn(f64, &mut Random) -> f64 + Sync + '_ {
-        let mean = Scalar::to_f64(&self.moments().0);
-        let variance = Scalar::to_f64(&self.moments().1);
+        let mean = Scalar::to_f64(&self.moments().mean);
+        let variance = Scalar::to_f64(&self.moments().variance);
         let chances = self.chances();
         let beyond = |count: usize| f64::sum(chances[count..].iter().copied());
         let shares: Vec<(f64, f64)> = (0..chances.len())

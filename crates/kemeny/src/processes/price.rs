@@ -22,17 +22,26 @@ pub struct PriceTree {
     exact: bool,
 }
 
-/// From [`PriceTree::options`].
+/// A European call and put at one strike, as [`PriceTree::options`] prices them.
 #[derive(Debug, Clone)]
 pub struct OptionPrices {
     /// The chance of a rise under which the discounted price is a martingale.
     pub risk_neutral: Number,
-    /// The prices of the European call and put.
-    pub prices: [Number; 2],
-    /// The shares to hold now against each; undefined at expiry.
-    pub shares: [Number; 2],
-    /// The cash to hold with them.
-    pub cash: [Number; 2],
+    /// The right to buy at the strike.
+    pub call: OptionValue,
+    /// The right to sell at the strike.
+    pub put: OptionValue,
+}
+
+/// An option's price, and the portfolio that replicates it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OptionValue {
+    /// What the option is worth now.
+    pub price: Number,
+    /// The shares to hold now; undefined at expiry.
+    pub shares: Number,
+    /// The cash to hold with those shares; undefined at expiry.
+    pub cash: Number,
 }
 
 /// Where the factors of a rise and a fall come from. All figures are for one step.
@@ -126,11 +135,8 @@ impl PriceTree {
         }
         let least = (drift + ln(&(rate + Fraction::ONE))).abs() * (1.0 + 1e-9) + 1e-12;
         let is_dear = |sigma: f64| {
-            Ok(Self::of_factors(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?
-                .options(strike, rate)?
-                .prices[0]
-                .to_f64()
-                > Scalar::to_f64(price))
+            let tree = Self::of_factors(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?;
+            Ok(tree.options(strike, rate)?.call.price.to_f64() > Scalar::to_f64(price))
         };
         let mut low = least;
         let mut high = least + 10.0;
@@ -251,9 +257,8 @@ impl PriceTree {
         let law = |steps| binomial::<T>(steps, scalar(&chance), scalar(&(Fraction::ONE - &chance)));
         let whole = law(steps);
         let later = law(steps.saturating_sub(1));
-        let prices = [false, true].map(|is_put| {
-            T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)))
-        });
+        let price =
+            |is_put| T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)));
         // Where both ends of a last step pay, the strike is cancelled by algebra.
         let rise = scalar::<T>(&((up - down) / down));
         let widths = [up, down].map(|factor| scalar::<T>(&(factor / (up - down))));
@@ -273,15 +278,13 @@ impl PriceTree {
                     .map(|(rises, chance)| chance.clone() * terms(rises, is_put)[part].clone()),
             )
         };
-        let shares = [false, true].map(|is_put| mean(is_put, 0) * scalar(&(growth / (up - down))) / spot.clone());
         let defined = |value: T| if steps == 0 { Number::Undefined } else { value.to_number() };
-        let cash = [false, true].map(|is_put| defined(mean(is_put, 1)));
-        OptionPrices {
-            risk_neutral: scalar::<T>(&chance).to_number(),
-            prices: prices.map(|price| price.to_number()),
-            shares: shares.map(defined),
-            cash,
-        }
+        let value = |is_put| OptionValue {
+            price: price(is_put).to_number(),
+            shares: defined(mean(is_put, 0) * scalar(&(growth / (up - down))) / spot.clone()),
+            cash: defined(mean(is_put, 1)),
+        };
+        OptionPrices { risk_neutral: scalar::<T>(&chance).to_number(), call: value(false), put: value(true) }
     }
 
     /// The price at each step from 0, for each path in turn.

@@ -7,6 +7,7 @@ use rand::Rng;
 use super::laws::scalar;
 use super::{Paths, Recurrence, check_limit};
 use crate::error::invalid;
+use crate::models::StepChances;
 use crate::number::{binomial, check_chance};
 use crate::random::{below, threshold};
 use crate::{Fraction, Number, Result, Scalar, Wide};
@@ -17,6 +18,17 @@ pub struct Walk {
     dimension: usize,
     up: Fraction,
     exact: bool,
+}
+
+/// When a walk first reaches a level.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FirstPassage {
+    /// The chance of ever reaching the level.
+    pub probability: Number,
+    /// The mean number of steps, which is infinite unless the walk drifts toward the level.
+    pub mean: Number,
+    /// The chance of first reaching the level at step 0, 1, 2, ….
+    pub law: Vec<Number>,
 }
 
 /// The logarithm of the Bessel function I₀, less x if that is large.
@@ -47,11 +59,11 @@ impl Walk {
     }
 
     /// The chances of a step up and down, which need one dimension.
-    pub fn chances(&self) -> Result<(Fraction, Fraction)> {
+    pub fn chances(&self) -> Result<StepChances> {
         if self.dimension > 1 {
             invalid!("this is for a walk in one dimension");
         }
-        Ok((self.up.clone(), Fraction::ONE - &self.up))
+        Ok(StepChances { up: self.up.clone(), down: Fraction::ONE - &self.up })
     }
 
     fn figure(&self, value: Fraction) -> Number {
@@ -147,7 +159,8 @@ impl Walk {
 
     /// In one dimension, the chances of being at −n, −n + 2, …, n after n steps.
     pub fn law(&self, steps: usize) -> Result<Vec<Number>> {
-        let (up, down) = self.check_steps(steps).and(self.chances())?;
+        self.check_steps(steps)?;
+        let StepChances { up, down } = self.chances()?;
         Ok(if self.exact {
             binomial(steps, up, down).into_iter().map(Number::from).collect()
         } else {
@@ -155,8 +168,8 @@ impl Walk {
         })
     }
 
-    /// In one dimension, the chance of ever reaching a level, the mean time, and the chance of first doing so at each step.
-    pub fn first_passage(&self, level: i64, steps: usize) -> Result<(Number, Number, Vec<Number>)> {
+    /// When a walk in one dimension first reaches `level`, with the law of that time up to `steps`.
+    pub fn first_passage(&self, level: i64, steps: usize) -> Result<FirstPassage> {
         fn of<T: Scalar>(walk: &Walk, level: i64, steps: usize, odds: &Fraction) -> (Number, Vec<Number>) {
             let first = |(n, chance): (usize, T)| {
                 if n == 0 { chance } else { chance * T::from_count(level.unsigned_abs()) / T::from_count(n as u64) }
@@ -167,11 +180,12 @@ impl Walk {
                 walk.on_line::<T>(level, steps).into_iter().enumerate().map(first).collect(),
             )
         }
-        let (up, down) =
-            self.check_steps(steps).and(self.check_steps(level.unsigned_abs() as usize)).and(self.chances())?;
+        self.check_steps(steps)?;
+        self.check_steps(level.unsigned_abs() as usize)?;
+        let StepChances { up, down } = self.chances()?;
         let (toward, away) = if level > 0 { (up, down) } else { (down, up) };
         let odds = if toward >= away { Fraction::ONE } else { &toward / &away };
-        let (chance, law) =
+        let (probability, law) =
             if self.exact { of::<Fraction>(self, level, steps, &odds) } else { of::<Wide>(self, level, steps, &odds) };
         let mean = if level == 0 {
             self.figure(Fraction::ZERO)
@@ -180,7 +194,7 @@ impl Walk {
         } else {
             Number::Infinite
         };
-        Ok((chance, mean, law))
+        Ok(FirstPassage { probability, mean, law })
     }
 
     /// The coordinates at each step from 0, for each path in turn.

@@ -1,6 +1,6 @@
 //! Mixing against fractions, closed forms and its own bounds.
 
-use kemeny::models::{self, Deck, Shuffle};
+use kemeny::models::{self, Deck, Shuffle, StepChances};
 use kemeny::{Chain, Entry, Fairness, Fraction, Meeting, MixingTime, Number, Passage, Start};
 
 use crate::assert_close;
@@ -41,7 +41,7 @@ fn floats_agree_with_fractions_and_bounds_hold() {
             .for_each(|(got, want)| assert_close(got, &want, 1e-9, "distance"));
         assert!(mixing.doeblin_steps(&0.05.into()).unwrap().to_f64() >= steps);
         assert!((relaxation(&floats).to_f64() - 1.0) * 10f64.ln() <= steps);
-        assert!(mixing.entrywise(3).is_ok_and(|(gap, bound)| gap <= bound));
+        assert!(mixing.entrywise(3).is_ok_and(|found| found.gap <= found.bound));
         let Meeting::Solved(apart) = floats.couple(0, 1, 0).unwrap().apart(3).unwrap() else { panic!("simulated") };
         let [first, second] = [0, 1].map(|state| floats.forecast(&state.into(), 3).unwrap().to_vec());
         assert!(kemeny::total_variation(&first, &second) <= apart.to_f64());
@@ -71,7 +71,13 @@ fn closed_forms_of_shuffles_equal_the_chain() {
         let chain = deck.chain().unwrap();
         let times = [0, 1, 2, 5, 9];
         let mixing = chain.mixing(None).unwrap();
-        assert!(deck.distances(&times).unwrap().into_iter().map(|found| found.0).eq(mixing.distances(&times).unwrap()));
+        assert!(
+            deck.distances(&times)
+                .unwrap()
+                .into_iter()
+                .map(|found| found.distance)
+                .eq(mixing.distances(&times).unwrap())
+        );
         assert_eq!(deck.time(&0.01.into(), false).unwrap(), Some(time(&chain, None, 0.01) as u64));
         assert_eq!(mixing.positive_power().unwrap().to_f64(), deck.positive_power() as f64);
         assert_close(&relaxation(&chain), &deck.relaxation_time().into(), 1e-9, "relaxation");
@@ -91,7 +97,9 @@ fn tiny_gaps_keep_their_digits() {
         "slow cycle",
     );
     for size in [300, 6000] {
-        let lazy = models::birth_death(size - 1, false, |_| Ok((fraction("1/4"), fraction("1/4")))).unwrap();
+        let lazy =
+            models::birth_death(size - 1, false, |_| Ok(StepChances { up: fraction("1/4"), down: fraction("1/4") }))
+                .unwrap();
         assert_close(
             &relaxation(&lazy),
             &(std::f64::consts::PI / (2 * size) as f64).sin().powi(-2).into(),
@@ -140,11 +148,11 @@ fn rounding_is_not_taken_for_a_distance() {
 
 #[test]
 fn bounds_decay_and_stay_above_the_truth() {
-    let quarters = |k: usize| Ok((fraction("1/4"), fraction(if k == 1 { "1/2" } else { "0" })));
+    let quarters = |k: usize| Ok(StepChances { up: fraction("1/4"), down: fraction(if k == 1 { "1/2" } else { "0" }) });
     let from_edges = models::birth_death(1, false, quarters).unwrap().mixing(None).unwrap();
-    assert_close(&from_edges.entrywise(5).unwrap().1.into(), &0.75f64.powi(5).into(), 1e-14, "entrywise");
+    assert_close(&from_edges.entrywise(5).unwrap().bound.into(), &0.75f64.powi(5).into(), 1e-14, "entrywise");
     // The distance is a multiple of 4^−t, which is never 0.
-    assert!(from_edges.entrywise(10_000).unwrap().1 > 0.0);
+    assert!(from_edges.entrywise(10_000).unwrap().bound > 0.0);
     assert!(from_edges.doeblin().unwrap().unwrap().bound(10_000) > 0.0);
 
     let nearly_equal_rows = "1 1e-40; 1 3e-40";

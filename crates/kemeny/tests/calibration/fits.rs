@@ -1,6 +1,6 @@
 //! The intervals and tests of a fit, and the intervals of what follows from it.
 
-use kemeny::fit::{Counts, FitOptions, Plan, Posterior};
+use kemeny::fit::{Counts, FitOptions, Intervals, Plan, Posterior};
 use kemeny::random::stream;
 use kemeny::{Chain, Number, Passage, Result};
 use rand::RngExt;
@@ -68,7 +68,8 @@ fn intervals_cover_the_derived_figures() {
             if chain.dead_ends().next().is_some() {
                 return [None; 9];
             }
-            let [lower, upper] = Posterior { level: 0.95, draws: 199, seed }.intervals(&chain, figures).unwrap();
+            let Intervals { lower, upper } =
+                Posterior { level: 0.95, draws: 199, seed }.intervals(&chain, figures).unwrap();
             std::array::from_fn(|at| {
                 (lower[at] != Number::Undefined).then(|| covers(&lower[at], &truth[at], &upper[at]))
             })
@@ -85,7 +86,7 @@ fn intervals_are_no_wider_than_they_need_be_on_ample_data() {
     let found = shares(1500, |seed| {
         let fit = design.fit(seed);
         let posterior = Posterior { level: 0.95, draws: 199, seed };
-        let [lower, upper] = posterior.intervals(&fit.chain(false).unwrap().chain, figures).unwrap();
+        let Intervals { lower, upper } = posterior.intervals(&fit.chain(false).unwrap().chain, figures).unwrap();
         let entry = covers(&fit.lower().row(0).get(1), &0.3.into(), &fit.upper().row(0).get(1));
         let figure = |at: usize| covers(&lower[at], &truth[at], &upper[at]);
         [entry, figure(2), figure(6)].map(Some)

@@ -62,6 +62,15 @@ impl std::str::FromStr for Moves {
     }
 }
 
+/// A factor graph's marginal laws, as [`FactorGraph::sample`] finds them.
+#[derive(Debug, Clone)]
+pub struct Marginals {
+    /// The figures are the chances of each value of each variable in turn.
+    pub samples: Samples,
+    /// The method that was used.
+    pub moves: Moves,
+}
+
 /// The model, with any evidence taken in.
 pub struct FactorGraph {
     /// Each variable's number of values, as given.
@@ -103,7 +112,7 @@ impl FactorGraph {
     /// Unless told, it computes them where elimination can afford that, or draws in one block if chains or draws are
     /// asked for. Otherwise it tries single sites for a while, and tempers if they stick or if some state is
     /// impossible. Fixed work is done on single sites if all states are possible.
-    pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<(Samples, Moves)> {
+    pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<Marginals> {
         let clock = Clock::start(sampling)?;
         if !self.has_states {
             return Err(impossible());
@@ -129,7 +138,7 @@ impl FactorGraph {
             }
             (None, _) => self.run_chains(moves, scan, &clock)?,
         };
-        Ok((self.with_all_values(samples), moves))
+        Ok(Marginals { samples: self.with_all_values(samples), moves })
     }
 
     fn has_zeros(&self) -> bool {
