@@ -12,7 +12,10 @@ pub(crate) const UNSETTLED: &str = "this is so near to 0 or to a tie that 385 di
     if it is exactly that, write it without the irrational terms that cancel";
 pub(crate) const UNDERFLOW: &str = "a number is below the range of floating point; use `exact`";
 const OVERFLOW: &str = "a number is above the range of floating point; use `exact`";
-const IRRATIONAL: &str = "this has no value in fractions; leave out `exact`";
+pub(crate) const IRRATIONAL: &str = "this has no value in fractions; leave out `exact`";
+
+/// The advice when fractions were not asked for, but were tried because rounding could have decided a property.
+pub(crate) const ASK_FOR_RARE_EVENT: &str = "ask for a rare event itself, not for 1 less its opposite";
 
 /// Arithmetic on computed figures may magnify their relative error by this factor.
 pub(crate) const MAX_LOSS: f64 = 1e3;

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use kemeny::{Error, Result};
 
 use crate::compile::{Compiler, Typed};
-use crate::evaluate::Frame;
+use crate::evaluate::{ASK_FOR_RARE_EVENT, Frame, IRRATIONAL};
 use crate::expression::{self, Expression};
 use crate::moves::{Command, Commands, Update};
 use crate::node::{Node, Slot, Type};
@@ -41,6 +41,9 @@ pub(crate) struct Compiled {
     pub commands: Commands,
     /// By name; the first is that of commands without one.
     pub actions: Vec<Option<String>>,
+    /// Whether this copy of the model is built in fractions only to settle what rounding left in doubt. The user did
+    /// not ask for fractions then, so its errors do not advise leaving them out.
+    settles_rounding: bool,
 }
 
 pub(crate) struct Variable {
@@ -65,6 +68,15 @@ impl Model {
             };
             *open = Some(expression::parse(&Text::new(format!("the value of {name}"), value), Dialect::Model)?);
         }
+        Self::compile(program, false)
+    }
+
+    /// A copy of the model with which to settle, in fractions, what rounding left in doubt.
+    pub(crate) fn for_settling(&self) -> Result<Self> {
+        Self::compile(self.0.program.clone(), true)
+    }
+
+    fn compile(program: Program, settles_rounding: bool) -> Result<Self> {
         let modules: Vec<Module> =
             program.modules.iter().map(|module| copied(module, &program.modules, 0)).collect::<Result<_>>()?;
         let (variables, words) = lay_out(&program, &modules)?;
@@ -96,6 +108,7 @@ impl Model {
             }
         }
         Ok(Self(Arc::new(Compiled {
+            settles_rounding,
             commands: Commands::new(commands, &variables, words),
             program,
             names,
@@ -232,7 +245,11 @@ impl Compiled {
 
     #[cold]
     pub fn fault(&self, frame: &Frame, place: &Place, fault: &str) -> Error {
-        place.error(format!("{fault}, in the state {}", self.describe(frame.state)))
+        let state = self.describe(frame.state);
+        if self.settles_rounding && fault == IRRATIONAL {
+            return place.error(format!("this has no value in fractions; {ASK_FOR_RARE_EVENT}, in the state {state}"));
+        }
+        place.error(format!("{fault}, in the state {state}"))
     }
 
     /// A label's name, or any expression, as a condition on states.

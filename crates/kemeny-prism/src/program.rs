@@ -13,7 +13,7 @@ const OTHER_TYPES: [&str; 12] =
 
 pub(crate) const BUILT_IN_LABELS: [&str; 2] = ["init", "deadlock"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     pub definitions: HashMap<String, Definition>,
     pub labels: HashMap<String, Expression>,
@@ -25,6 +25,7 @@ pub(crate) struct Program {
     pub properties: Vec<(String, Expression)>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Definition {
     /// It is open if it has no value.
     Constant(Type, Option<Expression>),
@@ -64,6 +65,7 @@ pub(crate) struct Update {
     pub assignments: Vec<(String, Expression)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Reward {
     /// For a transition reward, its action if it has one.
     pub action: Option<Option<String>>,

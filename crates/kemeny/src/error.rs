@@ -74,6 +74,13 @@ pub enum Error {
     #[error("{0}")]
     Limit(String),
 
+    /// The job is past what can be done in fractions, though floating point may do it.
+    #[error("{reason}; leave out `exact`")]
+    Fractions {
+        /// The limit that was met, without advice.
+        reason: String,
+    },
+
     /// The [`Monitor`](crate::Monitor) asked to stop.
     #[error("cancelled")]
     Cancelled,

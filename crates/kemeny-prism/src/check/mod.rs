@@ -11,7 +11,7 @@ use kemeny::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings,
 use self::measure::Measured;
 use crate::build::Space;
 use crate::compile::{Compiler, Typed};
-use crate::evaluate::{Frame, MAX_LOSS, UNSETTLED, Value};
+use crate::evaluate::{ASK_FOR_RARE_EVENT, Frame, MAX_LOSS, UNSETTLED, Value};
 use crate::expression::{Expression, Kind};
 use crate::model::Model;
 use crate::node::{Node, Type};
@@ -109,21 +109,14 @@ impl Model {
             } else {
                 Checker::<f64>::answer(&built.chain, &space, name, property)
             }?;
-            let too_close = |error: Error| {
-                if error == Error::Cancelled {
-                    error
-                } else {
-                    let reason = error
-                        .to_string()
-                        .replace("leave out `exact`", "ask for a rare event itself, not for 1 less its opposite");
-                    Error::Limit(format!("rounding could change {name}, and fractions could not settle it: {reason}"))
-                }
-            };
+            let too_close = |error| unsettled(name, error);
             let found = match first {
                 Some(found) => found,
                 None => {
-                    let (built, space) =
-                        in_fractions.take().map_or_else(|| self.explore(true, settings), Ok).map_err(too_close)?;
+                    let (built, space) = match in_fractions.take() {
+                        Some(explored) => explored,
+                        None => self.for_settling()?.explore(true, settings).map_err(too_close)?,
+                    };
                     let answer =
                         Checker::<Fraction>::answer(&built.chain, &space, name, property).map_err(too_close)?;
                     in_fractions = Some((built, space));
@@ -134,6 +127,16 @@ impl Model {
         }
         Ok(Checked { chain: built.chain, results, notices: built.notices })
     }
+}
+
+/// The error for a property that rounding left in doubt, given why fractions failed too.
+fn unsettled(property: &str, cause: Error) -> Error {
+    let reason = match cause {
+        Error::Cancelled => return cause,
+        Error::Fractions { reason } => format!("{reason}; {ASK_FOR_RARE_EVENT}"),
+        other => other.to_string(),
+    };
+    Error::Limit(format!("rounding could change {property}, and fractions could not settle it: {reason}"))
 }
 
 struct Checker<'a, E> {

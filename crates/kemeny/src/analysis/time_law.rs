@@ -168,9 +168,8 @@ fn first_time<E: Evolve>(
         settings.progress("stepping", done as f64 / single_steps as f64)?;
         spent += step_cost(&stopped.matrix) * (law.iter().map(E::bits).max().unwrap_or(0) as f64 / 256.0).powi(2);
         if spent > PATIENCE / 10.0 {
-            return Err(Error::Limit(format!(
-                "the quantile is above {done} steps, where fractions grow too long; leave out `exact`"
-            )));
+            let reason = format!("the quantile is above {done} steps, where fractions grow too long");
+            return Err(Error::Fractions { reason });
         }
         law = E::step(&stopped.matrix, &law);
     }

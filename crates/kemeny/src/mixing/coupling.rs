@@ -105,7 +105,7 @@ impl Chain {
             return Ok(Coupling(Way::Pairs(pairs.with_settings(self.settings.eliminating()), met)));
         }
         if self.is_exact() {
-            return Err(Error::Limit("pairs of so large a chain are simulated; leave out `exact`".into()));
+            return Err(Error::Fractions { reason: "pairs of so large a chain are simulated".into() });
         }
         let [first, second] =
             [start, other].map(|state| Simulator::new(std::slice::from_ref(self), &state.into(), MAX_STEPS, &[], seed));

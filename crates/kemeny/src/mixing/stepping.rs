@@ -40,8 +40,12 @@ impl Mixing {
     }
 
     fn too_dear(&self, steps: u64) -> Error {
-        let way_out = if self.chain.is_exact() { "leave out `exact`" } else { "one `start` costs least" };
-        Error::Limit(format!("{} states allow no more than about {steps} single steps; {way_out}", self.chain.size()))
+        let reason = format!("{} states allow no more than about {steps} single steps", self.chain.size());
+        if self.chain.is_exact() {
+            Error::Fractions { reason }
+        } else {
+            Error::Limit(format!("{reason}; one `start` costs least"))
+        }
     }
 
     pub(super) fn time_by_steps<E: Evolve>(&self, matrix: &Matrix<E>, epsilon: &Number) -> Result<MixingTime> {

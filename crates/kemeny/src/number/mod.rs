@@ -22,7 +22,7 @@ pub(crate) const MAX_BITS: usize = 332_200;
 /// Fails for a fraction of more than [`MAX_BITS`].
 pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
     if bits > MAX_BITS {
-        return Err(crate::Error::Limit("the fractions would have more than 100,000 digits; leave out `exact`".into()));
+        return Err(crate::Error::Fractions { reason: "the fractions would have more than 100,000 digits".into() });
     }
     Ok(())
 }

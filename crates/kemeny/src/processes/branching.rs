@@ -165,8 +165,7 @@ impl Branching {
                 .collect());
         }
         let mut chance = Some(Fraction::ZERO);
-        let too_long =
-            || Error::Limit("these chances are not fractions of up to 100,000 digits; leave out `exact`".into());
+        let too_long = || Error::Fractions { reason: "these chances are not fractions of up to 100,000 digits".into() };
         let next = |generation: usize| {
             let now = chance.take().ok_or_else(too_long)?;
             check_digits(now.bits() * self.founders as usize)?;

@@ -41,7 +41,10 @@ fn jobs_past_a_limit_are_refused_with_the_figure() {
     let size = 2_000_000;
     let cycle = from_weights(size, (0..size).map(|state| (state, (state + 1) % size, 1.0)));
     assert!(matches!(Forecast::new(&[cycle]).unwrap().matrix(2), Err(Error::Memory { .. })));
-    assert!(matches!(parsed::<Fraction>("1/3 2/3; 1/7 6/7").forecast(&0.into(), 1 << 40), Err(Error::Limit(_))));
+    assert!(matches!(
+        parsed::<Fraction>("1/3 2/3; 1/7 6/7").forecast(&0.into(), 1 << 40),
+        Err(Error::Fractions { .. })
+    ));
 }
 
 #[test]

@@ -99,6 +99,6 @@ impl<const GAP: u64> Lifter<GAP> {
                 format!("solving {} states in fractions", system.len())
             })?;
         }
-        Err(Error::Limit("the fractions have more than 100,000 digits; leave out `exact`".into()))
+        Err(Error::Fractions { reason: "the fractions have more than 100,000 digits".into() })
     }
 }
