@@ -47,6 +47,10 @@ struct Run<E> {
 impl Model {
     /// The chain on the states that the initial ones lead to. Those come first, and each is labelled as in `x=1&b=true`.
     /// Wherever states are named, a label's name or any condition will do.
+    ///
+    /// # Errors
+    /// [`Error::Source`] if, in some reachable state, an expression has no value, a command's probabilities are not a
+    /// law, or an update leaves a variable's range. [`Error::Limit`] or [`Error::Memory`] if there are too many states.
     pub fn build(&self, exact: bool, settings: &Settings) -> Result<Built> {
         self.explore(exact, settings).map(|(built, _)| built)
     }

@@ -58,6 +58,10 @@ pub(crate) struct Variable {
 
 impl Model {
     /// From its text, the values of its open constants, and any texts of properties.
+    ///
+    /// # Errors
+    /// [`Error::Source`], which points at the line, if a text cannot be parsed or uses a name or type wrongly.
+    /// [`Error::Invalid`] if `constants` names one that the model does not leave open.
     pub fn new(text: &Text, constants: &[(String, String)], properties: &[Text]) -> Result<Self> {
         let mut program = Program::default();
         program.read_model(text)?;

@@ -26,6 +26,10 @@ pub struct Simulation<'a> {
 impl Model {
     /// Simulates paths, and hands `visit` the path, step and label of each state on them. Returns what the user should
     /// know of the states that they passed.
+    ///
+    /// # Errors
+    /// If the start does not pick exactly one state, a condition cannot be parsed, or the model has a fault in a state
+    /// on a path. Any error of `visit` is passed on.
     pub fn simulate<F: From<Error>>(
         &self,
         simulation: &Simulation,

@@ -15,6 +15,17 @@
 //! assert!((time_to_failure / 5.00000000015e22 - 1.0).abs() < 1e-14);
 //! # Ok::<(), kemeny::Error>(())
 //! ```
+//!
+//! # Errors
+//!
+//! Each entry point lists the faults in its input that it refuses. Any long job may also fail with:
+//!
+//! - [`Error::Memory`], if it would not fit in memory;
+//! - [`Error::Limit`], if it is past a stated limit, or iteration cannot prove its tolerance;
+//! - [`Error::Fractions`], if it is done in fractions and they grow too long;
+//! - [`Error::Cancelled`], if the [`Monitor`] of its [`Settings`] stops it.
+//!
+//! Figures are computed when first read, so these errors can come from reading one too.
 
 mod analysis;
 mod chain;

@@ -71,6 +71,10 @@ impl<E: Entry> Parsed<E> {
 
 /// Reads a matrix or an edge list from text or a workbook, or a Matrix Market, NumPy, SciPy or JSON file. The contents
 /// say which it is, and not the name.
+///
+/// # Errors
+/// If the source cannot be read, is in no known format or one whose Cargo feature is off, could be read in two ways, or
+/// holds no valid chain. The error names the file, and the line where there is one.
 pub fn read_chain(source: &Source, reading: &Reading) -> Result<Built> {
     read(source, reading).map_err(|error| error.in_file(source.name()))
 }
@@ -132,6 +136,22 @@ fn unnested(source: &Source) -> Result<Source> {
 
 /// Writes a chain in the format that the name's extension gives, and returns notices of what that cannot hold.
 /// Without a `shape`, a table is a matrix unless the chain is large and sparse.
+///
+/// # Errors
+/// If the extension is unknown or needs a Cargo feature that is off, the format cannot hold the chain, or the file
+/// cannot be written. Only DOT takes a chain with dead ends. A failure leaves any existing file as it was.
+///
+/// # Examples
+/// ```
+/// use kemeny_io::{Reading, Source, read_chain, write_chain};
+///
+/// let folder = tempfile::tempdir()?;
+/// let path = folder.path().join("chain.csv");
+/// write_chain(&kemeny::Chain::from_rows(&[[0.75, 0.25], [0.5, 0.5]])?, &path, None)?;
+/// let chain = read_chain(&Source::open(&path)?, &Reading::default())?.chain;
+/// assert_eq!(chain.table().row(0).to_vec(), [0.75, 0.25]);
+/// # Ok::<(), kemeny_io::Error>(())
+/// ```
 pub fn write_chain(chain: &Chain, path: &Path, shape: Option<Shape>) -> Result<Vec<String>> {
     let format = extension(path);
     if format != "dot" && format != "gv" {
@@ -163,6 +183,9 @@ pub fn write_chain(chain: &Chain, path: &Path, shape: Option<Shape>) -> Result<V
 }
 
 /// Writes a fitted chain, with its counts if the format holds them. Returns any notices.
+///
+/// # Errors
+/// If the fit gives no chain, as [`kemeny::fit::Fit::chain`] describes, or [`write_chain`] fails.
 pub fn write_fit(fit: &kemeny::fit::Fit, path: &Path) -> Result<Vec<String>> {
     let built = if extension(path) == "json" { fit.chain_to_save() } else { fit.chain(fit.options().exact) }?;
     Ok([built.notices, write_chain(&built.chain, path, None)?].concat())

@@ -116,6 +116,23 @@ impl DataOptions {
 const MOST_READINGS: usize = 4;
 
 /// Counts the transitions in some files or frames. They make one log if they have ids and times.
+///
+/// # Errors
+/// If the options name several layouts or do not suit theirs, a source cannot be read or lacks a named column, or a
+/// cell cannot be read as its column requires. The error names the file and line where there is one.
+///
+/// # Examples
+/// ```
+/// use kemeny_io::{Data, DataOptions, Source, count_data};
+///
+/// let log = Data::File(Source::from_bytes("log", "weather\ndry\ndry\nwet\ndry\nwet\n"));
+/// let options = DataOptions { state: Some("weather".into()), ..DataOptions::default() };
+/// let counts = count_data(&[log], &options, &Default::default())?.counts;
+/// // Two of the three dry days are followed by a wet one.
+/// let fit = counts.fit(&Default::default())?;
+/// assert!((fit.transition().row(0).at("wet")?.to_f64() - 2.0 / 3.0).abs() < 1e-15);
+/// # Ok::<(), kemeny_io::Error>(())
+/// ```
 pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
     let mut coder = Coder::new(options)?;
     let mut counted = count_once(data, options, &coder, settings)?;

@@ -1,4 +1,7 @@
 //! Answering properties, from the inside out. Each operator gives a value for every state.
+//!
+//! The logic is PCTL (Hansson and Jonsson, 1994), with the rewards and filters of PRISM (Kwiatkowska, Norman and
+//! Parker, 2011).
 
 mod filter;
 mod measure;
@@ -99,6 +102,10 @@ impl std::fmt::Display for Verdict {
 
 impl Model {
     /// Builds the model and answers its properties. A threshold that rounding could decide is settled in fractions.
+    ///
+    /// # Errors
+    /// If [`Self::build`] fails, or a property has no value. [`Error::Limit`] if rounding could change a result and
+    /// fractions cannot settle it.
     pub fn check(&self, exact: bool, settings: &Settings) -> Result<Checked> {
         let (built, space) = self.explore(exact, settings)?;
         let mut in_fractions = None;

@@ -1,4 +1,6 @@
 //! Where a chain ends up, and how long that takes.
+//!
+//! The theory of absorbing chains is that of Kemeny and Snell (1960).
 
 use std::fmt;
 
@@ -29,6 +31,19 @@ impl fmt::Debug for Absorption {
 
 impl Chain {
     /// Which closed class the chain ends in, and when.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out.
+    ///
+    /// # Examples
+    /// ```
+    /// let chain = kemeny::Chain::from_rows(&[[1.0, 0.0, 0.0], [0.125, 0.5, 0.375], [0.0, 0.0, 1.0]])?;
+    /// let absorption = chain.absorb()?;
+    /// // State 1 is left after two steps on average, and for state 2 three times in four.
+    /// assert!((absorption.mean()?.get(1).to_f64() - 2.0).abs() < 1e-14);
+    /// assert!((absorption.probability_from(&1.into())?.at("2")?.to_f64() - 0.75).abs() < 1e-14);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn absorb(&self) -> Result<Absorption> {
         let classes = self.classes()?;
         let hitting = self.hit(&Passage::to(classes.closed().flat_map(|class| class.states())))?;

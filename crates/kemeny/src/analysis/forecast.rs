@@ -39,13 +39,21 @@ impl fmt::Debug for Forecast {
 
 impl Chain {
     /// The distribution after `steps` steps. [`Forecast`] has the n-step matrix, paths, and chains that alternate.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. [`Error::DeadEnds`] if a state with no way out can be
+    /// reached with a step still to take. It may also fail as [any long job](crate#errors) can.
     pub fn forecast(&self, start: &Start, steps: u64) -> Result<Figures> {
         Forecast::new(std::slice::from_ref(self))?.distribution(start, steps)
     }
 }
 
 impl Forecast {
-    /// The chains' states are matched by label, and results follow the first chain's order.
+    /// A forecast for chains that apply in turn. Their states are matched by label, and results follow the first
+    /// chain's order.
+    ///
+    /// # Errors
+    /// If there is no chain, the chains have different states, or only some of them are in fractions.
     pub fn new(chains: &[Chain]) -> Result<Self> {
         let Some((first, others)) = chains.split_first() else { invalid!("a forecast needs a chain") };
         let mut chains = vec![first.clone()];
@@ -84,6 +92,10 @@ impl Forecast {
     }
 
     /// The distribution after `steps` steps.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. [`Error::DeadEnds`] if a state with no way out can be
+    /// reached with a step still to take. It may also fail as [any long job](crate#errors) can.
     pub fn distribution(&self, start: &Start, steps: u64) -> Result<Figures> {
         let states = self.chain().states();
         self.require_rows(start.weights::<crate::Wide>(states)?.into_iter().map(|(state, _)| state).collect(), steps)?;
@@ -91,12 +103,20 @@ impl Forecast {
     }
 
     /// For each starting state, the distribution after `steps` steps.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`] if a state has no way out and `steps` is above 0. It may also fail as [any long
+    /// job](crate#errors) can.
     pub fn matrix(&self, steps: u64) -> Result<Table> {
         self.require_rows((0..self.chain().size()).collect(), steps)?;
         either!(&self.matrices, matrices => self.power(matrices, steps))
     }
 
     /// The chance of following a path, given its first state.
+    ///
+    /// # Errors
+    /// If the path is empty or names a state that the chain lacks. [`Error::DeadEnds`] if it leaves a state with no way
+    /// out.
     pub fn path_probability(&self, path: &[usize]) -> Result<Number> {
         if path.is_empty() {
             invalid!("a path needs at least one state");

@@ -63,6 +63,21 @@ impl fmt::Debug for Hitting {
 
 impl Chain {
     /// Whether and when the chain reaches a set of states.
+    ///
+    /// # Errors
+    /// If the target is empty, or the passage names a state that the chain lacks or that is both to be reached and
+    /// avoided. [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out, unless the passage stops there.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::{Chain, Passage};
+    ///
+    /// let chain = Chain::from_rows(&[[0.75, 0.25], [0.5, 0.5]])?;
+    /// let mean = chain.hit(&Passage::to([1]))?.mean()?;
+    /// // State 0 is left with a chance of a quarter at each step.
+    /// assert!((mean.get(0).to_f64() - 4.0).abs() < 1e-14);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn hit(&self, passage: &Passage) -> Result<Hitting> {
         if passage.target.is_empty() {
             invalid!("the target has no states");
@@ -121,11 +136,19 @@ impl Hitting {
     }
 
     /// The chance of a first hit at each step from 0 to `horizon`.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. [`Error::Limit`](crate::Error::Limit) if `horizon` is
+    /// above ten million, or the steps would take over 1e12 operations.
     pub fn first_passage(&self, start: &Start, horizon: usize) -> Result<Vec<Number>> {
         either!(&self.time, time => time_law::first_passage(time, start, horizon))
     }
 
     /// The least number of steps by which the chance of a hit reaches `level`; infinite if it never does.
+    ///
+    /// # Errors
+    /// If `level` is not from 0 to 1, or in floating point is within rounding of the chance of ever hitting. It may
+    /// also fail as [any long job](crate#errors) can.
     pub fn quantile(&self, start: &Start, level: &Number) -> Result<Number> {
         either!(&self.time, time => time_law::quantile(time, start, level))
     }

@@ -48,6 +48,10 @@ pub struct Computed {
 impl Chain {
     /// The mean of `values` after so many steps, and of the total of `rewards` before then. States among `stops` keep
     /// their values.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as [any long
+    /// job](crate#errors) can.
     pub fn look_ahead(
         &self,
         values: &Figures,
@@ -122,6 +126,9 @@ impl Chain {
     }
 
     /// The long-run mean of `values` a step, from each state.
+    ///
+    /// # Errors
+    /// If a value is not finite, or a state has no way out. It may also fail as [any long job](crate#errors) can.
     pub fn long_run_average(&self, values: &Figures) -> Result<Computed> {
         let halved = self.with_settings(self.settings.shared_among(2));
         let stationary = halved.stationary()?;
@@ -135,7 +142,11 @@ impl Chain {
         Ok(Computed { figures, accuracy: Accuracy::of(self.is_exact(), bound) })
     }
 
-    /// The mean total of `rewards` over all time, from each state. None may be negative in a closed class.
+    /// The mean total of `rewards` over all time, from each state.
+    ///
+    /// # Errors
+    /// If a reward in a closed class is negative, or a state has no way out. It may also fail as [any long
+    /// job](crate#errors) can.
     pub fn total_reward(&self, rewards: &Figures) -> Result<Computed> {
         let classes = self.classes()?;
         if classes.closed().flat_map(|class| class.states()).any(|state| rewards.get(state).to_f64() < 0.0) {

@@ -1,4 +1,6 @@
 //! Whether a function of the chain is a fair game, its value at a stop, and the chain given that it hits.
+//!
+//! Conditioning on a hit is the h-transform of Doob (1957).
 
 use std::sync::Arc;
 
@@ -48,12 +50,18 @@ impl Chain {
     }
 
     /// Whether `values` make a martingale.
+    ///
+    /// # Errors
+    /// Unless `values` has one finite number for each state, and every state has a way out.
     pub fn drift(&self, values: &[Number]) -> Result<Drift> {
         self.require_no_dead_ends()?;
         either!(&self.matrix, matrix => drift(matrix, self.states(), values))
     }
 
     /// The chain given that it makes a passage (Doob's transform), on the states that can. It stays in the target.
+    ///
+    /// # Errors
+    /// If [`Chain::hit`] refuses the passage. It may also fail as [any long job](crate#errors) can.
     pub fn conditioned(&self, passage: &Passage) -> Result<Self> {
         let passage = &Passage { returning: false, ..passage.clone() };
         let chances = self.with_settings(self.settings.eliminating()).hit(passage)?.probability()?;

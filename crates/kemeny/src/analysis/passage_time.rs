@@ -1,4 +1,6 @@
 //! The chance, mean and reward of a passage, for every starting state.
+//!
+//! Chances and means are the least non-negative solutions of the first-step equations (Norris, 1997).
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! Detailed balance, and the chain run backwards.
+//! Detailed balance, and the chain run backwards (Kelly, 1979).
 
 use std::sync::Arc;
 
@@ -12,7 +12,10 @@ use crate::{Chain, Edge, Error, Result, Scalar};
 const BALANCE: f64 = 1e-9;
 
 impl Chain {
-    /// The stationary chain seen backwards in time. Every state must be recurrent.
+    /// The stationary chain seen backwards in time.
+    ///
+    /// # Errors
+    /// If a state is transient, or has no way out. It may also fail as [any long job](crate#errors) can.
     pub fn reversed(&self) -> Result<Chain> {
         let classes = self.classes()?;
         let transient = classes.transient();

@@ -1,4 +1,6 @@
 //! The long run: stationary laws, and what follows from them.
+//!
+//! Return times and Kemeny's constant follow Kemeny and Snell (1960), and the entropy rate Shannon (1948).
 
 use std::fmt;
 use std::sync::Arc;
@@ -35,6 +37,19 @@ impl fmt::Debug for Stationary {
 
 impl Chain {
     /// The stationary law of each closed class.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as [any long
+    /// job](crate#errors) can.
+    ///
+    /// # Examples
+    /// ```
+    /// let chain = kemeny::Chain::from_rows(&[[0.75, 0.25], [0.5, 0.5]])?;
+    /// let law = chain.stationary()?.distribution()?.to_vec();
+    /// // The flows each way balance: 0.25 · 2/3 = 0.5 · 1/3.
+    /// assert!((law[0] - 2.0 / 3.0).abs() < 1e-14);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn stationary(&self) -> Result<Stationary> {
         let classes = self.classes()?;
         let laws = map_mode!(&self.matrix, matrix => Laws::new(matrix, classes, &self.settings)?);
@@ -53,7 +68,10 @@ impl Stationary {
         self.classes().closed().len() == 1
     }
 
-    /// The stationary law. It is an error if there are several.
+    /// The stationary law.
+    ///
+    /// # Errors
+    /// If the chain has several closed classes, and so several laws. [`Self::distributions`] gives them all.
     pub fn distribution(&self) -> Result<Figures> {
         if !self.is_unique() {
             let count = self.classes().closed().len();
@@ -83,6 +101,9 @@ impl Stationary {
     }
 
     /// The mean number of visits to each state between two visits to a recurrent `state`.
+    ///
+    /// # Errors
+    /// If `state` is transient, or is not a state of the chain.
     pub fn visits_per_cycle(&self, state: usize) -> Result<Figures> {
         let states = self.classes().states();
         states.check(state)?;
@@ -94,6 +115,9 @@ impl Stationary {
     }
 
     /// The long-run share of time in each state, from a start.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. It may also fail as [any long job](crate#errors) can.
     pub fn long_run(&self, start: &Start) -> Result<Figures> {
         either!(&self.laws, laws => Ok(Figures::of_values(laws.states(), laws.long_run(start)?)))
     }

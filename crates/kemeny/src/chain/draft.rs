@@ -79,6 +79,9 @@ pub struct Draft<E> {
 
 impl<E: Entry> Draft<E> {
     /// From every entry of a square matrix, row by row.
+    ///
+    /// # Errors
+    /// If there are not as many entries as the states squared, or an entry is negative or not finite.
     pub fn from_dense(states: States, entries: Vec<E>) -> Result<Self> {
         let size = states.len();
         check_size::<E>(size, 0)?;
@@ -93,6 +96,9 @@ impl<E: Entry> Draft<E> {
     }
 
     /// From edges in any order, which are read more than once. Repeated edges add up.
+    ///
+    /// # Errors
+    /// If an edge's weight is negative or not finite, or one of its ends is not a state.
     pub fn from_edges(states: States, edges: impl Iterator<Item = Edge<E>> + Clone) -> Result<Self> {
         let mut count = 0;
         edges.clone().try_for_each(|edge| {
@@ -105,6 +111,9 @@ impl<E: Entry> Draft<E> {
 
     /// From compressed sparse rows: row `i` has the columns and values from `starts[i]` up to `starts[i + 1]`, in any
     /// order. Repeated entries add up.
+    ///
+    /// # Errors
+    /// If the offsets do not fit the states and entries, a column is not a state, or a value is negative or not finite.
     pub fn from_compressed_rows(states: States, starts: Vec<usize>, columns: Vec<u32>, values: Vec<E>) -> Result<Self> {
         let size = states.len();
         check_size::<E>(size, 0)?;
@@ -157,6 +166,10 @@ impl<E: Entry> Draft<E> {
     }
 
     /// Applies the rules and checks each row's sum.
+    ///
+    /// # Errors
+    /// [`Error::Row`](crate::Error::Row) if a row does not sum to 1 and the rules do not normalise it. It may also fail
+    /// as [any long job](crate#errors) can.
     pub fn build(self, rules: &Rules) -> Result<Built> {
         let Self { mut states, mut matrix, precision, mut fitted } = self;
         if precision == Precision::Single {

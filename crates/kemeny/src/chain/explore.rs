@@ -10,7 +10,7 @@ use crate::{Entry, Error, Result, States, memory};
 
 impl Chain {
     /// The chain on the states that `start` leads to, and those states in its order. `step` gives each next state
-    /// with its probability. Finding more than `limit` states is an error.
+    /// with its probability.
     ///
     /// ```
     /// let step = |&money: &u32| if money % 4 == 0 { vec![(money, 1.0)] } else { vec![(money - 1, 0.5), (money + 1, 0.5)] };
@@ -19,6 +19,9 @@ impl Chain {
     /// assert_eq!(chain.absorb()?.mean()?.at("2")?.to_f64(), 4.0);
     /// # Ok::<(), kemeny::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If more than `limit` states are found, or the chances from some state are negative or do not sum to 1.
     pub fn explore<S, E, I>(start: S, limit: usize, mut step: impl FnMut(&S) -> I) -> Result<(Self, Vec<S>)>
     where
         S: Clone + Eq + Hash + Display,
@@ -32,7 +35,11 @@ impl Chain {
 }
 
 impl<E: Entry> Draft<E> {
-    /// As [`Chain::explore`], from several starts, with weights, and with a step that may fail.
+    /// A draft on the states that `starts` lead to, and those states in its order. Unlike [`Chain::explore`], it takes
+    /// weights that need not sum to 1, and a step that may fail.
+    ///
+    /// # Errors
+    /// If more than `limit` states are found, a weight is negative or not finite, or `step` fails.
     pub fn explore<S, F, I>(
         starts: impl IntoIterator<Item = S>,
         limit: usize,

@@ -41,7 +41,7 @@ macro_rules! either {
     };
 }
 
-/// As [`either`], and the result is a [`Mode`] of the same side.
+/// Evaluates one generic expression on whichever side of a [`Mode`] is there, and wraps the result in that side.
 macro_rules! map_mode {
     ($mode:expr, $inner:ident => $body:expr) => {
         match $mode {
@@ -72,6 +72,19 @@ impl Chain {
     }
 
     /// A chain on states 0, 1, … from rows that sum to 1. [`Draft`] takes labels, edges, weights and fractions.
+    ///
+    /// # Errors
+    /// If the matrix is not square, an entry is negative or not finite, or a row's sum is further from 1 than rounding
+    /// explains. A row of zeros is accepted, as a [dead end](Self::dead_ends).
+    ///
+    /// # Examples
+    /// ```
+    /// let chain = kemeny::Chain::from_rows(&[[0.5, 0.5], [0.0, 1.0]])?;
+    /// assert_eq!(chain.size(), 2);
+    /// assert_eq!(chain.transition_count(), 3);
+    /// assert!(kemeny::Chain::from_rows(&[[0.5, 0.1], [0.0, 1.0]]).is_err());
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn from_rows(rows: &[impl AsRef<[f64]>]) -> Result<Self> {
         if let Some(odd) = rows.iter().position(|row| row.as_ref().len() != rows.len()) {
             invalid!("the matrix has {} rows, but row {odd} has {} entries", rows.len(), rows[odd].as_ref().len());
@@ -80,7 +93,7 @@ impl Chain {
         Ok(Draft::from_dense(States::numbered(rows.len()), entries)?.build(&Rules::default())?.chain)
     }
 
-    /// The same chain, to be analysed under other settings.
+    /// A copy of the chain that is analysed under other settings.
     pub fn with_settings(&self, settings: Settings) -> Self {
         Self { settings, ..self.clone() }
     }
@@ -141,6 +154,17 @@ impl Chain {
     }
 
     /// The communicating classes, with their periods.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`] if a state has no way out.
+    ///
+    /// # Examples
+    /// ```
+    /// let classes = kemeny::Chain::from_rows(&[[0.0, 1.0], [1.0, 0.0]])?.classes()?;
+    /// assert!(classes.is_irreducible());
+    /// assert_eq!(classes.get(0).period(), Some(2));
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn classes(&self) -> Result<Classes> {
         if self.structure.get().is_none() {
             self.require_no_dead_ends()?;
@@ -149,7 +173,10 @@ impl Chain {
         Ok(Classes::new(self.states.clone(), structure.clone()))
     }
 
-    /// The same chain with its states in the given order, such as [`Classes::canonical_order`].
+    /// A copy of the chain with its states in the given order, such as [`Classes::canonical_order`].
+    ///
+    /// # Errors
+    /// Unless `order` names each state exactly once.
     pub fn reordered(&self, order: &[usize]) -> Result<Self> {
         let mut seen = vec![false; self.size()];
         let mut first_sight = |state: usize| state < seen.len() && !std::mem::replace(&mut seen[state], true);
@@ -161,7 +188,10 @@ impl Chain {
         Ok(Self { fitted, settings: self.settings.clone(), ..Self::new(self.states.select(order), matrix) })
     }
 
-    /// The same chain, but staying for ever in any of these states once it is there.
+    /// A copy of the chain in which these states are absorbing.
+    ///
+    /// # Errors
+    /// If a stop is not a state of the chain.
     pub fn stopped_at(&self, stops: &[usize]) -> Result<Self> {
         fn stopped<E: Scalar>(matrix: &Matrix<E>, is_stop: &[bool]) -> Matrix<E> {
             let moves =

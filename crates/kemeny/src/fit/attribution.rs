@@ -1,4 +1,6 @@
 //! What each channel of a customer's journey is worth.
+//!
+//! Channels are valued by their removal effects (Anderl, Becker, von Wangenheim and Schumann, 2016).
 
 use super::{CONVERTED, Fit, START};
 use crate::error::invalid;

@@ -1,4 +1,6 @@
 //! Testing that rows and columns are independent within each of several tables.
+//!
+//! The statistic is that of Pearson (1900), divided by any design effect as in Rao and Scott (1981).
 
 use rand_distr::{ChiSquared, Distribution};
 use rayon::prelude::*;

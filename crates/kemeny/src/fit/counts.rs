@@ -83,7 +83,10 @@ pub(super) struct Record {
 }
 
 impl Counts {
-    /// No counts yet.
+    /// Empty counts, to be filled as `plan` says.
+    ///
+    /// # Errors
+    /// If the plan's order or lag is out of range, or a declared state is empty or named twice.
     pub fn new(plan: Plan) -> Result<Self> {
         let plan = plan.checked()?;
         Ok(Self {
@@ -285,6 +288,9 @@ impl Counts {
     }
 
     /// Adds the counts of other sequences. States and groups are matched by label.
+    ///
+    /// # Errors
+    /// If the two differ in their order, lag, ends, declared states or kind of times.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if self.plan != other.plan {
             invalid!("only counts of the same order, lag, ends and declared states can be joined");

@@ -1,4 +1,6 @@
 //! The chain that makes the counts likeliest.
+//!
+//! Each row's estimate is its counts over their total (Anderson and Goodman, 1957).
 
 use std::fmt;
 use std::sync::OnceLock;
@@ -106,6 +108,10 @@ impl fmt::Debug for Fit {
 
 impl Counts {
     /// Estimates the chain by maximum likelihood.
+    ///
+    /// # Errors
+    /// If no transition was counted, the level is not between 0 and 1, or the prior is negative or is given although
+    /// unseen transitions are impossible. It may also fail as [any long job](crate#errors) can.
     pub fn fit(mut self, options: &FitOptions) -> Result<Fit> {
         check_level(options.level)?;
         if !(0.0..f64::INFINITY).contains(&options.prior) {
@@ -311,14 +317,17 @@ impl Fit {
         self.chain(self.options.exact || (counts.len() <= 1 << 20 && counts.iter().all(|count| count.fract() == 0.0)))
     }
 
-    /// The estimate as a chain on the histories, which remembers how much was seen of each. It is an error if the
-    /// chain depends on what the ends of the sequences mean, and the plan does not say.
+    /// The estimate as a chain on the histories, which remembers how much was seen of each.
+    ///
+    /// # Errors
+    /// If the chain depends on something that the data cannot settle and the plan does not declare, such as what the
+    /// ends of the sequences mean. See [`Self::check_assumptions`].
     pub fn chain(&self, exact: bool) -> Result<Built> {
         self.check_assumptions()?;
         self.chain_while_going_on(exact)
     }
 
-    /// The same without that check: the chain given that a sequence goes on.
+    /// The estimated chain given that a sequence goes on. Unlike [`Self::chain`], it does not check what the ends mean.
     pub fn chain_while_going_on(&self, exact: bool) -> Result<Built> {
         let rules = Rules { normalize: true, dead_ends: self.options.dead_ends, exact, ..Rules::default() };
         let next_history = self.next_history();

@@ -1,4 +1,6 @@
 //! The choice of order, by AIC and BIC.
+//!
+//! The criteria are those of Akaike (1974) and Schwarz (1978), as Tong (1975) and Katz (1981) apply them to chains.
 
 use super::Fit;
 use crate::Scalar;

@@ -42,6 +42,10 @@ impl Posterior {
     }
 
     /// The lower and upper end of an interval for each number that `figures` takes from a chain.
+    ///
+    /// # Errors
+    /// If the chain was not fitted to data, the level is not between 0 and 1, the draws are too few for that level, or
+    /// `figures` fails.
     pub fn intervals(
         &self,
         chain: &Chain,

@@ -2,6 +2,8 @@
 //!
 //! Three things make them worth fewer. Pairs at a lag overlap. Survey weights are uneven. And subjects who differ from
 //! each other repeat their own habits.
+//!
+//! The intervals are those of Wilson (1927), and the effective size under weights is that of Kish (1965).
 
 use std::sync::Arc;
 

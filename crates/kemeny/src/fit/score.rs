@@ -59,6 +59,9 @@ impl Chain {
     }
 
     /// The score of all the counts, and that of each group. They should follow the chain's [plan](Self::plan).
+    ///
+    /// # Errors
+    /// If the counts do not follow that plan, have a state that the chain lacks, or leave a state with no way out.
     pub fn score(&self, counts: &Counts) -> Result<Scores> {
         self.check_scored(counts)?;
         let mut counts = Cow::Borrowed(counts);

@@ -3,6 +3,8 @@
 //! Each sequence, or subject, adds its transitions to one of a fixed number of buckets, with a random sign. The squares
 //! of a bucket's residuals then have the same mean as the sum of the squares of its subjects' own, which is what a
 //! cluster-robust (sandwich) variance needs.
+//!
+//! See Liang and Zeger (1986) for that variance.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};

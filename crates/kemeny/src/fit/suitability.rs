@@ -1,4 +1,6 @@
 //! Whether the fitted chain suits its data: four tests.
+//!
+//! The statistics are those of Anderson and Goodman (1957).
 
 use super::Fit;
 use super::contingency::{Tables, Test};

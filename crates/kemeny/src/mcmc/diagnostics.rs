@@ -51,6 +51,9 @@ pub(super) struct Halves {
 }
 
 /// The diagnostics of some chains of one length.
+///
+/// # Errors
+/// If the chains differ in length, or a draw is not finite.
 pub fn diagnose(chains: &[Vec<f64>]) -> Result<Diagnostics> {
     if chains.iter().any(|chain| chain.len() != chains[0].len()) {
         invalid!("the chains must all have the same length");

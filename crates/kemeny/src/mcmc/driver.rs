@@ -202,6 +202,10 @@ impl Sampling {
 
     /// Runs `chains` chains unless told otherwise, in samplers of up to `lanes` each. `make` is given the number of a
     /// sampler's first chain and how many it has, and should start them far apart.
+    ///
+    /// # Errors
+    /// Unless there are 1 to 100,000 chains of at least 2 sweeps. [`Error::Limit`] if `max_time` passes before the
+    /// diagnostics do. Any error of `make` or of a sampler is passed on.
     pub fn run<S: Sampler>(
         &self,
         chains: usize,

@@ -1,4 +1,7 @@
 //! Metropolis–Hastings, tempering, annealing and Gibbs, for any type of state.
+//!
+//! The sources are Metropolis and others (1953) and Hastings (1970), Geyer (1991) for tempering, and Geman and Geman
+//! (1984) for the Gibbs sampler.
 
 use std::fmt;
 
@@ -59,6 +62,9 @@ impl<T: Target> fmt::Debug for Metropolis<'_, T> {
 
 impl<'a, T: Target> Metropolis<'a, T> {
     /// One chain for each start. `betas` begins with 1, and is only that unless the chains are tempered.
+    ///
+    /// # Errors
+    /// If `betas` does not fall from 1 and stay above 0, or a start has weight 0. Any error of the target is passed on.
     pub fn new(target: &'a T, starts: Vec<T::State>, betas: &[f64]) -> Result<Self> {
         if betas.first() != Some(&1.0) || !betas.is_sorted_by(|a, b| a > b && *b > 0.0) {
             invalid!("the inverse temperatures must fall from 1 and stay above 0");
@@ -147,6 +153,9 @@ pub struct Annealed<S> {
 }
 
 /// Searches for the heaviest state by simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
+///
+/// # Errors
+/// If an inverse temperature is not above 0, or `start` has weight 0. Any error of the target is passed on.
 pub fn anneal<T: Target>(
     target: &T,
     start: T::State,

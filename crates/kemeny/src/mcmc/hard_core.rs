@@ -102,7 +102,10 @@ pub struct HardCore {
 }
 
 impl HardCore {
-    /// The fugacity is from 1e-9 to 1e9.
+    /// The gas on a graph, whose sites are updated in the order of `scan`.
+    ///
+    /// # Errors
+    /// Unless the fugacity is from 1e-9 to 1e9.
     pub fn new(graph: Graph, fugacity: Fraction, scan: Scan) -> Result<Self> {
         if !(1e-9..=1e9).contains(&Scalar::to_f64(&fugacity)) {
             invalid!("the fugacity is from 1e-9 to 1e9, not {}", Scalar::to_f64(&fugacity));
@@ -162,6 +165,9 @@ impl HardCore {
     }
 
     /// Estimates the mean number of particles, from independent exact draws if `perfect`.
+    ///
+    /// # Errors
+    /// If [`Sampling::run`] fails, as when the time runs out before the diagnostics pass.
     pub fn sample(&self, sampling: &Sampling, perfect: bool) -> Result<Samples> {
         let perfect = perfect
             .then(|| sampling.deadline())
@@ -215,6 +221,21 @@ impl HardCore {
     }
 
     /// The total weight: exactly where the graph is narrow, and otherwise by annealed importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error,
+    /// or if `by_frequency` never sees the state that it counts.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::mcmc::{Graph, HardCore, Sampling, Scan};
+    ///
+    /// // A square can be empty, hold one particle in four ways, or hold two in two ways.
+    /// let gas = HardCore::new(Graph::grid(2, 2)?, 1.into(), Scan::Systematic)?;
+    /// let count = gas.count(&Sampling::default(), false)?;
+    /// assert!((count.log10.mean - 7f64.log10()).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         let size = self.graph.sites.len();
         if by_frequency {

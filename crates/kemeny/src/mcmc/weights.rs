@@ -1,4 +1,6 @@
 //! Metropolis–Hastings on a list of weighted states.
+//!
+//! The rule of acceptance is that of Hastings (1970).
 
 use rand::Rng;
 
@@ -31,7 +33,10 @@ pub struct Weights {
 }
 
 impl Weights {
-    /// It is an error if the proposal cannot reach every state that has a weight.
+    /// A sampler of the law that is proportional to these weights.
+    ///
+    /// # Errors
+    /// If a weight is negative, all are 0, or the proposal cannot reach every state that has a weight.
     pub fn new(states: &States, weights: &[Number], proposal: &Proposal) -> Result<Self> {
         let size: usize = states.len();
         let weights: Vec<Fraction> = per_state(states, weights, "weight")?;
@@ -82,6 +87,9 @@ impl Weights {
     }
 
     /// Estimates each state's probability.
+    ///
+    /// # Errors
+    /// If [`Sampling::run`] fails, as when the time runs out before the diagnostics pass.
     pub fn sample(&self, sampling: &Sampling) -> Result<Samples> {
         let weights: Vec<Wide> = self.weights.iter().map(Wide::from).collect();
         let proposal = self.proposal.as_ref().map(|matrix| matrix.map_values(|chance| Wide::from(chance)));

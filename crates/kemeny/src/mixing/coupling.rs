@@ -1,4 +1,6 @@
 //! When two independent copies of a chain first meet.
+//!
+//! The chance that they have not met bounds the distance between their laws (Levin, Peres and Wilmer, 2009).
 
 use std::fmt;
 
@@ -97,6 +99,10 @@ impl std::fmt::Display for Pair {
 
 impl Chain {
     /// Two independent copies from two states. The seed is for a chain too large to solve for pairs.
+    ///
+    /// # Errors
+    /// If a start is not a state, or a state has no way out. [`Error::Fractions`] if a chain of fractions is too large
+    /// to solve for pairs.
     pub fn couple(&self, start: usize, other: usize, seed: u64) -> Result<Coupling> {
         self.states().mask(&[start, other])?;
         self.require_no_dead_ends()?;

@@ -1,4 +1,6 @@
 //! The extreme eigenvalues of a large symmetric operator.
+//!
+//! The method is that of Lanczos (1950).
 
 use rand::RngExt;
 

@@ -1,4 +1,6 @@
 //! How soon a chain forgets where it began.
+//!
+//! Distances, mixing times and relaxation times are defined as in Levin, Peres and Wilmer (2009).
 
 mod coupling;
 mod ladder;
@@ -36,6 +38,9 @@ pub fn total_variation<T: Scalar>(first: &[T], second: &[T]) -> T {
 }
 
 /// The exact total variation distance between two laws on these states.
+///
+/// # Errors
+/// Unless each law has one chance for each state, none negative, and sums to 1.
 pub fn distance_between(states: &crate::States, first: Vec<Number>, second: Vec<Number>) -> Result<Fraction> {
     let first = Start::Law(first).law::<Fraction>(states)?;
     let second = Start::Law(second).law::<Fraction>(states)?;
@@ -75,7 +80,21 @@ impl fmt::Debug for Mixing {
 }
 
 impl Chain {
-    /// From this start, or else from the worst one.
+    /// How the distance to the stationary law falls, from this start or else from the worst one.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states, or a state has no way out. It may also fail as [any
+    /// long job](crate#errors) can.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::{Chain, MixingTime};
+    ///
+    /// // The distance begins at a half and halves at each step, so it is first below 0.1 after three.
+    /// let mixing = Chain::from_rows(&[[0.75, 0.25], [0.25, 0.75]])?.mixing(None)?;
+    /// assert!(matches!(mixing.time(&0.1.into())?, MixingTime::Known(steps, _) if steps.to_f64() == 3.0));
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn mixing(&self, start: Option<Start>) -> Result<Mixing> {
         start.as_ref().map(|start| start.weights::<f64>(self.states())).transpose()?;
         let chain =
@@ -183,8 +202,12 @@ impl Mixing {
         }
     }
 
-    /// It is infinite if a period keeps the chain further than `epsilon` from its limit, or if where it ends depends on
-    /// the start.
+    /// The least number of steps after which the distance is within `epsilon`. It is infinite if a period keeps the
+    /// chain further than that from its limit, or if where it ends depends on the start.
+    ///
+    /// # Errors
+    /// If `epsilon` is not from 1e-290 up to 1. [`Error::Limit`] if it is too small to be told from rounding. It may
+    /// also fail as [any long job](crate#errors) can.
     pub fn time(&self, epsilon: &Number) -> Result<MixingTime> {
         let level = check_epsilon(epsilon)? * (1.0 + TIE);
         let comes_within = match &self.start {
@@ -205,6 +228,10 @@ impl Mixing {
     }
 
     /// The distance at each of these increasing times. It is undefined where rounding would hide it.
+    ///
+    /// # Errors
+    /// If the times do not increase, or the chain has several stationary laws and no start was given. It may also fail
+    /// as [any long job](crate#errors) can.
     pub fn distances(&self, times: &[u64]) -> Result<Vec<Number>> {
         check_times(times)?;
         let Some(mut ladder) = self.ladder()? else {

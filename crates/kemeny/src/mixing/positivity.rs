@@ -1,4 +1,6 @@
 //! When the powers of the matrix lose their zeros, and Doeblin's bound from there.
+//!
+//! See Stroock (2005) for Doeblin's theory.
 
 use rayon::prelude::*;
 

@@ -1,4 +1,6 @@
 //! Chains on 0, 1, 2, … that move by one step at a time.
+//!
+//! The tests of recurrence and the stationary law are as in Karlin and Taylor (1975).
 
 use std::fmt;
 use std::sync::Arc;
@@ -90,6 +92,10 @@ fn converges(ratio: &Ratio) -> Option<bool> {
 
 impl BirthDeath {
     /// From the chances of a step up and down at k, and the same as rational functions if they are. Down is 0 at 0.
+    ///
+    /// # Errors
+    /// If, at one of the states that are checked, a chance is negative or the two sum to more than 1. An error of `up`
+    /// or `down` is passed on, unless it is only a limit.
     pub fn new(
         up: impl Fn(usize) -> Result<Fraction> + Send + Sync + 'static,
         down: impl Fn(usize) -> Result<Fraction> + Send + Sync + 'static,
@@ -187,6 +193,9 @@ impl BirthDeath {
     }
 
     /// The stationary law of the first `count` states, if the chain is positive recurrent.
+    ///
+    /// # Errors
+    /// If `count` is above a million, or the tail of the law cannot be bounded or falls too slowly to be summed.
     pub fn equilibrium(&self, count: usize) -> Result<Option<Equilibrium>> {
         check_limit(count, MAX_STATES, "states")?;
         if self.recurrence != Recurrence::Positive {
@@ -310,7 +319,10 @@ impl BirthDeath {
         Ok(Some(values))
     }
 
-    /// As [`exit`] for this chain.
+    /// How this chain leaves a span of its states.
+    ///
+    /// # Errors
+    /// If the lower end is negative, or [`exit`] refuses the span.
     pub fn exit(&self, span: Span, exact: bool) -> Result<Exit> {
         if span.low < 0 {
             invalid!("the states are 0, 1, 2, …");
@@ -342,7 +354,26 @@ pub struct Exit {
     pub time: Outcome,
 }
 
-/// From a start between two ends: the chance of reaching the upper end first, and the time to reach either.
+/// How a walk with these chances at each state leaves a span: by which end, and when.
+///
+/// # Errors
+/// Unless the lower end is below the upper, with the start between them and at most ten million steps from end to end.
+/// It also fails if `chances` does, or gives chances that are negative or sum to more than 1.
+///
+/// # Examples
+/// ```
+/// use kemeny::Fraction;
+/// use kemeny::models::StepChances;
+/// use kemeny::processes::{Span, exit};
+///
+/// // A fair gambler with 3 reaches 10 three times in ten, and plays 3 · 7 games on average.
+/// let half = Fraction::from(1) / Fraction::from(2);
+/// let fair = |_| Ok(StepChances { up: half.clone(), down: half.clone() });
+/// let ruin = exit(Span { low: 0, start: 3, high: 10 }, true, fair)?;
+/// assert_eq!(ruin.upper_probability.to_string(), "3/10");
+/// assert_eq!(ruin.time.mean.to_string(), "21");
+/// # Ok::<(), kemeny::Error>(())
+/// ```
 pub fn exit(span: Span, exact: bool, chances: impl Fn(i64) -> Result<StepChances>) -> Result<Exit> {
     let Span { low, start, high } = span;
     if !(low < high && (low..=high).contains(&start)) {

@@ -1,4 +1,6 @@
 //! Galton–Watson processes.
+//!
+//! The theory is in Harris (1963), and the law of the total progeny in Dwass (1969).
 
 use super::laws::{convolved, exp, power, raised, scalar};
 use super::{Moments, Offspring, Paths, check_limit};
@@ -49,7 +51,10 @@ fn bisect(holds: impl Fn(f64) -> bool, most: f64) -> f64 {
 }
 
 impl Branching {
-    /// With `exact`, what is rational comes in fractions.
+    /// A process that begins with so many individuals. With `exact`, what is rational comes in fractions.
+    ///
+    /// # Errors
+    /// Unless there are 1 to 1e12 founders, or at most 1,000 with `exact`.
     pub fn new(offspring: Offspring, founders: u64, exact: bool) -> Result<Self> {
         if !(1..=if exact { 1000 } else { 1_000_000_000_000 }).contains(&founders) {
             invalid!("there are 1 to 1e12 founders, and at most 1000 with `exact`");
@@ -94,6 +99,16 @@ impl Branching {
     }
 
     /// The chances of dying out and of never doing so. The smaller is solved for, so each keeps its digits.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::processes::Branching;
+    ///
+    /// // The chance q of dying out is the least root of q = 1/4 + 3/4 · q².
+    /// let fate = Branching::new("0.25,0,0.75".parse()?, 1, false)?.fate();
+    /// assert!((fate.extinction.to_f64() - 1.0 / 3.0).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn fate(&self) -> Fate {
         let generating = |s: f64| self.offspring.generating(s.into());
         let founders = self.founders as f64;
@@ -132,6 +147,10 @@ impl Branching {
     }
 
     /// The chance of having died out by each generation from 0 on.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] past a million generations, or fewer for a long list of chances. [`Error::Fractions`] if exact
+    /// chances are irrational or too long.
     pub fn extinct_by(&self, generations: usize) -> Result<Vec<Number>> {
         check_limit(
             generations.saturating_mul(1 + self.offspring.cost() / 20),
@@ -176,6 +195,9 @@ impl Branching {
     }
 
     /// The mean and variance of a generation's size.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] past a million generations, or 1,000 in fractions.
     pub fn size(&self, generation: usize) -> Result<Moments<Number>> {
         fn of<T: Scalar>(process: &Branching, generation: usize) -> Moments<Number> {
             let mean: T = scalar(&process.offspring.moments().mean);

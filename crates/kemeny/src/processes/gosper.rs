@@ -1,4 +1,4 @@
-//! Infinite sums in closed form, by Gosper's algorithm.
+//! Infinite sums in closed form, by the algorithm of Gosper (1978).
 
 use super::Ratio;
 use super::polynomial::{Polynomial, divide, gcd, monomial, product, shifted, sum};

@@ -1,4 +1,6 @@
 //! Monte Carlo integration over a box: by uniform draws where those can be trusted, and otherwise by adapted ones.
+//!
+//! See Hammersley and Handscomb (1964) for plain, hit-or-miss and importance sampling.
 
 use rayon::prelude::*;
 
@@ -25,7 +27,7 @@ const ADAPTED_SUPPORT: f64 = 15.0;
 const MILD_KURTOSIS: f64 = 10.0;
 
 /// The integral of a function over a box, whose sides may be infinite. With a `height`, it is the share of points under
-/// the function in a box that high. It fails if the integral diverges, or a few draws would decide its error.
+/// the function in a box that high.
 ///
 /// ```
 /// let square = |columns: &[Vec<f64>]| Ok(columns[0].iter().map(|x| x * x).collect());
@@ -33,6 +35,10 @@ const MILD_KURTOSIS: f64 = 10.0;
 /// assert!((third.mean - 1.0 / 3.0).abs() < 4.0 * third.standard_error);
 /// # Ok::<(), kemeny::Error>(())
 /// ```
+///
+/// # Errors
+/// If there are fewer than 2 draws or no sides, or a `height` is not above 0 or comes with an infinite box. It also
+/// fails if the integral diverges, a few draws would decide its error, or `function` fails.
 pub fn integrate(
     function: impl Function,
     sides: &[(f64, f64)],

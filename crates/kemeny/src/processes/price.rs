@@ -222,6 +222,23 @@ impl PriceTree {
     }
 
     /// Prices and hedges at a strike, with `rate` as simple interest for each step.
+    ///
+    /// # Errors
+    /// If the strike is negative, or the factors allow arbitrage because 1 + `rate` is not strictly between them.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::Fraction;
+    /// use kemeny::processes::{Factors, PriceTree};
+    ///
+    /// // A share at 4 goes to 8 or 2, so a call at 5 pays 3 or nothing. At 25% interest each has a risk-neutral half.
+    /// let one_over = |n: u32| Fraction::from(1) / Fraction::from(n);
+    /// let tree = PriceTree::new(4.into(), Factors::Given { up: 2.into(), down: one_over(2) }, 1, true)?;
+    /// let call = tree.options(&5.into(), &one_over(4))?.call;
+    /// assert_eq!(call.price.to_string(), "6/5");
+    /// assert_eq!(call.shares.to_string(), "1/2");
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn options(&self, strike: &Fraction, rate: &Fraction) -> Result<OptionPrices> {
         let [up, down] = &self.factors;
         let growth = rate + Fraction::ONE;

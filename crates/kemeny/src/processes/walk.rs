@@ -1,4 +1,6 @@
 //! The simple random walk on the whole-numbered points of d dimensions.
+//!
+//! Recurrence is from Pólya (1921), the chance of return from Montroll (1956), and first passages from Feller (1968).
 
 use std::f64::consts::TAU;
 
@@ -43,7 +45,11 @@ fn log_bessel(x: f64) -> f64 {
 }
 
 impl Walk {
-    /// Only a walk in one dimension may have a chance of going up other than a half.
+    /// A walk from the origin, which goes up with the chance `up`, or else a half.
+    ///
+    /// # Errors
+    /// Unless the dimension is from 1 to 1,000 and `up` is a probability. Only a walk in one dimension may have an `up`
+    /// other than a half.
     pub fn new(dimension: usize, up: Option<Fraction>, exact: bool) -> Result<Self> {
         let half = Fraction::ONE / Fraction::from(2);
         let up = up.unwrap_or(half.clone());
@@ -105,6 +111,9 @@ impl Walk {
     }
 
     /// The chance of being at a point after so many steps.
+    ///
+    /// # Errors
+    /// If the point has the wrong number of coordinates, or `steps` is past the limit for this dimension.
     pub fn at(&self, point: &[i64], steps: usize) -> Result<Number> {
         if point.len() != self.dimension {
             invalid!("a point has {} coordinates, not {}", self.dimension, point.len());
@@ -158,6 +167,9 @@ impl Walk {
     }
 
     /// In one dimension, the chances of being at −n, −n + 2, …, n after n steps.
+    ///
+    /// # Errors
+    /// If the walk has several dimensions, or the steps are above ten million, or 2,000 in fractions.
     pub fn law(&self, steps: usize) -> Result<Vec<Number>> {
         self.check_steps(steps)?;
         let StepChances { up, down } = self.chances()?;
@@ -169,6 +181,9 @@ impl Walk {
     }
 
     /// When a walk in one dimension first reaches `level`, with the law of that time up to `steps`.
+    ///
+    /// # Errors
+    /// If the walk has several dimensions, or the steps are above ten million, or 2,000 in fractions.
     pub fn first_passage(&self, level: i64, steps: usize) -> Result<FirstPassage> {
         fn of<T: Scalar>(walk: &Walk, level: i64, steps: usize, odds: &Fraction) -> (Number, Vec<Number>) {
             let first = |(n, chance): (usize, T)| {

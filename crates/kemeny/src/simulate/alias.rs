@@ -1,4 +1,4 @@
-//! Drawing from any row of a matrix in constant time (Walker's alias method).
+//! Drawing from any row of a matrix in constant time, by the alias method (Walker, 1977; Vose, 1991).
 
 use rayon::prelude::*;
 

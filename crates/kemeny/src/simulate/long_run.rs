@@ -1,4 +1,6 @@
 //! What the chain itself says of one path's averages, which a path that has not seen all of it cannot show.
+//!
+//! See Meyn and Tweedie (1993) for Poisson's equation and the variance of an average.
 
 use super::reached::Subchain;
 use crate::solve::Solver;

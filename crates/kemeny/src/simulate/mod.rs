@@ -57,7 +57,11 @@ impl fmt::Debug for Simulator {
 }
 
 impl Simulator {
-    /// The chains apply in turn. A path ends at its first state among `until`.
+    /// A simulator of chains that apply in turn. A path ends at its first state among `until`.
+    ///
+    /// # Errors
+    /// If [`Forecast::new`] refuses the chains, `start` or `until` does not fit their states, or a path can reach a
+    /// state with no way out while it has a step to take.
     pub fn new(chains: &[Chain], start: &Start, steps: u64, until: &[usize], seed: u64) -> Result<Self> {
         let aligned = Forecast::new(chains)?.chains;
         let stopped = Forecast::new(&aligned.iter().map(|chain| chain.stopped_at(until)).collect::<Result<Vec<_>>>()?)?;

@@ -53,6 +53,21 @@ pub struct Summary {
 impl Simulator {
     /// Estimates from so many paths. With 32 or more, or with stops, the errors come from the spread between paths.
     /// Fewer are taken to stand for the long run, and the chain itself says how far from it they may be.
+    ///
+    /// # Errors
+    /// If `paths` is 0, or `rewards` does not have one finite number for each state. It may also fail as [any long
+    /// job](crate#errors) can.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::{Chain, Simulator};
+    ///
+    /// // Nine steps make ten states, of which every other one is state 0.
+    /// let seesaw = Chain::from_rows(&[[0.0, 1.0], [1.0, 0.0]])?;
+    /// let summary = Simulator::new(&[seesaw], &0.into(), 9, &[], 1)?.summary(100, None)?;
+    /// assert!((summary.occupation[0].mean - 0.5).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn summary(&self, paths: u64, rewards: Option<&[Number]>) -> Result<Summary> {
         if paths == 0 {
             invalid!("a summary needs at least one path");

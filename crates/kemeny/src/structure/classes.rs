@@ -1,4 +1,6 @@
 //! Communicating classes and their periods.
+//!
+//! A period is the greatest common divisor of the edges' detours from a spanning tree (Denardo, 1977).
 
 use std::sync::Arc;
 

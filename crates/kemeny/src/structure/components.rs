@@ -1,4 +1,4 @@
-//! Strongly connected components, by Tarjan's search without recursion.
+//! Strongly connected components, by the search of Tarjan (1972) without recursion.
 
 use crate::pattern::Pattern;
 

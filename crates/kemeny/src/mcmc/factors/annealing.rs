@@ -2,6 +2,8 @@
 //!
 //! A path that ends in a mode carries about the mode's weight over the chance of reaching it. Paths that are run
 //! backwards from the mode show that weight. If it dwarfs the estimate, the forward paths may all have missed the mode.
+//!
+//! Annealed importance sampling is due to Neal (2001).
 
 use std::f64::consts::LN_10;
 

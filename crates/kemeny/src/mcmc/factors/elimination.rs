@@ -1,4 +1,6 @@
 //! Summing variables out one at a time, which gives the total weight and, backwards, marginals and exact draws.
+//!
+//! This is bucket elimination (Dechter, 1999).
 
 use super::Factor;
 use super::order::{self, Plan};

@@ -2,6 +2,8 @@
 //!
 //! An impossible entry counts as a violation, which a hot chain may commit and the coldest may not. So heat crosses
 //! impossible states as it does unlikely ones.
+//!
+//! The Gibbs sampler is due to Geman and Geman (1984).
 
 use std::ops::{Add, Sub};
 

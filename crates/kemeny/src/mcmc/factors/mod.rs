@@ -112,6 +112,22 @@ impl FactorGraph {
     /// Unless told, it computes them where elimination can afford that, or draws in one block if chains or draws are
     /// asked for. Otherwise it tries single sites for a while, and tempers if they stick or if some state is
     /// impossible. Fixed work is done on single sites if all states are possible.
+    ///
+    /// # Errors
+    /// If no state is possible, or draws are asked of [`Moves::Exact`]. [`Error::Limit`] if `moves` needs an
+    /// elimination that costs too much, or the time runs out before the diagnostics pass.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::mcmc::{Factor, FactorGraph, Sampling, Scan};
+    ///
+    /// // The first of two binary variables is 1 in states that weigh 3 + 4, out of 10.
+    /// let factor = Factor { variables: vec![0, 1], table: vec![1.0, 2.0, 3.0, 4.0] };
+    /// let model = FactorGraph::new(vec![2, 2], &[factor], &[])?;
+    /// let marginals = model.sample(&Sampling::default(), None, Scan::Systematic)?;
+    /// assert!((marginals.samples.figures[1].estimate.mean - 0.7).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<Marginals> {
         let clock = Clock::start(sampling)?;
         if !self.has_states {
@@ -236,6 +252,9 @@ impl FactorGraph {
     }
 
     /// The partition function: by elimination where that is affordable, and otherwise by annealed importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error.
     pub fn count(&self, sampling: &Sampling) -> Result<Count> {
         let clock = Clock::start(sampling)?;
         let Some(plan) = elimination::plan(&self.sizes, &self.factors, &clock)? else {

@@ -22,6 +22,10 @@ pub struct Variable {
 
 impl FactorGraph {
     /// From each variable's number of values, the factors, and the values of any variables that were observed.
+    ///
+    /// # Errors
+    /// If there is no variable, a variable has no values or over 1,048,576, a factor does not fit its variables or has
+    /// an entry that is negative or not finite, or the evidence gives a value that its variable lacks.
     pub fn new(full_sizes: Vec<usize>, factors: &[Factor<f64>], evidence: &[(usize, usize)]) -> Result<Self> {
         for (number, factor) in factors.iter().enumerate() {
             if let Some(entry) = factor.table.iter().find(|entry| !entry.is_finite()) {

@@ -1,4 +1,6 @@
 //! Ruling out the values that evidence and zeros forbid, which shrinks the tables and cuts links.
+//!
+//! This is arc consistency (Mackworth, 1977).
 
 use std::collections::VecDeque;
 

@@ -1,6 +1,8 @@
 //! Ladders of replicas at several temperatures, which swap their states. A ladder of one rung is plain Gibbs sampling.
 //!
 //! The replicas of a ladder depend on each other, so a whole ladder is one chain, and its figures are its coldest rung's.
+//!
+//! This is parallel tempering (Geyer, 1991; Hukushima and Nemoto, 1996).
 
 use super::energies::{Energies, State};
 use super::{modes, tally};

@@ -1,4 +1,6 @@
 //! The best load, the number of loads and their partition function, by dynamic programming where that is cheap.
+//!
+//! See Martello and Toth (1990) for the recursion over weights.
 
 use dashu_base::Gcd;
 use dashu_int::UBig;

@@ -80,7 +80,11 @@ impl Packing<'_> {
 }
 
 impl Knapsack {
-    /// Weights and the capacity are 0 or more.
+    /// A knapsack of this capacity, and items with these weights and values.
+    ///
+    /// # Errors
+    /// If the weights and values differ in number, a value is not finite, a weight or the capacity is negative, or the
+    /// weights span more than 28 digits.
     pub fn new(weights: &[Fraction], values: Vec<f64>, capacity: &Fraction) -> Result<Self> {
         if weights.is_empty()
             || weights.len() != values.len()
@@ -132,6 +136,10 @@ impl Knapsack {
 
     /// The best load, proved where that is cheap, and with `beta` the mean value where a load has the weight
     /// e^(`beta` · value). That mean is exact where it is cheap, unless chains or draws are asked for.
+    ///
+    /// # Errors
+    /// If draws are asked for without `beta`. [`Error::Limit`](crate::Error::Limit) if the time runs out before the
+    /// diagnostics pass.
     pub fn solve(&self, beta: Option<f64>, scan: Scan, sampling: &Sampling) -> Result<Solution> {
         let clock = Clock::start(sampling)?;
         if beta.is_none() && sampling.keep_draws {
@@ -145,6 +153,9 @@ impl Knapsack {
     }
 
     /// The mean value where a load has the weight e^(`beta` · value), as [`Self::solve`] finds it.
+    ///
+    /// # Errors
+    /// If [`Sampling::run`] fails, as when the time runs out before the diagnostics pass.
     pub fn sample(&self, beta: f64, scan: Scan, sampling: &Sampling) -> Result<Samples> {
         Ok(self.solve(Some(beta), scan, sampling)?.samples.expect("a beta brings a mean value"))
     }
@@ -242,6 +253,10 @@ impl Knapsack {
     }
 
     /// The number of loads: exactly where they have few different weights, and otherwise by importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error,
+    /// or if `by_frequency` never sees the state that it counts.
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         if by_frequency {
             return sampling.count_by_frequency(&vec![0.0; self.values.len()], |chain, random| {

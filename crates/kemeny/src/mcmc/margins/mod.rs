@@ -24,6 +24,9 @@ pub struct BinaryTable {
 
 impl BinaryTable {
     /// From a function of the row and the column.
+    ///
+    /// # Errors
+    /// If there are fewer than two rows or two columns.
     pub fn new(rows: usize, columns: usize, mut cell: impl FnMut(usize, usize) -> bool) -> Result<Self> {
         if rows.min(columns) < 2 {
             invalid!("a table needs at least two rows and two columns, and has {rows} by {columns}");
@@ -103,6 +106,9 @@ impl BinaryTable {
 
     /// Estimates the chance of a statistic at least as extreme as this table's, and then its mean. A sweep is one
     /// curveball trade for every two rows, or as many tries at a 2 by 2 switch.
+    ///
+    /// # Errors
+    /// If the statistic does not fit the table, or [`Sampling::run`] fails.
     pub fn test(&self, statistic: &Statistic, switches: bool, sampling: &Sampling) -> Result<Samples> {
         let observed = statistic.of(self)?;
         let trader = |chain: usize, _, random: &mut Random| {
@@ -137,6 +143,10 @@ impl BinaryTable {
     }
 
     /// The number of tables with these margins: exactly where that is cheap, and otherwise by importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error,
+    /// or if `by_frequency` never sees the state that it counts.
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         if by_frequency {
             let trader = || Trader { table: self.clone(), switches: false, test: None, value: 0.0 };

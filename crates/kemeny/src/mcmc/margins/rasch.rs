@@ -1,4 +1,6 @@
 //! Rasch's model: a person answers an item rightly with the chance logistic(ability − difficulty).
+//!
+//! The model is from Rasch (1960), and its fit by conditional likelihood from Andersen (1970).
 
 use std::collections::BTreeMap;
 
@@ -34,6 +36,10 @@ pub struct Difficulties {
 type People = BTreeMap<(Vec<usize>, usize), f64>;
 
 /// Fits the items' difficulties by conditional likelihood. `answered` marks the cells that hold an answer, unless all do.
+///
+/// # Errors
+/// If `answered` has another shape than the table, there are too many items, the answers do not link all the items, or
+/// the difficulties do not settle.
 pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Settings) -> Result<Difficulties> {
     let size = table.columns;
     if size > MAX_ITEMS {

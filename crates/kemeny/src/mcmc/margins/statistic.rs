@@ -1,4 +1,6 @@
 //! What is measured of a table. Rows are species and columns sites, or rows are people and columns items.
+//!
+//! The C-score is from Stone and Roberts (1990), and NODF from Almeida-Neto and others (2008).
 
 use std::sync::Arc;
 

@@ -1,4 +1,6 @@
 //! Factoring a tree of fronts, each from its own entries and its children's updates.
+//!
+//! This is the multifrontal method (Duff and Reid, 1983).
 
 use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock};

@@ -1,4 +1,6 @@
 //! Recovering fractions from their leading digits in base p.
+//!
+//! This is rational reconstruction (Wang, 1981).
 
 use dashu_base::{DivRem, SquareRoot};
 use dashu_int::UBig;

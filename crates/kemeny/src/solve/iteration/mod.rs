@@ -3,6 +3,8 @@
 //! I − Q is an M-matrix, so its inverse has no negative entry. Any w with (I − Q)w ≥ |residual| + rounding therefore
 //! bounds the error of every entry. Nothing here stops because an iterate stopped moving: it stops when such a w has
 //! been found and checked, or gives up.
+//!
+//! See Berman and Plemmons (1979) for M-matrices.
 
 mod bicgstab;
 mod rescaled;
