@@ -53,7 +53,9 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
 
 /// Removes the files that are still being written, for a process that is about to end.
 pub fn discard_drafts() {
-    drafts().iter().for_each(|draft| _ = std::fs::remove_file(draft));
+    for draft in drafts().iter() {
+        _ = std::fs::remove_file(draft);
+    }
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {

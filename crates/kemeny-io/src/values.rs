@@ -22,7 +22,9 @@ pub fn read_labels(sources: &[Source], options: &TableOptions, notices: &mut Vec
             let (state, number) = columns(above.last(), body, |cell| !cell.is_empty() && !looks_numeric(cell))?;
             let mut body: Vec<Row> = body.iter().filter(|row| row.filled().count() > 1).copied().collect();
             without_total(&mut body, &[number], notices);
-            body.iter().for_each(|row| _ = labels.index(&label::of_cell(row.get(state))));
+            for row in body.iter() {
+                labels.index(&label::of_cell(row.get(state)));
+            }
             Ok(())
         };
         add().map_err(|error: Error| error.in_file(source.name()))?;

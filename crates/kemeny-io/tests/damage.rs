@@ -78,6 +78,8 @@ fn every_reader_survives_mangled_bytes() {
             instances::read_columns(&source, ["count"], &table, &mut Vec::new()).err(),
             instances::read_joint_law(&source, &Default::default(), &Default::default(), &mut Vec::new()).err(),
         ];
-        counted.chain(others).flatten().for_each(|error| assert_eq!(error.file.as_deref(), Some("f"), "{error}"));
+        for error in counted.chain(others).flatten() {
+            assert_eq!(error.file.as_deref(), Some("f"), "{error}");
+        }
     }
 }

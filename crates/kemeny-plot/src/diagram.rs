@@ -12,9 +12,9 @@ use crate::svg::{Canvas, WIDTH, number, short, width};
 /// A box.
 #[derive(Debug, Clone)]
 pub struct Node {
-    /// Its first line.
+    /// The box's first line.
     pub label: String,
-    /// Its second.
+    /// The box's second line, in smaller letters.
     pub detail: String,
     /// A closed class gives its colour and a solid border. Others are dashed.
     pub closed_class: Option<usize>,
@@ -59,27 +59,27 @@ impl Diagram {
 
     fn laid_out(&self, order: &[usize]) -> Pen<'_> {
         let mut graph = VisualGraph::new(Orientation::TopToBottom);
-        let add = |&rank: &usize| {
-            let Node { label, detail, .. } = &self.nodes[rank];
+        let add = |&index: &usize| {
+            let Node { label, detail, .. } = &self.nodes[index];
             let size = Point::new(width(&short(label, LETTERS)).max(0.9 * width(detail)) + 16.0, 42.0);
             let shape = ShapeKind::new_box("");
             let style = StyleAttr::simple();
             (
-                rank,
+                index,
                 graph.add_node(Element::create_with_properties(
                     shape,
                     style,
                     Orientation::LeftToRight,
                     size,
-                    rank.to_string(),
+                    index.to_string(),
                 )),
             )
         };
         let handles: std::collections::BTreeMap<usize, _> = order.iter().map(add).collect();
         for from in order {
-            for (rank, (_, to, _)) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.0 == *from) {
+            for (index, (_, to, _)) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.0 == *from) {
                 // Any label gives an arrow a point of its own between the ranks, which keeps opposite arrows apart.
-                graph.add_edge(Arrow::simple_with_properties("  ", rank.to_string()), handles[from], handles[to]);
+                graph.add_edge(Arrow::simple_with_properties("  ", index.to_string()), handles[from], handles[to]);
             }
         }
         let [canvas, weights] = [(); 2].map(|()| Canvas::new(0.0, 0.0));
@@ -115,11 +115,11 @@ fn along(path: &[(Point, Point)]) -> Vec<Point> {
     points
 }
 
-/// Draws what the layout places. An item's properties are its rank.
+/// Draws what the layout places. An item's properties are its index.
 struct Pen<'a> {
     diagram: &'a Diagram,
     canvas: Canvas,
-    /// These go over all arrows.
+    /// The labels of the weights, which are drawn over all arrows.
     weights: Canvas,
     top: f64,
     boxes: Vec<Area>,
@@ -142,8 +142,8 @@ impl Pen<'_> {
                 .filter(|&&area| curve[3..curve.len() - 4].iter().any(|&at| touches(area, (at, margin))))
                 .count()
         };
-        let covered = |(rank, &label): (usize, &Area)| {
-            self.boxes.iter().chain(&self.labels[..rank]).filter(|&&area| touches(area, label)).count()
+        let covered = |(index, &label): (usize, &Area)| {
+            self.boxes.iter().chain(&self.labels[..index]).filter(|&&area| touches(area, label)).count()
         };
         self.curves.iter().map(crossed).chain(self.labels.iter().enumerate().map(covered)).sum()
     }
@@ -235,7 +235,9 @@ impl RenderBackend for Pen<'_> {
             self.labels.push((place, half));
         }
         self.curves.push(points);
-        path.iter().for_each(|(a, b)| self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y)));
+        for (a, b) in path.iter() {
+            self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y));
+        }
     }
 
     fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}

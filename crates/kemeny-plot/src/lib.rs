@@ -44,12 +44,12 @@ pub enum Drawing {
 }
 
 impl Picture {
-    /// With no note.
+    /// A picture with no note.
     pub fn new(title: impl Into<String>, drawing: Drawing) -> Self {
         Self { title: title.into(), note: String::new(), choice: None, drawing }
     }
 
-    /// The same with a note, if `is_needed`.
+    /// This picture with a note below it, if `is_needed`.
     pub fn noting(self, is_needed: bool, note: impl Into<String>) -> Self {
         if is_needed { Self { note: note.into(), ..self } } else { self }
     }

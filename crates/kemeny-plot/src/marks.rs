@@ -21,16 +21,16 @@ pub enum Style {
 /// Points that belong together. One without a name is not in the legend.
 #[derive(Debug, Clone)]
 pub struct Series {
-    /// In the legend.
+    /// The series' name in the legend.
     pub name: String,
     /// How it is drawn.
     pub style: Style,
-    /// Across and up.
+    /// The x and y of each point.
     pub points: Vec<(f64, f64)>,
 }
 
 impl Series {
-    /// From its parts.
+    /// A series with this name, style and points.
     pub fn new(name: impl Into<String>, style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self { name: name.into(), style, points: points.into_iter().collect() }
     }
@@ -41,7 +41,7 @@ impl Series {
 pub struct Chart {
     /// The names of the axes across and up.
     pub axes: [String; 2],
-    /// Up to six have their own colours.
+    /// The series, of which the first six have colours of their own.
     pub series: Vec<Series>,
     /// Whether the axes are equally long.
     pub is_square: bool,
@@ -58,14 +58,14 @@ impl Chart {
         let mut frame = Frame::new(&x, &y, if self.is_square { (300.0, 300.0) } else { (WIDTH - 130.0, 240.0) }, 0.0);
         let mut legend = Canvas::new(WIDTH, 0.0);
         let mut next = WIDTH;
-        for (rank, Series { name, style, points }) in self.series.iter().enumerate() {
-            let colour = format!(r#"class="c{}""#, rank % 6);
+        for (index, Series { name, style, points }) in self.series.iter().enumerate() {
+            let colour = format!(r#"class="c{}""#, index % 6);
             let mut path = String::new();
             let mut pen = 'M';
             let stroke = format!(
                 r#"{colour} stroke-width="{}" stroke-dasharray="{}""#,
                 if points.len() > HOVERED { 1 } else { 2 },
-                DASHES[if name.is_empty() { 0 } else { rank % 6 }]
+                DASHES[if name.is_empty() { 0 } else { index % 6 }]
             );
             for &(x, y) in points {
                 let (across, up) = frame.at(x, y);
@@ -123,7 +123,7 @@ pub struct Bar {
     pub labels: Vec<String>,
     /// Its length.
     pub value: f64,
-    /// Drawn over it.
+    /// The lower and upper end of an interval that is drawn over the bar.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -144,8 +144,8 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
         (WIDTH - 50.0 - left, 20.0 * count + 4.0),
         left,
     );
-    for (rank, (bar, label)) in bars.iter().zip(labels).enumerate() {
-        let (zero, y) = frame.at(0.0, count - 1.0 - rank as f64);
+    for (index, (bar, label)) in bars.iter().zip(labels).enumerate() {
+        let (zero, y) = frame.at(0.0, count - 1.0 - index as f64);
         let end = |value: f64| frame.at(value, 0.0).0;
         let tip = end(bar.value);
         let ends = bar.interval.map(|(low, high)| (end(low), end(high))).filter(|(low, high)| (low + high).is_finite());
@@ -156,9 +156,9 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
             bar.interval.map_or(String::new(), |(low, high)| format!(" ({} to {})", number(low, 4), number(high, 4)))
         );
         frame.canvas.rectangle((zero.min(tip), y - 7.0), ((tip - zero).abs(), 14.0), r#"class="c0""#, &hover);
-        ends.into_iter().for_each(|(low, high)| {
-            frame.canvas.line(&format!("M{low:.1} {:.1}v8v-4H{high:.1}v4v-8", y - 4.0), "", &hover)
-        });
+        if let Some((low, high)) = ends {
+            frame.canvas.line(&format!("M{low:.1} {:.1}v8v-4H{high:.1}v4v-8", y - 4.0), "", &hover);
+        }
         frame.canvas.text((left + 4.0, y), "end", "", &label);
     }
     frame.canvas
@@ -182,7 +182,7 @@ impl Heat {
         // Where cells are smaller than letters, only some rows and columns have their labels.
         let stride = (14.0 / side).ceil() as usize;
         let [beside, over] = self.labels.each_ref().map(|labels| {
-            let middles = (0..).map(|rank| side * (f64::from(rank) + 0.5));
+            let middles = (0..).map(|index| side * (f64::from(index) + 0.5));
             middles.zip(labels).step_by(stride).map(|(middle, label)| (middle, short(label, 20))).collect::<Vec<_>>()
         });
         let [widest, highest] =
@@ -212,11 +212,14 @@ impl Heat {
                 );
             }
         }
-        beside.iter().for_each(|(middle, label)| canvas.text((left - 5.0, top + middle), "end", "", label));
+        for (middle, label) in beside.iter() {
+            canvas.text((left - 5.0, top + middle), "end", "", label);
+        }
         for (middle, label) in &over {
-            match is_level {
-                true => canvas.text((left + middle, top - 10.0), "middle", "", label),
-                false => canvas.upright((left + middle, top - 5.0), "start", label),
+            if is_level {
+                canvas.text((left + middle, top - 10.0), "middle", "", label)
+            } else {
+                canvas.upright((left + middle, top - 5.0), "start", label)
             }
         }
         canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.axes[0]);

@@ -89,7 +89,9 @@ impl Model {
     fn explore_in<E: Real>(&self, settings: &Settings) -> Result<(Built, Arc<Space>)> {
         let words = self.0.words;
         let mut table = StateTable::new(self.0.words);
-        self.0.initial_states()?.chunks(words).for_each(|state| _ = table.index(state, hash(state)));
+        for state in self.0.initial_states()?.chunks(words) {
+            table.index(state, hash(state));
+        }
         let initial = table.len();
         let mut checked = 1 << 16;
         let mut starts = vec![0];
@@ -111,13 +113,14 @@ impl Model {
                 return Err(Error::Limit(format!("the model has more than the limit of {MAX_STATES} states")));
             }
             settings.progress("building", first as f64 / table.len() as f64)?;
-            let runs: Vec<Result<Run<E>>> = match end - first <= RUN {
-                true => vec![self.expand(&table, first..end)],
-                false => (first..end)
+            let runs: Vec<Result<Run<E>>> = if end - first <= RUN {
+                vec![self.expand(&table, first..end)]
+            } else {
+                (first..end)
                     .into_par_iter()
                     .step_by(RUN)
                     .map(|first| self.expand(&table, first..end.min(first + RUN)))
-                    .collect(),
+                    .collect()
             };
             for run in runs {
                 let run = run?;
@@ -139,7 +142,9 @@ impl Model {
         }
         let mut names = self.0.names.clone();
         let mut is_deadlock = vec![false; table.len()];
-        deadlocks.iter().for_each(|&state| is_deadlock[state] = true);
+        for &state in deadlocks.iter() {
+            is_deadlock[state] = true;
+        }
         names.insert("\"deadlock\"".into(), (Node::Holds(is_deadlock.into()), Type::Bool));
         names.insert(
             "\"init\"".into(),

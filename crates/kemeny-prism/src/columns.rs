@@ -101,12 +101,12 @@ pub(crate) fn values(node: &Node, columns: &[Vec<f64>]) -> Vec<f64> {
     values_noting(node, columns, &[])
 }
 
-/// The same, noting the points at which some sum cancels.
+/// A node's values, with `has_cancelled` set at each point where some sum cancels.
 fn values_noting(node: &Node, columns: &[Vec<f64>], has_cancelled: &[Cell<bool>]) -> Vec<f64> {
     let values = |node: &Node, columns: &[Vec<f64>]| values_noting(node, columns, has_cancelled);
     match node {
         Node::Real(constant, _) => vec![constant.value; columns[0].len()],
-        Node::Argument(rank) => columns[*rank].clone(),
+        Node::Argument(index) => columns[*index].clone(),
         // The inside may be evaluated twice, which nested logarithms would make exponentially slow.
         Node::Function(Function::Ln, inner) if !has_logarithm(inner) => {
             let direct = values(inner, columns);

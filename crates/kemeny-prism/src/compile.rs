@@ -300,20 +300,20 @@ impl<'a> Compiler<'a> {
                 Ok(folded(Node::Function(function, Box::new(self.typed(only, Type::Real)?)), Type::Real))
             }
             ("?", _) => {
-                let is_value = |rank: usize| rank % 2 == 1 || rank + 1 == arguments.len();
+                let is_value = |index: usize| index % 2 == 1 || index + 1 == arguments.len();
                 let parts =
                     arguments
                         .iter()
                         .enumerate()
-                        .map(|(rank, part)| {
-                            if is_value(rank) {
+                        .map(|(index, part)| {
+                            if is_value(index) {
                                 self.any(part)
                             } else {
                                 Ok((self.typed(part, Type::Bool)?, Type::Bool))
                             }
                         })
                         .collect::<Result<Vec<_>>>()?;
-                let has = |kind| parts.iter().enumerate().any(|(rank, part)| is_value(rank) && part.1 == kind);
+                let has = |kind| parts.iter().enumerate().any(|(index, part)| is_value(index) && part.1 == kind);
                 let kind = match (has(Type::Bool), has(Type::Whole), has(Type::Real)) {
                     (true, false, false) => Type::Bool,
                     (true, ..) => {
@@ -330,7 +330,7 @@ impl<'a> Compiler<'a> {
                 let parts = parts
                     .into_iter()
                     .enumerate()
-                    .map(|(rank, part)| if is_value(rank) && kind == Type::Real { widened(part) } else { part.0 });
+                    .map(|(index, part)| if is_value(index) && kind == Type::Real { widened(part) } else { part.0 });
                 Ok(folded(Node::Choose(parts.collect()), kind))
             }
             _ => Err(place.error(format!("there is no function {name} of {} arguments", arguments.len()))),

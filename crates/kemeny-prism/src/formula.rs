@@ -31,7 +31,7 @@ impl Formula {
         compiler.typed(&parsed, Type::Real).map(Self)
     }
 
-    /// In the whole number `k`.
+    /// Parses a formula in the whole number `k`.
     pub fn in_k(text: &str) -> Result<Self> {
         Self::new(
             text,
@@ -40,21 +40,21 @@ impl Formula {
         )
     }
 
-    /// In these real variables.
+    /// Parses a formula in these real variables.
     pub fn in_reals(text: &str, names: &[String]) -> Result<Self> {
         Self::new(text, Self::arguments(names)?)
     }
 
-    /// The same, where a condition such as `x > 1` also serves, as 1 if it holds and 0 if not.
+    /// A formula in these real variables, which may also be a condition such as `x > 1`: 1 if it holds and 0 if not.
     pub fn figure(text: &str, names: &[String]) -> Result<Self> {
         Self::in_reals(text, names).or_else(|error| Self::in_reals(&format!("({text}) ? 1 : 0"), names).or(Err(error)))
     }
 
     fn arguments(names: &[String]) -> Result<impl Iterator<Item = (String, (Node, Type))>> {
-        if let Some(rank) = (0..names.len()).find(|&rank| names[..rank].contains(&names[rank])) {
-            return Err(Error::Invalid(format!("the variable {} is given twice", names[rank])));
+        if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+            return Err(Error::Invalid(format!("the variable {} is given twice", names[index])));
         }
-        Ok(names.iter().enumerate().map(|(rank, name)| (name.clone(), (Node::Argument(rank), Type::Real))))
+        Ok(names.iter().enumerate().map(|(index, name)| (name.clone(), (Node::Argument(index), Type::Real))))
     }
 
     /// Its value at k. One that is not rational is an error if `exact`, and otherwise has a double's digits.

@@ -65,7 +65,9 @@ impl Model {
     pub fn new(text: &Text, constants: &[(String, String)], properties: &[Text]) -> Result<Self> {
         let mut program = Program::default();
         program.read_model(text)?;
-        properties.iter().try_for_each(|text| program.read_properties(text))?;
+        for text in properties {
+            program.read_properties(text)?;
+        }
         for (name, value) in constants {
             let Some(Definition::Constant(_, open @ None)) = program.definitions.get_mut(name) else {
                 return Err(Error::Invalid(format!("`set` gives {name}, which is not a constant that is left open")));
@@ -90,7 +92,7 @@ impl Model {
             .collect();
         let mut actions = vec![None];
         let mut commands = Vec::new();
-        for (rank, module) in modules.iter().enumerate() {
+        for (index, module) in modules.iter().enumerate() {
             let mut compiler = Compiler::new(&program, &names);
             compiler.renaming = Some(&module.renaming);
             for command in &module.commands {
@@ -100,12 +102,12 @@ impl Model {
                 let updates = command
                     .updates
                     .iter()
-                    .map(|update| compiled(update, &compiler, &variables, rank, action > 0))
+                    .map(|update| compiled(update, &compiler, &variables, index, action > 0))
                     .collect::<Result<_>>()?;
                 commands.push(Command {
                     place: command.guard.place.clone(),
                     action,
-                    module: rank,
+                    module: index,
                     guard: compiler.typed(&command.guard, Type::Bool)?.conjuncts(),
                     updates,
                 });
@@ -145,10 +147,10 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
     let locals = modules
         .iter()
         .enumerate()
-        .flat_map(|(rank, module)| module.variables.iter().map(move |variable| (Some(rank), variable)));
+        .flat_map(|(index, module)| module.variables.iter().map(move |variable| (Some(index), variable)));
     for (module, declared) in program.globals.iter().map(|global| (None, global)).chain(locals) {
         let mut compiler = Compiler::new(program, &names);
-        compiler.renaming = module.map(|rank| &modules[rank].renaming);
+        compiler.renaming = module.map(|index| &modules[index].renaming);
         let name = compiler.renamed(&declared.name).to_owned();
         let whole = |expression: &Expression| compiler.whole(expression, declared.kind);
         let [low, high] = match (&declared.range, declared.kind) {
@@ -157,16 +159,16 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
             _ => [i32::MIN.into(), i32::MAX.into()],
         };
         let initial = declared.initial.as_ref().map_or(Ok(if declared.range.is_some() { low } else { 0 }), whole)?;
-        let fault = match () {
-            () if program.definitions.contains_key(&name) || variables.iter().any(|other| other.name == name) => {
-                "is defined twice"
-            }
-            () if low < i32::MIN.into() || high > i32::MAX.into() => "has a range beyond 32 bits",
-            () if !(low..=high).contains(&initial) => "starts outside its range, or that is empty",
-            () if declared.initial.is_some() && program.initial.is_some() => {
-                "has an initial value, though there is an init block"
-            }
-            () => "",
+        let fault = if program.definitions.contains_key(&name) || variables.iter().any(|other| other.name == name) {
+            "is defined twice"
+        } else if low < i32::MIN.into() || high > i32::MAX.into() {
+            "has a range beyond 32 bits"
+        } else if !(low..=high).contains(&initial) {
+            "starts outside its range, or that is empty"
+        } else if declared.initial.is_some() && program.initial.is_some() {
+            "has an initial value, though there is an init block"
+        } else {
+            ""
         };
         if !fault.is_empty() {
             return Err(declared.place.error(format!("'{name}' {fault}")));
@@ -196,12 +198,12 @@ fn compiled(
     let mut assignments: Vec<(usize, Node)> = Vec::new();
     for (name, value) in &update.assignments {
         let name = compiler.renamed(name);
-        let rank = variables
+        let index = variables
             .iter()
             .position(|variable| variable.name == name)
             .ok_or_else(|| value.place.error(format!("there is no variable '{name}'")))?;
-        let fault = match variables[rank].module {
-            _ if assignments.iter().any(|(other, _)| *other == rank) => "is updated twice",
+        let fault = match variables[index].module {
+            _ if assignments.iter().any(|(other, _)| *other == index) => "is updated twice",
             Some(owner) if owner != module => "belongs to another module",
             None if is_synchronised => "is global, so a command with an action cannot update it",
             _ => "",
@@ -209,7 +211,7 @@ fn compiled(
         if !fault.is_empty() {
             return Err(value.place.error(format!("'{name}' {fault}")));
         }
-        assignments.push((rank, compiler.typed(value, variables[rank].kind)?));
+        assignments.push((index, compiler.typed(value, variables[index].kind)?));
     }
     let chance = match &update.chance {
         Some(chance) => compiler.typed(chance, Type::Real)?,
@@ -271,7 +273,9 @@ impl Compiled {
         let mut state = vec![0; self.words];
         let mut found = Vec::new();
         let Some(block) = &self.program.initial else {
-            self.variables.iter().for_each(|variable| variable.slot.set(&mut state, variable.initial));
+            for variable in &self.variables {
+                variable.slot.set(&mut state, variable.initial);
+            }
             return Ok(state);
         };
         let mut due = vec![Vec::new(); self.variables.len().max(1)];

@@ -29,7 +29,7 @@ pub(crate) struct Command {
 
 pub(crate) struct Update {
     pub chance: Quantity,
-    /// Variables by their ranks.
+    /// Variables by their indices.
     pub assignments: Vec<(usize, Node)>,
 }
 
@@ -52,7 +52,7 @@ impl Commands {
         takers.for_each(|(action, count)| counts[action] = count);
         let mut index: Vec<(Slot, Vec<u64>)> = Vec::new();
         let width = all.len().div_ceil(64);
-        for (rank, command) in all.iter_mut().enumerate() {
+        for (position, command) in all.iter_mut().enumerate() {
             command.guard.retain(|part| {
                 let mut slots = Vec::new();
                 let mut state = vec![0; words];
@@ -69,7 +69,7 @@ impl Commands {
                 let at = index.iter().position(|(own, _)| *own == slot).unwrap_or(index.len());
                 index.extend((at == index.len()).then(|| (slot, vec![u64::MAX; allowed.len() * width])));
                 allowed.into_iter().enumerate().for_each(|(value, allows)| {
-                    index[at].1[value * width + rank / 64] &= !(u64::from(!allows) << (rank % 64))
+                    index[at].1[value * width + position / 64] &= !(u64::from(!allows) << (position % 64))
                 });
                 false
             });
@@ -154,8 +154,8 @@ impl<'a, E: Real> Mover<'a, E> {
             self.targets.extend_from_slice(state);
             self.chances.push(E::ONE);
         }
-        for rank in 0..self.actions.len() {
-            let (action, mut span, _) = self.actions[rank].clone();
+        for position in 0..self.actions.len() {
+            let (action, mut span, _) = self.actions[position].clone();
             let first = self.chances.len();
             self.targets.extend_from_slice(state);
             self.chances.push(E::ONE);
@@ -209,8 +209,8 @@ impl<'a, E: Real> Mover<'a, E> {
             }
             let start = self.changes.len();
             self.changes.resize(start + frame.state.len(), 0);
-            for (rank, node) in &update.assignments {
-                let Variable { name, slot, high, .. } = &model.variables[*rank];
+            for (position, node) in &update.assignments {
+                let Variable { name, slot, high, .. } = &model.variables[*position];
                 let value = node.whole(frame);
                 if value < slot.low || value > *high {
                     model.check(frame, &command.place)?;

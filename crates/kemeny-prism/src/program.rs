@@ -177,10 +177,14 @@ impl Program {
             return Ok(false);
         }
         parser.take();
-        let kind = match () {
-            () if word != "const" || parser.eat("double") => Type::Real,
-            () if parser.eat("bool") => Type::Bool,
-            () => (parser.eat("int"), Type::Whole).1,
+        let kind = if word != "const" || parser.eat("double") {
+            Type::Real
+        } else if parser.eat("bool") {
+            Type::Bool
+        } else {
+            // A constant is whole whether or not it says so.
+            parser.eat("int");
+            Type::Whole
         };
         let name = if word == "label" {
             parser.quoted().ok_or_else(|| parser.expected("a name in quotation marks"))?
@@ -225,13 +229,14 @@ impl Parser<'_> {
     fn variable(&mut self) -> Result<Variable> {
         let place = self.place();
         let name = self.before(Self::new_name, ":")?;
-        let (kind, range) = match () {
-            () if self.eat("bool") => (Type::Bool, None),
-            () if self.eat("int") => (Type::Whole, None),
-            () if self.eat("[") => {
-                (Type::Whole, Some([self.before(Self::expression, "..")?, self.before(Self::expression, "]")?]))
-            }
-            () => return Err(self.expected("a range such as [0..5], bool or int")),
+        let (kind, range) = if self.eat("bool") {
+            (Type::Bool, None)
+        } else if self.eat("int") {
+            (Type::Whole, None)
+        } else if self.eat("[") {
+            (Type::Whole, Some([self.before(Self::expression, "..")?, self.before(Self::expression, "]")?]))
+        } else {
+            return Err(self.expected("a range such as [0..5], bool or int"));
         };
         let initial = self.eat("init").then(|| self.expression()).transpose()?;
         self.expect(";").map(|()| Variable { place, name, kind, range, initial })

@@ -30,7 +30,7 @@ pub fn general(size: usize, entries: &[f64]) -> Option<Vec<(f64, f64)>> {
         Default::default(),
     )
     .ok()?;
-    Some((0..size).map(|rank| (real[rank], imaginary[rank])).collect())
+    Some((0..size).map(|index| (real[index], imaginary[index])).collect())
 }
 
 /// The increasing eigenvalues of a symmetric matrix, each with its vector's last entry if asked for, and otherwise 0.
@@ -51,7 +51,7 @@ pub fn symmetric(size: usize, entries: &[f64], with_last_entries: bool) -> Optio
     .ok()?;
     Some(
         (0..size)
-            .map(|rank| (values[rank], vectors.as_ref().map_or(0.0, |vectors| vectors[(size - 1, rank)])))
+            .map(|index| (values[index], vectors.as_ref().map_or(0.0, |vectors| vectors[(size - 1, index)])))
             .collect(),
     )
 }

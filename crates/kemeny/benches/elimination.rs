@@ -85,5 +85,7 @@ fn main() {
     let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
     let jobs: [(&str, fn()); 4] =
         [("dense", against_the_product), ("tandem", tandem), ("fractions", fractions), ("classes", classes)];
-    jobs.iter().filter(|(name, _)| name.contains(&wanted)).for_each(|(_, job)| job());
+    for (_, job) in jobs.iter().filter(|(name, _)| name.contains(&wanted)) {
+        job();
+    }
 }

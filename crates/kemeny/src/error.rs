@@ -36,7 +36,7 @@ pub enum Error {
     Source {
         /// The file, the line and the fault.
         message: String,
-        /// That line, above a caret.
+        /// The line at fault, above a caret that marks the place.
         excerpt: String,
     },
 

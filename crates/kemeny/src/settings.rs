@@ -35,7 +35,7 @@ impl std::str::FromStr for Method {
     }
 }
 
-/// Set on a chain by [`Chain::with_settings`](crate::Chain::with_settings).
+/// How a chain's equations are solved and watched. [`Chain::with_settings`](crate::Chain::with_settings) applies them.
 #[derive(Clone)]
 pub struct Settings {
     /// Without one, each block takes the method of lower predicted cost, and is eliminated if iteration falls short.
@@ -78,7 +78,7 @@ impl Settings {
         })
     }
 
-    /// The same with another method and tolerance, where they are given.
+    /// These settings with another method and tolerance, where those are given.
     pub fn with(mut self, method: Option<Method>, tolerance: Option<f64>) -> Result<Self> {
         self.method = method.or(self.method);
         self.tolerance = tolerance.unwrap_or(self.tolerance);
@@ -123,10 +123,12 @@ pub enum Accuracy {
 impl Accuracy {
     /// From a bound that is 0 unless something was iterated.
     pub(crate) fn of(is_exact: bool, bound: f64) -> Self {
-        match bound > 0.0 {
-            _ if is_exact => Self::Exact,
-            true => Self::Iteration { bound },
-            false => Self::Elimination,
+        if is_exact {
+            Self::Exact
+        } else if bound > 0.0 {
+            Self::Iteration { bound }
+        } else {
+            Self::Elimination
         }
     }
 

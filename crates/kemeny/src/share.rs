@@ -14,12 +14,12 @@ use crate::{Error, Result};
 /// Which of a job's independent pieces, such as paths, draws or chains, are made here.
 #[derive(Debug, Clone, Default)]
 pub enum Share {
-    /// All of them.
+    /// Every piece is made here.
     #[default]
     All,
-    /// Those of one part.
+    /// Only the pieces of one part are made here.
     Part(Part),
-    /// None, since these are all the parts that had any, in order.
+    /// No piece is made here: these are the results of all the parts that had any, in order.
     Made(Arc<[Vec<u8>]>),
 }
 

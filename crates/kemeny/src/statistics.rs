@@ -18,8 +18,8 @@ impl Estimate {
         Self { mean, standard_error: 0.0 }
     }
 
-    /// The same for the share of so many independent draws that showed something. Where few did, or few did not, the
-    /// usual error is too small, so it is raised until 1.96 errors reach both ends of Wilson's interval.
+    /// This estimate as the share of so many independent draws that showed something. Where few did, or few did not,
+    /// the usual error is too small, so it is raised until 1.96 errors reach both ends of Wilson's interval.
     pub(crate) fn as_share_of(self, draws: f64) -> Self {
         let [lower, upper] = wilson(self.mean, draws, Z_95);
         Self { standard_error: (upper - self.mean).max(self.mean - lower) / Z_95, ..self }
@@ -132,7 +132,7 @@ pub(crate) fn normal_quantile(chance: f64) -> f64 {
     cdflib::special::dinvnr(chance, 1.0 - chance)
 }
 
-/// The same for Student's law, to two or three digits.
+/// The quantile of Student's law with `df` degrees of freedom, to two or three digits.
 pub(crate) fn student_quantile(chance: f64, df: f64) -> f64 {
     cdflib::special::dt1(chance, 1.0 - chance, df)
 }

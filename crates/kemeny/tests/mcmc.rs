@@ -28,10 +28,9 @@ fn assert_keeps(kernel: &Chain, states: usize, weight: impl Fn(&[usize]) -> Frac
     let law = kernel.stationary().unwrap().distribution().unwrap();
     let total = Fraction::sum(weights.iter().cloned());
     assert_eq!(kernel.size(), states);
-    weights
-        .into_iter()
-        .enumerate()
-        .for_each(|(state, weight)| assert_eq!(law.get(state), Number::from(weight / &total)));
+    for (state, weight) in weights.into_iter().enumerate() {
+        assert_eq!(law.get(state), Number::from(weight / &total));
+    }
 }
 
 /// A false alarm has a chance of about one in ten thousand.
@@ -41,11 +40,9 @@ fn assert_follows(kernel: &Chain, samples: &Samples) {
         |draw: &Vec<f64>| kernel.states().find(&draw.iter().map(f64::to_string).collect::<Vec<_>>().join("_")).unwrap();
     let mut counts = vec![vec![0.0; kernel.size()]; kernel.size()];
     let mut pearson = 0.0;
-    samples
-        .draws
-        .iter()
-        .flat_map(|draws| draws.windows(2))
-        .for_each(|pair| counts[state(&pair[0])][state(&pair[1])] += 1.0);
+    for pair in samples.draws.iter().flat_map(|draws| draws.windows(2)) {
+        counts[state(&pair[0])][state(&pair[1])] += 1.0;
+    }
     for (from, row) in counts.iter().enumerate() {
         let expected =
             kernel.transitions(from).map(|(to, chance)| (row[to], chance.to_f64() * row.iter().sum::<f64>()));
@@ -102,11 +99,9 @@ fn kernels_keep_their_targets_and_samplers_follow_them() {
             Ok(table.cells().zip(0..).map(|(cell, bit)| f64::from(u32::from(cell) << bit)).sum())
         }));
         let mut samples = table.test(&code, switches, &recorded()).unwrap();
-        samples
-            .draws
-            .iter_mut()
-            .flatten()
-            .for_each(|draw| *draw = (0..3).map(|row| f64::from(draw[0] as u32 >> (4 * row) & 15)).collect());
+        for draw in samples.draws.iter_mut().flatten() {
+            *draw = (0..3).map(|row| f64::from(draw[0] as u32 >> (4 * row) & 15)).collect();
+        }
         assert_follows(&kernel, &samples);
     }
     assert_eq!(table.count(&seeded(1), false).unwrap().exact, Some(12.into()));

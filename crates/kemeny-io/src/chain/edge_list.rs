@@ -164,21 +164,22 @@ fn respell<E>(cells: Labels, edges: &mut [Edge<E>], lines: &mut Vec<usize>) -> L
     }
     let mut labels = Labels::default();
     let states: Vec<u32> = cells.iter().map(|cell| labels.index(&label::of_cell(cell))).collect();
-    edges.iter_mut().for_each(|edge| (edge.from, edge.to) = (states[edge.from as usize], states[edge.to as usize]));
+    for edge in edges.iter_mut() {
+        (edge.from, edge.to) = (states[edge.from as usize], states[edge.to as usize]);
+    }
     let of_cells = std::mem::replace(lines, vec![0; labels.len()]);
-    states
-        .iter()
-        .zip(of_cells)
-        .rev()
-        .filter(|&(_, line)| line > 0)
-        .for_each(|(&state, line)| lines[state as usize] = line);
+    for (&state, line) in states.iter().zip(of_cells).rev().filter(|&(_, line)| line > 0) {
+        lines[state as usize] = line;
+    }
     labels
 }
 
 /// A label that is only ever left or only ever entered, and is another but for its letter case, is likely mistyped.
 fn refuse_slips<E>(labels: &Labels, edges: &[Edge<E>], lines: &[usize]) -> Result<()> {
     let mut is_entered = vec![false; labels.len()];
-    edges.iter().for_each(|edge| is_entered[edge.to as usize] = true);
+    for edge in edges.iter() {
+        is_entered[edge.to as usize] = true;
+    }
     let is_suspect = |&state: &usize| (lines[state] == 0 || !is_entered[state]) && label::is_word(labels.get(state));
     let suspects: HashMap<String, usize> =
         (0..labels.len()).filter(is_suspect).map(|state| (label::folded(labels.get(state)), state)).collect();
@@ -200,9 +201,9 @@ fn refuse_totals<E: Entry>(labels: &Labels, edges: &[Edge<E>]) -> Result<()> {
         return Ok(());
     };
     let mut rows = vec![[0.0; 2]; labels.len()];
-    edges
-        .iter()
-        .for_each(|edge| rows[edge.from as usize][usize::from(edge.to as usize == total)] += edge.weight.to_f64());
+    for edge in edges.iter() {
+        rows[edge.from as usize][usize::from(edge.to as usize == total)] += edge.weight.to_f64();
+    }
     rows.retain(|[_, sum]| *sum > 0.0);
     if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= 1e-9 * sum && *sum != 0.5) {
         return Err(Error::new(format!(

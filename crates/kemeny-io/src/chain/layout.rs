@@ -99,7 +99,9 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
             // R puts an X before a name that is a number.
             let bare = |cell: &'a str| cell.strip_prefix('X').filter(|rest| looks_numeric(rest) && is_row_label(rest));
             if header.iter().all(|&cell| cell.is_empty() || bare(cell).is_some()) {
-                header.iter_mut().for_each(|cell| *cell = bare(cell).unwrap_or(""));
+                for cell in header.iter_mut() {
+                    *cell = bare(cell).unwrap_or("");
+                }
             }
             // Most rows are numbers, which their first few cells show.
             if header.iter().filter(|cell| !cell.is_empty()).take(40).all(|cell| !is_row_label(cell)) {
@@ -108,28 +110,24 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
             let names: Vec<&str> = header.iter().copied().filter(|cell| !cell.is_empty()).collect();
             let matched: HashSet<&str> = names.iter().copied().filter(|name| is_row_label(name)).collect();
             let is_numeric = matched.iter().all(|name| looks_numeric(name));
-            let is_convincing = match is_numeric {
-                true => {
-                    let is_labelled = |row: &Row| !row.get(column).is_empty() || row.filled().count() < 2;
-                    let is_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
-                    let is_ordered = names.len() > 1
-                        && increases(names.iter().copied())
-                        && increases(sample[at + 1..].iter().map(|row| row.get(column)));
-                    let is_first_of_numbers =
-                        rows[..at].iter().all(|row| row.cells().filter(|cell| looks_numeric(cell)).count() < 2);
-                    (is_given || !looks_numeric(corner) && is_first_of_numbers)
-                        && (matched.len() > 1 || is_ordered || names.len() == 1 && rows[at + 1].filled().count() > 1)
-                        && (column == first || matched.len() == names.len())
-                        && is_distinct
-                        && sample[at + 1..].iter().all(is_labelled)
-                }
-                false => {
-                    let heads_numbers = |(at_column, name): (usize, &&str)| {
-                        !matched.contains(*name)
-                            || sample[at + 1..].iter().take(8).any(|row| !is_text(row.get(at_column)))
-                    };
-                    header.iter().enumerate().all(heads_numbers) && !is_row_label(corner)
-                }
+            let is_convincing = if is_numeric {
+                let is_labelled = |row: &Row| !row.get(column).is_empty() || row.filled().count() < 2;
+                let is_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
+                let is_ordered = names.len() > 1
+                    && increases(names.iter().copied())
+                    && increases(sample[at + 1..].iter().map(|row| row.get(column)));
+                let is_first_of_numbers =
+                    rows[..at].iter().all(|row| row.cells().filter(|cell| looks_numeric(cell)).count() < 2);
+                (is_given || !looks_numeric(corner) && is_first_of_numbers)
+                    && (matched.len() > 1 || is_ordered || names.len() == 1 && rows[at + 1].filled().count() > 1)
+                    && (column == first || matched.len() == names.len())
+                    && is_distinct
+                    && sample[at + 1..].iter().all(is_labelled)
+            } else {
+                let heads_numbers = |(at_column, name): (usize, &&str)| {
+                    !matched.contains(*name) || sample[at + 1..].iter().take(8).any(|row| !is_text(row.get(at_column)))
+                };
+                header.iter().enumerate().all(heads_numbers) && !is_row_label(corner)
             };
             if is_convincing
                 && 3 * matched.len() >= names.len()
@@ -171,7 +169,7 @@ pub(crate) fn counts_up<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> boo
             .trim_end_matches([',', ']'])
             .parse::<usize>()
     };
-    [0, 1].into_iter().any(|first| cells.clone().zip(first..).all(|(cell, rank)| number(cell) == Ok(rank)))
+    [0, 1].into_iter().any(|first| cells.clone().zip(first..).all(|(cell, expected)| number(cell) == Ok(expected)))
 }
 
 fn increases<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
@@ -183,11 +181,12 @@ fn increases<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
 fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     let has_number = |row: &Row| row.cells().any(looks_numeric);
     let Some(last) = rows.iter().rposition(|row| has_number(row) && !label::is_total(row.get(0))) else {
-        return match rows.iter().all(|row| row.extent() == 2) || given == Some(Layout::Edges) {
-            true => Ok(Plan::Edges(EdgePlan::unnamed(rows))),
-            false => Err(Error::new(
+        return if rows.iter().all(|row| row.extent() == 2) || given == Some(Layout::Edges) {
+            Ok(Plan::Edges(EdgePlan::unnamed(rows)))
+        } else {
+            Err(Error::new(
                 "there are no numbers here; a chain is a matrix, or has the columns from, to and probability",
-            )),
+            ))
         };
     };
     let has_text_labels = is_text(rows[last].get(0));

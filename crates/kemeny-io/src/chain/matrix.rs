@@ -59,10 +59,14 @@ impl<'a> MatrixPlan<'a> {
             |name: &str| self.body.iter().any(|row| label::folded(self.row_label(row)) == label::folded(name));
         let is_remark =
             |column: usize| !self.has_numbers(column) && self.body.iter().any(|row| !is_blank(row.get(column)));
-        let is_extra = |column: usize, name: &str| match label::is_total(name) {
-            true => !is_row_label(name) || self.sums_others(column),
-            false if is_row_label(name) => self.is_margin(column),
-            false => !name.is_empty() && is_remark(column),
+        let is_extra = |column: usize, name: &str| {
+            if label::is_total(name) {
+                !is_row_label(name) || self.sums_others(column)
+            } else if is_row_label(name) {
+                self.is_margin(column)
+            } else {
+                !name.is_empty() && is_remark(column)
+            }
         };
         let margin = (0..self.header.len()).rfind(|&column| self.is_margin(column)).map(|column| self.header[column]);
         let extras: Vec<usize> =
@@ -110,15 +114,15 @@ impl<'a> MatrixPlan<'a> {
             return Err(Error::new(message));
         }
         let mut headings = named().map(|(_, name)| label::of_cell(name));
-        for (rank, row) in self.body.iter().enumerate() {
+        for (state, row) in self.body.iter().enumerate() {
             let name = match self.label_column {
                 Some(column) => label::of_cell(row.get(column)),
-                None => headings.next().unwrap_or_else(|| rank.to_string().into()),
+                None => headings.next().unwrap_or_else(|| state.to_string().into()),
             };
             if name.is_empty() {
                 return Err(Error::at(row.line, "the row has no label"));
             }
-            if labels.index(&name) as usize != rank {
+            if labels.index(&name) as usize != state {
                 return Err(Error::at(row.line, format!("this is the second row for state {}", quoted(&name))));
             }
         }

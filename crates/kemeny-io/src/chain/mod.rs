@@ -29,11 +29,11 @@ pub struct Reading {
     pub rules: Rules,
     /// Read in fractions if any number is written as one.
     pub keep_fractions: bool,
-    /// Needed only where a table could be read in two ways.
+    /// Whether a table is a matrix or an edge list. It is needed only where a table could be read in two ways.
     pub layout: Option<Layout>,
     /// A model's parameters or constants.
     pub set: Vec<(String, String)>,
-    /// For text and workbooks.
+    /// How text and workbooks are read.
     pub table: TableOptions,
 }
 

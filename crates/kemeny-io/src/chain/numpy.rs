@@ -64,9 +64,10 @@ impl Array {
 
     fn into_draft(self) -> Result<Draft<f64>> {
         let size = side(&self.shape)?;
-        let values = match self.is_by_columns {
-            true => (0..size * size).map(|at| self.values[at % size * size + at / size]).collect(),
-            false => self.values,
+        let values = if self.is_by_columns {
+            (0..size * size).map(|at| self.values[at % size * size + at / size]).collect()
+        } else {
+            self.values
         };
         Ok(Draft::from_dense(States::numbered(size), values)?.with_precision(self.precision))
     }

@@ -81,7 +81,9 @@ impl Coder {
         if let Some(times) = self.focus.clone() {
             counts.set_focus(times);
         }
-        self.bins.iter().for_each(|bin| _ = counts.state(&label::of_cell(bin)));
+        for bin in self.bins.iter() {
+            counts.state(&label::of_cell(bin));
+        }
         self.missed.store(0, Ordering::Relaxed);
         Ok(counts)
     }
@@ -105,10 +107,12 @@ impl Coder {
     /// The cell's bin, or the cell if there are none.
     #[inline]
     fn bin<'a>(&'a self, cell: &'a str) -> Result<&'a str> {
-        match self.cuts.is_empty() {
-            true => Ok(cell),
-            false if self.is_missing(cell) => Ok(""),
-            false => self.numbers.read(cell).map(|value| &*self.bins[self.rank(value)]),
+        if self.cuts.is_empty() {
+            Ok(cell)
+        } else if self.is_missing(cell) {
+            Ok("")
+        } else {
+            self.numbers.read(cell).map(|value| &*self.bins[self.bin_of(value)])
         }
     }
 
@@ -122,12 +126,12 @@ impl Coder {
         let is_plain = self.missing.iter().all(|name| !name.parse().is_ok_and(f64::is_finite));
         (is_plain && !self.cuts.is_empty() && !values.iter().any(|value| value.is_infinite())).then(|| {
             let states: Vec<_> = self.bins.iter().map(|bin| self.binned_state(bin, counts)).collect();
-            values.iter().map(|&value| states[self.rank(value)].filter(|_| !value.is_nan())).collect()
+            values.iter().map(|&value| states[self.bin_of(value)].filter(|_| !value.is_nan())).collect()
         })
     }
 
     #[inline]
-    fn rank(&self, value: f64) -> usize {
+    fn bin_of(&self, value: f64) -> usize {
         self.cuts.partition_point(|&cut| cut <= value)
     }
 

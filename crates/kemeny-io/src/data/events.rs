@@ -34,7 +34,7 @@ struct Columns {
     line_step: Option<usize>,
     /// The states in order, if their column is an ordered category.
     categories: Vec<String>,
-    /// These know the file's decimal mark.
+    /// The readers of states and of times, both set to this file's decimal mark.
     coder: Coder,
     time_numbers: LoneNumbers,
 }
@@ -138,8 +138,8 @@ struct Reader<'a> {
     must_sort: bool,
 }
 
-/// Parts a sequence's group from its id.
-const PARTING: &str = "\0";
+/// Stands between a sequence's group and its id, in the name that the two make.
+const GROUP_SEPARATOR: &str = "\0";
 
 pub(super) fn read(
     data: &[Data],
@@ -204,8 +204,8 @@ impl<'a> Reader<'a> {
         let mut ids = Labels::default();
         let mut spans = Spans::default();
         let mut rows = 0..;
-        for (rank, (data, columns)) in files.iter().enumerate() {
-            let own_name = if files.len() > 1 { format!("{} ({})", data.name(), rank + 1) } else { String::new() };
+        for (index, (data, columns)) in files.iter().enumerate() {
+            let own_name = if files.len() > 1 { format!("{} ({})", data.name(), index + 1) } else { String::new() };
             self.times.numbers = columns.time_numbers;
             let options = self.options;
             let coder = &columns.coder;
@@ -226,8 +226,9 @@ impl<'a> Reader<'a> {
                     log.name_sequences(&ids);
                 }
                 while (columns.group.is_some() || options.group_each) && log.groups.len() < ids.len() {
-                    log.groups
-                        .push(log.tally.counts.group(ids.get(log.groups.len()).split(PARTING).next().unwrap_or("")));
+                    log.groups.push(
+                        log.tally.counts.group(ids.get(log.groups.len()).split(GROUP_SEPARATOR).next().unwrap_or("")),
+                    );
                 }
                 if columns.group.is_some() && columns.id.is_some() {
                     for ((&sequence, event), row) in sequences.iter().zip(&events).zip(&mut rows) {
@@ -256,7 +257,7 @@ impl<'a> Reader<'a> {
                 return Ok(false);
             }
         }
-        spans.check(ids.iter().map(|name| name.split_once(PARTING).map_or(name, |(_, id)| id))).map(|()| true)
+        spans.check(ids.iter().map(|name| name.split_once(GROUP_SEPARATOR).map_or(name, |(_, id)| id))).map(|()| true)
     }
 }
 
@@ -283,7 +284,7 @@ fn parse<'a>(rows: &Rows, columns: &Columns, own_name: &str, times: Times<'a>) -
                 };
             }
             if let Some(column) = columns.group {
-                parsed.names.extend([row.get(column), PARTING]);
+                parsed.names.extend([row.get(column), GROUP_SEPARATOR]);
             }
             parsed.names.push_str(columns.id.map_or(own_name, |column| row.get(column)));
             let time = time.map_or(Ok(0), |cell| parsed.times.read(cell, row.line))?;

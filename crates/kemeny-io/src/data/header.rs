@@ -10,12 +10,12 @@ use crate::{Error, Result, label};
 /// Which rows with only a first cell are notes, and not data.
 #[derive(Default, Clone, Copy, PartialEq)]
 pub(crate) enum Notes {
-    /// Any of several words.
+    /// Any such row that has several words.
     #[default]
     Any,
-    /// Those that stop short or read as prose, since the first column is read.
+    /// Only rows that stop short or read as prose, since the first column holds data.
     Prose,
-    /// None, as in a frame.
+    /// No row, as in a frame.
     Never,
 }
 

@@ -22,19 +22,19 @@ use crate::{Error, Result, TableOptions};
 /// How data is laid out, and what is to be counted in it. Columns are given by name.
 #[derive(Debug, Clone, Default)]
 pub struct DataOptions {
-    /// For a row an event: the state.
+    /// The column of states, in a log that has a row for each event.
     pub state: Option<String>,
-    /// What tells the sequences apart.
+    /// The column that tells the sequences apart.
     pub id: Option<String>,
-    /// What orders the events.
+    /// The column that orders the events.
     pub time: Option<String>,
-    /// What sorts the sequences into groups.
+    /// The column that sorts the sequences into groups.
     pub group: Option<String>,
-    /// How often a row counts.
+    /// The column that says how often a row counts.
     pub weight: Option<String>,
     /// A row is a sequence.
     pub wide: bool,
-    /// The columns of that sequence, as `FIRST:LAST`.
+    /// The columns that hold each row's sequence, as `FIRST:LAST`.
     pub columns: Option<String>,
     /// A line is a sequence of tokens.
     pub lines: bool,
@@ -42,15 +42,15 @@ pub struct DataOptions {
     pub letters: bool,
     /// A row is a journey, in this column.
     pub path: Option<String>,
-    /// How many such journeys converted.
+    /// The column of how many journeys along each path converted.
     pub converted: Option<String>,
-    /// How many did not.
+    /// The column of how many such journeys did not convert.
     pub lost: Option<String>,
     /// The file holds counts of transitions.
     pub counts: bool,
-    /// In those, columns are the state left.
+    /// In a matrix of counts, the columns are the state left.
     pub transpose: bool,
-    /// Numbers are binned at these. A value on a cut goes up.
+    /// The values at which numbers are cut into bins. A value on a cut goes into the upper bin.
     pub cut: Vec<f64>,
     /// The bins' names.
     pub labels: Vec<String>,
@@ -66,7 +66,7 @@ pub struct DataOptions {
     pub group_each: bool,
     /// What is counted.
     pub plan: Plan,
-    /// For text and workbooks.
+    /// How text and workbooks are read.
     pub table: TableOptions,
 }
 

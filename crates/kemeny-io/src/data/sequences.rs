@@ -115,9 +115,10 @@ fn read_text(
         let mut piece = Piece::default();
         for text in line.split('\r').map(str::trim).filter(|text| !text.is_empty()) {
             let group = options.group_each.then(|| format!("line {number}"));
-            let pushed = match options.letters {
-                true => piece.push(coder, text.split_inclusive(|_| true), Heading::in_group(group)),
-                false => piece.push(coder, text.split_whitespace(), Heading::in_group(group)),
+            let pushed = if options.letters {
+                piece.push(coder, text.split_inclusive(|_| true), Heading::in_group(group))
+            } else {
+                piece.push(coder, text.split_whitespace(), Heading::in_group(group))
             };
             pushed.map_err(|error| error.on_line(number))?;
         }

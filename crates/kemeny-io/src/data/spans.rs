@@ -18,8 +18,8 @@ impl Spans {
 
     /// Given each sequence's id.
     pub fn check<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<()> {
-        let mut ranks = Labels::default();
-        let mut spans: Vec<_> = ids.map(|id| (ranks.index(id), id)).zip(&self.0).collect();
+        let mut distinct = Labels::default();
+        let mut spans: Vec<_> = ids.map(|id| (distinct.index(id), id)).zip(&self.0).collect();
         spans.sort_unstable();
         let pairs = || spans.array_windows().filter(|[a, b]| a.0 == b.0).map(|[a, b]| (a.0.1, a.1, b.1));
         // One who begins in two groups at once is two, numbered within their groups.

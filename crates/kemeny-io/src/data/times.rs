@@ -37,7 +37,7 @@ pub(super) struct Times<'a> {
     doubts: Vec<(Spelling, usize, String)>,
     /// Microseconds span all years, so nanoseconds are used only if some cell has them.
     ticks: i64,
-    /// Those that the largest real time has room for.
+    /// How many decimal places the largest real time has room for.
     decimals: i32,
     format: Option<&'a str>,
     pub numbers: LoneNumbers,

@@ -21,14 +21,14 @@ pub fn write_draws(
         )
         .map_err(Error::new)?;
     for (chain, draws) in samples.draws.iter().enumerate() {
-        for (rank, draw) in (1..).zip(draws) {
+        for (number, draw) in (1..).zip(draws) {
             let cell = |&value: &f64| {
                 states.map_or_else(
                     || value.to_string(),
                     |states| spreadsheet_text(&states.label(value as usize)).into_owned(),
                 )
             };
-            let place = [chain.to_string(), (samples.burn_in + rank * samples.thinning).to_string()];
+            let place = [chain.to_string(), (samples.burn_in + number * samples.thinning).to_string()];
             writer.write_record(place.into_iter().chain(draw.iter().map(cell))).map_err(Error::new)?;
         }
     }

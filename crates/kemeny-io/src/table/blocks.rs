@@ -48,7 +48,9 @@ impl Blocks {
             }
             let lone_returns: Vec<usize> =
                 memchr_iter(b'\r', &bytes).filter(|at| bytes.get(at + 1).is_some_and(|&next| next != b'\n')).collect();
-            lone_returns.into_iter().for_each(|at| bytes[at] = b'\n');
+            for at in lone_returns {
+                bytes[at] = b'\n';
+            }
             let line_of = |at: usize| self.line + line_ends(&bytes[..at]);
             let unclosed = |at| Error::at(line_of(at), "a quotation mark opens a cell here and is not closed");
             let end = whole_rows(&bytes, self.separator).map_err(unclosed)?;

@@ -82,12 +82,14 @@ impl LoneNumbers {
         Self { mark, doubts_points: false }
     }
 
-    /// The same, with what these columns show in a file's first rows below a line.
+    /// This reader with the decimal mark that these columns show, in a file's first rows below its header.
     pub fn learning(self, head: &Rows, header_line: usize, columns: &[usize]) -> Self {
         let mut evidence = Evidence::default();
         let separator = head.separator();
         for row in head.iter().filter(|row| row.line > header_line) {
-            columns.iter().for_each(|&column| evidence.weigh(row.get(column), row.line, separator));
+            for &column in columns.iter() {
+                evidence.weigh(row.get(column), row.line, separator);
+            }
         }
         Self { mark: self.mark.or(evidence.mark()), doubts_points: separator == b';' }
     }
@@ -188,7 +190,7 @@ impl Numerals {
         Ok(number)
     }
 
-    /// As [`Self::read`], for the entry of a transition.
+    /// Reads a cell as [`Self::read`] does, as the entry of the transition between these states.
     #[inline]
     pub fn weight<E: Entry>(&mut self, cell: &str, line: usize, from: &str, to: &str) -> Result<E> {
         let fault = match self.read::<E>(cell) {

@@ -26,13 +26,11 @@ fn score(rows: &Rows) -> (bool, usize, usize) {
     let is_table_row = |row: &Row| {
         let mut cells = row.cells().take(64);
         row.len() > 1
-            && match is_spaced {
+            && if is_spaced {
                 // Any sentence has spaces, so only numbers are evidence.
-                true => {
-                    cells.clone().any(looks_numeric)
-                        && cells.all(|cell| looks_numeric(cell) || !cell.contains([',', ';']))
-                }
-                false => !cells.any(holds_several_numbers),
+                cells.clone().any(looks_numeric) && cells.all(|cell| looks_numeric(cell) || !cell.contains([',', ';']))
+            } else {
+                !cells.any(holds_several_numbers)
             }
     };
     let widths: Vec<usize> = rows.iter().filter(is_table_row).map(|row| row.len()).collect();

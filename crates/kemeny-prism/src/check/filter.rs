@@ -66,7 +66,9 @@ impl<E: Real> Checker<'_, E> {
                 Some((figure, best)) if !E::EXACT => (figure - best).abs() <= best.abs() * self.error().into(),
                 _ => figure == found,
             };
-            over.iter().zip(values()).for_each(|(&state, value)| holds[state] = is_tie(value));
+            for (&state, value) in over.iter().zip(values()) {
+                holds[state] = is_tie(value);
+            }
             self.doubt(|| holds.iter().filter(|&&holds| holds).count() > 1);
             return Ok((Node::Holds(holds.into()), Type::Bool));
         }

@@ -25,12 +25,12 @@ use crate::text::Place;
 /// A figure this close to a threshold is found again in fractions.
 const CLOSE: f64 = 1e-11;
 
-/// From [`Model::check`].
+/// A model's chain and the results of its properties, as [`Model::check`] finds them.
 #[derive(Debug)]
 pub struct Checked {
     /// The chain that was built.
     pub chain: Chain,
-    /// One for each property.
+    /// The result of each property, in order.
     pub results: Vec<Found>,
     /// What the user should know of the model.
     pub notices: Vec<String>,
@@ -39,11 +39,11 @@ pub struct Checked {
 /// One property's result.
 #[derive(Debug, Clone)]
 pub struct Found {
-    /// Its name, or else its text.
+    /// The property's name, or else its text.
     pub name: String,
     /// Its value in the initial states.
     pub value: Verdict,
-    /// How that was computed.
+    /// How the value was computed.
     pub accuracy: Accuracy,
     /// What each of its `print` and `printall` filters shows, from the inside out.
     pub printed: Vec<Printed>,
@@ -63,7 +63,7 @@ impl Found {
 pub struct Printed {
     /// The states of the filter. `print` leaves out those whose value is 0 or false.
     pub states: States,
-    /// One for each of them.
+    /// The value in each of the filter's states.
     pub values: Vec<Number>,
     /// Whether the values are 1 for true and 0 for false.
     pub is_condition: bool,
@@ -72,11 +72,11 @@ pub struct Printed {
 /// A value in the initial states.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Verdict {
-    /// Whether it holds in them all.
+    /// Whether the property holds in every initial state.
     Holds(bool),
-    /// The figure that they share.
+    /// The figure that all the initial states share.
     Figure(Number),
-    /// The least and the greatest.
+    /// The least and the greatest figure, where the initial states differ.
     Range(Number, Number),
 }
 

@@ -83,17 +83,17 @@ impl Absorption {
         self.hitting.mean()
     }
 
-    /// The variance of that time, by starting state.
+    /// The variance of the time until a closed class is entered, by starting state.
     pub fn variance(&self) -> Result<Figures> {
         self.hitting.variance()
     }
 
-    /// The mean total of `rewards` over the steps before then, by starting state.
+    /// The mean total of `rewards` over the steps before a closed class is entered, by starting state.
     pub fn reward(&self, rewards: &[Number]) -> Result<Figures> {
         self.hitting.reward(rewards)
     }
 
-    /// The time's mean and variance from one state or distribution.
+    /// The mean and variance of the time until a closed class is entered, from one state or distribution.
     pub fn from_start(&self, start: &Start) -> Result<Outcome> {
         self.hitting.from_start(start)
     }
@@ -101,11 +101,13 @@ impl Absorption {
     /// The mean number of steps spent in each transient state, step 0 included.
     pub fn visits(&self, start: &Start) -> Result<Figures> {
         either!(&self.hitting.time, time => {
-            let mut visits = flows(time, start)?;
-            self.hitting.passage().target.iter().for_each(|&state| visits[state] = Scalar::ZERO);
-            let transient: Vec<u32> = (0..).zip(&time.fates).filter(|(_, fate)| fate.is_live()).map(|(state, _)| state).collect();
-            Ok(Figures::of_values(self.classes.states(), visits).within(&transient))
-        })
+                    let mut visits = flows(time, start)?;
+                    for &state in self.hitting.passage().target.iter() {
+        visits[state] = Scalar::ZERO;
+        }
+                    let transient: Vec<u32> = (0..).zip(&time.fates).filter(|(_, fate)| fate.is_live()).map(|(state, _)| state).collect();
+                    Ok(Figures::of_values(self.classes.states(), visits).within(&transient))
+                })
     }
 
     /// How the figures were computed.
@@ -120,8 +122,10 @@ impl Absorption {
         let mut spans = vec![0..0; size];
         let mut ends: Vec<u32> = (0..self.ends.len() as u32).collect();
         let mut chances = vec![E::Value::ONE; ends.len()];
-        for (rank, class) in self.classes.closed().enumerate() {
-            class.states().for_each(|state| spans[state] = rank..rank + 1);
+        for (end, class) in self.classes.closed().enumerate() {
+            for state in class.states() {
+                spans[state] = end..end + 1;
+            }
         }
         let mut column_of = vec![usize::MAX; ends.len()];
         let mut reached = Vec::new();
@@ -133,11 +137,15 @@ impl Absorption {
             if let [end] = reached[..] {
                 let end = end as usize;
                 column_of[end] = usize::MAX;
-                block.component.states().for_each(|state| spans[state] = end..end + 1);
+                for state in block.component.states() {
+                    spans[state] = end..end + 1;
+                }
                 continue;
             }
             reached.sort_unstable();
-            reached.iter().enumerate().for_each(|(column, &end): (_, &u32)| column_of[end as usize] = column);
+            for (column, &end) in reached.iter().enumerate() {
+                column_of[end as usize] = column;
+            }
             let count = reached.len() * block.len();
             if ends.len() + count > ends.capacity() {
                 let bytes = 2.0 * (ends.len() + count) as f64 * (4 + size_of::<E::Value>()) as f64;
@@ -159,7 +167,9 @@ impl Absorption {
                 ends.extend(&reached);
                 chances.extend(columns[from..].iter().step_by(block.len()).map(|chance| chance.clone().at_most_one()));
             }
-            reached.iter().for_each(|&end| column_of[end as usize] = usize::MAX);
+            for &end in reached.iter() {
+                column_of[end as usize] = usize::MAX;
+            }
         }
         let row = move |state: usize| (ends[spans[state].clone()].to_vec(), chances[spans[state].clone()].to_vec());
         Ok(Table::sparse(self.classes.states(), &self.ends, row))

@@ -64,7 +64,7 @@ impl Figures {
     /// States and figures in order, leaving out states that the structure alone makes zero.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (usize, Number)> + '_ {
         let count = self.support.as_ref().map_or(self.len(), |support| support.len());
-        let state = |rank: usize| self.support.as_ref().map_or(rank, |support| support[rank] as usize);
+        let state = |index: usize| self.support.as_ref().map_or(index, |support| support[index] as usize);
         (0..count).map(state).map(|state| (state, (self.figure)(state)))
     }
 
@@ -76,7 +76,9 @@ impl Figures {
     /// Every figure as a double, as by [`Number::to_f64`].
     pub fn to_vec(&self) -> Vec<f64> {
         let mut values = vec![0.0; self.len()];
-        self.entries().for_each(|(state, figure)| values[state] = figure.to_f64());
+        for (state, figure) in self.entries() {
+            values[state] = figure.to_f64();
+        }
         values
     }
 }

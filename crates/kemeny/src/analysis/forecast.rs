@@ -26,7 +26,7 @@ const SETTLED: f64 = 1e-9;
 /// # Ok::<(), kemeny::Error>(())
 /// ```
 pub struct Forecast {
-    /// All with the first one's order of states.
+    /// The chains in turn, each reordered to have its states as the first one does.
     pub(crate) chains: Vec<Chain>,
     matrices: Mode<Vec<Matrix<f64>>, Vec<Matrix<Fraction>>>,
 }
@@ -57,13 +57,13 @@ impl Forecast {
     pub fn new(chains: &[Chain]) -> Result<Self> {
         let Some((first, others)) = chains.split_first() else { invalid!("a forecast needs a chain") };
         let mut chains = vec![first.clone()];
-        for (other, rank) in others.iter().zip(2..) {
+        for (other, number) in others.iter().zip(2..) {
             let lacks = |one: &Chain, all: &Chain| {
                 all.states().labels().find(|label| one.states().position(label).is_none()).map(String::from)
             };
             if let Some(label) = lacks(other, first).or_else(|| lacks(first, other)) {
                 invalid!(
-                    "chains that apply in turn need the same states, but '{label}' is in only one of chains 1 and {rank}"
+                    "chains that apply in turn need the same states, but '{label}' is in only one of chains 1 and {number}"
                 );
             }
             let order: Vec<usize> =
@@ -121,7 +121,9 @@ impl Forecast {
         if path.is_empty() {
             invalid!("a path needs at least one state");
         }
-        path.iter().try_for_each(|&state| self.chain().states().check(state))?;
+        for &state in path.iter() {
+            self.chain().states().check(state)?;
+        }
         for (&state, chain) in path[..path.len() - 1].iter().zip(self.chains.iter().cycle()) {
             if chain.pattern().row(state).is_empty() {
                 chain.require_rows(|other| other == state)?;
@@ -162,12 +164,15 @@ impl Forecast {
         let per_step = matrices.iter().map(step_cost).sum::<f64>() / turns as f64;
         let stepping = per_step * steps as f64;
         let squaring = product_cost(law.len()) * ((steps as f64).log2().max(0.0) + turns as f64);
-        let single_steps = match () {
+        let single_steps = if E::EXACT && steps <= 100_000 {
             // Fractions that grow are cheaper step by step, and the first steps show whether they do.
-            () if E::EXACT && steps <= 100_000 => steps,
-            () if E::EXACT => 256,
-            () if stepping <= squaring.min(MAX_COST) => steps,
-            () => ((squaring / 8.0).min(PATIENCE) / per_step) as u64,
+            steps
+        } else if E::EXACT {
+            256
+        } else if stepping <= squaring.min(MAX_COST) {
+            steps
+        } else {
+            ((squaring / 8.0).min(PATIENCE) / per_step) as u64
         };
         let single_steps = if single_steps < steps { single_steps - single_steps % turns } else { steps };
         let is_watched = !E::EXACT
@@ -249,9 +254,9 @@ fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
     for class in laws.classes.iter() {
         let period = class.period().unwrap_or(1);
         let mut masses = vec![0.0; period];
-        class.cyclic_classes().iter().zip(&mut masses).for_each(|(states, mass)| {
+        for (states, mass) in class.cyclic_classes().iter().zip(&mut masses) {
             *mass = f64::sum(states.iter().map(|&state| law[state].to_f64()));
-        });
+        }
         let turn = (left % period as u64) as usize;
         for state in class.states() {
             let share = laws.shares[state].to_f64() * period as f64;

@@ -26,12 +26,12 @@ impl Passage {
         Self { target: target.into_iter().collect(), ..Self::default() }
     }
 
-    /// The same, before any of these states.
+    /// This passage, counted as a miss if any of these states comes first.
     pub fn avoiding(self, avoid: impl IntoIterator<Item = usize>) -> Self {
         Self { avoid: avoid.into_iter().collect(), ..self }
     }
 
-    /// The same, counting from step 1.
+    /// This passage counted from step 1, so that a start in the target must return to it.
     pub fn returning(self) -> Self {
         Self { returning: true, ..self }
     }
@@ -82,14 +82,16 @@ impl Chain {
         if passage.target.is_empty() {
             invalid!("the target has no states");
         }
-        passage.target.iter().chain(&passage.avoid).try_for_each(|&state| self.states().check(state))?;
+        for &state in passage.target.iter().chain(&passage.avoid) {
+            self.states().check(state)?;
+        }
         let time = map_mode!(&self.matrix, matrix => Arc::new(PassageTime::new(self, matrix, passage)?));
         Ok(Hitting { time })
     }
 }
 
 impl Hitting {
-    /// The question.
+    /// The passage that these figures describe.
     pub fn passage(&self) -> &Passage {
         either!(&self.time, time => &time.passage)
     }
@@ -158,7 +160,7 @@ impl Hitting {
         either!(&self.time, time => visits::mean(time))
     }
 
-    /// The chance of exactly 0, 1, … `most` such steps.
+    /// The chance of spending exactly 0, 1, … `most` steps in the target, before any avoided state.
     pub fn visit_law(&self, start: &Start, most: usize) -> Result<Vec<Number>> {
         either!(&self.time, time => time.proved("the law of visits", |time| visits::law(time, start, most)))
     }

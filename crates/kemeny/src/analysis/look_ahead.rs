@@ -134,7 +134,9 @@ impl Chain {
         let stationary = halved.stationary()?;
         let mut ends = vec![Number::from(0.0); self.size()];
         for (class, mean) in stationary.classes().closed().zip(stationary.mean_rewards(&values.to_numbers())?) {
-            class.states().for_each(|state| ends[state] = mean.clone());
+            for state in class.states() {
+                ends[state] = mean.clone();
+            }
         }
         let hitting = halved.hit(&Passage::to(stationary.classes().closed().flat_map(|class| class.states())))?;
         let figures = hitting.value_at_hit(&ends)?;

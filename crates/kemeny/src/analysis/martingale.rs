@@ -31,7 +31,7 @@ pub enum Fairness {
     Neither,
 }
 
-/// From [`Chain::drift`].
+/// How a function of the state changes on average in one step, as [`Chain::drift`] finds it.
 #[derive(Debug)]
 pub struct Drift {
     /// Which way.

@@ -73,11 +73,15 @@ pub(super) struct PassageTime<E: Solve> {
 impl<E: Solve> PassageTime<E> {
     pub fn new(chain: &Chain, matrix: &Matrix<E>, passage: &Passage) -> Result<Self> {
         let mut fates = vec![Fate::Lost; chain.size()];
-        passage.avoid.iter().for_each(|&state| fates[state] = Fate::Avoided);
+        for &state in passage.avoid.iter() {
+            fates[state] = Fate::Avoided;
+        }
         if let Some(&both) = passage.target.iter().find(|&&state| fates[state] == Fate::Avoided) {
             invalid!("state '{}' is both a target and to be avoided", chain.states().label(both));
         }
-        passage.target.iter().for_each(|&state| fates[state] = Fate::Target);
+        for &state in passage.target.iter() {
+            fates[state] = Fate::Target;
+        }
         chain.require_rows(|state| passage.returning || !fates[state].is_stop())?;
 
         let original = matrix.clone();
@@ -99,7 +103,9 @@ impl<E: Solve> PassageTime<E> {
                     (true, false) => Fate::Open,
                     (false, _) => Fate::Lost,
                 };
-            block.component.states().for_each(|state| fates[state] = fate);
+            for state in block.component.states() {
+                fates[state] = fate;
+            }
         }
         let [probability, mean, variance, partial_mean] = Default::default();
         let chain = chain.clone();
@@ -142,7 +148,7 @@ impl<E: Solve> PassageTime<E> {
     /// Where a passage from `state` begins: there, or in its copy.
     #[inline]
     pub fn origin(&self, state: usize) -> usize {
-        self.copied.binary_search(&state).map_or(state, |rank| self.chain.size() + rank)
+        self.copied.binary_search(&state).map_or(state, |index| self.chain.size() + index)
     }
 
     pub fn origins<T: Scalar>(&self, start: &Start) -> Result<Vec<(usize, T)>> {

@@ -71,7 +71,9 @@ pub(super) fn is_balanced<E: Solve>(laws: &Laws<E>) -> bool {
 fn balancing_shares<E: Solve>(laws: &Laws<E>) -> Option<Vec<E::Value>> {
     let mut shares = vec![E::Value::ZERO; laws.matrix.size()];
     let mut open: std::collections::VecDeque<usize> = laws.classes.closed().map(|class| class.first()).collect();
-    open.iter().for_each(|&root| shares[root] = Scalar::ONE);
+    for &root in open.iter() {
+        shares[root] = Scalar::ONE;
+    }
     while let Some(from) = open.pop_front() {
         for (to, chance) in laws.matrix.row(from) {
             if shares[to].is_zero() {

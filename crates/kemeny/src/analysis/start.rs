@@ -60,6 +60,8 @@ impl Start {
 /// A vector of `size` entries that is zero but for these.
 fn scattered<T: Scalar>(weights: Vec<(usize, T)>, size: usize) -> Vec<T> {
     let mut law = vec![T::ZERO; size];
-    weights.into_iter().for_each(|(state, weight)| law[state] = weight);
+    for (state, weight) in weights {
+        law[state] = weight;
+    }
     law
 }

@@ -80,14 +80,14 @@ impl Stationary {
         Ok(self.distribution_of(0))
     }
 
-    /// The stationary law of the closed class of this rank.
-    pub fn distribution_of(&self, rank: usize) -> Figures {
-        either!(&self.laws, laws => laws.on_class(self.classes().get_closed(rank), None))
+    /// The stationary law of the closed class of this index.
+    pub fn distribution_of(&self, index: usize) -> Figures {
+        either!(&self.laws, laws => laws.on_class(self.classes().get_closed(index), None))
     }
 
     /// The stationary law of each closed class.
     pub fn distributions(&self) -> impl ExactSizeIterator<Item = Figures> + '_ {
-        (0..self.classes().closed().len()).map(|rank| self.distribution_of(rank))
+        (0..self.classes().closed().len()).map(|index| self.distribution_of(index))
     }
 
     /// Each state's share of the time spent in its own closed class; zero for a transient one.
@@ -153,9 +153,8 @@ impl Stationary {
     /// Kemeny's constant of the closed class: the mean time from any of its states to one drawn from the stationary
     /// law. It is undefined where there are several closed classes, and always found by elimination.
     pub fn kemeny_constant(&self) -> Result<Number> {
-        let compute = || match self.is_unique() {
-            true => either!(&self.laws, laws => laws.kemeny_constant()),
-            false => Ok(Number::Undefined),
+        let compute = || {
+            if self.is_unique() { either!(&self.laws, laws => laws.kemeny_constant()) } else { Ok(Number::Undefined) }
         };
         self.kemeny_constant.get_or_try(compute).cloned()
     }
@@ -180,7 +179,7 @@ pub(super) struct Laws<E: Solve> {
     pub shares: Arc<Vec<E::Value>>,
     /// The relative error of the shares, if any were iterated.
     pub bound: f64,
-    /// That of the chances of reaching each class.
+    /// The relative error of the chances of reaching each class, if any were iterated.
     arrival_bound: WorstBound,
     pub settings: Settings,
 }
@@ -190,22 +189,25 @@ impl<E: Solve> Laws<E> {
         // The rest of the tolerance is for the way into the classes.
         let worst = WorstBound::default();
         let within = settings.shared_among(if classes.is_irreducible() { 1 } else { 2 });
-        let law_of = |rank: usize| {
-            let block = Block { matrix, component: classes.get_closed(rank).component() };
+        let law_of = |index: usize| {
+            let block = Block { matrix, component: classes.get_closed(index).component() };
             let (mut law, bound) =
                 if block.len() == 1 { (vec![E::Value::ONE], 0.0) } else { E::balance(block, &within)? };
             worst.note(bound);
             let total = E::Value::sum(law.iter().cloned());
-            law.iter_mut().for_each(|share| *share = share.clone() / total.clone());
+            for share in law.iter_mut() {
+                *share = share.clone() / total.clone();
+            }
             Ok(law)
         };
-        let ranks = 0..classes.closed().len();
+        let indices = 0..classes.closed().len();
         let shares = if classes.is_irreducible() {
             law_of(0)?
         } else {
-            let laws: Vec<_> = match matrix.size() < PARALLEL_STATES {
-                true => ranks.map(law_of).collect::<Result<_>>()?,
-                false => ranks.into_par_iter().map(law_of).collect::<Result<_>>()?,
+            let laws: Vec<_> = if matrix.size() < PARALLEL_STATES {
+                indices.map(law_of).collect::<Result<_>>()?
+            } else {
+                indices.into_par_iter().map(law_of).collect::<Result<_>>()?
             };
             let mut shares = vec![E::Value::ZERO; matrix.size()];
             let states = classes.closed().flat_map(|class| class.states());
@@ -257,7 +259,9 @@ impl<E: Solve> Laws<E> {
         self.arrival_bound.note(2.0 * solver.bound());
         for class in self.classes.iter() {
             let arrived = E::Value::sum(class.states().map(|state| law[state].clone()));
-            class.states().for_each(|state| law[state] = arrived.clone() * self.shares[state].clone());
+            for state in class.states() {
+                law[state] = arrived.clone() * self.shares[state].clone();
+            }
         }
         Ok(law)
     }
@@ -288,9 +292,12 @@ impl<E: Solve> Laws<E> {
         let entropy = |state: usize| {
             let chances = self.matrix.values(state).iter().map(E::to_f64).filter(|&chance| chance > 0.0);
             // A chance near 1 has lost the digits that its logarithm needs, but the rest of the row still has them.
-            let log = |chance: f64| match chance > 0.75 {
-                true => (-f64::sum(chances.clone().filter(|&other| other < chance))).ln_1p(),
-                false => chance.ln(),
+            let log = |chance: f64| {
+                if chance > 0.75 {
+                    (-f64::sum(chances.clone().filter(|&other| other < chance))).ln_1p()
+                } else {
+                    chance.ln()
+                }
             };
             let nats = f64::sum(chances.clone().map(|chance| -chance * log(chance)));
             self.shares[state].to_number().to_wide().map(|share| share * (nats / std::f64::consts::LN_2).into())

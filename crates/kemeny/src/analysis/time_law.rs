@@ -39,7 +39,9 @@ impl<E: Evolve> Stopped<E> {
         let live = || (0..time.fates.len()).filter(|&state| is_reached[state]);
         let hit = live().count();
         let mut index: Vec<usize> = time.fates.iter().map(|&fate| hit + usize::from(fate != Fate::Target)).collect();
-        live().enumerate().for_each(|(rank, state)| index[state] = rank);
+        for (position, state) in live().enumerate() {
+            index[state] = position;
+        }
         let matrix = time.solver.matrix();
         let index = &index;
         let moves = live().flat_map(|from| {
@@ -47,7 +49,9 @@ impl<E: Evolve> Stopped<E> {
         });
         let stays = [hit, hit + 1].map(|end| Edge::new(end, end, E::ONE));
         let mut law = vec![E::ZERO; hit + 2];
-        time.origins(start)?.into_iter().for_each(|(origin, weight)| law[index[origin]] += weight);
+        for (origin, weight) in time.origins(start)? {
+            law[index[origin]] += weight;
+        }
         Ok(Self { matrix: Matrix::from_edges(hit + 2, moves.chain(stays)), law, hit })
     }
 }
@@ -92,9 +96,8 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     else {
         invalid!("a quantile is a level from 0 to 1, not {}", level.to_f64());
     };
-    let as_steps = |steps: UBig| match E::EXACT {
-        true => Fraction::from(steps).into(),
-        false => Number::Float((&Fraction::from(steps)).into()),
+    let as_steps = |steps: UBig| {
+        if E::EXACT { Fraction::from(steps).into() } else { Number::Float((&Fraction::from(steps)).into()) }
     };
     let origins = time.origins(start)?;
     if level.is_zero() {

@@ -17,9 +17,8 @@ const LEAST_PRECISION: u64 = 1_000_000;
 pub(super) fn of_time<E: Solve>(time: &PassageTime<E>) -> Result<(Vec<E::Value>, f64)> {
     let mean = time.mean()?;
     let is_certain = |state: usize| time.fates[state] == Fate::Certain;
-    let twice_less_one = |state: usize| match is_certain(state) {
-        true => mean[state].clone() + mean[state].clone() - Scalar::ONE,
-        false => Scalar::ZERO,
+    let twice_less_one = |state: usize| {
+        if is_certain(state) { mean[state].clone() + mean[state].clone() - Scalar::ONE } else { Scalar::ZERO }
     };
     let second_moment = time.solve_for(Fate::Certain, (0..mean.len()).map(twice_less_one).collect())?;
     let by_moments = |state: usize| second_moment[state].clone() - mean[state].clone() * mean[state].clone();
@@ -104,7 +103,9 @@ fn leads_to_iteration<E: Solve>(time: &PassageTime<E>) -> Vec<bool> {
     }
     for (index, block) in time.solver.blocks() {
         let does = time.solver.bound_of(index) > 0.0 || block.exits().any(|state| leads[state]);
-        block.component.states().for_each(|state| leads[state] = does);
+        for state in block.component.states() {
+            leads[state] = does;
+        }
     }
     leads
 }

@@ -27,7 +27,9 @@ pub(super) fn mean<E: Solve>(time: &Arc<PassageTime<E>>) -> Result<Figures> {
             (Some(beyond), true) => beyond.max(Extent::Finite),
             (beyond, false) => beyond.unwrap_or(Extent::Zero),
         };
-        block.component.states().for_each(|state| extents[state] = extent);
+        for state in block.component.states() {
+            extents[state] = extent;
+        }
     }
     let mut visits = time.indicator(|fate| fate == Fate::Target);
     solver.solve(&mut visits, |state| extents[state] == Extent::Finite)?;

@@ -64,7 +64,9 @@ impl<E: Entry> Draft<E> {
                 Ok(found.len() - 1)
             }
         };
-        starts.into_iter().try_for_each(|start| index_of(start, &mut found).map(drop))?;
+        for start in starts {
+            index_of(start, &mut found)?;
+        }
         let mut from = 0;
         while from < found.len() {
             for next in step(&found[from].clone())? {

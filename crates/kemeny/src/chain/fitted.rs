@@ -112,7 +112,7 @@ impl Fitted {
         Ok(())
     }
 
-    /// The same for these states in this order, each of which keeps a share of its transitions.
+    /// The record for these states in this order, each of which keeps a share of its transitions.
     pub(super) fn select(&self, states: &[usize], kept_share: impl Fn(usize) -> f64) -> Self {
         let select_totals = |totals: &Vec<f64>| states.iter().map(|&state| totals[state] * kept_share(state)).collect();
         let places = inverse(&states.iter().map(|&state| state as u32).collect::<Vec<_>>(), self.row_totals.len());

@@ -196,8 +196,8 @@ impl<E: Scalar> Matrix<E> {
         let band =
             size.div_ceil(if starts[size] < PARALLEL_ENTRIES { 1 } else { rayon::current_num_threads().min(8) }).max(1);
         let lengths = || (0..size).step_by(band).map(|first| starts[size.min(first + band)] - starts[first]);
-        let fill = |(rank, (columns, values)): (usize, (&mut [u32], &mut [E]))| {
-            let first = rank * band;
+        let fill = |(part, (columns, values)): (usize, (&mut [u32], &mut [E]))| {
+            let first = part * band;
             let mut next: Vec<usize> =
                 starts[first..size.min(first + band)].iter().map(|start| start - starts[first]).collect();
             for index in 0..size {
@@ -257,9 +257,10 @@ impl<E: Scalar> Matrix<E> {
 
     /// The same pattern with each value mapped, in parallel where that pays.
     pub fn map_values<T: Send>(&self, map: impl Fn(&E) -> T + Sync + Send) -> Matrix<T> {
-        self.with_values(match self.values.len() < PARALLEL_ENTRIES {
-            true => self.values.iter().map(map).collect(),
-            false => self.values.par_iter().map(map).collect(),
+        self.with_values(if self.values.len() < PARALLEL_ENTRIES {
+            self.values.iter().map(map).collect()
+        } else {
+            self.values.par_iter().map(map).collect()
         })
     }
 

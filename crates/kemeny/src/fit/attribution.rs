@@ -9,7 +9,7 @@ use crate::{Error, Figures, Fraction, Number, Passage, Result, Scalar, Wide};
 /// Each channel takes a solve.
 const MAX_CHANNELS: usize = 5000;
 
-/// From [`Fit::attribution`].
+/// What each channel contributes to conversions, as [`Fit::attribution`] finds it.
 #[derive(Debug)]
 pub struct Attribution {
     /// The chance that a journey converts.

@@ -110,7 +110,7 @@ pub enum Step {
 }
 
 impl Step {
-    /// The same, as a chain keeps it.
+    /// The step in the form that a fitted chain keeps.
     pub fn length(self) -> StepLength {
         let day = DAY_SECONDS as f64;
         match self {

@@ -30,9 +30,9 @@ pub struct Test {
     pub g: f64,
     /// Degrees of freedom, from the rows and columns observed in each table.
     pub df: u64,
-    /// That of Pearson's statistic.
+    /// The p-value of Pearson's statistic.
     pub p_value: f64,
-    /// Whether it is only an upper bound, because no simulated table came as far out as the data.
+    /// Whether the p-value is only an upper bound, because no simulated table came as far out as the data.
     pub is_bound: bool,
     /// What Pearson's statistic was divided by for the p-value, since subjects differ from each other; otherwise 1.
     pub design_effect: f64,
@@ -182,9 +182,9 @@ impl Tables {
 }
 
 fn simulate(draws: usize, options: &FitOptions, draw: impl Fn(&mut Random) -> f64 + Sync) -> Result<Vec<f64>> {
-    let of_rank = |rank: usize| {
-        options.settings.progress("testing", rank as f64 / draws as f64)?;
-        Ok(draw(&mut stream(options.seed, rank as u64)))
+    let of_index = |index: usize| {
+        options.settings.progress("testing", index as f64 / draws as f64)?;
+        Ok(draw(&mut stream(options.seed, index as u64)))
     };
-    (0..draws).into_par_iter().with_min_len(draws / 64).map(of_rank).collect()
+    (0..draws).into_par_iter().with_min_len(draws / 64).map(of_index).collect()
 }

@@ -39,13 +39,13 @@ pub struct Counts {
 pub(super) struct Design {
     /// At a lag, the pairs that do not overlap: those of every lag-th observation.
     pub first_strand: Option<Tallies>,
-    /// With each weight read as so many subjects who did the same.
+    /// The counts by subject, with a weight of w read as w subjects who behaved alike.
     pub subjects: Subjects,
     /// Kept once there is a weight other than 1.
     pub survey: Option<Survey>,
 }
 
-/// The same data with each weight read as the importance of a single observation.
+/// The counts with each weight read as the importance of a single observation, as in a survey.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Survey {
     /// The observations of the first strand, without their weights.
@@ -113,7 +113,7 @@ impl Counts {
         self.index(label)
     }
 
-    /// The same for a label that may be one of ours.
+    /// The index of a label, which may be one that the fit adds itself, such as [`START`].
     #[inline]
     pub(super) fn index(&mut self, label: &str) -> u32 {
         let state = self.labels.index(label);
@@ -206,12 +206,12 @@ impl Counts {
         }
         let Some(fitted) = matrix.fitted() else { return Ok(()) };
         self.description.step = fitted.step;
-        for (rank, replicate) in (0..).zip(&fitted.replicates) {
+        for (number, replicate) in (0..).zip(&fitted.replicates) {
             for &(from, to, count) in replicate {
                 let (from, to) = ends(from, to);
                 let context = self.grams.extend(EMPTY, from);
                 let run = self.grams.extend(context, to);
-                self.design.subjects.add(Subject::numbered(rank), self.grams[run].cell, count);
+                self.design.subjects.add(Subject::numbered(number), self.grams[run].cell, count);
             }
         }
         Ok(())
@@ -307,8 +307,8 @@ impl Counts {
             runs.push(self.grams.extend(runs[gram.prefix as usize], states[gram.last as usize]));
         }
         let cells: Vec<u32> = other.grams.transitions.iter().map(|&run| self.grams[runs[run as usize]].cell).collect();
-        let rank = if other.description.has_ids { 0 } else { self.sequences.seen.records };
-        let offset = Subject::numbered(rank);
+        let number = if other.description.has_ids { 0 } else { self.sequences.seen.records };
+        let offset = Subject::numbered(number);
 
         if self.design.survey.is_some() || other.design.survey.is_some() {
             let theirs = other.design.survey.clone().unwrap_or_else(|| other.unweighted_survey());

@@ -88,7 +88,9 @@ impl Fit {
         for (entry, (column, count)) in entries.clone().zip(self.counts.row(row)) {
             let chance = count / row_total;
             let mut own = [0.0; BUCKETS];
-            by_bucket.row(entry).for_each(|(bucket, &count)| own[bucket] = count);
+            for (bucket, &count) in by_bucket.row(entry) {
+                own[bucket] = count;
+            }
             let scatter = Scatter::of(buckets.iter().map(|&(bucket, total)| own[bucket] - chance * total));
             let df = scatter.degrees_of_freedom(buckets.len());
             let observed = scatter.squares * buckets.len() as f64 / (buckets.len() - 1) as f64;

@@ -188,7 +188,9 @@ impl Fit {
         let visits = if prior > 0.0 { self.visits() } else { Vec::new() };
         let mut is_left = self.is_left.clone();
         if self.options.dead_ends == Some(DeadEnds::Absorb) {
-            self.only_staying().into_iter().for_each(|state| is_left[state] = false);
+            for state in self.only_staying() {
+                is_left[state] = false;
+            }
         }
         let row = |row: usize| -> Vec<(usize, f64)> {
             let state = self.last_state(row);

@@ -24,7 +24,7 @@ const PARTS: usize = 4;
 pub struct Event {
     /// Sequences are numbered from 0, as they are met.
     pub sequence: u32,
-    /// From [`Counts::state`]. A missing state breaks the sequence.
+    /// The state's index, as [`Counts::state`] gives it. A missing state breaks the sequence.
     pub state: Option<u32>,
     /// Ignored if the log has no clock.
     pub time: i64,
@@ -144,8 +144,8 @@ impl EventLog {
             self.cursors.push(self.cursor(sequence));
         }
         self.contexts.resize(self.cursors.len() * lag, EMPTY);
-        for (rank, &event) in events.iter().enumerate() {
-            if let Some(later) = events.get(rank + AHEAD) {
+        for (index, &event) in events.iter().enumerate() {
+            if let Some(later) = events.get(index + AHEAD) {
                 prefetch_index_nta(&self.cursors, later.sequence as usize);
                 prefetch_index_nta(&self.contexts, later.sequence as usize * lag);
             }

@@ -16,7 +16,7 @@ pub(super) struct Gram {
     /// The run without its first state.
     pub suffix: u32,
     pub length: u32,
-    /// The transition that the run ends with, as a run and by its rank among transitions. A run that is too short to
+    /// The transition that the run ends with, as a run and by its index among transitions. A run that is too short to
     /// hold one has [`EMPTY`].
     pub transition: u32,
     pub cell: u32,
@@ -30,7 +30,7 @@ pub(super) struct Grams {
     pub transitions: Vec<u32>,
     order: usize,
     longer: HashMap<(u32, u32), u32>,
-    /// The same for the first few states and runs, without hashing; [`EMPTY`] where there is none yet.
+    /// A copy of `longer` for the first few states and runs, which needs no hashing; [`EMPTY`] where there is no run yet.
     table: Vec<[u32; TABLED_STATES]>,
 }
 

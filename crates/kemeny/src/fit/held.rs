@@ -14,7 +14,7 @@ const LONG: usize = 1 << 16;
 #[derive(Clone, Copy, Default)]
 struct Row {
     time: i64,
-    /// The sequence while it is held, and its rank in its bucket while it is sorted.
+    /// The sequence while it is held, and its index in its bucket while it is sorted.
     number: u32,
     state: u32,
 }
@@ -70,7 +70,7 @@ impl Held {
             .copied()
             .flatten()
             .enumerate()
-            .map(|(rank, row)| (row.number as usize / BUCKETS, Row { number: rank as u32, ..*row }));
+            .map(|(index, row)| (row.number as usize / BUCKETS, Row { number: index as u32, ..*row }));
         let mut sequences = Groups::by_key(count, ranked);
         for own in 0..count {
             let rows = sequences.get_mut(own);

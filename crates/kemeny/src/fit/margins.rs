@@ -30,7 +30,9 @@ impl Margins {
         let by_row = || cells.chunk_by(|a, b| a.0[1] == b.0[1]);
         let rows: Vec<f64> = by_row().map(|row| row.iter().map(|(_, count)| count).sum()).collect();
         let mut columns = vec![0.0; names.len()];
-        cells.iter().for_each(|cell| columns[column(cell)] += cell.1);
+        for cell in cells.iter() {
+            columns[column(cell)] += cell.1;
+        }
         let total = rows.iter().sum::<f64>();
         let mut pearson = 0.0;
         let mut g = 0.0;
@@ -72,7 +74,9 @@ impl Margins {
             let mut rest = &observations[..];
             for &row_total in &self.rows {
                 let row = rest.split_off(..row_total as usize).unwrap_or_default();
-                row.iter().for_each(|&column| counts[column] += 1.0);
+                for &column in row.iter() {
+                    counts[column] += 1.0;
+                }
                 let squares =
                     row.iter().map(|&column| f64::powi(std::mem::take(&mut counts[column]), 2) / self.columns[column]);
                 sum += squares.sum::<f64>() / row_total;

@@ -22,7 +22,7 @@ pub struct Posterior {
     pub level: f64,
     /// How many chains are drawn.
     pub draws: usize,
-    /// Their seed.
+    /// The seed from which the chains are drawn.
     pub seed: u64,
 }
 
@@ -69,18 +69,18 @@ impl Variants {
     /// The numbers that `figures` takes from each of these variants.
     pub fn figures(
         &self,
-        ranks: Range<usize>,
+        indices: Range<usize>,
         figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
     ) -> Result<Vec<Vec<Number>>> {
         let count = figures(&self.get(ESTIMATE))?.len();
-        memory::require(24.0 * (count as f64 + 4.0) * ranks.len() as f64, || {
-            format!("{} draws of {count} figures", ranks.len())
+        memory::require(24.0 * (count as f64 + 4.0) * indices.len() as f64, || {
+            format!("{} draws of {count} figures", indices.len())
         })?;
-        let of_variant = |rank: usize| {
-            self.settings().progress("drawing chains", rank as f64 / self.count() as f64)?;
-            figures(&self.get(rank))
+        let of_variant = |index: usize| {
+            self.settings().progress("drawing chains", index as f64 / self.count() as f64)?;
+            figures(&self.get(index))
         };
-        ranks.into_par_iter().map(of_variant).collect()
+        indices.into_par_iter().map(of_variant).collect()
     }
 
     /// The lower and upper end of each figure's interval, given the figures of all the variants. A figure that the
@@ -91,8 +91,8 @@ impl Variants {
         }
         let rank = self.posterior.tail_rank()?;
         let ends = |at: usize| {
-            let sorted = |ranks: Range<usize>| {
-                let figures = variants[ranks].iter().map(|figures| &figures[at]);
+            let sorted = |indices: Range<usize>| {
+                let figures = variants[indices].iter().map(|figures| &figures[at]);
                 let mut defined: Vec<&Number> = figures.filter(|&figure| *figure != Number::Undefined).collect();
                 defined.sort_by(|a, b| order(a, b));
                 defined

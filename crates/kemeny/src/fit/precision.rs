@@ -81,7 +81,8 @@ impl Fit {
         self.interval_ends(0)
     }
 
-    /// Their upper ends. With over 1,000 states, a row lists those of the transitions seen; the rest are looked up.
+    /// The upper ends of Wilson's intervals. With over 1,000 states, a row lists only the transitions that were seen,
+    /// and the rest are looked up.
     pub fn upper(&self) -> Table {
         self.interval_ends(1)
     }

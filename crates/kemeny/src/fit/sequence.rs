@@ -125,8 +125,8 @@ impl Counts {
         self.add_walk(self.next_subject(), states, weight, group)
     }
 
-    /// The same for a sequence with an id. What is found of the differences between subjects then does not depend on
-    /// their order.
+    /// Counts one sequence as [`Self::add_sequence`] does, under an id. What is found of the differences between
+    /// subjects then does not depend on their order.
     pub fn add_subject(&mut self, id: &str, states: &[Option<u32>], weight: f64, group: Option<u32>) -> Result<()> {
         self.description.has_ids = true;
         self.add_walk(Subject::named(id), states, weight, group)

@@ -31,8 +31,8 @@ impl Subject {
     }
 
     /// The subject of a sequence that has no id. Such sequences take the buckets in turn.
-    pub(super) fn numbered(rank: u64) -> Self {
-        Self((rank % BUCKETS as u64) as u8 | scrambled(rank) & 0x80)
+    pub(super) fn numbered(number: u64) -> Self {
+        Self((number % BUCKETS as u64) as u8 | scrambled(number) & 0x80)
     }
 
     #[inline(always)]
@@ -53,7 +53,7 @@ fn scrambled(bits: u64) -> u8 {
     (bits >> 56) as u8
 }
 
-/// Signed counts by bucket and by the transition's rank.
+/// Signed counts by bucket and by the transition's index.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Subjects {
     dense: Vec<Vec<f64>>,
@@ -88,7 +88,7 @@ impl Subjects {
         entries
     }
 
-    /// `cells` has our rank for each of the other's transitions. Its buckets are moved on by that of `offset`, and take
+    /// `cells` has our index for each of the other's transitions. Its buckets are moved on by that of `offset`, and take
     /// its sign, so that sequences without ids in two parts do not share their numbers.
     pub fn merge(&mut self, other: &Self, cells: &[u32], offset: Subject) {
         for ((bucket, cell), count) in other.entries() {

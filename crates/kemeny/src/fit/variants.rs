@@ -38,7 +38,7 @@ pub struct Variants {
     filling: Vec<Edge<f64>>,
     /// The transitions that each probe adds to.
     probes: Vec<Vec<(u32, u32)>>,
-    /// For each group of subjects, its part of each count that it has a part in, by the entry's rank.
+    /// For each group of subjects, its part of each count that it has a part in, by the entry's index.
     parts: Vec<Vec<(usize, f64)>>,
 }
 
@@ -160,13 +160,13 @@ impl Variants {
     }
 
     /// One variant, in floating point. Rows without counts stay as they are.
-    pub fn get(&self, rank: usize) -> Chain {
-        let random = &mut stream(self.posterior.seed, rank as u64);
-        let weights = match rank {
+    pub fn get(&self, index: usize) -> Chain {
+        let random = &mut stream(self.posterior.seed, index as u64);
+        let weights = match index {
             ESTIMATE => self.estimate.clone(),
             FILLED => self.with_more(self.filling.iter().copied()),
-            _ if self.draws().contains(&rank) => self.draw(random),
-            _ if self.probes().contains(&rank) => self.probe(&self.probes[rank - self.probes().start]),
+            _ if self.draws().contains(&index) => self.draw(random),
+            _ if self.probes().contains(&index) => self.probe(&self.probes[index - self.probes().start]),
             _ => self.draw_subjects(random),
         };
         let totals = weights.map_rows(|row| f64::sum(row.iter().copied()));

@@ -26,7 +26,7 @@ impl<'a> Clock<'a> {
         self.sampling.settings.progress(stage, done)
     }
 
-    /// The same settings, with this share of the time that is left. It is rounded, since messages quote it.
+    /// The job's options, limited to this share of the time that is left. That is rounded, since messages quote it.
     pub fn remaining(&self, share: f64) -> Sampling {
         let spent = (10.0 * self.start.elapsed().as_secs_f64()).floor() / 10.0;
         let milliseconds = (1000.0 * share * (self.sampling.max_time - spent)).round().max(1.0);

@@ -21,7 +21,8 @@ impl Diagnosed {
         Self { estimate: Estimate::exact(mean), ess: f64::NAN, r_hat: f64::NAN }
     }
 
-    /// The same for a chance. One that is too small for a double keeps an error, so that it does not pass for impossible.
+    /// A chance that was worked out. One that is too small for a double keeps an error, so that it does not pass for
+    /// impossible.
     pub(super) fn computed(chance: Wide) -> Self {
         let mut figure = Self::exact(chance.to_f64());
         if !chance.is_zero() && !figure.estimate.mean.is_normal() {
@@ -31,14 +32,14 @@ impl Diagnosed {
     }
 }
 
-/// From [`diagnose`].
+/// How well some chains agree and how many independent draws they are worth, as [`diagnose`] finds it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Diagnostics {
-    /// Rank-normalised, folded and split.
+    /// The R-hat of the split chains, rank-normalised and folded.
     pub r_hat: f64,
-    /// For the mean.
+    /// The effective sample size for the mean.
     pub ess_mean: f64,
-    /// For the middle of the law.
+    /// The effective sample size for the middle of the law.
     pub ess_bulk: f64,
     /// The lesser of those for the 5% and 95% quantiles.
     pub ess_tail: f64,
@@ -101,7 +102,9 @@ impl Halves {
         let mut below = 0.0;
         for ties in order.chunk_by(|a, b| a.0 == b.0) {
             let score = normal_quantile((below + (ties.len() + 1) as f64 / 2.0 - 0.375) / (order.len() as f64 + 0.25));
-            ties.iter().for_each(|&(_, at)| values[at] = score);
+            for &(_, at) in ties.iter() {
+                values[at] = score;
+            }
             below += ties.len() as f64;
         }
         Self { values, length: self.length }

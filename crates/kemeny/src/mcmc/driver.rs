@@ -74,7 +74,7 @@ pub trait Sampler: Send {
 /// How long to sample.
 #[derive(Debug, Clone)]
 pub struct Sampling {
-    /// Each sampler has its own default.
+    /// How many chains to run. Each sampler has its own default.
     pub chains: Option<usize>,
     /// Fixes the sweeps of each chain, of which the first half are burn-in.
     pub sweeps: Option<u64>,
@@ -82,7 +82,7 @@ pub struct Sampling {
     pub ess: f64,
     /// The seconds after which an unfinished run fails.
     pub max_time: f64,
-    /// Whether that limit also holds where `sweeps` fixes the work.
+    /// Whether `max_time` also holds where `sweeps` fixes the work.
     pub limits_sweeps: bool,
     /// Keep one draw from each batch.
     pub keep_draws: bool,
@@ -91,7 +91,7 @@ pub struct Sampling {
     /// Which chains move here. It applies only where the sweeps are fixed, since chains otherwise decide together when
     /// to stop.
     pub share: Share,
-    /// For progress.
+    /// The settings whose monitor receives progress, and may cancel.
     pub settings: Settings,
 }
 
@@ -111,7 +111,7 @@ impl Default for Sampling {
     }
 }
 
-/// From [`Sampling::run`].
+/// The estimates and diagnostics that [`Sampling::run`] gives.
 #[derive(Debug, Clone)]
 pub struct Samples {
     /// Each figure's estimate.
@@ -120,7 +120,7 @@ pub struct Samples {
     pub converged: bool,
     /// The sweeps of each chain, burn-in included.
     pub sweeps: u64,
-    /// Those that were left out.
+    /// How many of each chain's first sweeps were left out of the estimates.
     pub burn_in: u64,
     /// The sweeps in a batch.
     pub thinning: u64,
@@ -128,7 +128,7 @@ pub struct Samples {
     pub trace: Vec<Vec<f64>>,
     /// For each chain, its state after each of those batches, if they were kept.
     pub draws: Vec<Vec<Vec<f64>>>,
-    /// That of the run.
+    /// The seed that the run used.
     pub seed: u64,
 }
 
@@ -230,7 +230,7 @@ impl Sampling {
             Ok(Group { sampler, random, history })
         };
         let started =
-            |span: Range<usize>| span.into_par_iter().map(|rank| group(rank * lanes)).collect::<Result<Vec<_>>>();
+            |span: Range<usize>| span.into_par_iter().map(|index| group(index * lanes)).collect::<Result<Vec<_>>>();
         let count = chains.div_ceil(lanes);
         let Some(sweeps) = self.sweeps else { return self.run_until_converged(started(0..count)?, chains, &is_late) };
         let parts = self.share.spans(count, |span| self.run_for(sweeps, started(span)?, chains, &is_late))?;
@@ -292,7 +292,9 @@ impl Sampling {
         let length = kept.div_ceil(most as u64);
         let burn_in = sweeps - kept / length * length;
         extend(&mut groups, 2, burn_in - 1)?;
-        groups.iter_mut().for_each(Group::forget);
+        for group in &mut groups {
+            group.forget();
+        }
         extend(&mut groups, (kept / length) as usize, length)?;
         Ok(FixedRun { histories: groups.into_iter().map(|group| group.history).collect(), length, burn_in })
     }
@@ -307,7 +309,9 @@ impl Sampling {
         let most = self.most_batches(&groups[0], chains)?;
         let is_exact = groups[0].sampler.is_exact();
         let mut done = 1;
-        groups.iter_mut().for_each(Group::forget);
+        for group in &mut groups {
+            group.forget();
+        }
         let mut count = LEAST_BATCHES;
         let mut length = 1;
         let mut reason = "there were too few sweeps to judge".to_string();
@@ -323,7 +327,9 @@ impl Sampling {
                 )));
             }
             if count == most {
-                groups.iter_mut().for_each(Group::halve);
+                for group in &mut groups {
+                    group.halve();
+                }
                 (count, length) = (count / 2, 2 * length);
             }
             count = most.min(count + count / 2);

@@ -24,12 +24,12 @@ pub trait Target: Sync {
     /// The figures whose means are wanted.
     fn observe(&self, state: &Self::State) -> Result<Vec<f64>>;
 
-    /// For a target that weighs many states faster at once.
+    /// The log-weight of each state, for a target that weighs many faster at once.
     fn log_weights(&self, states: &[Self::State]) -> Result<Vec<f64>> {
         states.iter().map(|state| self.log_weight(state)).collect()
     }
 
-    /// The same for proposals.
+    /// A proposal from each state, for a target that makes many faster at once.
     fn proposals(&self, states: &[Self::State], random: &mut Random) -> Result<Vec<(Self::State, f64)>> {
         states.iter().map(|state| self.propose(state, random)).collect()
     }
@@ -116,7 +116,9 @@ impl<T: Target> Sampler for Metropolis<'_, T> {
             self.sweep(random)?;
             for (lane, state) in self.states.iter().step_by(self.betas.len()).enumerate() {
                 self.figures[lane] = self.target.observe(state)?;
-                self.figures[lane].iter().enumerate().for_each(|(figure, &value)| totals.add(figure, lane, value, 1.0));
+                for (figure, &value) in self.figures[lane].iter().enumerate() {
+                    totals.add(figure, lane, value, 1.0);
+                }
                 totals.add_witness(lane, self.weights[lane * self.betas.len()], 1.0);
             }
         }
@@ -183,11 +185,11 @@ pub fn anneal<T: Target>(
 
 /// One chain that redraws each site from its law given the rest.
 pub struct Gibbs<S, U, O> {
-    /// Where it is.
+    /// The chain's present state.
     pub state: S,
     /// How many sites there are.
     pub sites: usize,
-    /// Their order.
+    /// The order in which the sites are redrawn.
     pub scan: Scan,
     /// Redraws one site.
     pub update: U,
@@ -208,13 +210,12 @@ where
 {
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         for _ in 0..sweeps {
-            (0..self.sites).try_for_each(|turn| {
-                (self.update)(&mut self.state, self.scan.site(turn, self.sites, random), random)
-            })?;
-            (self.observe)(&self.state)?
-                .into_iter()
-                .enumerate()
-                .for_each(|(figure, value)| totals.add(figure, 0, value, 1.0));
+            for turn in 0..self.sites {
+                (self.update)(&mut self.state, self.scan.site(turn, self.sites, random), random)?;
+            }
+            for (figure, value) in (self.observe)(&self.state)?.into_iter().enumerate() {
+                totals.add(figure, 0, value, 1.0);
+            }
         }
         Ok(())
     }

@@ -34,7 +34,9 @@ impl Graph {
         let matrix =
             Matrix::from_edges(sites.len(), links.flat_map(|(a, b)| [Edge::new(a, b, 1.0), Edge::new(b, a, 1.0)]));
         let mut neighbours = Groups::default();
-        (0..sites.len()).for_each(|site| neighbours.push(matrix.pattern().row(site).iter().copied()));
+        for site in 0..sites.len() {
+            neighbours.push(matrix.pattern().row(site).iter().copied());
+        }
         Ok(Self { sites, neighbours, columns: None })
     }
 

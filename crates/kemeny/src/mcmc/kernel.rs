@@ -38,9 +38,9 @@ pub(super) fn of_moves(
                 let next = moves(&state, turn);
                 followed += next.len();
                 let share = chance / Fraction::sum(next.iter().map(|(_, weight)| weight.clone()));
-                next.into_iter()
-                    .filter(|(_, weight)| !weight.is_zero())
-                    .for_each(|(next, weight)| *law.entry(next).or_default() += weight * &share);
+                for (next, weight) in next.into_iter().filter(|(_, weight)| !weight.is_zero()) {
+                    *law.entry(next).or_default() += weight * &share;
+                }
                 if law.len() > MAX_STATES || followed > MAX_MOVES {
                     return Err(too_large());
                 }

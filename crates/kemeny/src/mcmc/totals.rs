@@ -48,7 +48,8 @@ impl Totals {
         self.add_of_kind(kind, figure, lane, value, sweeps);
     }
 
-    /// The same for a figure that says whether something happened. It gets an error even if that never does.
+    /// Adds whether something happened in one chain, for so many sweeps. Such a figure gets an error even if the event
+    /// never happens.
     #[inline]
     pub fn add_event(&mut self, figure: usize, lane: usize, happened: bool, sweeps: f64) {
         self.add_of_kind(Kind::Event, figure, lane, happened.into(), sweeps);

@@ -28,7 +28,7 @@ pub enum Meeting {
     Unknown,
 }
 
-/// From [`Chain::couple`].
+/// The time at which two independent copies of a chain first meet, as [`Chain::couple`] finds it.
 pub struct Coupling(Way);
 
 impl fmt::Debug for Coupling {

@@ -8,6 +8,9 @@ use crate::Result;
 use crate::random::stream;
 use crate::solve::dot;
 
+/// A next basis vector this short, relative to the first diagonal entry, means that the Krylov space is exhausted.
+const BREAKDOWN: f64 = 1e-14;
+
 /// A value, with a distance within which an eigenvalue lies.
 pub(super) type Ritz = (f64, f64);
 
@@ -23,31 +26,40 @@ pub(super) fn extremes(
     let mut next: Vec<f64> = known.iter().map(|_| random.random::<f64>() - 0.5).collect();
     let mut last = vec![0.0; known.len()];
     let mut diagonal = Vec::new();
-    let mut beside = Vec::new();
-    let mut due = 8;
+    let mut off_diagonal = Vec::new();
+    let mut next_check = 8;
     loop {
         let along = dot(&next, known);
-        next.iter_mut().zip(known).for_each(|(entry, unit)| *entry -= along * unit);
+        for (entry, unit) in next.iter_mut().zip(known) {
+            *entry -= along * unit;
+        }
         let length = dot(&next, &next).sqrt();
         let steps = diagonal.len();
-        let is_spent = steps >= most || diagonal.first().is_some_and(|first: &f64| length <= 1e-14 * first.abs());
-        if steps == due || is_spent {
-            let mut small = vec![0.0; steps * steps];
-            (0..steps).for_each(|at| small[at * (steps + 1)] = diagonal[at]);
-            (1..steps).for_each(|at| [1, steps].iter().for_each(|back| small[at * (steps + 1) - back] = beside[at]));
-            let Some(found) = kemeny_spectra::symmetric(steps, &small, true) else { return Ok(None) };
+        let is_last = steps >= most || diagonal.first().is_some_and(|first: &f64| length <= BREAKDOWN * first.abs());
+        if steps == next_check || is_last {
+            let mut tridiagonal = vec![0.0; steps * steps];
+            for at in 0..steps {
+                tridiagonal[at * (steps + 1)] = diagonal[at];
+            }
+            for at in 1..steps {
+                tridiagonal[at * steps + (at - 1)] = off_diagonal[at];
+                tridiagonal[(at - 1) * steps + at] = off_diagonal[at];
+            }
+            let Some(found) = kemeny_spectra::symmetric(steps, &tridiagonal, true) else { return Ok(None) };
             let ends = [found[0], found[steps - 1]].map(|(value, last_entry)| (value, length * last_entry.abs()));
-            if is_spent || is_enough(ends) {
+            if is_last || is_enough(ends) {
                 return Ok(Some(ends));
             }
-            due += due / 2;
+            next_check += next_check / 2;
         }
         let now: Vec<f64> = next.iter().map(|entry| entry / length).collect();
         next = apply(&now)?;
         let own = dot(&next, &now);
-        next.iter_mut().zip(now.iter().zip(&last)).for_each(|(entry, (now, last))| *entry -= own * now + length * last);
+        for (entry, (now, last)) in next.iter_mut().zip(now.iter().zip(&last)) {
+            *entry -= own * now + length * last;
+        }
         diagonal.push(own);
-        beside.push(length);
+        off_diagonal.push(length);
         last = now;
     }
 }

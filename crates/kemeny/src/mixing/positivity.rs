@@ -13,10 +13,12 @@ type Bits = Vec<Vec<u64>>;
 fn product(first: &Bits, second: &Bits) -> Bits {
     let row = |through: &Vec<u64>| {
         let mut reached = vec![0; through.len()];
-        for (rank, state) in (0..second.len()).filter(|state| through[state / 64] >> (state % 64) & 1 == 1).enumerate()
+        for (index, state) in (0..second.len()).filter(|state| through[state / 64] >> (state % 64) & 1 == 1).enumerate()
         {
-            reached.iter_mut().zip(&second[state]).for_each(|(word, more)| *word |= more);
-            if rank % 32 == 31 && ones(&reached) == second.len() {
+            for (word, more) in reached.iter_mut().zip(&second[state]) {
+                *word |= more;
+            }
+            if index % 32 == 31 && ones(&reached) == second.len() {
                 break;
             }
         }
@@ -62,16 +64,19 @@ impl Mixing {
     /// The least power with at least this many columns free of zeros, of which there must be one.
     fn least_power(&self, columns: usize) -> Result<u64> {
         let size = self.chain.size();
-        let holds =
-            |bits: &Bits| {
-                ones(&bits.iter().fold(vec![u64::MAX; size.div_ceil(64)], |all, row| {
-                    all.iter().zip(row).map(|(a, b)| a & b).collect()
-                })) >= columns
-            };
-        let mut powers = vec![vec![vec![0; size.div_ceil(64)]; size]];
-        (0..size).for_each(|from| {
-            self.chain.pattern().row(from).iter().for_each(|&to| powers[0][from][to as usize / 64] |= 1 << (to % 64))
-        });
+        let holds = |bits: &Bits| {
+            let every_column = vec![u64::MAX; size.div_ceil(64)];
+            let in_all_rows =
+                bits.iter().fold(every_column, |all, row| all.iter().zip(row).map(|(a, b)| a & b).collect());
+            ones(&in_all_rows) >= columns
+        };
+        let mut edges = vec![vec![0; size.div_ceil(64)]; size];
+        for (from, row) in edges.iter_mut().enumerate() {
+            for &to in self.chain.pattern().row(from) {
+                row[to as usize / 64] |= 1 << (to % 64);
+            }
+        }
+        let mut powers = vec![edges];
         while let Some(top) = powers.last().filter(|top| !holds(top)) {
             self.chain.settings().progress("squaring", 0.0)?;
             powers.push(product(top, top));

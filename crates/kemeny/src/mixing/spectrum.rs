@@ -25,7 +25,7 @@ const NOISE: f64 = 1e-15;
 
 type Complex = (f64, f64);
 
-/// From [`Mixing::spectrum`].
+/// A chain's eigenvalues and spectral gap, as [`Mixing::spectrum`] finds them.
 #[derive(Debug, Clone)]
 pub struct Spectrum {
     /// Real and imaginary parts, by falling modulus. There are none for a large chain, or where they cannot be trusted.
@@ -130,22 +130,21 @@ impl Part<'_> {
         let circles = values
             .iter()
             .any(|&value| modulus(value) > 1.0 - SMALL_GAP && modulus((value.0 - 1.0, value.1)) > 10.0 * SMALL_GAP);
-        let gap = match () {
-            () if gap >= SMALL_GAP || !needs_gap || (circles && gap * PRECISION > 10.0 * NOISE) => {
-                if doubt <= PRECISION * gap { Ok(gap.into()) } else { Err(SENSITIVE) }
-            }
-            () if !circles => self.small_gap()?,
+        let gap = if gap >= SMALL_GAP || !needs_gap || (circles && gap * PRECISION > 10.0 * NOISE) {
+            if doubt <= PRECISION * gap { Ok(gap.into()) } else { Err(SENSITIVE) }
+        } else if !circles {
+            self.small_gap()?
+        } else if self.is_symmetric {
             // The square of a reversible chain has no negative eigenvalue.
-            () if self.is_symmetric => {
-                let square = Part {
-                    matrix: f64::product(&self.matrix, &self.matrix, self.settings)?,
-                    exits: self.exits.clone(),
-                    law: self.law.clone(),
-                    ..*self
-                };
-                square.small_gap()?.map(|gap| gap / (1.0 + (1.0 - gap.to_f64()).sqrt()).into())
-            }
-            () => Err(SENSITIVE),
+            let square = Part {
+                matrix: f64::product(&self.matrix, &self.matrix, self.settings)?,
+                exits: self.exits.clone(),
+                law: self.law.clone(),
+                ..*self
+            };
+            square.small_gap()?.map(|gap| gap / (1.0 + (1.0 - gap.to_f64()).sqrt()).into())
+        } else {
+            Err(SENSITIVE)
         };
         let is_steady = values.iter().zip(&disturbed).all(|(a, b)| (modulus(*a) - modulus(*b)).abs() < PRECISION);
         Ok(Spectrum { eigenvalues: if is_steady { values } else { Vec::new() }, gap })
@@ -189,12 +188,16 @@ impl Part<'_> {
         move |vector| {
             let centred = |mut values: Vec<Wide>| {
                 let mean = Wide::sum(self.law.iter().flatten().zip(&values).map(|(&share, &value)| share * value));
-                values.iter_mut().for_each(|value| *value = *value - mean);
+                for value in values.iter_mut() {
+                    *value = *value - mean;
+                }
                 values
             };
             let mut b = centred(vector.iter().zip(&roots).map(|(&entry, &root)| Wide::from(entry) / root).collect());
             b.push(Wide::ZERO);
-            pin.into_iter().for_each(|pin| b[pin] = Wide::ZERO);
+            if let Some(pin) = pin {
+                b[pin] = Wide::ZERO;
+            }
             Ok(centred(solver.solve_signed(b, |_| true)?)
                 .into_iter()
                 .zip(&roots)

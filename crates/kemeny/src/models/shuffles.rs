@@ -40,7 +40,7 @@ pub struct DeckDistance {
 }
 
 impl Deck {
-    /// Of 2 to 1,000 cards.
+    /// A deck of 2 to 1,000 cards.
     pub fn new(shuffle: Shuffle, cards: usize, exact: bool) -> Result<Self> {
         if !(2..=MAX_CARDS).contains(&cards) {
             invalid!("a deck has 2 to {MAX_CARDS} cards, not {cards}");

@@ -90,7 +90,7 @@ impl Number {
         Wide::from_number(self)
     }
 
-    /// The same in floating point.
+    /// This number in floating point.
     pub fn into_float(self) -> Self {
         self.to_wide().map_or(self, Self::Float)
     }

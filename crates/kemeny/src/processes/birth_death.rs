@@ -45,7 +45,7 @@ impl fmt::Debug for BirthDeath {
     }
 }
 
-/// From [`BirthDeath::equilibrium`].
+/// The beginning of a stationary law, with bounds on the rest, as [`BirthDeath::equilibrium`] finds it.
 #[derive(Debug)]
 pub struct Equilibrium {
     /// The stationary chances of the leading states.
@@ -56,7 +56,7 @@ pub struct Equilibrium {
     pub error: f64,
 }
 
-/// From [`BirthDeath::exact_equilibrium`].
+/// The beginning of a stationary law in fractions, as [`BirthDeath::exact_equilibrium`] finds it.
 #[derive(Debug)]
 pub struct ExactEquilibrium {
     /// The stationary chances of the leading states.
@@ -263,7 +263,7 @@ impl BirthDeath {
         Some((from, tail.at(from)?))
     }
 
-    /// As [`Self::equilibrium`], in fractions. There is none either if the normalising sum has no rational closed form
+    /// [`Self::equilibrium`]'s law in fractions. There is also none if the normalising sum has no rational closed form
     /// that can be found, or if the fractions would be too long.
     pub fn exact_equilibrium(&self, count: usize) -> Result<Option<ExactEquilibrium>> {
         check_limit(count, MAX_STATES, "states")?;
@@ -293,7 +293,7 @@ impl BirthDeath {
         Ok(self.harmonic_in(count)?.expect("only fractions grow too long"))
     }
 
-    /// As [`Self::harmonic`], in fractions, unless they would be too long.
+    /// The harmonic function of [`Self::harmonic`] in fractions, unless they would be too long.
     pub fn exact_harmonic(&self, count: usize) -> Result<Option<Vec<Fraction>>> {
         self.harmonic_in(count)
     }

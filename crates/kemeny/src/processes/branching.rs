@@ -14,11 +14,11 @@ const MAX_SIZE: usize = 1000;
 /// How the mean number of children compares with 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Criticality {
-    /// Below.
+    /// The mean is below 1.
     Subcritical,
-    /// Equal.
+    /// The mean is exactly 1.
     Critical,
-    /// Above.
+    /// The mean is above 1.
     Supercritical,
 }
 
@@ -72,7 +72,7 @@ impl Branching {
         Number::of(value, self.exact)
     }
 
-    /// Decided in fractions.
+    /// How the mean number of children compares with 1, decided in fractions.
     pub fn criticality(&self) -> Criticality {
         [Criticality::Subcritical, Criticality::Critical, Criticality::Supercritical]
             [(self.offspring.moments().mean.cmp(&Fraction::ONE) as i8 + 1) as usize]
@@ -260,7 +260,9 @@ impl Branching {
         check_limit(generations, MAX_GENERATIONS, "generations")?;
         paths.fill(generations + 1, |sizes, random| {
             sizes[0] = self.founders as f64;
-            (0..generations).for_each(|generation| sizes[generation + 1] = breed(sizes[generation], random));
+            for generation in 0..generations {
+                sizes[generation + 1] = breed(sizes[generation], random);
+            }
         })
     }
 }

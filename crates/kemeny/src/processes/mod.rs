@@ -49,11 +49,11 @@ pub struct Moments<T> {
 /// How many paths to simulate.
 #[derive(Debug, Clone)]
 pub struct Paths {
-    /// How many.
+    /// How many paths are drawn.
     pub count: usize,
-    /// Path i depends on this alone.
+    /// Each path depends only on this seed and its own number.
     pub seed: u64,
-    /// For progress.
+    /// The settings whose monitor receives progress, and may cancel.
     pub settings: Settings,
 }
 
@@ -62,10 +62,10 @@ impl Paths {
     fn fill(&self, length: usize, path: impl Fn(&mut [f64], &mut Random) + Sync) -> Result<Vec<f64>> {
         memory::require(8.0 * self.count as f64 * length as f64, || "the array of paths".into())?;
         let mut values = vec![0.0; self.count * length];
-        values.par_chunks_mut(length).enumerate().try_for_each(|(rank, values)| {
-            path(values, &mut stream(self.seed, rank as u64));
-            if rank % (1 + (1 << 16) / length) == 0 {
-                self.settings.progress("simulating", rank as f64 / self.count as f64)
+        values.par_chunks_mut(length).enumerate().try_for_each(|(index, values)| {
+            path(values, &mut stream(self.seed, index as u64));
+            if index % (1 + (1 << 16) / length) == 0 {
+                self.settings.progress("simulating", index as f64 / self.count as f64)
             } else {
                 Ok(())
             }

@@ -60,7 +60,9 @@ impl std::str::FromStr for Offspring {
                 let largest = sizes.iter().copied().max().unwrap_or(0);
                 super::check_limit(largest, MAX_CHILDREN, "children")?;
                 let mut counts = vec![Fraction::ZERO; largest + 1];
-                sizes.into_iter().for_each(|size| counts[size] += Fraction::ONE);
+                for size in sizes {
+                    counts[size] += Fraction::ONE;
+                }
                 Law::in_proportion(counts)
             }
             ("poisson", [mean]) => Law::Poisson(mean.clone()),
@@ -127,7 +129,7 @@ impl Offspring {
         }
     }
 
-    /// The same, if it is a rational function that fractions can afford.
+    /// The generating function at `s`, if it is a rational function that fractions can afford.
     pub(super) fn rational<T: Scalar>(&self, s: T) -> Option<T> {
         match &self.law {
             Law::Listed(chances) => chances.iter().rev().try_fold(T::ZERO, |sum, chance| {

@@ -14,9 +14,9 @@ use crate::{Fraction, Number, Result, Scalar, Wide};
 #[derive(Debug, Clone)]
 pub struct PriceTree {
     spot: Fraction,
-    /// Up and down.
+    /// The factors of a rise and of a fall.
     factors: [Fraction; 2],
-    /// It is kept as it was chosen, and not as the rounded factors imply it.
+    /// Minus the mean log-return. It is kept as it was chosen, and not as the rounded factors imply it.
     drift: f64,
     steps: usize,
     exact: bool,
@@ -47,14 +47,14 @@ pub struct OptionValue {
 /// Where the factors of a rise and a fall come from. All figures are for one step.
 #[derive(Debug, Clone)]
 pub enum Factors {
-    /// They are known.
+    /// Both factors are known.
     Given {
         /// The factor of a rise.
         up: Fraction,
         /// The factor of a fall.
         down: Fraction,
     },
-    /// They are e^(sigma − drift) and e^(−sigma − drift).
+    /// The factors are e^(sigma − drift) and e^(−sigma − drift).
     Volatility {
         /// The standard deviation of the log-return.
         sigma: f64,
@@ -65,7 +65,7 @@ pub enum Factors {
     History(Vec<Fraction>),
     /// Sigma is that at which a call has its market price.
     Implied {
-        /// That call.
+        /// The call whose price fixes sigma.
         call: Quote,
         /// Minus the mean log-return.
         drift: f64,
@@ -182,12 +182,13 @@ impl PriceTree {
     fn scaled<T: Scalar>(&self, growth: &Fraction) -> impl Fn(&Fraction, [usize; 3]) -> T + use<T> {
         let bases = [self.factors[0].clone(), self.factors[1].clone(), Fraction::ONE / growth];
         let logs = bases.each_ref().map(ln);
-        move |value, counts| match T::EXACT {
-            true => bases
-                .iter()
-                .zip(counts)
-                .fold(scalar(value), |product: T, (base, count)| product * raised(&scalar(base), count as u64)),
-            false => {
+        move |value, counts| {
+            if T::EXACT {
+                bases
+                    .iter()
+                    .zip(counts)
+                    .fold(scalar(value), |product: T, (base, count)| product * raised(&scalar(base), count as u64))
+            } else {
                 T::from_number(&Number::Float(exp(logs
                     .iter()
                     .zip(counts)

@@ -14,7 +14,7 @@ use crate::number::{binomial, check_chance};
 use crate::random::{below, threshold};
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
-/// Each step changes one coordinate by 1.
+/// A simple random walk, in which each step changes one coordinate by 1.
 #[derive(Debug, Clone)]
 pub struct Walk {
     dimension: usize,
@@ -76,7 +76,7 @@ impl Walk {
         Number::of(value, self.exact)
     }
 
-    /// By Pólya's theorem.
+    /// Whether the walk comes back to its start, by Pólya's theorem.
     pub fn recurrence(&self) -> Recurrence {
         if self.dimension <= 2 && &self.up + &self.up == Fraction::ONE {
             Recurrence::Null
@@ -97,7 +97,7 @@ impl Walk {
             log if t / d >= 30.0 => log.exp() - (-t).exp(),
             log => (log - t).exp() * -(-log).exp_m1(),
         };
-        let returns = step * f64::sum((-320..1400).map(|rank| (f64::from(rank) * step).exp()).map(|t| t * density(t)));
+        let returns = step * f64::sum((-320..1400).map(|node| (f64::from(node) * step).exp()).map(|t| t * density(t)));
         (returns / (1.0 + returns)).into()
     }
 

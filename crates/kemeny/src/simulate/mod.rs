@@ -34,13 +34,13 @@ const STRETCH: usize = 1 << 16;
 /// # Ok::<(), kemeny::Error>(())
 /// ```
 pub struct Simulator {
-    /// One for each chain, in turn.
+    /// The alias tables of each chain, in turn.
     tables: Vec<Alias>,
     start: Alias,
     is_stop: Vec<bool>,
     steps: u64,
     seed: u64,
-    /// In turn, and staying at the stops.
+    /// The chains in turn, with the stops made absorbing.
     chains: Vec<Chain>,
     start_law: Vec<(usize, f64)>,
     step_length: Option<StepLength>,
@@ -98,7 +98,7 @@ impl Simulator {
         self.seed
     }
 
-    /// Those of the chain.
+    /// The settings of the first chain, whose monitor receives progress.
     pub fn settings(&self) -> &Settings {
         self.chains[0].settings()
     }

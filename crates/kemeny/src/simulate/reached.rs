@@ -7,8 +7,8 @@ use crate::{Chain, Settings, Start, States};
 pub(super) struct Reached {
     /// Each pair's state and turn, nearest to the start first.
     pairs: Vec<(u32, u32)>,
-    /// The rank of each pair, by turn and then by state.
-    ranks: Vec<u32>,
+    /// The index of each pair, by turn and then by state.
+    indices: Vec<u32>,
     /// How many pairs lie within the steps of a path.
     within_steps: usize,
     pub transitions: usize,
@@ -18,9 +18,9 @@ impl Reached {
     pub fn new(chains: &[Chain], start: &[(usize, f64)], steps: u64) -> Self {
         let size = chains[0].size();
         let mut pairs: Vec<(u32, u32)> = start.iter().map(|&(state, _)| (state as u32, 0)).collect();
-        let mut ranks = vec![u32::MAX; size * chains.len()];
-        for (rank, &(state, _)) in (0..).zip(start) {
-            ranks[state] = rank;
+        let mut indices = vec![u32::MAX; size * chains.len()];
+        for (index, &(state, _)) in (0..).zip(start) {
+            indices[state] = index;
         }
         let mut within_steps = 0;
         let mut transitions = 0;
@@ -32,11 +32,11 @@ impl Reached {
             if step <= steps {
                 within_steps = frontier.end;
             }
-            for rank in frontier.clone() {
-                let (state, turn) = pairs[rank];
+            for index in frontier.clone() {
+                let (state, turn) = pairs[index];
                 let next_turn = (turn as usize + 1) % chains.len();
                 for &to in chains[turn as usize].pattern().row(state as usize) {
-                    let known = &mut ranks[next_turn * size + to as usize];
+                    let known = &mut indices[next_turn * size + to as usize];
                     if *known == u32::MAX {
                         *known = pairs.len() as u32;
                         pairs.push((to, next_turn as u32));
@@ -46,7 +46,7 @@ impl Reached {
             }
             frontier = frontier.end..pairs.len();
         }
-        Self { pairs, ranks, within_steps, transitions }
+        Self { pairs, indices, within_steps, transitions }
     }
 
     /// The states that a path can be in, perhaps more than once each.
@@ -60,7 +60,7 @@ impl Reached {
 
     /// The pairs whose states pass a test.
     pub fn among(&self, test: impl Fn(usize) -> bool) -> impl Iterator<Item = usize> {
-        (0..self.len()).filter(move |&rank| test(self.pairs[rank].0 as usize))
+        (0..self.len()).filter(move |&index| test(self.pairs[index].0 as usize))
     }
 
     /// One chain on the pairs.
@@ -69,7 +69,7 @@ impl Reached {
             let next = (turn as usize + 1) % chains.len() * chains[0].size();
             let moves = chains[turn as usize].transitions(state as usize);
             let mut row: Vec<(usize, f64)> = moves
-                .map(|(to, chance)| (self.ranks[next + to] as usize, chance.to_f64().max(f64::MIN_POSITIVE)))
+                .map(|(to, chance)| (self.indices[next + to] as usize, chance.to_f64().max(f64::MIN_POSITIVE)))
                 .collect();
             row.sort_unstable_by_key(|&(to, _)| to);
             row
@@ -98,7 +98,7 @@ impl Reached {
     }
 }
 
-/// From [`Reached::chain`].
+/// The chain on the pairs of state and turn that paths can reach, as [`Reached::chain`] builds it.
 pub(super) struct Subchain {
     pub chain: Chain,
     pub matrix: Matrix<f64>,

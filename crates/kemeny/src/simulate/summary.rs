@@ -33,7 +33,7 @@ const UNSOLVED: &str = "so few paths cannot show their own error, and the chain 
                         paths or more";
 const TOO_FEW: &str = "paths that stop must number 8 or more to show their own error";
 
-/// From [`Simulator::summary`].
+/// The estimates that [`Simulator::summary`] takes from many paths.
 #[derive(Debug)]
 pub struct Summary {
     /// Each state's share of all steps, step 0 included.
@@ -42,7 +42,7 @@ pub struct Summary {
     pub mean_reward: Option<Estimate>,
     /// The share of paths that stopped, if any state is a stop.
     pub stopped: Option<Estimate>,
-    /// The mean step at which they did, if all did.
+    /// The mean step at which paths stopped, if all did.
     pub stopping_time: Option<Estimate>,
     /// Whether the errors are distances from the long run. Otherwise they are from the mean over all paths of this length.
     pub is_long_run: bool,

@@ -47,7 +47,7 @@ impl<E: Solve> Solver<E> {
         self.large.iter().fold(0.0, |sum, &index| sum + self.bound_of(index))
     }
 
-    /// The same for one block.
+    /// The relative error that iteration may have added in one block; 0 if it was not iterated.
     pub fn bound_of(&self, index: usize) -> f64 {
         self.factors[index].get().map_or(0.0, |prepared| prepared.1.get())
     }
@@ -85,7 +85,8 @@ impl<E: Solve> Solver<E> {
         Ok(())
     }
 
-    /// The same for b of both signs. Gains and losses are totalled apart, so that the one subtraction comes last.
+    /// Solves x = b + Px for b of both signs. Gains and losses are totalled apart, so that the one subtraction comes
+    /// last.
     pub fn solve_signed(&self, b: Vec<E::Value>, wanted: impl Fn(usize) -> bool + Sync) -> Result<Vec<E::Value>> {
         let parts = b
             .into_iter()

@@ -65,8 +65,8 @@ impl Labels {
     pub fn index_all(&mut self, labels: &[&str]) -> Vec<u32> {
         let keys: Vec<(Key, usize)> =
             labels.iter().map(|label| self.key(label)).map(|key| (key, self.hash(key))).collect();
-        let index = |(rank, (&(key, hash), label))| {
-            if let Some((_, hash)) = keys.get::<usize>(rank) {
+        let index = |(position, (&(key, hash), label))| {
+            if let Some((_, hash)) = keys.get::<usize>(position) {
                 prefetch_index(&self.slots, hash & (self.slots.len() - 1));
             }
             self.find(key, hash, label)

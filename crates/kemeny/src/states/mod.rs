@@ -231,7 +231,10 @@ impl States {
     /// For each state, whether it is among these.
     pub(crate) fn mask(&self, states: &[usize]) -> Result<Vec<bool>> {
         let mut mask = vec![false; self.len()];
-        states.iter().try_for_each(|&state| self.check(state).map(|()| mask[state] = true))?;
+        for &state in states {
+            self.check(state)?;
+            mask[state] = true;
+        }
         Ok(mask)
     }
 

@@ -84,24 +84,24 @@ impl Classes {
         self.structure.listed.len()
     }
 
-    /// A class by its rank, classes being ordered by their first states.
-    pub fn get(&self, rank: usize) -> Class<'_> {
-        self.of_component(self.structure.listed[rank] as usize)
+    /// A class by its index, classes being ordered by their first states.
+    pub fn get(&self, index: usize) -> Class<'_> {
+        self.of_component(self.structure.listed[index] as usize)
     }
 
     /// All classes, ordered by their first states.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = Class<'_>> {
-        (0..self.count()).map(|rank| self.get(rank))
+        (0..self.count()).map(|index| self.get(index))
     }
 
     /// The closed classes, ordered by their first states.
     pub fn closed(&self) -> impl ExactSizeIterator<Item = Class<'_>> {
-        (0..self.structure.closed.len()).map(|rank| self.get_closed(rank))
+        (0..self.structure.closed.len()).map(|index| self.get_closed(index))
     }
 
-    /// A closed class by its rank among the closed ones.
-    pub fn get_closed(&self, rank: usize) -> Class<'_> {
-        self.of_component(self.structure.closed[rank] as usize)
+    /// A closed class by its index among the closed ones.
+    pub fn get_closed(&self, index: usize) -> Class<'_> {
+        self.of_component(self.structure.closed[index] as usize)
     }
 
     /// The class of a state.

@@ -47,18 +47,20 @@ fn holds(chain: &Chain, method: Option<Method>, question: Question, what: &str) 
     let bound = if let Accuracy::Iteration { bound } = accuracy { bound } else { 1e-12 };
     assert!(bound <= 1e-6, "{what}: {bound}");
     let (want, _) = question(&by(Some(Method::Elimination), chain)).unwrap();
-    got.iter().zip(want).for_each(|(got, want)| assert_all_close(got, &want, bound, what));
+    for (got, want) in got.iter().zip(want) {
+        assert_all_close(got, &want, bound, what);
+    }
     accuracy != Accuracy::Elimination
 }
 
 #[test]
 fn the_bound_holds_on_stiff_periodic_and_reducible_chains() {
     let mut iterated = [0; 3];
-    for (rank, decades) in [1, 6, 15].into_iter().enumerate() {
+    for (index, decades) in [1, 6, 15].into_iter().enumerate() {
         for (shape, size, seed) in cases(&[3, 12, 60, 150], 2) {
             let chain = shape.twins(size, decades, seed).0;
             let what = format!("{shape:?} {size} {seed} {decades}");
-            iterated[rank] +=
+            iterated[index] +=
                 QUESTIONS.iter().filter(|&&question| holds(&chain, Some(Method::Iteration), question, &what)).count();
         }
     }
@@ -82,7 +84,9 @@ fn a_nearly_decomposable_chain_is_proved_or_eliminated() {
     for (link, is_provable) in [(1.0, true), (1e-2, true), (1e-9, false), (1e-14, false), (1e-30, false)] {
         let chain = two_halves(1500, link);
         assert_eq!(holds(&chain, Some(Method::Iteration), QUESTIONS[0], "forced"), is_provable, "{link}");
-        QUESTIONS.iter().for_each(|&question| _ = holds(&chain, None, question, "by default"));
+        for &question in QUESTIONS.iter() {
+            _ = holds(&chain, None, question, "by default");
+        }
     }
 }
 
@@ -135,7 +139,9 @@ fn a_large_graph_with_a_hub_has_the_law_of_its_degrees() {
     let others = |state: usize| [0, (state + 1) % size, random.random_range(0..size), random.random_range(0..size)];
     let links: Vec<_> = (0..size).map(others).enumerate().flat_map(|(a, others)| others.map(|b| (a, b))).collect();
     let mut degrees = vec![0.0; size];
-    links.iter().flat_map(|&(a, b)| [a, b]).for_each(|state| degrees[state] += 1.0);
+    for state in links.iter().flat_map(|&(a, b)| [a, b]) {
+        degrees[state] += 1.0;
+    }
     let chain = from_weights(size, links.iter().flat_map(|&(a, b)| [(a, b, 1.0), (b, a, 1.0)]));
     let stationary = chain.stationary().unwrap();
     let Accuracy::Iteration { bound } = stationary.accuracy() else { panic!("eliminated") };

@@ -30,8 +30,9 @@ fn assert_close(got: &Number, want: &Number, tolerance: f64, what: &str) {
 
 #[track_caller]
 fn assert_all_close(got: &Figures, want: &Figures, tolerance: f64, what: &str) {
-    (0..want.len())
-        .for_each(|state| assert_close(&got.get(state), &want.get(state), tolerance, &format!("{what}[{state}]")));
+    for state in 0..want.len() {
+        assert_close(&got.get(state), &want.get(state), tolerance, &format!("{what}[{state}]"));
+    }
 }
 
 fn texts(figures: &Figures) -> Vec<String> {

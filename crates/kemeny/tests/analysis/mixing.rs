@@ -35,10 +35,9 @@ fn floats_agree_with_fractions_and_bounds_hold() {
             (time(&exact, None, 0.05), time(&exact, Some(1.into()), 0.05))
         );
         let distances = mixing.distances(&[3, 60]).unwrap();
-        distances
-            .iter()
-            .zip(exact.mixing(None).unwrap().distances(&[3, 60]).unwrap())
-            .for_each(|(got, want)| assert_close(got, &want, 1e-9, "distance"));
+        for (got, want) in distances.iter().zip(exact.mixing(None).unwrap().distances(&[3, 60]).unwrap()) {
+            assert_close(got, &want, 1e-9, "distance");
+        }
         assert!(mixing.doeblin_steps(&0.05.into()).unwrap().to_f64() >= steps);
         assert!((relaxation(&floats).to_f64() - 1.0) * 10f64.ln() <= steps);
         assert!(mixing.entrywise(3).is_ok_and(|found| found.gap <= found.bound));

@@ -8,7 +8,9 @@ impl Oracle {
     pub fn of(chain: &Chain) -> Self {
         let mut rows = vec![vec![Fraction::ZERO; chain.size()]; chain.size()];
         for (from, row) in rows.iter_mut().enumerate() {
-            chain.transitions(from).for_each(|(to, chance)| row[to] = Fraction::from_number(&chance).unwrap());
+            for (to, chance) in chain.transitions(from) {
+                row[to] = Fraction::from_number(&chance).unwrap();
+            }
         }
         Self(rows)
     }
@@ -46,7 +48,9 @@ impl Oracle {
             let scaled: Vec<Fraction> = rows[pivot].iter().map(|value| value / &rows[pivot][pivot]).collect();
             for row in &mut rows {
                 let factor = row[pivot].clone();
-                row.iter_mut().zip(&scaled).for_each(|(value, scaled)| *value -= &factor * scaled);
+                for (value, scaled) in row.iter_mut().zip(&scaled) {
+                    *value -= &factor * scaled;
+                }
             }
             rows[pivot] = scaled;
         }

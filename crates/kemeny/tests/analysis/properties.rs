@@ -61,7 +61,10 @@ fn fractions_equal_the_textbook_formulas() {
         let table = chain.absorb().unwrap().probability().unwrap();
         for (column, class) in chain.classes().unwrap().closed().enumerate() {
             let want = oracle.hit(class.first());
-            (0..chain.size()).for_each(|state| assert_eq!(table.row(state).get(column), want[state][0]));
+            assert_eq!(want.len(), chain.size());
+            for (state, want) in want.iter().enumerate() {
+                assert_eq!(table.row(state).get(column), want[0]);
+            }
         }
         if chain.classes().unwrap().is_irreducible() {
             let law = fractions(&stationary.distribution().unwrap());
@@ -77,8 +80,8 @@ fn fractions_equal_the_textbook_formulas() {
 fn assert_agree(float: &Chain, exact: &Chain, what: &str) {
     const TOLERANCE: f64 = 1e-12;
     let same = |figures: &dyn Fn(&Chain) -> Vec<Figures>, name: &str| {
-        for (rank, (got, want)) in figures(float).iter().zip(figures(exact)).enumerate() {
-            assert_all_close(got, &want, TOLERANCE, &format!("{what}: {name} {rank}"));
+        for (index, (got, want)) in figures(float).iter().zip(figures(exact)).enumerate() {
+            assert_all_close(got, &want, TOLERANCE, &format!("{what}: {name} {index}"));
         }
     };
     let size = float.size();

@@ -12,7 +12,10 @@ fn slow_stages<E: Entry>(stages: usize, exit: &str) -> kemeny::Chain {
         let moves = [(0, 1, "3"), (0, 2, "7"), (1, 2, "1"), (1, 0, "2"), (2, 0, "1"), (2, 3, exit)];
         moves.map(|(from, to, text)| (first + from, first + to, weight(text)))
     };
-    from_weights(3 * stages + 1, (0..stages).flat_map(|rank| stage(3 * rank)).chain([(3 * stages, 3 * stages, E::ONE)]))
+    from_weights(
+        3 * stages + 1,
+        (0..stages).flat_map(|index| stage(3 * index)).chain([(3 * stages, 3 * stages, E::ONE)]),
+    )
 }
 
 #[test]

@@ -98,7 +98,9 @@ fn errors_of_many_paths_cover_the_mean_over_their_steps() {
         let mut truth = vec![0.0; rows.len()];
         for step in 0..=steps {
             let law = chain.forecast(&0.into(), step).unwrap().to_vec();
-            truth.iter_mut().zip(law).for_each(|(share, chance)| *share += chance / (steps + 1) as f64);
+            for (share, chance) in truth.iter_mut().zip(law) {
+                *share += chance / (steps + 1) as f64;
+            }
         }
         failed.extend(coverage(name, &[chain], (paths, steps), &truth));
     }

@@ -40,7 +40,8 @@ const LEAST_ROUNDED: f64 = (1u64 << 53) as f64;
 pub enum Moves {
     /// One variable at a time.
     Sites,
-    /// The same at several temperatures, which swap their states. Hot chains pass through impossible states.
+    /// One variable at a time, at several temperatures that swap their states. Hot chains pass through impossible
+    /// states.
     Tempering,
     /// All variables in one block, which gives independent exact draws.
     Block,

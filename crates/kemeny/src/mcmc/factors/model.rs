@@ -39,7 +39,7 @@ impl FactorGraph {
         )
     }
 
-    /// As [`Self::new`], with weights that may lie beyond the range of a double.
+    /// A factor graph as [`Self::new`] builds it, from weights that may lie beyond the range of a double.
     pub fn from_wide(full_sizes: Vec<usize>, factors: Vec<Factor<Wide>>, evidence: &[(usize, usize)]) -> Result<Self> {
         if full_sizes.is_empty() || full_sizes.iter().any(|size| !(1..=MOST_VALUES).contains(size)) {
             invalid!("a model needs variables, each of 1 to 1,048,576 values");

@@ -13,7 +13,7 @@ const BLOCKS_PER_TASK: usize = 16;
 /// A weight for each combination of some variables' values, in which the last variable changes fastest.
 #[derive(Debug, Clone)]
 pub struct Factor<T> {
-    /// Their numbers.
+    /// The indices of the variables that the factor depends on.
     pub variables: Vec<usize>,
     /// The weights.
     pub table: Vec<T>,

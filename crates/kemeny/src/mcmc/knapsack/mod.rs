@@ -30,15 +30,15 @@ pub struct Knapsack {
 /// Some of the items.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Load {
-    /// Their numbers, from 0.
+    /// The indices of the items in the load, from 0.
     pub items: Vec<usize>,
-    /// Their total value.
+    /// The total value of the load.
     pub value: f64,
-    /// Their total weight.
+    /// The total weight of the load.
     pub weight: f64,
 }
 
-/// From [`Knapsack::solve`].
+/// The best load that [`Knapsack::solve`] found, and what is known of better ones.
 #[derive(Debug, Clone)]
 pub struct Solution {
     /// The most valuable load that was found.
@@ -217,9 +217,13 @@ impl Knapsack {
                     let flips = [(); 3].map(|()| near[below(near.len(), random)]);
                     let before = now.value;
                     let flips = &flips[below(3, random)..];
-                    flips.iter().for_each(|&item| now.flip(item));
+                    for &item in flips.iter() {
+                        now.flip(item);
+                    }
                     if now.weight > self.capacity || !accepts(beta * (now.value - before), random) {
-                        flips.iter().for_each(|&item| now.flip(item));
+                        for &item in flips.iter() {
+                            now.flip(item);
+                        }
                         now.value = before;
                     } else if now.value > best.value {
                         best.clone_from(&now);

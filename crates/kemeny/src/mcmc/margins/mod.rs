@@ -32,13 +32,13 @@ impl BinaryTable {
             invalid!("a table needs at least two rows and two columns, and has {rows} by {columns}");
         }
         let mut table = Self { rows, columns, bits: vec![0; rows * columns.div_ceil(64)] };
-        (0..rows).for_each(|row| {
-            (0..columns).for_each(|column| {
+        for row in 0..rows {
+            for column in 0..columns {
                 if cell(row, column) {
                     table.flip(row, column)
                 }
-            })
-        });
+            }
+        }
         Ok(table)
     }
 
@@ -95,11 +95,9 @@ impl BinaryTable {
                 }
             }
             let words = turned.words();
-            turned.bits[64 * word * words + band..]
-                .iter_mut()
-                .step_by(words)
-                .zip(block)
-                .for_each(|(own, bits)| *own = bits);
+            for (own, bits) in turned.bits[64 * word * words + band..].iter_mut().step_by(words).zip(block) {
+                *own = bits;
+            }
         }
         turned
     }
@@ -167,12 +165,13 @@ impl BinaryTable {
                 let differ = state[a] ^ state[b];
                 let keeps_sums =
                     |flips: &u32| flips & !differ == 0 && 2 * (flips & state[a]).count_ones() == flips.count_ones();
-                let flips: Vec<u32> = match switches {
-                    true => masks()
+                let flips: Vec<u32> = if switches {
+                    masks()
                         .filter(|flips| flips.count_ones() == 2)
                         .map(|flips| if keeps_sums(&flips) { flips } else { 0 })
-                        .collect(),
-                    false => masks().filter(keeps_sums).collect(),
+                        .collect()
+                } else {
+                    masks().filter(keeps_sums).collect()
                 };
                 let share = Fraction::ONE / Fraction::from(flips.len());
                 flips.into_iter().map(move |flips| {

@@ -23,10 +23,10 @@ pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<Bi
     })
 }
 
-/// From [`fit`].
+/// The items' difficulties, as [`fit`] estimates them.
 #[derive(Debug)]
 pub struct Difficulties {
-    /// Those that are likeliest given each person's score. They add up to 0.
+    /// The difficulties that are likeliest given each person's score. They add up to 0.
     pub difficulty: Vec<f64>,
     /// From the curvature of the conditional likelihood.
     pub standard_error: Vec<f64>,
@@ -121,15 +121,15 @@ fn chances(items: &[usize], score: usize, ease: &[f64]) -> Vec<f64> {
     let mut none = vec![Wide::ZERO; score + 1];
     none[0] = Wide::ONE;
     let mut before = vec![none.clone()];
-    for (rank, &item) in items.iter().enumerate() {
-        before.push(with_item(&before[rank], item));
+    for (index, &item) in items.iter().enumerate() {
+        before.push(with_item(&before[index], item));
     }
     let total = before[items.len()][score];
     let mut after = none;
     let mut chances = vec![0.0; items.len()];
-    for (rank, &item) in items.iter().enumerate().rev() {
-        let others = Wide::sum((0..score).map(|k| before[rank][k] * after[score - 1 - k]));
-        chances[rank] = (others * ease[item].into() / total).to_f64();
+    for (index, &item) in items.iter().enumerate().rev() {
+        let others = Wide::sum((0..score).map(|k| before[index][k] * after[score - 1 - k]));
+        chances[index] = (others * ease[item].into() / total).to_f64();
         after = with_item(&after, item);
     }
     chances

@@ -16,9 +16,10 @@ pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
     let mut stays = [1.0; MOST];
     let mut law = [1.0; MOST];
     for (from, row) in rows[..size].iter_mut().enumerate() {
-        match block.is_full() {
-            true => row[..size].copy_from_slice(block.matrix.values(from)),
-            false => block.inner(from).for_each(|(to, &chance)| row[to] = chance),
+        if block.is_full() {
+            row[..size].copy_from_slice(block.matrix.values(from))
+        } else {
+            block.inner(from).for_each(|(to, &chance)| row[to] = chance)
         }
     }
     let is_safe = vectorised(

@@ -74,9 +74,8 @@ fn smooth(system: &System, b: &[Wide], x: &mut [Wide]) {
 /// right by definition.
 fn rescale(system: &System, b: &[Wide], x: &[Wide], pin: Option<usize>) -> (Matrix<f64>, Vec<f64>) {
     let flow = |place: usize| x[place] * system.totals[place].into();
-    let matrix = system.weights.map_entries(|place, other, &weight| match Some(place) == pin {
-        true => 0.0,
-        false => (x[other] * weight.into() / flow(place)).to_f64(),
+    let matrix = system.weights.map_entries(|place, other, &weight| {
+        if Some(place) == pin { 0.0 } else { (x[other] * weight.into() / flow(place)).to_f64() }
     });
     let residual = |place: usize| {
         let row = matrix.values(place);

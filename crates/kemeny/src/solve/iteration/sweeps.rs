@@ -129,8 +129,8 @@ impl<'a> Flows<'a> {
         let parts = if self.tiles.is_none() { dense_inflows(self.block, now) } else { Vec::new() };
         let totals = &self.totals;
         let width = self.strip();
-        let of_strip = |(rank, next): (usize, &mut [Pair])| {
-            let states = first + rank * width..first + rank * width + next.len();
+        let of_strip = |(strip, next): (usize, &mut [Pair])| {
+            let states = first + strip * width..first + strip * width + next.len();
             match &self.tiles {
                 Some(tiles) => tiles.inflows(states.start / width, now, next),
                 None => next.iter_mut().zip(states.clone()).for_each(|(next, state)| {

@@ -80,8 +80,8 @@ impl Tiles {
     fn each_term(&self, strip: usize, now: &[Pair], mut add: impl FnMut(usize, Pair)) {
         for (run, now) in self.runs.iter().zip(now.chunks(ROWS)) {
             let moves = run.get(strip);
-            for (rank, &Move { from, to, chance }) in moves.iter().enumerate() {
-                if let Some(later) = moves.get(rank + AHEAD) {
+            for (index, &Move { from, to, chance }) in moves.iter().enumerate() {
+                if let Some(later) = moves.get(index + AHEAD) {
                     prefetch_index::prefetch_index(now, later.from.into());
                 }
                 add(to.into(), now[usize::from(from)].map(|value| chance * value));
