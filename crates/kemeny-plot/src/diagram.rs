@@ -64,16 +64,9 @@ impl Diagram {
             let size = Point::new(width(&short(label, LETTERS)).max(0.9 * width(detail)) + 16.0, 42.0);
             let shape = ShapeKind::new_box("");
             let style = StyleAttr::simple();
-            (
-                index,
-                graph.add_node(Element::create_with_properties(
-                    shape,
-                    style,
-                    Orientation::LeftToRight,
-                    size,
-                    index.to_string(),
-                )),
-            )
+            let element =
+                Element::create_with_properties(shape, style, Orientation::LeftToRight, size, index.to_string());
+            (index, graph.add_node(element))
         };
         let handles: std::collections::BTreeMap<usize, _> = order.iter().map(add).collect();
         for from in order {
@@ -82,9 +75,15 @@ impl Diagram {
                 graph.add_edge(Arrow::simple_with_properties("  ", index.to_string()), handles[from], handles[to]);
             }
         }
-        let [canvas, weights] = [(); 2].map(|()| Canvas::new(0.0, 0.0));
-        let (boxes, labels, curves) = Default::default();
-        let mut pen = Pen { diagram: self, canvas, weights, top: f64::INFINITY, boxes, labels, curves };
+        let mut pen = Pen {
+            diagram: self,
+            canvas: Canvas::new(0.0, 0.0),
+            weights: Canvas::new(0.0, 0.0),
+            top: f64::INFINITY,
+            boxes: Vec::new(),
+            labels: Vec::new(),
+            curves: Vec::new(),
+        };
         graph.do_it(false, false, false, &mut pen);
         pen
     }
@@ -110,7 +109,8 @@ fn along(path: &[(Point, Point)]) -> Vec<Point> {
                 .add(into.scale(3.0 * s * t * t))
                 .add(to.scale(t * t * t))
         }));
-        (from, out) = (to, to.scale(2.0).sub(into));
+        from = to;
+        out = to.scale(2.0).sub(into);
     }
     points
 }
@@ -129,8 +129,9 @@ struct Pen<'a> {
 
 impl Pen<'_> {
     fn reach(&mut self, x: f64, y: f64) {
-        (self.canvas.width, self.canvas.height, self.top) =
-            (self.canvas.width.max(x + 12.0), self.canvas.height.max(y + 10.0), self.top.min(y));
+        self.canvas.width = self.canvas.width.max(x + 12.0);
+        self.canvas.height = self.canvas.height.max(y + 10.0);
+        self.top = self.top.min(y);
     }
 
     /// How many arrows run through a box, and weights lie on a box or on each other.
@@ -235,7 +236,7 @@ impl RenderBackend for Pen<'_> {
             self.labels.push((place, half));
         }
         self.curves.push(points);
-        for (a, b) in path.iter() {
+        for (a, b) in path {
             self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y));
         }
     }

@@ -3,6 +3,7 @@
 use crate::frame::{Axis, Frame};
 use crate::svg::{Canvas, WIDTH, number, short, width};
 
+/// The dash pattern of each series in turn. There are as many colours.
 const DASHES: [&str; 6] = ["none", "7 3", "2 3", "9 3 2 3", "4 4", "1 2"];
 /// A line of more points than this has no dots to hover over.
 const HOVERED: usize = 120;
@@ -59,13 +60,13 @@ impl Chart {
         let mut legend = Canvas::new(WIDTH, 0.0);
         let mut next = WIDTH;
         for (index, Series { name, style, points }) in self.series.iter().enumerate() {
-            let colour = format!(r#"class="c{}""#, index % 6);
+            let colour = format!(r#"class="c{}""#, index % DASHES.len());
             let mut path = String::new();
             let mut pen = 'M';
             let stroke = format!(
                 r#"{colour} stroke-width="{}" stroke-dasharray="{}""#,
                 if points.len() > HOVERED { 1 } else { 2 },
-                DASHES[if name.is_empty() { 0 } else { index % 6 }]
+                DASHES[if name.is_empty() { 0 } else { index % DASHES.len() }]
             );
             for &(x, y) in points {
                 let (across, up) = frame.at(x, y);
@@ -101,11 +102,10 @@ impl Chart {
             }
             let label = short(name, 24);
             if !name.is_empty() && self.series.len() > 1 {
-                (next, legend.height) = if next + width(&label) + 44.0 > WIDTH {
-                    (10.0, legend.height + 18.0)
-                } else {
-                    (next, legend.height)
-                };
+                if next + width(&label) + 44.0 > WIDTH {
+                    next = 10.0;
+                    legend.height += 18.0;
+                }
                 let key = if *style == Style::Line { stroke } else { format!(r#"{colour} stroke-width="8""#) };
                 legend.line(&format!("M{next} {}h24", legend.height - 9.0), &key, name);
                 legend.text((next + 29.0, legend.height - 9.0), "start", "", &label);

@@ -7,6 +7,13 @@ use super::matrix::MatrixPlan;
 use crate::table::{MAX_PREAMBLE, Row, Rows, edge_columns, is_blank, looks_numeric};
 use crate::{Error, Result, label};
 
+/// How many rows below any preamble an edge list's columns are judged by.
+const SAMPLE_ROWS: usize = 1000;
+/// A row is no header if none of this many first cells is a row's label.
+const PROBED_CELLS: usize = 40;
+/// A state's column must show something other than text within this many rows below the header.
+const PROBED_ROWS: usize = 8;
+
 /// What a table is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Layout {
@@ -45,7 +52,7 @@ pub(super) enum Plan<'a> {
 pub(super) fn find(pieces: &[Rows], given: Option<Layout>) -> Result<Plan<'_>> {
     let all_rows = || pieces.iter().flat_map(Rows::iter);
     if matches!(given, None | Some(Layout::Edges)) {
-        let head: Vec<Row> = all_rows().take(MAX_PREAMBLE + 1000).collect();
+        let head: Vec<Row> = all_rows().take(MAX_PREAMBLE + SAMPLE_ROWS).collect();
         let is_header =
             |&at: &usize| edge_columns(&head[at]).is_some_and(|columns| !heads_matrix(&head[at..], columns));
         if let Some(at) = (0..head.len().min(MAX_PREAMBLE)).find(is_header) {
@@ -104,7 +111,7 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
                 }
             }
             // Most rows are numbers, which their first few cells show.
-            if header.iter().filter(|cell| !cell.is_empty()).take(40).all(|cell| !is_row_label(cell)) {
+            if header.iter().filter(|cell| !cell.is_empty()).take(PROBED_CELLS).all(|cell| !is_row_label(cell)) {
                 continue;
             }
             let names: Vec<&str> = header.iter().copied().filter(|cell| !cell.is_empty()).collect();
@@ -118,26 +125,26 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
                     && increases(sample[at + 1..].iter().map(|row| row.get(column)));
                 let is_first_of_numbers =
                     rows[..at].iter().all(|row| row.cells().filter(|cell| looks_numeric(cell)).count() < 2);
-                (is_given || !looks_numeric(corner) && is_first_of_numbers)
-                    && (matched.len() > 1 || is_ordered || names.len() == 1 && rows[at + 1].filled().count() > 1)
+                let may_be_header = is_given || (!looks_numeric(corner) && is_first_of_numbers);
+                let is_lone_state = names.len() == 1 && rows[at + 1].filled().count() > 1;
+                let has_evidence = matched.len() > 1 || is_ordered || is_lone_state;
+                may_be_header
+                    && has_evidence
                     && (column == first || matched.len() == names.len())
                     && is_distinct
                     && sample[at + 1..].iter().all(is_labelled)
             } else {
                 let heads_numbers = |(at_column, name): (usize, &&str)| {
-                    !matched.contains(*name) || sample[at + 1..].iter().take(8).any(|row| !is_text(row.get(at_column)))
+                    !matched.contains(*name)
+                        || sample[at + 1..].iter().take(PROBED_ROWS).any(|row| !is_text(row.get(at_column)))
                 };
                 header.iter().enumerate().all(heads_numbers) && !is_row_label(corner)
             };
-            if is_convincing
-                && 3 * matched.len() >= names.len()
-                && best.as_ref().is_none_or(|best| matched.len() > best.0)
-            {
-                best = Some((
-                    matched.len(),
-                    at,
-                    MatrixPlan { header, label_column: Some(column), body: rows[at + 1..].to_vec() },
-                ));
+            let matches_a_third = 3 * matched.len() >= names.len();
+            let is_best = best.as_ref().is_none_or(|(most_matched, ..)| matched.len() > *most_matched);
+            if is_convincing && matches_a_third && is_best {
+                let plan = MatrixPlan { header, label_column: Some(column), body: rows[at + 1..].to_vec() };
+                best = Some((matched.len(), at, plan));
             }
         }
     }
@@ -211,17 +218,15 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     let column = |column: usize| body.iter().map(move |row| row.get(column));
     let is_index = |first_column: usize| width == height + 1 && counts_up(column(first_column));
 
+    let ends_by_counting = |header: &Row| {
+        let cells: Vec<&str> = header.filled().map(|(_, cell)| cell).collect();
+        counts_up(cells[cells.len().saturating_sub(height)..].iter().copied())
+    };
+
     let layout = match (given, header) {
         (Some(given), _) => given,
         _ if is_text_edge => Layout::Edges,
-        (_, Some(header))
-            if has_text_labels
-                && counts_up(
-                    header.filled().map(|(_, cell)| cell).rev().take(height).collect::<Vec<_>>().into_iter().rev(),
-                ) =>
-        {
-            Layout::Left
-        }
+        (_, Some(header)) if has_text_labels && ends_by_counting(header) => Layout::Left,
         (_, Some(_)) if has_text_labels => Layout::Both,
         (_, None)
             if has_text_labels
@@ -261,13 +266,9 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     if has_first_column && header.len() < width {
         header.insert(0, "");
     }
-    let label_column = has_first_column.then_some(0);
     if has_first_column {
         header[0] = "";
     }
-    Ok(Plan::Matrix(MatrixPlan {
-        header,
-        label_column: label_column.filter(|_| layout == Layout::Both),
-        body: body.to_vec(),
-    }))
+    let label_column = (layout == Layout::Both).then_some(0);
+    Ok(Plan::Matrix(MatrixPlan { header, label_column, body: body.to_vec() }))
 }

@@ -13,6 +13,8 @@ use crate::{Error, Result, TableOptions, label};
 
 /// Rows are read in parallel in runs of about this many cells.
 const RUN_CELLS: usize = 1 << 16;
+/// The most rows without numbers that get a notice each.
+const MOST_NOTES: usize = 5;
 
 pub(super) struct MatrixPlan<'a> {
     /// Each column's label, or nothing. With no header at all, columns are in the rows' order.
@@ -48,11 +50,9 @@ impl<'a> MatrixPlan<'a> {
         let notes = notes
             .iter()
             .filter_map(|row| Some((row.line, row.cells().find(|cell| cell.chars().any(char::is_alphanumeric))?)));
-        notices.extend(
-            notes
-                .take(5)
-                .map(|(line, text)| format!("passed over line {line}, {}, which has no numbers", quoted(text))),
-        );
+        for (line, text) in notes.take(MOST_NOTES) {
+            notices.push(format!("passed over line {line}, {}, which has no numbers", quoted(text)));
+        }
         self.body = body;
 
         let is_row_label =
@@ -141,10 +141,11 @@ impl<'a> MatrixPlan<'a> {
                 free.entry(spelling(labels.get(state))).and_modify(|several| *several = None).or_insert(Some(state));
             }
             for (column, name) in &headings {
-                if let (None, Some(Some(state))) =
-                    (columns[*column], columns[*column].map_or_else(|| free.remove(&spelling(name)), |_| None))
+                if columns[*column].is_none()
+                    && let Some(Some(state)) = free.remove(&spelling(name))
                 {
-                    (columns[*column], is_matched[state]) = (Some(state as u32), true);
+                    columns[*column] = Some(state as u32);
+                    is_matched[state] = true;
                 }
             }
         }
@@ -159,10 +160,15 @@ impl<'a> MatrixPlan<'a> {
             return Err(Error::new(message));
         }
         for (column, name) in &headings {
+            if columns[*column].is_some() {
+                continue;
+            }
             let known = labels.len();
-            if columns[*column].is_none() && (*columns[*column].insert(labels.index(name)) as usize) < known {
+            let state = labels.index(name);
+            if (state as usize) < known {
                 return Err(Error::new(format!("there are two columns for state {}", quoted(name))));
             }
+            columns[*column] = Some(state);
         }
         if let Some(state) = is_matched.iter().position(|&is_matched| !is_matched) {
             notices.push(format!("row {} has no column, so nothing leads to it", quoted(labels.get(state))));

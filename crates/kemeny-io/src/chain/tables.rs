@@ -8,6 +8,11 @@ use kemeny::{Chain, Number};
 
 use crate::{Error, Result, spreadsheet_text};
 
+/// A chain of up to this many states is written as a matrix, however sparse it is.
+const SMALL_STATES: usize = 200;
+/// A larger chain is written as a matrix if that has at most this many cells for each transition.
+const DENSE_CELLS: usize = 5;
+
 /// How a table holds a chain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -41,7 +46,7 @@ enum Cell<'a> {
 
 impl Shape {
     pub(super) fn suiting(chain: &Chain) -> Self {
-        if chain.size() <= 200 || chain.size().pow(2) <= 5 * chain.transition_count() {
+        if chain.size() <= SMALL_STATES || chain.size().pow(2) <= DENSE_CELLS * chain.transition_count() {
             Self::Matrix
         } else {
             Self::Edges

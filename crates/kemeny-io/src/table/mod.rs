@@ -51,7 +51,8 @@ impl Table {
             return Self::of_workbook(source, options);
         }
         let sample = read_all(source.text_reader()?.take(SAMPLE_BYTES))?;
-        if 4 * sample.iter().filter(|&&byte| byte < b'\t').count() > sample.len() {
+        let control_bytes = sample.iter().filter(|&&byte| byte < b'\t').count();
+        if 4 * control_bytes > sample.len() {
             return Err(Error::new("this is not text, nor any other format that is read"));
         }
         Ok(Self::with_separator(source, separator::choose(&String::from_utf8_lossy(&sample))))

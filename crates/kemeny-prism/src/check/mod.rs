@@ -321,7 +321,7 @@ impl<E: Real> Checker<'_, E> {
 
     fn query(&self, compiler: &Compiler, query: &Query, place: &Place) -> Result<Typed> {
         let is_outermost = self.outermost.is_some_and(|outermost| std::ptr::eq(outermost, query));
-        let mattering = if is_outermost { self.space.initial } else { self.chain.size() };
+        let relevant = if is_outermost { self.space.initial } else { self.chain.size() };
         match query {
             Query::Filter(operation, subject, over) => {
                 self.filter(operation, compiler.any(subject)?, self.over(compiler, over)?, place)
@@ -330,24 +330,24 @@ impl<E: Real> Checker<'_, E> {
                 let Measured { figures, sizes } = self.measure(compiler, measure, false)?;
                 if let Some(sizes) = sizes {
                     let bound = self.bound.get();
-                    for state in 0..mattering {
+                    for state in 0..relevant {
                         self.note_cancellation(&figures.get(state), &sizes.get(state), bound);
                     }
                 }
                 Ok((Node::Figures(figures), Type::Real))
             }
-            Query::Measure(measure, Some((sign, level))) => self.threshold(compiler, measure, sign, level, mattering),
+            Query::Measure(measure, Some((sign, level))) => self.threshold(compiler, measure, sign, level, relevant),
         }
     }
 
-    /// Whether a measure passes a threshold, which must be certain in the first `mattering` states.
+    /// Whether a measure passes a threshold, which must be certain in the first `relevant` states.
     fn threshold(
         &self,
         compiler: &Compiler,
         measure: &Measure,
         sign: &str,
         threshold: &Expression,
-        mattering: usize,
+        relevant: usize,
     ) -> Result<Typed> {
         let is_chance = matches!(measure, Measure::Probability(_) | Measure::LongRun(_));
         let ends = match compiler.constant(threshold, Type::Real)? {
@@ -375,10 +375,10 @@ impl<E: Real> Checker<'_, E> {
             let margin = error * (middle.abs() + size) + width + width;
             figures.get(state).to_wide().is_some_and(|figure| (figure - middle).abs() < margin)
         };
-        self.doubt(|| (0..mattering).any(is_close));
+        self.doubt(|| (0..relevant).any(is_close));
         let is_between =
             |state| matches!(figures.get(state), Number::Exact(figure) if low <= *figure && *figure <= high);
-        if low != high && (0..mattering).any(is_between) {
+        if low != high && (0..relevant).any(is_between) {
             return Err(threshold.place.error(UNSETTLED));
         }
         let level = Number::from(low);

@@ -13,6 +13,12 @@ use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings};
 const WATCHED_COST: f64 = 1e9;
 /// A law this close to its limit, with as many steps to go as it has had, ends within about the square of this.
 const SETTLED: f64 = 1e-9;
+/// Up to this many steps in fractions are all taken singly.
+const EXACT_STEPS: u64 = 100_000;
+/// Before squaring in fractions, this many single steps show whether the fractions grow.
+const EXACT_TRIAL_STEPS: u64 = 256;
+/// The steps between two looks at whether the law has reached its limit.
+const WATCH_INTERVAL: u64 = 64;
 
 /// One chain, or several on the same states that apply in turn, over and over.
 ///
@@ -98,7 +104,8 @@ impl Forecast {
     /// reached with a step still to take. It may also fail as [any long job](crate#errors) can.
     pub fn distribution(&self, start: &Start, steps: u64) -> Result<Figures> {
         let states = self.chain().states();
-        self.require_rows(start.weights::<crate::Wide>(states)?.into_iter().map(|(state, _)| state).collect(), steps)?;
+        let origins = start.weights::<crate::Wide>(states)?.into_iter().map(|(state, _)| state).collect();
+        self.require_rows(origins, steps)?;
         either!(&self.matrices, matrices => Ok(Figures::of_values(states, self.evolve(matrices, start.law(states)?, steps)?)))
     }
 
@@ -121,7 +128,7 @@ impl Forecast {
         if path.is_empty() {
             invalid!("a path needs at least one state");
         }
-        for &state in path.iter() {
+        for &state in path {
             self.chain().states().check(state)?;
         }
         for (&state, chain) in path[..path.len() - 1].iter().zip(self.chains.iter().cycle()) {
@@ -164,11 +171,11 @@ impl Forecast {
         let per_step = matrices.iter().map(step_cost).sum::<f64>() / turns as f64;
         let stepping = per_step * steps as f64;
         let squaring = product_cost(law.len()) * ((steps as f64).log2().max(0.0) + turns as f64);
-        let single_steps = if E::EXACT && steps <= 100_000 {
+        let single_steps = if E::EXACT && steps <= EXACT_STEPS {
             // Fractions that grow are cheaper step by step, and the first steps show whether they do.
             steps
         } else if E::EXACT {
-            256
+            EXACT_TRIAL_STEPS
         } else if stepping <= squaring.min(MAX_COST) {
             steps
         } else {
@@ -184,7 +191,8 @@ impl Forecast {
             law = E::step(matrix, &law);
             check_growth(&law, done as f64, steps as f64)?;
             settings.progress("stepping", done as f64 / single_steps as f64)?;
-            if is_watched && done % 64 == 0 && done <= steps / 2 && per_step * done as f64 > WATCHED_COST / 8.0 {
+            let is_due = is_watched && done % WATCH_INTERVAL == 0;
+            if is_due && done <= steps / 2 && per_step * done as f64 > WATCHED_COST / 8.0 {
                 if limits.is_none() {
                     limits = Some(Laws::new(matrix, self.chain().classes()?, &settings.eliminating())?);
                 }

@@ -35,7 +35,8 @@ impl Chain {
     pub fn analyze(&self) -> Result<Overview> {
         let classes = self.classes()?;
         let stationary = self.stationary()?;
-        let is_small = self.size() <= if self.is_exact() { KEMENY_STATES_EXACT } else { KEMENY_STATES };
+        let most_states = if self.is_exact() { KEMENY_STATES_EXACT } else { KEMENY_STATES };
+        let is_small = self.size() <= most_states;
         let kemeny_constant =
             (classes.is_irreducible() && is_small).then(|| stationary.kemeny_constant()).transpose()?;
         let transient = self.size() - classes.closed().map(|class| class.size()).sum::<usize>();

@@ -73,13 +73,13 @@ pub(super) struct PassageTime<E: Solve> {
 impl<E: Solve> PassageTime<E> {
     pub fn new(chain: &Chain, matrix: &Matrix<E>, passage: &Passage) -> Result<Self> {
         let mut fates = vec![Fate::Lost; chain.size()];
-        for &state in passage.avoid.iter() {
+        for &state in &passage.avoid {
             fates[state] = Fate::Avoided;
         }
         if let Some(&both) = passage.target.iter().find(|&&state| fates[state] == Fate::Avoided) {
             invalid!("state '{}' is both a target and to be avoided", chain.states().label(both));
         }
-        for &state in passage.target.iter() {
+        for &state in &passage.target {
             fates[state] = Fate::Target;
         }
         chain.require_rows(|state| passage.returning || !fates[state].is_stop())?;
@@ -97,12 +97,13 @@ impl<E: Solve> PassageTime<E> {
             Solver::new(&matrix, |state| !fates[state].is_stop(), &chain.settings.shared_among(SOLVES_IN_A_FIGURE));
         for (_, block) in solver.blocks() {
             let exits = block.exits().map(|state| fates[state]);
-            let fate =
-                match exits.fold((false, true), |(can, must), fate| (can || fate.can_hit(), must && fate.must_hit())) {
-                    (true, true) => Fate::Certain,
-                    (true, false) => Fate::Open,
-                    (false, _) => Fate::Lost,
-                };
+            let (can_hit, must_hit) =
+                exits.fold((false, true), |(can, must), fate| (can || fate.can_hit(), must && fate.must_hit()));
+            let fate = match (can_hit, must_hit) {
+                (true, true) => Fate::Certain,
+                (true, false) => Fate::Open,
+                (false, _) => Fate::Lost,
+            };
             for state in block.component.states() {
                 fates[state] = fate;
             }

@@ -18,6 +18,8 @@ use crate::{Accuracy, Chain, Class, Classes, Fraction, Number, Result, Scalar, S
 
 /// With fewer states than this, closed classes are solved one after another.
 const PARALLEL_STATES: usize = 512;
+/// Above this, a chance's logarithm is taken from the rest of its row.
+const NEAR_ONE: f64 = 0.75;
 
 /// A chain's stationary laws, one for each closed class, from [`Chain::stationary`].
 pub struct Stationary {
@@ -293,7 +295,7 @@ impl<E: Solve> Laws<E> {
             let chances = self.matrix.values(state).iter().map(E::to_f64).filter(|&chance| chance > 0.0);
             // A chance near 1 has lost the digits that its logarithm needs, but the rest of the row still has them.
             let log = |chance: f64| {
-                if chance > 0.75 {
+                if chance > NEAR_ONE {
                     (-f64::sum(chances.clone().filter(|&other| other < chance))).ln_1p()
                 } else {
                     chance.ln()

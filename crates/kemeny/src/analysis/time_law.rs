@@ -17,6 +17,8 @@ const MAX_DOUBLINGS: u32 = 900;
 const TIE: f64 = 4e-15;
 /// A level this close to the chance of ever hitting may lie on either side of it.
 const UNDECIDED: f64 = 1e-13;
+/// In floating point a level must be this far from 0 and 1, or underflow could decide the quantile.
+const LEAST_LEVEL: f64 = 1e-290;
 
 /// The chain stopped at its first hit or once it can no longer hit.
 struct Stopped<E> {
@@ -117,7 +119,7 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     let ours = if is_high { &miss } else { &chance };
     let error = UNDECIDED.max(2.0 * time.solver.bound());
     if !E::EXACT && !threshold.is_zero() {
-        if threshold.to_f64() < 1e-290 {
+        if threshold.to_f64() < LEAST_LEVEL {
             return Err(Error::Limit("a level within 1e-290 of 0 or 1 needs `exact`".into()));
         }
         let is_near = ((ours.clone() / threshold.clone()).to_f64() - 1.0).abs() <= error;

@@ -12,11 +12,8 @@ impl Fit {
     /// How the weights were read, if any is not 1.
     pub fn weighting(&self) -> Option<Weighting> {
         let survey = self.data.design.survey.as_ref()?;
-        Some(self.options.weighting.unwrap_or(if survey.has_fractions {
-            Weighting::Survey
-        } else {
-            Weighting::Repeats
-        }))
+        let apparent = if survey.has_fractions { Weighting::Survey } else { Weighting::Repeats };
+        Some(self.options.weighting.unwrap_or(apparent))
     }
 
     fn size(&self, amount: Amount) -> f64 {

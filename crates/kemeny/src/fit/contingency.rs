@@ -14,12 +14,24 @@ use crate::statistics::{Moments, chi_squared_tail};
 
 /// As many tables are simulated as the work allows, if that is at least this many.
 const LEAST_DRAWS: usize = 199;
+/// The work that one simulated test may take, in the units of [`Margins::cost`].
 const WORK: f64 = 3e7;
 /// One move of a walk costs this much work. Walks that are too few for a p-value still show the mean of the statistic.
 const MOVE_COST: f64 = 20.0;
+/// Walks of more moves than this are not simulated, and their bias is allowed for by a formula.
 const MOST_MOVES: f64 = 1e6;
+/// The fewest walks that are simulated, whatever they cost.
 const LEAST_WALKS: usize = 12;
+/// The most walks that are simulated, however cheap they are.
 const MOST_WALKS: usize = 999;
+/// A simulated statistic this close to the observed one counts as equal to it, so that rounding does not decide.
+const TIE: f64 = 1e-9;
+/// A variance below this share of the mean is rounding: the margins fix the statistic.
+const NEGLIGIBLE_VARIANCE: f64 = 1e-9;
+/// A bias from lingering in states is ignored if it is within so many standard deviations of the statistic.
+const NEGLIGIBLE_BIAS: f64 = 0.1;
+/// The estimate of that bias is rough, so it is multiplied by this where it stands in for walks.
+const BIAS_ALLOWANCE: f64 = 1.5;
 
 /// A test of independence.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,16 +71,22 @@ pub(super) type Cell = ([u32; 3], f64);
 pub(super) struct Tables {
     tables: Vec<Margins>,
     are_whole: bool,
-    /// The sum of their Pearson's statistics, each over its design effect.
+    /// The sum over the tables of Pearson's statistic, each divided by its design effect.
     statistic: f64,
 }
 
 impl Tables {
-    /// Nothing if there are none.
+    /// The tables that these cells make, or nothing if none can be tested.
     pub fn new(mut cells: Vec<Cell>) -> Option<Self> {
         cells.retain(|(_, count)| *count > 0.0);
         cells.par_sort_by_key(|(place, _)| *place);
-        cells.dedup_by(|later, earlier| (later.0 == earlier.0).then(|| earlier.1 += later.1).is_some());
+        cells.dedup_by(|(place, count), (kept_place, total)| {
+            let is_repeat = place == kept_place;
+            if is_repeat {
+                *total += *count;
+            }
+            is_repeat
+        });
         let tables = cells.chunk_by(|a, b| a.0[0] == b.0[0]).map(Margins::of);
         let tables: Vec<Margins> = tables.filter(|table| table.df() > 0.0).collect();
         let are_whole = cells.iter().all(|(_, count)| count.fract() == 0.0);
@@ -87,12 +105,14 @@ impl Tables {
 
     fn result(&self, p_value: f64, method: TestMethod) -> Test {
         let pearson = self.total(|table| table.pearson);
+        // The least simulated p-value is 1 / (draws + 1), and the next is twice that.
+        let is_bound = matches!(method, TestMethod::Simulated(draws) if p_value * (draws + 1) as f64 <= 1.5);
         Test {
             pearson,
             g: self.total(|table| table.g),
             df: self.total(Margins::df) as u64,
             p_value,
-            is_bound: matches!(method, TestMethod::Simulated(draws) if p_value * (draws + 1) as f64 <= 1.5),
+            is_bound,
             design_effect: if self.statistic > 0.0 { pearson / self.statistic } else { 1.0 },
             method,
         }
@@ -104,24 +124,28 @@ impl Tables {
 
     /// The statistic's mean and variance over all tables with the same margins.
     fn moments(&self) -> (f64, f64) {
-        let moments = self
-            .tables
-            .iter()
-            .map(|table| if table.is_thin() { table.moments() } else { (table.df(), 2.0 * table.df()) });
-        moments.fold((0.0, 0.0), |(mean, variance), own| (mean + own.0, variance + own.1))
+        let mut mean = 0.0;
+        let mut variance = 0.0;
+        for table in &self.tables {
+            let (own_mean, own_variance) =
+                if table.is_thin() { table.moments() } else { (table.df(), 2.0 * table.df()) };
+            mean += own_mean;
+            variance += own_variance;
+        }
+        (mean, variance)
     }
 
-    /// How many standard deviations the statistic lies above that mean.
+    /// How many standard deviations the statistic lies above its mean.
     fn score(&self) -> f64 {
         let (mean, variance) = self.moments();
-        if variance > 1e-9 * mean { (self.statistic - mean) / variance.sqrt() } else { 0.0 }
+        if variance > NEGLIGIBLE_VARIANCE * mean { (self.statistic - mean) / variance.sqrt() } else { 0.0 }
     }
 
-    /// The chance of a higher score, by the scaled chi-squared law that has those moments.
+    /// The chance of a higher score, by the scaled chi-squared law that has the statistic's mean and variance.
     fn tail(&self, score: f64) -> f64 {
         let (mean, variance) = self.moments();
         let df = 2.0 * mean * mean / variance;
-        if variance > 1e-9 * mean { chi_squared_tail(df + score * (2.0 * df).sqrt(), df) } else { 1.0 }
+        if variance > NEGLIGIBLE_VARIANCE * mean { chi_squared_tail(df + score * (2.0 * df).sqrt(), df) } else { 1.0 }
     }
 
     /// A p-value that needs no seed, and has no floor.
@@ -136,7 +160,8 @@ impl Tables {
         if thin.is_empty() {
             return Ok(self.result(chi_squared_tail(self.statistic, df), TestMethod::ChiSquared));
         }
-        let draws = ((WORK / thin.iter().map(|table| table.cost()).sum::<f64>()) as usize).min(options.most_draws);
+        let cost_of_draw: f64 = thin.iter().map(|table| table.cost()).sum();
+        let draws = ((WORK / cost_of_draw) as usize).min(options.most_draws);
         if draws < LEAST_DRAWS {
             return Ok(self.result(self.p_value_by_moments(), TestMethod::Moments));
         }
@@ -145,7 +170,7 @@ impl Tables {
             let rest = ChiSquared::new(ample_df).map_or(0.0, |law| law.sample(random));
             rest + thin.iter().map(|table| table.draw(random)).sum::<f64>()
         })?;
-        let is_as_large = |&&statistic: &&f64| statistic >= self.statistic * (1.0 - 1e-9) - 1e-9;
+        let is_as_large = |&&statistic: &&f64| statistic >= self.statistic * (1.0 - TIE) - TIE;
         Ok(self.simulated(statistics.iter().filter(is_as_large).count(), draws))
     }
 
@@ -157,13 +182,12 @@ impl Tables {
             let stays_in_a_part = table.total * (1.0 - lingering) / table.rows.len() as f64;
             table.df() * lingering / stays_in_a_part.max(1.0)
         });
-        if !self.are_whole || bias <= 0.1 * self.moments().1.sqrt() {
+        if !self.are_whole || bias <= NEGLIGIBLE_BIAS * self.moments().1.sqrt() {
             return self.test(options);
         }
         if walks.cost() > MOST_MOVES {
-            // The estimate of the bias is rough, so it is taken generously.
             let (mean, variance) = self.moments();
-            let score = (self.statistic - mean - 1.5 * bias) / (variance + bias * bias / 4.0).sqrt();
+            let score = (self.statistic - mean - BIAS_ALLOWANCE * bias) / (variance + bias * bias / 4.0).sqrt();
             return Ok(self.result(self.tail(score), TestMethod::Moments));
         }
         let draws =
@@ -173,7 +197,7 @@ impl Tables {
         })?;
         let score = self.score();
         if draws >= LEAST_DRAWS {
-            return Ok(self.simulated(scores.iter().filter(|&&drawn| drawn >= score - 1e-9).count(), draws));
+            return Ok(self.simulated(scores.iter().filter(|&&drawn| drawn >= score - TIE).count(), draws));
         }
         let drawn = Moments::of(&scores);
         let spread = (drawn.variance().max(1.0) * (1.0 + 3.0 / drawn.count)).sqrt();

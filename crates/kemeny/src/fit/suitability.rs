@@ -67,7 +67,7 @@ impl Fit {
         })
     }
 
-    /// Whether it depends on one state more of the past.
+    /// Tests whether the next state depends on one more state of the past than the fit uses.
     pub fn order_test(&self) -> Result<Option<Test>> {
         let grams = &self.data.grams;
         self.test_runs(self.order() + 2, |run| {
@@ -89,7 +89,7 @@ impl Fit {
         self.test_parts(tallies, counts.map(|((run, period), count)| (run, (period > last_early).into(), count)))
     }
 
-    /// Whether they differ between the groups.
+    /// Tests whether the transition probabilities differ between the groups.
     pub fn homogeneity_test(&self) -> Result<Option<Test>> {
         let Some(tallies) = self.tested().filter(|tallies| !tallies.by_group.is_empty()) else { return Ok(None) };
         // Groups go by name, so that a simulated p-value does not depend on the order in which they were met.

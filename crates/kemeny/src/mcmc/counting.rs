@@ -12,6 +12,16 @@ use crate::{Error, Estimate, Fraction, Number, Result, Wide};
 const GOAL: f64 = 0.003;
 /// Weights that are worth fewer draws than this do not show their own spread.
 const LEAST_EFFECTIVE: f64 = 100.0;
+/// The streams of weights that are drawn side by side.
+const STREAMS_PER_ROUND: u64 = 4;
+/// While there is time, sampling goes on until the weights are worth this many draws.
+const AMPLE_EFFECTIVE: f64 = 10.0 * LEAST_EFFECTIVE;
+/// Above this relative variance of the first weights, the effort is doubled and they are thrown away.
+const EARLY_SPREAD: f64 = 1.0;
+/// The relative variance that is tolerated once there are [`MANY_WEIGHTS`] to lose.
+const LATE_SPREAD: f64 = 5.0;
+/// From this many weights on, starting again is costly.
+const MANY_WEIGHTS: f64 = 500.0;
 
 /// How many states there are, or their total weight.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,13 +62,13 @@ impl Sampling {
         let mut logs = Vec::new();
         let mut streams = 0;
         loop {
-            let round = (streams..streams + 4)
+            let round = (streams..streams + STREAMS_PER_ROUND)
                 .into_par_iter()
                 .map(|number| weigh(effort.unwrap_or(0), &mut stream(self.seed, number), &is_late));
             logs.extend(round.collect::<Result<Vec<_>>>()?.concat());
-            streams += 4;
+            streams += STREAMS_PER_ROUND;
             // Judging costs a pass over the weights, so it is done less and less often.
-            if streams % (4 * (streams / 64).next_power_of_two()) != 0 && !is_late() {
+            if streams % (STREAMS_PER_ROUND * (streams / 64).next_power_of_two()) != 0 && !is_late() {
                 continue;
             }
             let top = logs.iter().copied().fold(f64::MIN, f64::max);
@@ -68,21 +78,24 @@ impl Sampling {
             let effective = weights.count / (1.0 + spread);
             self.settings.progress("counting", (GOAL / error).powi(2).min(1.0))?;
             let log10 = Estimate { mean: (top + weights.mean.ln()) / std::f64::consts::LN_10, standard_error: error };
-            match (effective >= LEAST_EFFECTIVE, is_late(), &mut effort) {
-                (true, is_late, _) if is_late || (error <= GOAL && effective >= 10.0 * LEAST_EFFECTIVE) => {
-                    let count = Count { log10, exact: None, converged: error <= GOAL };
-                    return Ok(Weighed { count, effort: effort.unwrap_or(0), draws: logs.len() });
-                }
-                (_, true, _) => {
-                    return Err(Error::Limit(format!(
-                        "after {} s the weights were too uneven to give an honest error; raise `max_time`",
-                        self.max_time
-                    )));
-                }
-                (_, _, Some(effort)) if spread.is_nan() || spread > if weights.count < 500.0 { 1.0 } else { 5.0 } => {
-                    (*effort, logs) = (2 * *effort, Vec::new())
-                }
-                _ => {}
+            let is_late = is_late();
+            let is_precise = error <= GOAL && effective >= AMPLE_EFFECTIVE;
+            if effective >= LEAST_EFFECTIVE && (is_late || is_precise) {
+                let count = Count { log10, exact: None, converged: error <= GOAL };
+                return Ok(Weighed { count, effort: effort.unwrap_or(0), draws: logs.len() });
+            }
+            if is_late {
+                return Err(Error::Limit(format!(
+                    "after {} s the weights were too uneven to give an honest error; raise `max_time`",
+                    self.max_time
+                )));
+            }
+            let most_spread = if weights.count < MANY_WEIGHTS { EARLY_SPREAD } else { LATE_SPREAD };
+            if let Some(effort) = &mut effort
+                && (spread.is_nan() || spread > most_spread)
+            {
+                *effort *= 2;
+                logs = Vec::new();
             }
         }
     }
@@ -102,8 +115,9 @@ impl Sampling {
         let mut share = run(self.ess)?.figures[0].estimate;
         let relative = |share: Estimate| share.standard_error / share.mean / std::f64::consts::LN_10;
         if share.mean > 0.0 && relative(share) > GOAL && self.sweeps.is_none() {
-            share = run(1.2 * (1.0 / share.mean - 1.0).max(0.1) / (GOAL * std::f64::consts::LN_10).powi(2))?.figures[0]
-                .estimate;
+            // The effective draws that would meet the goal, with a fifth to spare.
+            let needed = 1.2 * (1.0 / share.mean - 1.0).max(0.1) / (GOAL * std::f64::consts::LN_10).powi(2);
+            share = run(needed)?.figures[0].estimate;
         }
         if share.mean == 0.0 {
             return Err(Error::Limit("the state was never seen, so the space is too large for `by_frequency`".into()));

@@ -13,6 +13,7 @@ use crate::{Accuracy, Chain, Draft, Entry, Error, Estimate, Number, Passage, Res
 /// The chain of pairs is solved up to this size of the chain itself.
 const SOLVED_TRANSITIONS: usize = 3000;
 const SOLVED_STATES: usize = 400;
+/// How many pairs are simulated for a larger chain.
 const PAIRS: u64 = 10_000;
 /// A simulated pair is followed for at most this many steps.
 const MAX_STEPS: u64 = 100_000;
@@ -20,9 +21,9 @@ const MAX_STEPS: u64 = 100_000;
 /// A figure that is solved for where the chain is small, and estimated otherwise.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Meeting {
-    /// From the chain of pairs.
+    /// The figure, solved for on the chain of pairs.
     Solved(Number),
-    /// From simulated pairs.
+    /// An estimate from simulated pairs.
     Estimated(Estimate),
     /// Some simulated pairs had not met when they were given up, or a rare pair may never meet.
     Unknown,
@@ -113,10 +114,9 @@ impl Chain {
         if self.is_exact() {
             return Err(Error::Fractions { reason: "pairs of so large a chain are simulated".into() });
         }
-        let [first, second] =
-            [start, other].map(|state| Simulator::new(std::slice::from_ref(self), &state.into(), MAX_STEPS, &[], seed));
-        let first = first?;
-        let second = second?;
+        let simulator = |state: usize| Simulator::new(std::slice::from_ref(self), &state.into(), MAX_STEPS, &[], seed);
+        let first = simulator(start)?;
+        let second = simulator(other)?;
         let meet = |pair: u64| {
             self.settings.progress("simulating", pair as f64 / PAIRS as f64)?;
             let mut steps = (0..).zip(first.path(2 * pair).zip(second.path(2 * pair + 1)));
@@ -139,10 +139,9 @@ fn pairs<E: Entry>(matrix: &Matrix<E>, start: Pair) -> Result<(Chain, Option<usi
         Ok::<_, Error>(matrix.row(a).flat_map(|first| matrix.row(b).map(move |second| both(first, second))).collect())
     };
     let (draft, found) = Draft::explore([start], usize::MAX, step)?;
-    Ok((
-        draft.build(&Rules { normalize: true, ..Rules::default() })?.chain,
-        found.iter().position(|pair| pair.0.is_none()),
-    ))
+    let chain = draft.build(&Rules { normalize: true, ..Rules::default() })?.chain;
+    let met = found.iter().position(|pair| pair.0.is_none());
+    Ok((chain, met))
 }
 
 fn average(values: impl Iterator<Item = f64>) -> Estimate {
@@ -183,12 +182,10 @@ impl Coupling {
             return Err(Error::Limit(format!("the law of the meeting time is listed for at most {MAX_STEPS} steps")));
         }
         Ok(match &self.0 {
-            Way::Pairs(pairs, Some(met)) => pairs
-                .hit(&Passage::to([*met]))?
-                .first_passage(&0.into(), horizon)?
-                .into_iter()
-                .map(Meeting::Solved)
-                .collect(),
+            Way::Pairs(pairs, Some(met)) => {
+                let law = pairs.hit(&Passage::to([*met]))?.first_passage(&0.into(), horizon)?;
+                law.into_iter().map(Meeting::Solved).collect()
+            }
             Way::Pairs(_, None) => vec![Meeting::Solved(0.0.into()); horizon + 1],
             Way::Simulated(sample) => {
                 (0..=horizon as u64).map(|step| sample.share(|time| time == Some(step))).collect()

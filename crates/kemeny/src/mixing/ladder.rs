@@ -107,7 +107,8 @@ impl Ladder {
 
     /// Rescales the top rung, and makes it a deviation once it is close to the limit.
     fn settle_top(&mut self) {
-        let (Some(mut top), size) = (self.rungs.pop(), self.size()) else { return };
+        let Some(mut top) = self.rungs.pop() else { return };
+        let size = self.size();
         self.each_row(&mut top).for_each(|row| if self.is_deviation { divide(row, 1.0) } else { rescale(row) });
         if self.is_deviation
             || (self.converges && top.chunks(size).all(|row| super::total_variation(row, &self.law) < CLOSE))

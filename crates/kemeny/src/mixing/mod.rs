@@ -31,6 +31,8 @@ pub(crate) const TIE: f64 = 1e-13;
 
 /// What rounding leaves of the difference of two equal laws.
 const NOISE: f64 = 1e-13;
+/// Distances below this could underflow.
+const LEAST_EPSILON: f64 = 1e-290;
 
 /// Half the L1 distance between two laws.
 pub fn total_variation<T: Scalar>(first: &[T], second: &[T]) -> T {
@@ -105,7 +107,7 @@ impl Chain {
 
 pub(crate) fn check_epsilon(epsilon: &Number) -> Result<f64> {
     let level = epsilon.to_f64();
-    if !(1e-290..1.0).contains(&level) {
+    if !(LEAST_EPSILON..1.0).contains(&level) {
         invalid!("epsilon is a distance of at least 1e-290 and below 1, not {level:e}");
     }
     Ok(level)
@@ -149,10 +151,10 @@ impl Mixing {
     }
 
     fn ladder(&self) -> Result<Option<Ladder>> {
-        let (Mode::Float(matrix), true) = (&self.chain.matrix, self.chain.size() <= DENSE_STATES) else {
-            return Ok(None);
-        };
-        self.ladder_of(matrix).map(Some)
+        match &self.chain.matrix {
+            Mode::Float(matrix) if self.chain.size() <= DENSE_STATES => self.ladder_of(matrix).map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn ladder_of(&self, matrix: &Matrix<f64>) -> Result<Ladder> {

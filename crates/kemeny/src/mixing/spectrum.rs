@@ -6,7 +6,7 @@
 
 use rand::RngExt;
 
-use super::lanczos::extremes;
+use super::lanczos::{Ritz, extremes};
 use super::{Mixing, floats};
 use crate::analysis::powers::Evolve;
 use crate::chain::Matrix;
@@ -14,14 +14,22 @@ use crate::random::stream;
 use crate::solve::Solver;
 use crate::{Number, Result, Scalar, Settings, Wide};
 
-/// The most states of a class whose eigenvalues are all found, if it is reversible and if it is not.
-const DENSE: [usize; 2] = [2000, 1500];
+/// The most states of a reversible class whose eigenvalues are all found.
+const DENSE_REVERSIBLE: usize = 2000;
+/// The most states of any other class whose eigenvalues are all found.
+const DENSE_GENERAL: usize = 1500;
 /// The relative error that is allowed in the gap.
 const PRECISION: f64 = 1e-6;
 /// A smaller gap is taken from the inverse.
 const SMALL_GAP: f64 = 1e-5;
 /// How much the entries are disturbed, to see whether the eigenvalues can be trusted.
 const NOISE: f64 = 1e-15;
+/// Eigenvalues of the inverse below this share of the largest are not used for the gap.
+const RESOLVED_SHARE: f64 = 1e-4;
+/// The multiplications that Lanczos's method aims to stay within, on the matrix itself.
+const LANCZOS_WORK: f64 = 2e9;
+/// The most steps of Lanczos's method on the inverse, each of which is a solve.
+const INVERSE_STEPS: usize = 200;
 
 type Complex = (f64, f64);
 
@@ -66,7 +74,7 @@ impl Spectrum {
             let leaving = |from| {
                 matrix.row(from).filter(|(to, _)| component.local(*to).is_none()).map(|(_, chance)| chance).sum()
             };
-            let part = Part {
+            let part = ClassMatrix {
                 matrix: Matrix::from_rows(inside),
                 exits: states.clone().map(leaving).collect(),
                 law: class.is_recurrent().then(|| states.filter_map(|state| shares.get(state).to_wide()).collect()),
@@ -86,17 +94,18 @@ impl Spectrum {
     }
 }
 
-/// One class.
-struct Part<'a> {
+/// The transitions within one communicating class.
+struct ClassMatrix<'a> {
     matrix: Matrix<f64>,
+    /// Each state's chance of leaving the class.
     exits: Vec<f64>,
-    /// For a closed class.
+    /// The stationary law, if the class is closed.
     law: Option<Vec<Wide>>,
     is_symmetric: bool,
     settings: &'a Settings,
 }
 
-impl Part<'_> {
+impl ClassMatrix<'_> {
     fn scaled(&self) -> Matrix<f64> {
         self.matrix.map_entries(|from, to, &chance| match &self.law {
             _ if self.is_symmetric => chance.sqrt() * self.matrix.get(to, from).map_or(0.0, |back| back.sqrt()),
@@ -114,7 +123,8 @@ impl Part<'_> {
                 gap: Ok(gap.into()),
             });
         }
-        if size > DENSE[usize::from(!self.is_symmetric)] {
+        let most_states = if self.is_symmetric { DENSE_REVERSIBLE } else { DENSE_GENERAL };
+        if size > most_states {
             return Ok(Spectrum {
                 eigenvalues: Vec::new(),
                 gap: if self.is_symmetric && needs_gap { self.sparse_gap()? } else { Err(LARGE) },
@@ -126,17 +136,19 @@ impl Part<'_> {
         };
         let second = |values: &[Complex]| 1.0 - modulus(values[usize::from(self.law.is_some())]);
         let gap = second(&values);
-        let doubt = (second(&values) - second(&disturbed)).abs();
-        let circles = values
-            .iter()
-            .any(|&value| modulus(value) > 1.0 - SMALL_GAP && modulus((value.0 - 1.0, value.1)) > 10.0 * SMALL_GAP);
-        let gap = if gap >= SMALL_GAP || !needs_gap || (circles && gap * PRECISION > 10.0 * NOISE) {
-            if doubt <= PRECISION * gap { Ok(gap.into()) } else { Err(SENSITIVE) }
-        } else if !circles {
+        let sensitivity = (second(&values) - second(&disturbed)).abs();
+        // An eigenvalue near the unit circle but far from 1 means that the chain is nearly periodic.
+        let is_oscillating = |&(real, imaginary): &Complex| {
+            modulus((real, imaginary)) > 1.0 - SMALL_GAP && modulus((real - 1.0, imaginary)) > 10.0 * SMALL_GAP
+        };
+        let is_nearly_periodic = values.iter().any(is_oscillating);
+        let gap = if gap >= SMALL_GAP || !needs_gap || (is_nearly_periodic && gap * PRECISION > 10.0 * NOISE) {
+            if sensitivity <= PRECISION * gap { Ok(gap.into()) } else { Err(SENSITIVE) }
+        } else if !is_nearly_periodic {
             self.small_gap()?
         } else if self.is_symmetric {
             // The square of a reversible chain has no negative eigenvalue.
-            let square = Part {
+            let square = ClassMatrix {
                 matrix: f64::product(&self.matrix, &self.matrix, self.settings)?,
                 exits: self.exits.clone(),
                 law: self.law.clone(),
@@ -150,7 +162,7 @@ impl Part<'_> {
         Ok(Spectrum { eigenvalues: if is_steady { values } else { Vec::new() }, gap })
     }
 
-    /// By falling modulus, as they are and with the entries disturbed.
+    /// The eigenvalues by falling modulus, first of the entries as they are and then of disturbed ones.
     fn eigenvalues(&self, entries: &[f64]) -> Option<[Vec<Complex>; 2]> {
         let size = self.matrix.size();
         let sorted = |mut values: Vec<Complex>| {
@@ -198,11 +210,8 @@ impl Part<'_> {
             if let Some(pin) = pin {
                 b[pin] = Wide::ZERO;
             }
-            Ok(centred(solver.solve_signed(b, |_| true)?)
-                .into_iter()
-                .zip(&roots)
-                .map(|(value, &root)| value * root)
-                .collect())
+            let solution = centred(solver.solve_signed(b, |_| true)?);
+            Ok(solution.into_iter().zip(&roots).map(|(value, &root)| value * root).collect())
         }
     }
 
@@ -213,8 +222,8 @@ impl Part<'_> {
             |state: usize| inverse(&(0..size).map(|other| f64::from(u8::from(other == state))).collect::<Vec<_>>());
         let entries = (0..size).map(column).collect::<Result<Vec<_>>>()?.concat();
         let scale = entries.iter().fold(Wide::ZERO, |most, entry| if entry.abs() > most { entry.abs() } else { most });
-        let Some(found) = self.eigenvalues(&entries.iter().map(|&entry| (entry / scale).to_f64()).collect::<Vec<_>>())
-        else {
+        let scaled: Vec<f64> = entries.iter().map(|&entry| (entry / scale).to_f64()).collect();
+        let Some(found) = self.eigenvalues(&scaled) else {
             return Ok(Err(UNSETTLED));
         };
         // With 1 − λ = 1/z, the gap is 1 − |λ| = (2 Re z − 1) / (|z|² (1 + |λ|)).
@@ -222,7 +231,7 @@ impl Part<'_> {
             let unit = (Wide::ONE / scale).to_f64();
             let largest = modulus(values[0]);
             let gap = |&z: &Complex| (2.0 * z.0 - unit) / (modulus(z) * (modulus(z) + modulus((z.0 - unit, z.1))));
-            values.iter().filter(|&&z| modulus(z) > 1e-4 * largest).map(gap).fold(f64::INFINITY, f64::min)
+            values.iter().filter(|&&z| modulus(z) > RESOLVED_SHARE * largest).map(gap).fold(f64::INFINITY, f64::min)
         });
         Ok(if (gap - disturbed).abs() <= PRECISION * gap { Ok(Wide::from(gap) / scale) } else { Err(SENSITIVE) })
     }
@@ -232,18 +241,17 @@ impl Part<'_> {
         let size = self.matrix.size();
         let roots: Vec<f64> = self.law.iter().flatten().map(|share| share.sqrt().to_f64()).collect();
         let step = |vector: &[f64]| {
-            self.settings
-                .progress("finding eigenvalues", 0.0)
-                .map(|()| (0..size).map(|from| matrix.row(from).map(|(to, entry)| entry * vector[to]).sum()).collect())
+            self.settings.progress("finding eigenvalues", 0.0)?;
+            Ok((0..size).map(|from| matrix.row(from).map(|(to, entry)| entry * vector[to]).sum()).collect())
         };
-        let is_sharp =
-            |(value, error): (f64, f64)| error <= PRECISION * (1.0 - value.abs()) && 1.0 - value.abs() > SMALL_GAP;
-        let is_beyond = |ends: [(f64, f64); 2], end: usize| {
-            is_sharp(ends[end]) && ends[end].0.abs() >= ends[1 - end].0.abs() + ends[1 - end].1
+        let is_converged =
+            |(value, error): Ritz| error <= PRECISION * (1.0 - value.abs()) && 1.0 - value.abs() > SMALL_GAP;
+        let dominates = |ends: [Ritz; 2], end: usize| {
+            is_converged(ends[end]) && ends[end].0.abs() >= ends[1 - end].0.abs() + ends[1 - end].1
         };
         let is_enough =
-            |ends: [(f64, f64); 2]| ends.into_iter().all(is_sharp) || is_beyond(ends, 0) || is_beyond(ends, 1);
-        let most = (2e9 / matrix.all_values().len() as f64).clamp(100.0, 700.0) as usize;
+            |ends: [Ritz; 2]| ends.into_iter().all(is_converged) || dominates(ends, 0) || dominates(ends, 1);
+        let most = (LANCZOS_WORK / matrix.all_values().len() as f64).clamp(100.0, 700.0) as usize;
         let Some(ends @ [low, high]) = extremes(&roots, most, step, is_enough)? else { return Ok(Err(UNSETTLED)) };
         if is_enough(ends) {
             return Ok(Ok((1.0 - low.0.abs().max(high.0.abs())).into()));
@@ -252,13 +260,16 @@ impl Part<'_> {
         let probe = inverse(&(0..size).map(|state| (state as f64).sin()).collect::<Vec<_>>())?;
         let scale = Wide::sum(probe.iter().map(|entry| entry.abs()));
         let solve = |vector: &[f64]| Ok(inverse(vector)?.into_iter().map(|entry| (entry / scale).to_f64()).collect());
-        let is_enough = |[_, (value, error)]: [(f64, f64); 2]| error <= PRECISION * value;
-        let Some([_, (largest, _)]) = extremes(&roots, 200, solve, is_enough)?.filter(|&ends| is_enough(ends)) else {
+        let is_enough = |[_, (value, error)]: [Ritz; 2]| error <= PRECISION * value;
+        let Some([_, (largest, _)]) =
+            extremes(&roots, INVERSE_STEPS, solve, is_enough)?.filter(|&ends| is_enough(ends))
+        else {
             return Ok(Err(UNSETTLED));
         };
         // No eigenvalue is below twice the least chance of staying, less one.
         let gap = Wide::ONE / (scale * largest.into());
         let staying = (0..size).map(|state| matrix.get(state, state).map_or(0.0, |stay| *stay)).fold(1.0, f64::min);
-        Ok(if gap.to_f64() <= (2.0 * staying).max(1.0 + low.0 - 10.0 * low.1) { Ok(gap) } else { Err(UNSETTLED) })
+        let gap_above_minus_one = (2.0 * staying).max(1.0 + low.0 - 10.0 * low.1);
+        Ok(if gap.to_f64() <= gap_above_minus_one { Ok(gap) } else { Err(UNSETTLED) })
     }
 }

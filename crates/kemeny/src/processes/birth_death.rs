@@ -22,6 +22,8 @@ const MAX_ERROR: f64 = 1e-7;
 const MAX_STATES: usize = 1_000_000;
 /// A list of fractions is given up once it has this many bits in all.
 const MAX_LIST_BITS: usize = 30_000_000;
+/// A relative error of the normalising sum that is below a double's rounding.
+const NEGLIGIBLE_ERROR: f64 = 1e-16;
 
 type Chance = Arc<dyn Fn(usize) -> Result<Fraction> + Send + Sync>;
 
@@ -135,13 +137,14 @@ impl BirthDeath {
         }
         if let (Some((up, down)), Some(_), Recurrence::Undecided) = (ratios, steady, chain.recurrence) {
             chain.growth = up.times(&down.shifted(1), -1);
-            chain.recurrence =
-                match (chain.growth.as_ref().and_then(converges), down.times(&up, -1).as_ref().and_then(converges)) {
-                    (Some(true), _) => Recurrence::Positive,
-                    (_, Some(true)) => Recurrence::Transient,
-                    (Some(false), Some(false)) => Recurrence::Null,
-                    _ => Recurrence::Undecided,
-                };
+            let weights_converge = chain.growth.as_ref().and_then(converges);
+            let resistances_converge = down.times(&up, -1).as_ref().and_then(converges);
+            chain.recurrence = match (weights_converge, resistances_converge) {
+                (Some(true), _) => Recurrence::Positive,
+                (_, Some(true)) => Recurrence::Transient,
+                (Some(false), Some(false)) => Recurrence::Null,
+                _ => Recurrence::Undecided,
+            };
         }
         Ok(chain)
     }
@@ -149,7 +152,8 @@ impl BirthDeath {
     fn at(&self, k: usize) -> Result<(Fraction, Fraction)> {
         let up = self.chances[0](k)?;
         let down = if k == 0 { Fraction::ZERO } else { self.chances[1](k)? };
-        crate::number::check_step(k, &up, &down).map(|_| (up, down))
+        crate::number::check_step(k, &up, &down)?;
+        Ok((up, down))
     }
 
     /// The stationary weight of k + 1 over that of k.
@@ -180,10 +184,10 @@ impl BirthDeath {
             let c = offset.limit()?;
             let slack = Fraction::ONE / Fraction::from(1000);
             let side = |by: &Fraction| offset.plus(&Ratio::constant(&c + by), -1)?.final_sign().1;
-            (
-                side(&slack)?.max(side(&-slack.clone())?).max(one.plus(growth, -1)?.final_sign().1?),
-                Some((Scalar::to_f64(&(h - Fraction::ONE)), Scalar::to_f64(&c))),
-            )
+            let bracketed_from = side(&slack)?.max(side(&-slack.clone())?);
+            let falling_from = one.plus(growth, -1)?.final_sign().1?;
+            let excess = Scalar::to_f64(&(h - Fraction::ONE));
+            (bracketed_from.max(falling_from), Some((excess, Scalar::to_f64(&c))))
         };
         let least_gap = Scalar::to_f64(&(Fraction::ONE - limit));
         Some((from, move |k: usize, gap: f64| match heavy {
@@ -226,7 +230,7 @@ impl BirthDeath {
                 {
                     break [weight * (&tail).into(); 2];
                 }
-                if error < 1e-16 || (terms >= TERMS && error < MAX_ERROR) {
+                if error < NEGLIGIBLE_ERROR || (terms >= TERMS && error < MAX_ERROR) {
                     break [weight * low.into(), weight * high.into()];
                 }
                 if terms > 20 * TERMS {

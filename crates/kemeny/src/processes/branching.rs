@@ -2,14 +2,22 @@
 //!
 //! The theory is in Harris (1963), and the law of the total progeny in Dwass (1969).
 
+use std::cmp::Ordering;
+
 use super::laws::{convolved, exp, power, raised, scalar};
 use super::{Moments, Offspring, Paths, check_limit};
 use crate::error::invalid;
 use crate::number::check_digits;
 use crate::{Error, Fraction, Number, Result, Scalar, Wide};
 
+/// The most generations that are followed.
 const MAX_GENERATIONS: usize = 1_000_000;
+/// The largest population whose chance is listed.
 const MAX_SIZE: usize = 1000;
+/// More founders than this magnify the rounding of a chance near 1.
+const MANY_FOUNDERS: u64 = 1000;
+/// If having no child is this much rarer than having several, their ratio is the chance of dying out.
+const RARE_CHILDLESS: f64 = 1e-100;
 
 /// How the mean number of children compares with 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +53,11 @@ fn bisect(holds: impl Fn(f64) -> bool, most: f64) -> f64 {
     let mut high = most.to_bits();
     while high - low > 1 {
         let middle = low.midpoint(high);
-        (low, high) = if holds(f64::from_bits(middle)) { (low, middle) } else { (middle, high) };
+        if holds(f64::from_bits(middle)) {
+            high = middle;
+        } else {
+            low = middle;
+        }
     }
     f64::from_bits(high)
 }
@@ -56,7 +68,8 @@ impl Branching {
     /// # Errors
     /// Unless there are 1 to 1e12 founders, or at most 1,000 with `exact`.
     pub fn new(offspring: Offspring, founders: u64, exact: bool) -> Result<Self> {
-        if !(1..=if exact { 1000 } else { 1_000_000_000_000 }).contains(&founders) {
+        let most_founders = if exact { 1000 } else { 1_000_000_000_000 };
+        if !(1..=most_founders).contains(&founders) {
             invalid!("there are 1 to 1e12 founders, and at most 1000 with `exact`");
         }
         Ok(Self { offspring, founders, exact })
@@ -74,8 +87,11 @@ impl Branching {
 
     /// How the mean number of children compares with 1, decided in fractions.
     pub fn criticality(&self) -> Criticality {
-        [Criticality::Subcritical, Criticality::Critical, Criticality::Supercritical]
-            [(self.offspring.moments().mean.cmp(&Fraction::ONE) as i8 + 1) as usize]
+        match self.offspring.moments().mean.cmp(&Fraction::ONE) {
+            Ordering::Less => Criticality::Subcritical,
+            Ordering::Equal => Criticality::Critical,
+            Ordering::Greater => Criticality::Supercritical,
+        }
     }
 
     /// Haldane's rule (1927), by which a gene with 1 + s children on average survives with a chance of about 2s.
@@ -125,7 +141,7 @@ impl Branching {
             None => generating(s).to_f64() <= s,
         };
         let several = beyond.get(1).copied().unwrap_or_else(|| 1.0 - self.offspring.compound(&[0.0, 1.0])[1]);
-        if childless.to_f64() < 1e-100 * several {
+        if childless.to_f64() < RARE_CHILDLESS * several {
             let extinction = Number::Float(self.for_all_founders(childless / several.into()));
             return Fate { extinction, survival: 1.0.into() };
         }
@@ -158,7 +174,7 @@ impl Branching {
             "generations, and fewer for a long list of chances",
         )?;
         // Many founders magnify the rounding of a chance near 1, so its opposite is carried.
-        if self.founders > 1000 && self.offspring.moments().mean < 2.into() {
+        if self.founders > MANY_FOUNDERS && self.offspring.moments().mean < 2.into() {
             let beyond = self.beyond();
             check_limit(generations.saturating_mul(beyond.len() / 200), MAX_GENERATIONS, "generations")?;
             let next =
@@ -170,18 +186,12 @@ impl Branching {
                     self.for_all_founders(dead)
                 })
             };
-            return Ok(std::iter::successors(Some(1.0), next)
-                .zip(self.dead_by())
-                .take(generations + 1)
-                .map(chance)
-                .collect());
+            let alive = std::iter::successors(Some(1.0), next);
+            return Ok(alive.zip(self.dead_by()).take(generations + 1).map(chance).collect());
         }
         if !self.exact {
-            return Ok(self
-                .dead_by()
-                .take(generations + 1)
-                .map(|dead| Number::Float(self.for_all_founders(dead)))
-                .collect());
+            let dead = self.dead_by().take(generations + 1);
+            return Ok(dead.map(|dead| Number::Float(self.for_all_founders(dead))).collect());
         }
         let mut chance = Some(Fraction::ZERO);
         let too_long = || Error::Fractions { reason: "these chances are not fractions of up to 100,000 digits".into() };
@@ -216,8 +226,8 @@ impl Branching {
 
     /// The law of one individual, up to `most`.
     fn one(most: usize) -> Result<Vec<f64>> {
-        check_limit(most, MAX_SIZE, "for a listed size")
-            .map(|()| (0..=most).map(|count| f64::from(count == 1)).collect())
+        check_limit(most, MAX_SIZE, "for a listed size")?;
+        Ok((0..=most).map(|count| f64::from(count == 1)).collect())
     }
 
     /// The chances that a generation has 0 to `most` individuals.
@@ -230,7 +240,8 @@ impl Branching {
             "generations for such a law",
         )?;
         let law = (0..generation).fold(one, |law, _| self.offspring.compound(&law));
-        Ok(power(&law, self.founders, (0..=most).map(|count| f64::from(count == 0)).collect(), |a, b| convolved(a, b)))
+        let nobody = (0..=most).map(|count| f64::from(count == 0)).collect();
+        Ok(power(&law, self.founders, nobody, |a, b| convolved(a, b)))
     }
 
     /// The mean number that ever live, founders included.

@@ -24,6 +24,9 @@ pub use walk::{FirstPassage, Walk};
 use crate::random::{Random, stream};
 use crate::{Error, Result, Settings, memory};
 
+/// Progress is reported after about this many values of paths.
+const VALUES_PER_REPORT: usize = 1 << 16;
+
 /// Whether a chain comes back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Recurrence {
@@ -64,7 +67,7 @@ impl Paths {
         let mut values = vec![0.0; self.count * length];
         values.par_chunks_mut(length).enumerate().try_for_each(|(index, values)| {
             path(values, &mut stream(self.seed, index as u64));
-            if index % (1 + (1 << 16) / length) == 0 {
+            if index % (1 + VALUES_PER_REPORT / length) == 0 {
                 self.settings.progress("simulating", index as f64 / self.count as f64)
             } else {
                 Ok(())

@@ -67,12 +67,14 @@ impl std::str::FromStr for Offspring {
             }
             ("poisson", [mean]) => Law::Poisson(mean.clone()),
             ("geometric", [none]) if Scalar::to_f64(none) >= 1e-12 => {
-                check_chance("P0", none).map(|()| Law::Geometric(none.clone()))?
+                check_chance("P0", none)?;
+                Law::Geometric(none.clone())
             }
             ("geometric", [none]) => invalid!("P0 is a probability from 1e-12 to 1, not {}", Scalar::to_f64(none)),
-            ("binomial", [trials, chance]) => check_chance("P", chance)
-                .and(whole(trials))
-                .map(|trials| Law::Binomial(trials as u64, chance.clone()))?,
+            ("binomial", [trials, chance]) => {
+                check_chance("P", chance)?;
+                Law::Binomial(whole(trials)? as u64, chance.clone())
+            }
             _ => invalid!(
                 "offspring are like 0.25,0,0.75, poisson:1.1, geometric:0.4, binomial:3,0.5 or observed:2,0,1, not '{text}'"
             ),

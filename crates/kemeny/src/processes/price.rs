@@ -10,6 +10,11 @@ use crate::random::threshold;
 use crate::statistics::Moments;
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
+/// How far above the least sigma without arbitrage an implied sigma is looked for.
+const SIGMA_RANGE: f64 = 10.0;
+/// The relative width at which the search for an implied sigma stops.
+const SIGMA_TOLERANCE: f64 = 1e-14;
+
 /// Discrete geometric Brownian motion.
 #[derive(Debug, Clone)]
 pub struct PriceTree {
@@ -112,10 +117,10 @@ impl PriceTree {
     /// The factors e^(sigma − drift) and e^(−sigma − drift).
     fn factors_of(sigma: f64, drift: f64) -> Result<[Fraction; 2]> {
         let factor = |log: f64| Fraction::from_number(&log.exp_m1().into()).map(|excess| excess + Fraction::ONE);
-        factor(sigma - drift).zip(factor(-sigma - drift)).filter(|_| sigma > 0.0).map_or_else(
-            || invalid!("sigma must be above 0, and it and the drift moderate"),
-            |factors| Ok(factors.into()),
-        )
+        match (factor(sigma - drift), factor(-sigma - drift)) {
+            (Some(up), Some(down)) if sigma > 0.0 => Ok([up, down]),
+            _ => invalid!("sigma must be above 0, and it and the drift moderate"),
+        }
     }
 
     /// The sigma and drift of a series of prices, from the mean and standard deviation of its log-returns.
@@ -134,20 +139,24 @@ impl PriceTree {
             invalid!("the rate must be above -1");
         }
         let least = (drift + ln(&(rate + Fraction::ONE))).abs() * (1.0 + 1e-9) + 1e-12;
-        let is_dear = |sigma: f64| {
+        let is_too_high = |sigma: f64| {
             let tree = Self::of_factors(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?;
             Ok(tree.options(strike, rate)?.call.price.to_f64() > Scalar::to_f64(price))
         };
         let mut low = least;
-        let mut high = least + 10.0;
-        if is_dear(low)? || !is_dear(high)? {
+        let mut high = least + SIGMA_RANGE;
+        if is_too_high(low)? || !is_too_high(high)? {
             invalid!(
                 "no sigma gives that price: a call is worth more than its discounted gain, and less than the share"
             );
         }
-        while high > low * (1.0 + 1e-14) {
+        while high > low * (1.0 + SIGMA_TOLERANCE) {
             let middle = (low * high).sqrt();
-            (low, high) = if is_dear(middle)? { (low, middle) } else { (middle, high) };
+            if is_too_high(middle)? {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         Ok(high)
     }
@@ -184,18 +193,12 @@ impl PriceTree {
         let logs = bases.each_ref().map(ln);
         move |value, counts| {
             if T::EXACT {
-                bases
-                    .iter()
-                    .zip(counts)
-                    .fold(scalar(value), |product: T, (base, count)| product * raised(&scalar(base), count as u64))
+                let powers = bases.iter().zip(counts).map(|(base, count)| raised(&scalar::<T>(base), count as u64));
+                powers.fold(scalar(value), |product: T, power| product * power)
             } else {
-                T::from_number(&Number::Float(exp(logs
-                    .iter()
-                    .zip(counts)
-                    .map(|(log, count)| log * count as f64)
-                    .sum())))
-                .unwrap_or(T::ZERO)
-                    * if value.is_one() { T::ONE } else { scalar(value) }
+                let log = logs.iter().zip(counts).map(|(log, count)| log * count as f64).sum();
+                let factor = T::from_number(&Number::Float(exp(log))).unwrap_or(T::ZERO);
+                factor * if value.is_one() { T::ONE } else { scalar(value) }
             }
         }
     }
@@ -288,13 +291,8 @@ impl PriceTree {
             _ => [finals[rises].clone() * rise.clone(), T::ZERO - strike.clone()],
         };
         let mean = |is_put, part: usize| {
-            T::sum(
-                later
-                    .iter()
-                    .take(steps)
-                    .enumerate()
-                    .map(|(rises, chance)| chance.clone() * terms(rises, is_put)[part].clone()),
-            )
+            let chances = later.iter().take(steps).enumerate();
+            T::sum(chances.map(|(rises, chance)| chance.clone() * terms(rises, is_put)[part].clone()))
         };
         let defined = |value: T| if steps == 0 { Number::Undefined } else { value.to_number() };
         let value = |is_put| OptionValue {

@@ -14,6 +14,9 @@ use crate::number::{binomial, check_chance};
 use crate::random::{below, threshold};
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
+/// From here on, the Bessel function is taken from its asymptotic series.
+const LARGE_ARGUMENT: f64 = 30.0;
+
 /// A simple random walk, in which each step changes one coordinate by 1.
 #[derive(Debug, Clone)]
 pub struct Walk {
@@ -37,7 +40,7 @@ pub struct FirstPassage {
 fn log_bessel(x: f64) -> f64 {
     let series =
         |ratio: &dyn Fn(f64) -> f64, terms: u32| (1..=terms).rev().fold(0.0, |sum, k| (1.0 + sum) * ratio(k.into()));
-    if x < 30.0 {
+    if x < LARGE_ARGUMENT {
         series(&|k| (x / (2.0 * k)).powi(2), 80).ln_1p()
     } else {
         series(&|k| (2.0 * k - 1.0).powi(2) / (8.0 * k * x), 30).ln_1p() - (TAU * x).ln() / 2.0
@@ -56,7 +59,8 @@ impl Walk {
         if !(1..=1000).contains(&dimension) || (dimension > 1 && up != half) {
             invalid!("the dimension is from 1 to 1000, and `up` is for dimension 1");
         }
-        check_chance("up", &up).map(|()| Self { dimension, up, exact })
+        check_chance("up", &up)?;
+        Ok(Self { dimension, up, exact })
     }
 
     /// The number of coordinates.
@@ -94,20 +98,19 @@ impl Walk {
         let d = self.dimension as f64;
         let step = 0.0625;
         let density = |t: f64| match d * log_bessel(t / d) {
-            log if t / d >= 30.0 => log.exp() - (-t).exp(),
+            log if t / d >= LARGE_ARGUMENT => log.exp() - (-t).exp(),
             log => (log - t).exp() * -(-log).exp_m1(),
         };
-        let returns = step * f64::sum((-320..1400).map(|node| (f64::from(node) * step).exp()).map(|t| t * density(t)));
+        let times = (-320..1400).map(|node| (f64::from(node) * step).exp());
+        let returns = step * f64::sum(times.map(|t| t * density(t)));
         (returns / (1.0 + returns)).into()
     }
 
     fn check_steps(&self, steps: usize) -> Result<()> {
-        let most = if self.exact { 2000.0 } else { 1e7 };
-        check_limit(
-            steps,
-            if self.dimension <= 2 { most } else { (20.0 * most / self.dimension as f64).sqrt() } as usize,
-            "steps here",
-        )
+        let on_line = if self.exact { 2000.0 } else { 1e7 };
+        // From three dimensions on, the work grows with the square of the steps.
+        let most = if self.dimension <= 2 { on_line } else { (20.0 * on_line / self.dimension as f64).sqrt() };
+        check_limit(steps, most as usize, "steps here")
     }
 
     /// The chance of being at a point after so many steps.
@@ -154,12 +157,8 @@ impl Walk {
         let with_axis = |others: Vec<T>, (&x, axes): (&i64, u64)| {
             let own = line(x);
             let at = |n: usize| {
-                T::sum(
-                    binomial(n, T::ONE, T::from_count(axes))
-                        .into_iter()
-                        .enumerate()
-                        .map(|(k, share)| share * own[k].clone() * others[n - k].clone()),
-                )
+                let shares = binomial(n, T::ONE, T::from_count(axes)).into_iter().enumerate();
+                T::sum(shares.map(|(k, share)| share * own[k].clone() * others[n - k].clone()))
             };
             (0..=steps).map(|n| if n == steps || axes + 1 < point.len() as u64 { at(n) } else { T::ZERO }).collect()
         };
@@ -186,14 +185,15 @@ impl Walk {
     /// If the walk has several dimensions, or the steps are above ten million, or 2,000 in fractions.
     pub fn first_passage(&self, level: i64, steps: usize) -> Result<FirstPassage> {
         fn of<T: Scalar>(walk: &Walk, level: i64, steps: usize, odds: &Fraction) -> (Number, Vec<Number>) {
+            let distance = level.unsigned_abs();
+            // By the hitting time theorem, the share distance / n of the paths at the level at step n are there first.
             let first = |(n, chance): (usize, T)| {
-                if n == 0 { chance } else { chance * T::from_count(level.unsigned_abs()) / T::from_count(n as u64) }
-                    .to_number()
+                let chance = if n == 0 { chance } else { chance * T::from_count(distance) / T::from_count(n as u64) };
+                chance.to_number()
             };
-            (
-                super::laws::raised(&scalar::<T>(odds), level.unsigned_abs()).to_number(),
-                walk.on_line::<T>(level, steps).into_iter().enumerate().map(first).collect(),
-            )
+            let probability = super::laws::raised(&scalar::<T>(odds), distance).to_number();
+            let law = walk.on_line::<T>(level, steps).into_iter().enumerate().map(first).collect();
+            (probability, law)
         }
         self.check_steps(steps)?;
         self.check_steps(level.unsigned_abs() as usize)?;

@@ -125,10 +125,12 @@ impl Simulator {
     /// One path, which also ends once `rule` holds of its past.
     pub fn path_until(&self, path: u64, mut rule: impl FnMut(&[usize]) -> bool) -> Vec<usize> {
         let mut past = Vec::new();
-        self.path(path).find(|&state| {
+        for state in self.path(path) {
             past.push(state);
-            rule(&past)
-        });
+            if rule(&past) {
+                break;
+            }
+        }
         past
     }
 

@@ -118,22 +118,16 @@ impl Stream {
         while !ready.is_empty() {
             settings.progress("reading", 0.0)?;
             let count = || {
-                ready.into_iter().try_fold(
-                    true,
-                    |goes_on, piece| {
-                        if goes_on { piece.and_then(&mut consume) } else { Ok(false) }
-                    },
-                )
+                for piece in ready {
+                    if !consume(piece?)? {
+                        return Ok(false);
+                    }
+                }
+                Ok::<_, Error>(true)
             };
             let read = || {
-                self.pieces
-                    .by_ref()
-                    .take(2 * rayon::current_num_threads())
-                    .collect::<Vec<_>>()
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .map(prepare)
-                    .collect()
+                let next: Vec<_> = self.pieces.by_ref().take(2 * rayon::current_num_threads()).collect();
+                next.into_par_iter().with_max_len(1).map(prepare).collect()
             };
             let (goes_on, next) = rayon::join(count, read);
             if !goes_on? {

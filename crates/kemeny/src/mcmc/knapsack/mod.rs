@@ -12,11 +12,24 @@ use crate::random::{Random, below, stream, uniform};
 use crate::solve::common_denominator;
 use crate::{Chain, Error, Estimate, Fraction, Result, Scalar};
 
+/// How many independent runs of annealing search for the best load.
 const ANNEALINGS: u64 = 8;
 /// The most items that are tried, over all greedy loads.
 const GREEDY_WORK: usize = 10_000_000;
 /// A sampled count may lie so many powers of ten below its bound.
 const MAX_HEADROOM: f64 = 4.0;
+/// The bits of a weight in whole units, which leaves room for sums in a `u128`.
+const WEIGHT_BITS: u32 = 96;
+/// The temperatures of one run of annealing.
+const STAGES: u32 = 200;
+/// The first inverse temperature of annealing, in units of one over the items' mean value.
+const FIRST_BETA: f64 = 5.0;
+/// The factor by which the inverse temperature rises over a run.
+const COOLING: f64 = 400.0;
+/// The moves at each temperature, for each item.
+const MOVES_PER_ITEM: usize = 200;
+/// The most moves at each temperature, however many items there are.
+const MOST_MOVES: usize = 25_000;
 
 /// Items with weights and values. Weights are held as whole multiples of one unit, so that no load fits by rounding.
 #[derive(Debug)]
@@ -65,11 +78,13 @@ impl Packing<'_> {
         let weight = self.model.weights[item];
         let value = self.model.values[item];
         self.is_in[item] ^= true;
-        (self.weight, self.value) = if self.is_in[item] {
-            (self.weight + weight, self.value + value)
+        if self.is_in[item] {
+            self.weight += weight;
+            self.value += value;
         } else {
-            (self.weight - weight, self.value - value)
-        };
+            self.weight -= weight;
+            self.value -= value;
+        }
     }
 
     fn load(&self) -> Load {
@@ -94,8 +109,10 @@ impl Knapsack {
             invalid!("each item needs a weight and a finite value, and no weight or capacity may be negative");
         }
         let (wholes, denominator) = common_denominator(weights.iter().chain([capacity]));
-        let wholes: Option<Vec<u128>> =
-            wholes.into_iter().map(|whole| u128::try_from(whole).ok().filter(|whole| *whole < 1 << 96)).collect();
+        let wholes: Option<Vec<u128>> = wholes
+            .into_iter()
+            .map(|whole| u128::try_from(whole).ok().filter(|whole| *whole < 1 << WEIGHT_BITS))
+            .collect();
         let mut weights = wholes.ok_or_else(|| Error::Limit("the weights span more than 28 digits".into()))?;
         Ok(Self { capacity: weights.pop().unwrap_or(0), weights, unit: Fraction::ONE / denominator, values })
     }
@@ -116,29 +133,29 @@ impl Knapsack {
         let mut items: Vec<usize> = (0..self.values.len())
             .filter(|&item| self.values[item] > 0.0 && self.weights[item] <= self.capacity)
             .collect();
-        items.sort_by(|&a, &b| {
-            (self.values[b] / self.weights[b] as f64).total_cmp(&(self.values[a] / self.weights[a] as f64))
-        });
+        let density = |item: usize| self.values[item] / self.weights[item] as f64;
+        items.sort_by(|&a, &b| density(b).total_cmp(&density(a)));
         items
     }
 
     /// The best value if items could be cut.
     pub fn upper_bound(&self) -> f64 {
         let mut room = self.capacity;
-        self.by_density().into_iter().fold(0.0, |total, item| {
+        let mut total = 0.0;
+        for item in self.by_density() {
             let taken = self.weights[item].min(room);
             room -= taken;
-            total
-                + self.values[item]
-                    * if taken == self.weights[item] { 1.0 } else { taken as f64 / self.weights[item] as f64 }
-        })
+            let share = if taken == self.weights[item] { 1.0 } else { taken as f64 / self.weights[item] as f64 };
+            total += self.values[item] * share;
+        }
+        total
     }
 
     /// The best load, proved where that is cheap, and with `beta` the mean value where a load has the weight
     /// e^(`beta` · value). That mean is exact where it is cheap, unless chains or draws are asked for.
     ///
     /// # Errors
-    /// If draws are asked for without `beta`. [`Error::Limit`](crate::Error::Limit) if the time runs out before the
+    /// If draws are asked for without `beta`. [`Error::Limit`] if the time runs out before the
     /// diagnostics pass.
     pub fn solve(&self, beta: Option<f64>, scan: Scan, sampling: &Sampling) -> Result<Solution> {
         let clock = Clock::start(sampling)?;
@@ -202,26 +219,27 @@ impl Knapsack {
         let items = self.by_density();
         let greedy = self.packed(items.iter().copied());
         let Some(edge) = items.iter().position(|&item| !greedy.is_in[item]) else { return Ok(greedy.load()) };
-        let stages = 200;
+
         let scale = items.iter().map(|&item| self.values[item]).sum::<f64>() / items.len() as f64;
         let anneal = |run: u64| {
             let random = &mut stream(clock.sampling.seed, u64::MAX - run);
             let mut now = greedy.clone();
             let mut best = greedy.clone();
-            for stage in 0..stages {
-                clock.check("annealing", f64::from(stage) / f64::from(stages))?;
-                let beta = 5.0 / scale * 400f64.powf(f64::from(stage) / f64::from(stages));
-                for _ in 0..(200 * items.len()).min(25_000) {
+            for stage in 0..STAGES {
+                let done = f64::from(stage) / f64::from(STAGES);
+                clock.check("annealing", done)?;
+                let beta = FIRST_BETA / scale * COOLING.powf(done);
+                for _ in 0..(MOVES_PER_ITEM * items.len()).min(MOST_MOVES) {
                     let reach = [items.len(), 40, 10][below(3, random)];
                     let near = &items[edge.saturating_sub(reach)..items.len().min(edge + reach)];
                     let flips = [(); 3].map(|()| near[below(near.len(), random)]);
                     let before = now.value;
                     let flips = &flips[below(3, random)..];
-                    for &item in flips.iter() {
+                    for &item in flips {
                         now.flip(item);
                     }
                     if now.weight > self.capacity || !accepts(beta * (now.value - before), random) {
-                        for &item in flips.iter() {
+                        for &item in flips {
                             now.flip(item);
                         }
                         now.value = before;
@@ -259,7 +277,7 @@ impl Knapsack {
     /// The number of loads: exactly where they have few different weights, and otherwise by importance sampling.
     ///
     /// # Errors
-    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error,
+    /// [`Error::Limit`] if the time runs out while the weights are too uneven for an honest error,
     /// or if `by_frequency` never sees the state that it counts.
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         if by_frequency {
@@ -294,6 +312,7 @@ impl Knapsack {
         let chance = |item: usize, tilt: f64| 1.0 / (1.0 + (-log_odds(item, tilt)).exp());
         let mut tilt = 0.0;
         let mut step: f64 = items.iter().map(|&item| 1.0 + (beta * self.values[item]).abs()).sum();
+        // Bisection finds the tilt at which the mean weight is the capacity.
         for _ in 0..64 {
             if items.iter().map(|&item| share(self.weights[item]) * chance(item, tilt + step)).sum::<f64>() > 1.0 {
                 tilt += step;
@@ -346,17 +365,9 @@ impl Sampler for Walker<'_> {
                     self.packing.flip(item);
                 }
             }
-            totals.add(
-                0,
-                0,
-                self.packing
-                    .is_in
-                    .iter()
-                    .zip(&model.values)
-                    .map(|(&is_in, value)| f64::from(u8::from(is_in)) * value)
-                    .sum(),
-                1.0,
-            );
+            let items = self.packing.is_in.iter().zip(&model.values);
+            let value = items.map(|(&is_in, value)| f64::from(u8::from(is_in)) * value).sum();
+            totals.add(0, 0, value, 1.0);
         }
         Ok(())
     }

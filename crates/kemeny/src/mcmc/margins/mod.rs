@@ -12,9 +12,16 @@ use crate::error::invalid;
 use crate::random::Random;
 use crate::{Chain, Fraction, Result};
 
+/// The sweeps that take a chain far from the observed table before it starts.
 const SCRAMBLING_SWEEPS: usize = 32;
+/// The most rows, and the most columns, of a table whose kernel is written.
+const KERNEL_SIDE: usize = 12;
+/// A statistic of a table with more cells than this costs more than a sweep, which changes it little.
+const LARGE_CELLS: usize = 2000;
+/// The sweeps between two evaluations of the statistic of such a large table.
+const LARGE_SPACING: usize = 8;
 
-/// Each row as a set of bits.
+/// A table of zeros and ones, with each row held as a set of bits.
 #[derive(Debug, Clone, PartialEq)]
 pub struct BinaryTable {
     rows: usize,
@@ -155,7 +162,7 @@ impl BinaryTable {
 
     /// The transition matrix of one sweep. A state is labelled by its rows, each read as a binary number from the right.
     pub fn kernel(&self, switches: bool) -> Result<Chain> {
-        if self.rows.max(self.columns) > 12 {
+        if self.rows.max(self.columns) > KERNEL_SIDE {
             return Err(crate::Error::Limit("a kernel is written for at most 12 rows and 12 columns".into()));
         }
         let rows = self.rows;
@@ -175,10 +182,8 @@ impl BinaryTable {
                 };
                 let share = Fraction::ONE / Fraction::from(flips.len());
                 flips.into_iter().map(move |flips| {
-                    (
-                        (0..rows).map(|row| state[row] ^ if row == a || row == b { flips } else { 0 }).collect(),
-                        share.clone(),
-                    )
+                    let next = (0..rows).map(|row| state[row] ^ if row == a || row == b { flips } else { 0 });
+                    (next.collect(), share.clone())
                 })
             };
             (0..rows).flat_map(|a| (0..a).map(move |b| (a, b))).flat_map(of_pair).collect()
@@ -203,8 +208,7 @@ struct Trader<'a> {
 
 impl Sampler for Trader<'_> {
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
-        // A statistic of a large table costs more than a sweep, which changes it little.
-        let spacing = if self.table.rows * self.table.columns > 2000 { 8 } else { 1 };
+        let spacing = if self.table.rows * self.table.columns > LARGE_CELLS { LARGE_SPACING } else { 1 };
         for done in (0..sweeps).step_by(spacing) {
             let run = (spacing as u64).min(sweeps - done);
             trade::trade(run as usize * (self.table.rows / 2), &mut self.table, self.switches, random);
