@@ -6,6 +6,9 @@ use kemeny::Simulator;
 
 use crate::spreadsheet_text;
 
+/// Rows are written out once they fill this many bytes.
+const BUFFER_BYTES: usize = 1 << 16;
+
 /// Streams the rows `path,step,state`.
 pub fn write_paths(simulator: &Simulator, paths: u64, out: &mut dyn Write) -> Result<()> {
     let ending = |label: &str| {
@@ -24,7 +27,7 @@ pub fn write_paths(simulator: &Simulator, paths: u64, out: &mut dyn Write) -> Re
             [opening.as_bytes(), itoa::Buffer::new().format(step).as_bytes(), &endings[state]]
                 .iter()
                 .for_each(|part| rows.extend_from_slice(part));
-            if rows.len() > 1 << 16 {
+            if rows.len() > BUFFER_BYTES {
                 out.write_all(&rows)?;
                 rows.clear();
                 simulator.settings().progress("simulating", path as f64 / paths as f64)?;

@@ -6,6 +6,9 @@ use crate::error::quoted;
 use crate::table::{Numerals, Row, Rows, Table, looks_numeric, without_total};
 use crate::{Error, Result, Source, TableOptions, label};
 
+/// How many rows the columns' roles are told from.
+const SAMPLE_ROWS: usize = 1000;
+
 /// Reads two columns, state and number, exactly. A state that is not listed gets `None`.
 pub fn read_values(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<Option<Number>>> {
     read(source, states, options).map_err(|error| error.in_file(source.name()))
@@ -74,7 +77,7 @@ fn read(source: &Source, states: &States, options: &TableOptions) -> Result<Vec<
 
 /// The column headed `state`, or else the first with the most labels; and the one other column of numbers.
 fn columns(header: Option<&Row>, body: &[Row], is_state: impl Fn(&str) -> bool) -> Result<(usize, usize)> {
-    let sample = &body[..body.len().min(1000)];
+    let sample = &body[..body.len().min(SAMPLE_ROWS)];
     let width = sample.iter().map(Row::extent).max().unwrap_or(0);
     let count =
         |column: usize, holds: &dyn Fn(&str) -> bool| sample.iter().filter(|row| holds(row.get(column))).count();

@@ -14,6 +14,9 @@ use crate::program::Program;
 use crate::text::Text;
 use crate::tokens::Dialect;
 
+/// A chance of staying further than this from 0 loses no digits to subtraction.
+const CLEAR_STAY: f64 = 0.1;
+
 /// A formula in the PRISM language, which also has `pi`, `e`, `abs`, `exp`, `ln`, `sqrt`, `sin`, `cos`, `tan` and `atan`.
 #[derive(Debug, Clone)]
 pub struct Formula(pub(crate) Node);
@@ -117,7 +120,7 @@ pub fn step_chances(up: Option<&Formula>, down: Option<&Formula>, k: usize, exac
     let fall = at(down)?;
     let formulas = || up.into_iter().chain(down);
     let is_rational = || formulas().all(|formula| formula.at(k, true).is_ok());
-    if exact || (1.0 - Scalar::to_f64(&rise) - Scalar::to_f64(&fall)).abs() > 0.1 || is_rational() {
+    if exact || (1.0 - Scalar::to_f64(&rise) - Scalar::to_f64(&fall)).abs() > CLEAR_STAY || is_rational() {
         return Ok(StepChances { up: rise, down: fall });
     }
     let steps = formulas().map(|formula| (Operator::Subtract, formula.0.clone())).collect();

@@ -18,6 +18,8 @@ use crate::tokens::Dialect;
 
 /// The most values that are tried in the search for initial states.
 const MAX_TRIES: usize = 200_000_000;
+/// The longest chain of modules that copy one another, which also stops a circle of them.
+const MAX_COPY_DEPTH: usize = 20;
 
 /// A discrete-time model, with any properties of it. Cloning is cheap.
 #[derive(Clone)]
@@ -39,7 +41,7 @@ pub(crate) struct Compiled {
     /// The words of a packed state.
     pub words: usize,
     pub commands: Commands,
-    /// By name; the first is that of commands without one.
+    /// The actions' names. The first stands for commands that have no action.
     pub actions: Vec<Option<String>>,
     /// Whether this copy of the model is built in fractions only to settle what rounding left in doubt. The user did
     /// not ask for fractions then, so its errors do not advise leaving them out.
@@ -57,7 +59,7 @@ pub(crate) struct Variable {
 }
 
 impl Model {
-    /// From its text, the values of its open constants, and any texts of properties.
+    /// Compiles a model from its text, the names and values of its open constants, and any texts of properties.
     ///
     /// # Errors
     /// [`Error::Source`], which points at the line, if a text cannot be parsed or uses a name or type wrongly.
@@ -131,7 +133,7 @@ fn copied(module: &Module, all: &[Module], depth: usize) -> Result<Module> {
     let base = all
         .iter()
         .find(|base| base.name == *name)
-        .filter(|_| depth < 20)
+        .filter(|_| depth < MAX_COPY_DEPTH)
         .ok_or_else(|| module.place.error(format!("there is no module '{name}' to copy")))?;
     let base = copied(base, all, depth + 1)?;
     let mut renaming = module.renaming.clone();

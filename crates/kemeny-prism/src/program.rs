@@ -198,7 +198,8 @@ impl Program {
             ("label" | "formula", None) => return Err(parser.expected("'='")),
             (_, value) => self.define(&name, Definition::Constant(kind, value), &place)?,
         }
-        parser.expect(";").map(|()| true)
+        parser.expect(";")?;
+        Ok(true)
     }
 }
 
@@ -239,7 +240,8 @@ impl Parser<'_> {
             return Err(self.expected("a range such as [0..5], bool or int"));
         };
         let initial = self.eat("init").then(|| self.expression()).transpose()?;
-        self.expect(";").map(|()| Variable { place, name, kind, range, initial })
+        self.expect(";")?;
+        Ok(Variable { place, name, kind, range, initial })
     }
 
     fn module(&mut self) -> Result<Module> {
@@ -254,7 +256,8 @@ impl Parser<'_> {
         if self.eat("=") {
             module.base = Some(self.before(Self::name, "[")?);
             module.renaming = self.before(Self::renaming, "]")?;
-            return self.expect("endmodule").map(|()| module);
+            self.expect("endmodule")?;
+            return Ok(module);
         }
         while !self.eat("endmodule") {
             match self.action()? {

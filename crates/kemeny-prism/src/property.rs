@@ -55,7 +55,8 @@ impl Parser<'_> {
                 let operation = if ["+", "&", "|"].contains(&self.peek()) { self.take().into() } else { self.name()? };
                 let subject = self.expect(",").and_then(|()| self.expression())?;
                 let states = self.eat(",").then(|| self.expression()).transpose()?;
-                return self.expect(")").map(|()| Some(Query::Filter(operation, subject, states)));
+                self.expect(")")?;
+                return Ok(Some(Query::Filter(operation, subject, states)));
             }
             ("E" | "A", "[") | ("multi", "(") => {
                 return Err(place.error(format!("the operator {} is not supported", self.peek())));
@@ -72,7 +73,11 @@ impl Parser<'_> {
         let _ = self.eat("min") || self.eat("max");
         let threshold = match self.peek() {
             "<" | "<=" | ">" | ">=" => Some((self.take().into(), self.operand(SUMS)?)),
-            _ => self.expect("=").and_then(|()| self.expect("?")).map(|()| None)?,
+            _ => {
+                self.expect("=")?;
+                self.expect("?")?;
+                None
+            }
         };
         self.expect("[")?;
         let measure = match &operator[..1] {
@@ -94,7 +99,8 @@ impl Parser<'_> {
         if ["U", "W", "R"].contains(&self.peek()) {
             return Err(self.place().error("path operators within each other (LTL) are not supported"));
         }
-        self.expect("]").map(|()| Some(query))
+        self.expect("]")?;
+        Ok(Some(query))
     }
 
     fn earning(&mut self) -> Result<Earning> {

@@ -9,7 +9,7 @@ use kemeny::Error;
 pub struct Text(Arc<(String, String)>);
 
 impl Text {
-    /// From its name and contents.
+    /// A text with this name and contents.
     pub fn new(name: impl Into<String>, contents: impl Into<String>) -> Self {
         Self(Arc::new((name.into(), contents.into())))
     }

@@ -138,6 +138,7 @@ impl<'a> Parser<'a> {
     /// An item that is followed by this token.
     pub fn before<T>(&mut self, item: impl FnOnce(&mut Self) -> Result<T>, token: &str) -> Result<T> {
         let item = item(self)?;
-        self.expect(token).map(|()| item)
+        self.expect(token)?;
+        Ok(item)
     }
 }

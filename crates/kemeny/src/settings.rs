@@ -38,7 +38,8 @@ impl std::str::FromStr for Method {
 /// How a chain's equations are solved and watched. [`Chain::with_settings`](crate::Chain::with_settings) applies them.
 #[derive(Clone)]
 pub struct Settings {
-    /// Without one, each block takes the method of lower predicted cost, and is eliminated if iteration falls short.
+    /// The method for every block. Without one, each block takes the method of lower predicted cost, and is eliminated
+    /// if iteration falls short.
     pub method: Option<Method>,
     /// The relative error that iteration must prove for every figure.
     pub tolerance: f64,

@@ -3,6 +3,11 @@
 use crate::Result;
 use crate::error::invalid;
 
+/// A count below this, among many observations, takes its limit from Poisson's law.
+const RARE_COUNT: f64 = 3.5;
+/// Poisson's law stands in for the binomial only above this many observations.
+const MANY_OBSERVATIONS: f64 = 20.0;
+
 /// A figure found by chance.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
@@ -47,7 +52,7 @@ pub(crate) fn interval_of_share(share: f64, observations: f64, level: f64) -> [f
     let [lower, upper] = wilson(share, observations, -normal_quantile((1.0 - level) / 2.0));
     let poisson_limit = |share: f64| {
         let count = share * observations;
-        let is_rare = count > 0.0 && count < 3.5 && observations > 20.0;
+        let is_rare = count > 0.0 && count < RARE_COUNT && observations > MANY_OBSERVATIONS;
         is_rare.then(|| {
             cdflib::special::try_gamma_inc_inv(count, -1.0, 1.0 - level, level)
                 .map_or(0.0, |(limit, _)| limit / observations)

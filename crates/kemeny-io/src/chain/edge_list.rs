@@ -12,6 +12,8 @@ use crate::{Error, Result, TableOptions, label};
 /// Columns of numbers that are not weights.
 const ASIDES: [&str; 11] =
     ["id", "edgeid", "index", "unnamed0", "key", "year", "month", "date", "time", "timestamp", "step"];
+/// A weight within this relative distance of the sum of the rest of its row is that row's total.
+const TOTAL_TOLERANCE: f64 = 1e-9;
 
 pub(super) struct EdgePlan {
     from: usize,
@@ -205,7 +207,7 @@ fn refuse_totals<E: Entry>(labels: &Labels, edges: &[Edge<E>]) -> Result<()> {
         rows[edge.from as usize][usize::from(edge.to as usize == total)] += edge.weight.to_f64();
     }
     rows.retain(|[_, sum]| *sum > 0.0);
-    if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= 1e-9 * sum && *sum != 0.5) {
+    if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= TOTAL_TOLERANCE * sum && *sum != 0.5) {
         return Err(Error::new(format!(
             "the rows with {} hold totals and not transitions; remove them",
             quoted(labels.get(total))

@@ -19,7 +19,7 @@ const MOST_NOTES: usize = 5;
 pub(super) struct MatrixPlan<'a> {
     /// Each column's label, or nothing. With no header at all, columns are in the rows' order.
     pub header: Vec<&'a str>,
-    /// Without one, rows are in the columns' order.
+    /// The column of the rows' labels. Without one, rows are in the columns' order.
     pub label_column: Option<usize>,
     pub body: Vec<Row<'a>>,
 }

@@ -11,6 +11,9 @@ use super::as_double;
 use crate::source::read_all;
 use crate::{Error, Result, Source};
 
+/// The most states of a chain that is written as a dense array.
+const DENSE_STATES: usize = 50_000;
+
 /// An array of any real type. Indices too are held as doubles, in which they are exact.
 struct Array {
     shape: Vec<usize>,
@@ -177,8 +180,10 @@ fn write_array<T: npyz::AutoSerialize>(
 
 pub(super) fn write_dense(chain: &Chain, out: &mut dyn Write) -> Result<()> {
     let size = chain.size();
-    if size > 50_000 {
-        return Err(Error::new(format!("a dense array is written for at most 50000 states, not {size}; write .npz")));
+    if size > DENSE_STATES {
+        return Err(Error::new(format!(
+            "a dense array is written for at most {DENSE_STATES} states, not {size}; write .npz"
+        )));
     }
     let row = |from: usize| {
         let mut transitions = chain.transitions(from).peekable();

@@ -134,7 +134,8 @@ pub(super) fn write_workbook(chain: &Chain, shape: Shape, out: &mut dyn Write) -
             Cell::Chance(chance) => sheet.write_number(row, column, chance.to_f64()),
             Cell::Zero => sheet.write_number(row, column, 0),
             Cell::EndOfRow => {
-                (row, column) = (row + 1, 0);
+                row += 1;
+                column = 0;
                 return Ok(());
             }
         };

@@ -41,14 +41,17 @@ impl fmt::Debug for Coder {
 }
 
 impl Coder {
-    /// From the options `missing`, `cut`, `labels` and `plan`.
+    /// A coder that follows the options `missing`, `cut`, `labels` and `plan`.
     pub fn new(options: &DataOptions) -> Result<Self> {
         let cuts = options.cut.clone();
         let mut bins = options.labels.clone();
         if !cuts.is_sorted_by(|a, b| a < b) || !cuts.iter().all(|cut| cut.is_finite()) {
             return Err(Error::new("the cuts must be finite and increase"));
         }
-        if let ([first, ..], [.., last], true) = (&cuts[..], &cuts[..], bins.is_empty()) {
+        if bins.is_empty()
+            && let Some(first) = cuts.first()
+            && let Some(last) = cuts.last()
+        {
             let between = cuts.windows(2).map(|pair| format!("{} to <{}", pair[0], pair[1]));
             bins.extend([format!("<{first}")].into_iter().chain(between).chain([format!(">={last}")]));
         }

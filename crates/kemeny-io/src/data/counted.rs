@@ -11,6 +11,9 @@ use crate::table::{MAX_PREAMBLE, Row, Rows};
 use crate::table::{WEIGHTS, edge_columns};
 use crate::{Error, Reading, Result, label};
 
+/// Rows that all sum to within this of 1 hold probabilities, and not counts.
+const SUM_TOLERANCE: f64 = 0.02;
+
 /// Returns any notices.
 pub(super) fn read(
     data: &Data,
@@ -42,7 +45,8 @@ pub(super) fn read(
         }
         (_, Data::File(source)) if options.group.is_none() && options.weight.is_none() => {
             let (draft, notices) = read_draft(source, &Reading { table: options.table.clone(), ..Reading::default() })?;
-            add_matrix(&draft, options.transpose, counts).map(|()| notices)
+            add_matrix(&draft, options.transpose, counts)?;
+            Ok(notices)
         }
         _ => Err(stream.err().unwrap_or_else(|| Error::new("these counts need the columns from, to and count"))),
     }
@@ -53,7 +57,7 @@ fn add_matrix(draft: &kemeny::Draft<f64>, transpose: bool, counts: &mut Counts) 
     let edges = draft.counts().map(|edge| if transpose { edge.reversed() } else { edge });
     edges.clone().for_each(|edge| totals[edge.from as usize] += edge.weight);
     if edges.clone().any(|edge| edge.weight.fract() != 0.0)
-        && totals.iter().all(|total| *total == 0.0 || (total - 1.0).abs() < 0.02)
+        && totals.iter().all(|total| *total == 0.0 || (total - 1.0).abs() < SUM_TOLERANCE)
     {
         return Err(Error::new(
             "the rows sum to 1, so these are probabilities and not counts; `kemeny analyze` takes them",

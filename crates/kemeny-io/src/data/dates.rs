@@ -92,7 +92,8 @@ fn time_of_day(mut text: &str) -> Option<Moment> {
     text = text.trim_start();
     for (mark, added) in [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)] {
         if text.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark)) && hour <= 12 {
-            (hour, text) = (hour % 12 + added, text[mark.len()..].trim_start());
+            hour = hour % 12 + added;
+            text = text[mark.len()..].trim_start();
         }
     }
     let zone = ["Z", "z", "UTC", "GMT"]

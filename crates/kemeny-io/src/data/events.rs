@@ -22,6 +22,8 @@ const PEOPLE: [&str; 9] =
 
 /// Names of columns that hold times, in order of preference.
 const TIMES: [&str; 4] = ["time", "timestamp", "datetime", "date"];
+/// How many rows the columns' roles are told from.
+const SAMPLE_ROWS: usize = 1000;
 
 struct Columns {
     header: Header,
@@ -70,10 +72,11 @@ impl Columns {
                 notices.push(format!("took {} on line {} as the column's name", quoted(name), header.line));
             }
         }
-        let lines: Vec<usize> = head.iter().map(|row| row.line).take(1000).collect();
+        let lines: Vec<usize> = head.iter().map(|row| row.line).take(SAMPLE_ROWS).collect();
         if options.id.is_none() && header.position("id").is_none() {
             let repeats = |column: usize| {
-                head.iter().take(1000).map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len() < lines.len()
+                head.iter().take(SAMPLE_ROWS).map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len()
+                    < lines.len()
             };
             let is_id = |name: &str| {
                 name.ends_with("ID")
@@ -126,9 +129,17 @@ struct Parsed<'a> {
     cells: Cells,
     /// The names of the events' sequences, one after another.
     names: String,
-    /// Each event's line, end among `names`, time and weight.
-    events: Vec<(usize, usize, i64, f64)>,
+    events: Vec<ParsedEvent>,
     times: Times<'a>,
+}
+
+/// What a row says of its event, apart from the state.
+struct ParsedEvent {
+    line: usize,
+    /// Where the name of its sequence ends in [`Parsed::names`].
+    name_end: usize,
+    time: i64,
+    weight: f64,
 }
 
 struct Reader<'a> {
@@ -184,12 +195,14 @@ pub(super) fn read(
                 continue;
             }
         }
-        notices.extend(spacing.filter(|_| log.tally.breaks > 0).map(|step| {
-            format!(
-                "gaps other than the step of {step}, each of which breaks its sequence: {}; with `step=any` none would",
-                log.tally.breaks
-            )
-        }));
+        let breaks = log.tally.breaks;
+        if breaks > 0
+            && let Some(step) = spacing
+        {
+            notices.push(format!(
+"gaps other than the step of {step}, each of which breaks its sequence: {breaks}; with `step=any` none would"
+));
+        }
         notices.extend(files.iter().filter_map(|(_, columns)| columns.header.notice()));
         if let Some((_, columns)) = files.first() {
             coder.follow(&columns.categories, &mut log.tally.counts);
@@ -219,26 +232,27 @@ impl<'a> Reader<'a> {
                     return Ok(false);
                 }
                 let mut start = 0;
-                let names: Vec<&str> =
-                    events.iter().map(|event| &names[std::mem::replace(&mut start, event.1)..event.1]).collect();
+                let names: Vec<&str> = events
+                    .iter()
+                    .map(|event| &names[std::mem::replace(&mut start, event.name_end)..event.name_end])
+                    .collect();
                 let sequences = ids.index_all(&names);
                 if columns.id.is_some() {
                     log.name_sequences(&ids);
                 }
                 while (columns.group.is_some() || options.group_each) && log.groups.len() < ids.len() {
-                    log.groups.push(
-                        log.tally.counts.group(ids.get(log.groups.len()).split(GROUP_SEPARATOR).next().unwrap_or("")),
-                    );
+                    let name = ids.get(log.groups.len()).split(GROUP_SEPARATOR).next().unwrap_or("");
+                    log.groups.push(log.tally.counts.group(name));
                 }
                 if columns.group.is_some() && columns.id.is_some() {
                     for ((&sequence, event), row) in sequences.iter().zip(&events).zip(&mut rows) {
-                        spans.note(sequence as usize, if columns.time.is_some() { event.2 } else { row });
+                        spans.note(sequence as usize, if columns.time.is_some() { event.time } else { row });
                     }
                 }
                 let mut batch = Vec::with_capacity(events.len());
-                for (((line, _, time, weight), state), sequence) in
-                    events.into_iter().zip(cells.states(coder, &mut log.tally.counts)).zip(sequences)
-                {
+                let states = cells.states(coder, &mut log.tally.counts);
+                for ((event, state), sequence) in events.into_iter().zip(states).zip(sequences) {
+                    let ParsedEvent { line, time, weight, .. } = event;
                     if columns
                         .line_step
                         .is_some_and(|step| line > std::mem::replace(&mut last_line, line).saturating_add(step))
@@ -257,7 +271,8 @@ impl<'a> Reader<'a> {
                 return Ok(false);
             }
         }
-        spans.check(ids.iter().map(|name| name.split_once(GROUP_SEPARATOR).map_or(name, |(_, id)| id))).map(|()| true)
+        spans.check(ids.iter().map(|name| name.split_once(GROUP_SEPARATOR).map_or(name, |(_, id)| id)))?;
+        Ok(true)
     }
 }
 
@@ -289,7 +304,7 @@ fn parse<'a>(rows: &Rows, columns: &Columns, own_name: &str, times: Times<'a>) -
             parsed.names.push_str(columns.id.map_or(own_name, |column| row.get(column)));
             let time = time.map_or(Ok(0), |cell| parsed.times.read(cell, row.line))?;
             let weight = columns.weight.map_or(Ok(1.0), |column| coder.numbers.weight(row.get(column)))?;
-            parsed.events.push((row.line, parsed.names.len(), time, weight));
+            parsed.events.push(ParsedEvent { line: row.line, name_end: parsed.names.len(), time, weight });
             parsed.cells.push(coder, state)
         };
         read().map_err(|error: Error| error.on_line(row.line))?;

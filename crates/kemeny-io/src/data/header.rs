@@ -34,7 +34,7 @@ impl Header {
         Self { names: row.cells().take(row.extent()).map(String::from).collect(), ..Self::absent(row.line + 1) }
     }
 
-    /// For data without one, from this line on.
+    /// The stand-in for data that has no header, and begins on this line.
     pub fn absent(first_line: usize) -> Self {
         Self { line: first_line.saturating_sub(1), ..Self::default() }
     }
@@ -139,7 +139,7 @@ impl Header {
         is_note
     }
 
-    /// Of the rows that were passed over.
+    /// A notice of any rows that were passed over.
     pub fn notice(&self) -> Option<String> {
         let line = self.last_note.load(Relaxed);
         (line > 0).then(|| format!("passed over notes or totals among the rows, the last on line {line}"))

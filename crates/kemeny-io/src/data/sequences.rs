@@ -14,6 +14,11 @@ use crate::error::quoted;
 use crate::table::{Row, Rows, Table, looks_numeric};
 use crate::{Error, Result, Source, label};
 
+/// How many rows the columns' roles are told from.
+const SAMPLE_ROWS: usize = 1000;
+/// This many first columns, and the last, are checked for holding the same states as the rest.
+const CHECKED_COLUMNS: usize = 8;
+
 /// Sequences whose cells lie one after another.
 #[derive(Default)]
 struct Piece {
@@ -57,7 +62,7 @@ impl Piece {
     }
 }
 
-/// Returns any notices.
+/// Counts the sequences of one file or frame, and returns any notices.
 pub(super) fn read(
     data: &Data,
     options: &DataOptions,
@@ -70,7 +75,8 @@ pub(super) fn read(
             if options.letters
                 || (options.lines && !lines(source)?.any(|line| line.is_ok_and(|line| line.contains(',')))) =>
         {
-            return read_text(source, options, coder, counts, settings).map(|()| Vec::new());
+            read_text(source, options, coder, counts, settings)?;
+            return Ok(Vec::new());
         }
         Data::File(source) if options.lines => Stream::of_text(&Table::with_separator(source, b','))?,
         _ if options.lines || options.letters => {
@@ -86,9 +92,9 @@ pub(super) fn read(
     }
     let parse = |rows: Rows| {
         let mut piece = Piece::default();
-        rows.iter().try_for_each(|row| {
-            layout.parse(&row, options, coder, &mut piece).map_err(|error| error.on_line(row.line))
-        })?;
+        for row in rows.iter() {
+            layout.parse(&row, options, coder, &mut piece).map_err(|error| error.on_line(row.line))?;
+        }
         Ok(piece)
     };
     stream.run(&|_| true, settings, parse, |piece| piece.count(coder, counts).map(|()| true))?;
@@ -148,6 +154,11 @@ fn read_fasta(
     Ok(())
 }
 
+/// A column's name without the number at its end, as `wave` of `wave12`.
+fn stem(name: &str) -> &str {
+    name.trim_end_matches(char::is_numeric)
+}
+
 #[derive(Default)]
 struct Layout {
     header: Header,
@@ -176,7 +187,7 @@ impl Layout {
         let named = Header::with(&stream.head, if names.is_empty() { &["id"] } else { &names });
         let is_named = named.is_some() || stream.is_named || !names.is_empty();
         let mut header = named.unwrap_or_else(|| Header::first_full(&stream.head));
-        let body: Vec<Row> = stream.head.iter().filter(|row| row.line > header.line).take(1000).collect();
+        let body: Vec<Row> = stream.head.iter().filter(|row| row.line > header.line).take(SAMPLE_ROWS).collect();
         let cells_from = |first: usize| body.iter().flat_map(|row| row.cells().skip(first)).collect::<HashSet<_>>();
         if !is_named {
             let below = cells_from(0);
@@ -211,36 +222,32 @@ impl Layout {
         let mut states: Vec<usize> = span.filter(|&column| ![id, group, weight].contains(&Some(column))).collect();
         if path.is_none() && range.is_none() && body.len() > 1 {
             let values = |column: usize| body.iter().map(move |row| row.get(column)).filter(|cell| !cell.is_empty());
-            for &column in states.iter().take(8).chain(states.last()) {
+            for &column in states.iter().take(CHECKED_COLUMNS).chain(states.last()) {
                 let own: HashSet<&str> = values(column).collect();
                 let others: HashSet<&str> =
                     states.iter().filter(|&&other| other != column).flat_map(|&other| values(other)).collect();
                 let shared = own.intersection(&others).count();
-                if options.cut.is_empty()
-                    && states.len() > 2
-                    && !own.is_empty()
-                    && (shared == 0 || own.len() > 2 * others.len())
-                    && (own.len() > 1
-                        || column != states[0]
-                            && header.names[column].trim_end_matches(char::is_numeric)
-                                != header.names[states[0]].trim_end_matches(char::is_numeric))
-                {
-                    return Err(header.fault(format!("the column {} does not hold the others' states; name it with `id`, or give `columns=FIRST:LAST`", quoted(&header.names[column]))));
+                let is_unlike_others = !own.is_empty() && (shared == 0 || own.len() > 2 * others.len());
+                // A column of one value may be a wave in which all agree, if it is named as the first wave is.
+                let is_constant_wave = own.len() <= 1 && stem(&header.names[column]) == stem(&header.names[states[0]]);
+                if options.cut.is_empty() && states.len() > 2 && is_unlike_others && !is_constant_wave {
+                    let name = quoted(&header.names[column]);
+                    return Err(header.fault(format!(
+                        "the column {name} does not hold the others' states; name it with `id`, or give \
+                         `columns=FIRST:LAST`"
+                    )));
                 }
             }
         }
         // Waves such as w1, w10, w2 go by their numbers.
-        let wave = |&column: &usize| {
-            header.names[column]
-                .strip_prefix(header.names[states[0]].trim_end_matches(char::is_numeric))?
-                .parse::<u64>()
-                .ok()
-        };
-        if let Some(mut waves) =
-            states.iter().map(|column| Some((wave(column)?, *column))).collect::<Option<Vec<_>>>().filter(|_| {
-                range.is_none()
-                    && states.first().is_some_and(|&first| header.names[first].starts_with(char::is_alphabetic))
-            })
+        let wave =
+            |column: usize| header.names[column].strip_prefix(stem(&header.names[states[0]]))?.parse::<u64>().ok();
+        let waves: Option<Vec<(u64, usize)>> = states.iter().map(|&column| Some((wave(column)?, column))).collect();
+        let is_named_by_word =
+            states.first().is_some_and(|&first| header.names[first].starts_with(char::is_alphabetic));
+        if range.is_none()
+            && is_named_by_word
+            && let Some(mut waves) = waves
         {
             waves.sort_unstable();
             states = waves.into_iter().map(|(_, column)| column).collect();
@@ -278,14 +285,12 @@ impl Layout {
         let heading = Heading { weight, group, id };
         match (self.path.map(|column| row.get(column).split('>').map(str::trim)), self.ends, &self.states) {
             (Some(steps), Some(columns), _) => {
-                columns.into_iter().zip([CONVERTED, LOST]).try_for_each(|(column, end)| {
+                for (column, end) in columns.into_iter().zip([CONVERTED, LOST]) {
                     let count = if row.get(column).is_empty() { 0.0 } else { number(column)? };
-                    piece.push(
-                        coder,
-                        [START].into_iter().chain(steps.clone().filter(|step| !step.is_empty())).chain([end]),
-                        Heading { weight: weight * count, ..heading.clone() },
-                    )
-                })
+                    let journey = [START].into_iter().chain(steps.clone().filter(|step| !step.is_empty())).chain([end]);
+                    piece.push(coder, journey, Heading { weight: weight * count, ..heading.clone() })?;
+                }
+                Ok(())
             }
             (Some(steps), None, _) => piece.push(coder, steps, heading),
             (_, _, Some(columns)) => {

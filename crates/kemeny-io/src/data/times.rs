@@ -131,7 +131,8 @@ impl<'a> Times<'a> {
     pub fn learn(&mut self, other: Self) -> Result<()> {
         let before = self.fitting[0];
         self.fitting.retain(|spelling| other.fitting.contains(spelling));
-        (self.ticks, self.decimals) = (self.ticks.max(other.ticks), self.decimals.min(other.decimals));
+        self.ticks = self.ticks.max(other.ticks);
+        self.decimals = self.decimals.min(other.decimals);
         match self.fitting.first() {
             None => return Err(Error::new("some dates have the day first and some the month; spell them alike")),
             Some(&first) if first != before => self.doubts.clear(),

@@ -41,7 +41,7 @@ pub fn read_columns<const N: usize>(
     })
 }
 
-/// From two columns, state and weight.
+/// Reads weighted states from two columns, state and weight.
 pub fn read_weights(
     source: &Source,
     proposal: &Proposal,

@@ -7,8 +7,8 @@ use super::{named, read_columns};
 use crate::error::quoted;
 use crate::{Error, Result, Source, TableOptions};
 
-/// From the columns weight and value, or from the usual text form: a line with the number of items and the capacity, and
-/// then a value and a weight on each line. A `capacity` that is given takes the place of the file's.
+/// Reads a knapsack from the columns weight and value, or from the usual text form: a line with the number of items and
+/// the capacity, and then a value and a weight on each line. A `capacity` that is given takes the place of the file's.
 pub fn read_knapsack(
     source: &Source,
     capacity: Option<&Fraction>,

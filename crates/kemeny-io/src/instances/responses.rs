@@ -12,7 +12,7 @@ use crate::{Error, Result, Source, TableOptions, label};
 /// A table of zeros and ones.
 #[derive(Debug)]
 pub struct Responses {
-    /// The cells.
+    /// The answers, with a row for each person or species.
     pub table: BinaryTable,
     /// Which cells hold an answer, unless all do. The others count as 0 in the table.
     pub answered: Option<BinaryTable>,
@@ -61,11 +61,12 @@ pub fn read_responses(
             if has_answers_first && names.iter().all(|name| is_answer(name)) {
                 return false;
             }
-            names.len() > 2
-                && (names[0].is_empty()
-                    || crate::chain::counts_up(names[1..].iter().map(String::as_str))
-                        && binary(&names[names.len() - 1]).is_none())
-                || names.iter().skip(1).all(|name| !looks_numeric(name) && binary(name).is_none())
+            let numbers_items = || {
+                crate::chain::counts_up(names[1..].iter().map(String::as_str))
+                    && binary(&names[names.len() - 1]).is_none()
+            };
+            let are_words = names.iter().skip(1).all(|name| !looks_numeric(name) && binary(name).is_none());
+            are_words || (names.len() > 2 && (names[0].is_empty() || numbers_items()))
         };
         let mut header = if group.is_some() || is_header(&first.names) { first } else { Header::absent(first.line) };
         let is_row = |row: &Row| row.filled().count() > 1 || row.cells().any(|cell| binary(cell).is_some());
@@ -78,12 +79,12 @@ pub fn read_responses(
         if header.names.len() + 1 == width {
             header.names.insert(0, String::new());
         }
-        let (name, group) =
-            (|column: usize| header.names.get(column), group.map(|name| header.find(name)).transpose()?);
-        let has_labels = name(0).is_some_and(|name| ["", "id"].contains(&&*label::name(name)))
-            || 2 * body.iter().filter(|row| binary(row.get(0)).is_none() && !is_missing(row.get(0))).count()
-                > body.len()
-            || body.iter().all(|row| is_missing(row.get(0)));
+        let name = |column: usize| header.names.get(column);
+        let group = group.map(|name| header.find(name)).transpose()?;
+        let is_headed_as_labels = name(0).is_some_and(|name| ["", "id"].contains(&&*label::name(name)));
+        let non_answers = body.iter().filter(|row| !is_answer(row.get(0))).count();
+        let has_labels =
+            is_headed_as_labels || 2 * non_answers > body.len() || body.iter().all(|row| is_missing(row.get(0)));
         let mut columns: Vec<usize> =
             (usize::from(has_labels)..width).filter(|&column| Some(column) != group).collect();
         let is_remark = |cell: &str| binary(cell).is_none() && !looks_numeric(cell) && cell.chars().count() != 1;
@@ -117,9 +118,8 @@ pub fn read_responses(
         };
         let cells: Vec<Option<bool>> =
             body.iter().flat_map(|row| columns.iter().map(|&column| cell(row, column))).collect::<Result<_>>()?;
-        if group
-            .is_some_and(|column| body.iter().map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len() != 2)
-        {
+        let distinct = |column: usize| body.iter().map(|row| row.get(column)).collect::<foldhash::HashSet<_>>().len();
+        if group.is_some_and(|column| distinct(column) != 2) {
             return Err(Error::new("the column of groups must have two different values"));
         }
         let table_of = |is_set: fn(Option<bool>) -> bool| {

@@ -61,7 +61,8 @@ impl Rows {
             while marks != 0 {
                 let end = offset + marks.trailing_zeros() as usize;
                 rows.push_cell(&text, start, end);
-                (start, marks) = (end + 1, marks & (marks - 1));
+                start = end + 1;
+                marks &= marks - 1;
                 if text.as_bytes()[end] == b'\n' {
                     rows.end_row(&text, line, false);
                     line += 1;

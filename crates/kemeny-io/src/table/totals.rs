@@ -4,12 +4,15 @@ use super::{DecimalMark, Row};
 use crate::error::quoted;
 use crate::label;
 
+/// A total may differ from the sum by this share, since the cells may be rounded.
+const TOLERANCE: f64 = 0.02;
+
 /// Whether a cell holds the sum of others, to within rounding.
 pub(crate) fn is_sum<'a>(total: &str, others: impl Iterator<Item = &'a str> + Clone) -> bool {
     [DecimalMark::Point, DecimalMark::Comma].into_iter().any(|mark| {
         let sum: f64 = others.clone().filter_map(|cell| mark.read(cell)).sum();
-        if total.is_empty() { Some(0.0) } else { mark.read(total) }
-            .is_some_and(|total| (sum - total).abs() <= 0.02 * sum.abs())
+        let total = if total.is_empty() { Some(0.0) } else { mark.read(total) };
+        total.is_some_and(|total| (sum - total).abs() <= TOLERANCE * sum.abs())
     })
 }
 

@@ -130,7 +130,7 @@ impl Interval {
         matches!(self, Self::NotFinite(value) if value.is_nan())
     }
 
-    /// Nothing if it is not known, or if either is NaN.
+    /// How the two compare, or nothing if that is not known or either is NaN.
     pub fn order(&self, other: &Self, precision: Precision) -> Option<Ordering> {
         match (self, other) {
             (Self::Exact(a), Self::Exact(b)) => Some(a.cmp(b)),

@@ -10,6 +10,8 @@ const UNIT: f64 = f64::EPSILON / 2.0;
 const LIBRARY: f64 = 2.0 * f64::EPSILON;
 /// A function's slope bounds its change only while the argument's error is this small beside the scale of its bends.
 const LINEAR: f64 = 1e-4;
+/// A double below this size fits in an `i64`.
+const MAX_INTEGER: f64 = 9e18;
 
 /// The true value is within `error` of `value`. An error that is infinite or NaN settles nothing.
 #[derive(Debug, Clone, Copy)]
@@ -51,7 +53,7 @@ impl Rounded {
         self.value.is_finite() && self.error <= ACCURACY * self.value.abs()
     }
 
-    /// Nothing if the errors could change it.
+    /// How the two compare, or nothing if their errors could change that.
     #[inline]
     pub fn order(self, other: Self) -> Option<Ordering> {
         let error = self.error + other.error;
@@ -59,10 +61,10 @@ impl Rounded {
         if is_clear { self.value.partial_cmp(&other.value) } else { None }
     }
 
-    /// Nothing if the error could change it.
+    /// The floor, or nothing if the error could change it.
     pub fn floor(self) -> Option<i64> {
         let is_clear = self.error == 0.0 || (self.value - self.value.round()).abs() > 2.0 * self.error;
-        (is_clear && self.value.abs() < 9e18).then(|| self.value.floor() as i64)
+        (is_clear && self.value.abs() < MAX_INTEGER).then(|| self.value.floor() as i64)
     }
 
     #[inline(always)]

@@ -8,6 +8,9 @@ use crate::node::{Node, Type};
 use crate::quantity::Real;
 use crate::text::Place;
 
+/// Integers up to this size are exact as doubles.
+const MAX_INTEGER: f64 = 9e15;
+
 impl<E: Real> Checker<'_, E> {
     pub(super) fn filter(&self, operation: &str, subject: Typed, over: Vec<usize>, place: &Place) -> Result<Typed> {
         let kind = subject.1;
@@ -73,7 +76,7 @@ impl<E: Real> Checker<'_, E> {
             return Ok((Node::Holds(holds.into()), Type::Bool));
         }
         let is_real = kind == Type::Real || operation == "avg";
-        if !is_real && found.to_f64().abs() > 9e15 {
+        if !is_real && found.to_f64().abs() > MAX_INTEGER {
             return Err(place.error("a filter's integer may be at most 9e15"));
         }
         Ok(if is_real {

@@ -16,7 +16,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// From a function of the state.
+    /// Figures that are computed on demand, by a function of the state.
     pub fn new(states: &States, figure: impl Fn(usize) -> Number + Send + Sync + 'static) -> Self {
         Self { states: states.clone(), support: None, figure: Arc::new(figure) }
     }
@@ -98,7 +98,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// From a function of the row.
+    /// A table whose rows are computed on demand, by a function of the row's index.
     pub fn new(rows: &States, columns: &States, row: impl Fn(usize) -> Figures + Send + Sync + 'static) -> Self {
         Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(row) }
     }

@@ -12,6 +12,8 @@ use crate::{Accuracy, Chain, Entry, Error, Number, Result, Scalar};
 const MAX_DOUBLED: usize = 200;
 /// Past this, the exponent of a vanishing chance could overflow.
 const MAX_DOUBLED_STEPS: u64 = 1 << 50;
+/// With fewer states than this, a step is taken on one thread.
+const PARALLEL_STATES: usize = 1 << 12;
 
 /// Takes `values` back by 1, 2, 4, … steps at a time. Rows are rescaled, so that rounding does not compound.
 fn by_doubling<T: Scalar>(mut rows: Vec<Vec<T>>, mut earned: Vec<T>, mut values: Vec<T>, steps: u64) -> Vec<T> {
@@ -113,7 +115,7 @@ impl Chain {
                     earned(state) + super::after_one_step(matrix, state, &now)
                 }
             };
-            let next: Vec<E::Value> = if now.len() < 1 << 12 {
+            let next: Vec<E::Value> = if now.len() < PARALLEL_STATES {
                 (0..now.len()).map(before).collect()
             } else {
                 (0..now.len()).into_par_iter().with_min_len(1 << 10).map(before).collect()

@@ -14,6 +14,8 @@ use crate::{Fraction, Result, Scalar, Settings, memory};
 pub(crate) const MAX_COST: f64 = 1e12;
 /// Stepping towards an end that may be out of reach is given up at this cost.
 pub(crate) const PATIENCE: f64 = 1e10;
+/// The growth of fractions is extrapolated only after this many steps.
+const STEADY_STEPS: f64 = 64.0;
 
 pub(crate) trait Evolve: Solve {
     /// The distribution one step later.
@@ -36,7 +38,7 @@ pub(crate) fn product_cost(size: usize) -> f64 {
 /// Fails if the fractions after `total` steps would be too long, going by their growth over the first `done`.
 pub(crate) fn check_growth<E: Scalar>(values: &[E], done: f64, total: f64) -> Result<()> {
     let bits = if E::EXACT { values.iter().map(E::bits).max().unwrap_or(0) as f64 } else { 0.0 };
-    let is_steady = done >= 64.0 && bits > 0.5 * done;
+    let is_steady = done >= STEADY_STEPS && bits > 0.5 * done;
     check_digits(bits.max(if is_steady { bits * total / done / 4.0 } else { 0.0 }) as usize)
 }
 

@@ -34,7 +34,10 @@ impl Start {
     /// The states that have a chance, in order, with their chances.
     pub(crate) fn weights<T: Scalar>(&self, states: &States) -> Result<Vec<(usize, T)>> {
         let numbers = match self {
-            Self::State(state) => return states.check(*state).map(|()| vec![(*state, T::ONE)]),
+            Self::State(state) => {
+                states.check(*state)?;
+                return Ok(vec![(*state, T::ONE)]);
+            }
             Self::Law(numbers) => numbers,
         };
         let values: Vec<T> = per_state(states, numbers, "initial distribution")?;

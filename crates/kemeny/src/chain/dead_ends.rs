@@ -54,7 +54,8 @@ impl DeadEnds {
                     );
                 }
                 let notice = format!("dropped {}, with no way out", states.describe(&dropped));
-                (*matrix, *states) = (matrix.select(&kept), states.select(&kept));
+                *matrix = matrix.select(&kept);
+                *states = states.select(&kept);
                 row_sums::normalize(matrix, states)?;
                 return Ok(Some(notice));
             }

@@ -9,6 +9,9 @@ use super::{AnyMatrix, Chain, DeadEnds, Fitted, Matrix, Mode};
 use crate::error::invalid;
 use crate::{Entry, Error, Fraction, Result, Scalar, States, memory};
 
+/// A count within this relative distance of a whole number is that number.
+const ROUNDING: f64 = 1e-14;
+
 /// A transition between two states, given by their indices.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Edge<E> {
@@ -78,7 +81,7 @@ pub struct Draft<E> {
 }
 
 impl<E: Entry> Draft<E> {
-    /// From every entry of a square matrix, row by row.
+    /// A draft from every entry of a square matrix, row by row.
     ///
     /// # Errors
     /// If there are not as many entries as the states squared, or an entry is negative or not finite.
@@ -95,7 +98,7 @@ impl<E: Entry> Draft<E> {
         Ok(Self { states, matrix, precision: Precision::Double, fitted: None })
     }
 
-    /// From edges in any order, which are read more than once. Repeated edges add up.
+    /// A draft from edges in any order, which are read more than once. Repeated edges add up.
     ///
     /// # Errors
     /// If an edge's weight is negative or not finite, or one of its ends is not a state.
@@ -161,7 +164,11 @@ impl<E: Entry> Draft<E> {
     pub fn counts(&self) -> impl Iterator<Item = Edge<f64>> + Clone {
         self.matrix.edges().map(|Edge { from, to, weight }| {
             let count = weight.to_f64() * self.fitted().map_or(1.0, |fitted| fitted.row_totals[from as usize]);
-            Edge { from, to, weight: if (count - count.round()).abs() < 1e-14 * count { count.round() } else { count } }
+            Edge {
+                from,
+                to,
+                weight: if (count - count.round()).abs() < ROUNDING * count { count.round() } else { count },
+            }
         })
     }
 

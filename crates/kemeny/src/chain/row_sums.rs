@@ -7,6 +7,10 @@ use crate::{Digits, Entry, Error, Result, Scalar, States};
 const MAX_ROUNDING: f64 = 0.02;
 /// The error of adding up a row. A gap this small is left alone, so that entries keep their digits.
 const SUM_ERROR: f64 = 1e-15;
+/// Runs of up to this many entries are summed plainly.
+const SHORT_RUN: usize = 16;
+/// A row whose sum is within this relative distance of 1, or of 100, votes for that total.
+const NEAR_TOTAL: f64 = 0.1;
 
 /// How finely a matrix's entries were given.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -44,7 +48,9 @@ impl Precision {
 
 fn sums<E: Entry>(matrix: &Matrix<E>) -> Vec<E> {
     let short_sum = |run: &[E]| run.iter().cloned().fold(E::ZERO, |sum, value| sum + value);
-    matrix.map_rows(|row| if row.len() <= 16 { short_sum(row) } else { E::sum(row.chunks(16).map(short_sum)) })
+    matrix.map_rows(
+        |row| if row.len() <= SHORT_RUN { short_sum(row) } else { E::sum(row.chunks(SHORT_RUN).map(short_sum)) },
+    )
 }
 
 /// Divides each row by its sum.
@@ -138,7 +144,7 @@ enum Verdict {
 
 fn judge<E: Entry>(matrix: &Matrix<E>, sums: &[E], precision: Precision) -> Verdict {
     let live_rows = || sums.iter().enumerate().filter(|(_, sum)| !sum.is_zero()).map(|(row, sum)| (row, sum.to_f64()));
-    let near = |total: f64| live_rows().filter(|(_, sum)| (sum / total - 1.0).abs() < 0.1).count();
+    let near = |total: f64| live_rows().filter(|(_, sum)| (sum / total - 1.0).abs() < NEAR_TOTAL).count();
     let total = if near(100.0) > near(1.0) { 100.0 } else { 1.0 };
     let mut digits = None;
     let mut rows = 0;
@@ -158,7 +164,8 @@ fn judge<E: Entry>(matrix: &Matrix<E>, sums: &[E], precision: Precision) -> Verd
         }
         rows += 1;
         if gap > worst_gap {
-            (worst, worst_gap) = (row, gap);
+            worst = row;
+            worst_gap = gap;
         }
     }
     if rows == 0 { Verdict::Clean } else { Verdict::Rounded { rows, worst } }

@@ -6,6 +6,8 @@ use crate::error::invalid;
 use crate::{Error, Result, StepLength, StepUnit};
 
 const DAY_SECONDS: i64 = 86_400;
+/// A double below this holds six decimal places.
+const SIX_DECIMALS_BELOW: f64 = 2e9;
 
 /// What the times of events stand for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -38,7 +40,7 @@ impl Clock {
     /// Six, or as many as a double this large holds.
     #[inline]
     pub fn decimals(time: f64) -> i32 {
-        if time.abs() < 2e9 { 6 } else { (-(2.0 * f64::EPSILON * time.abs()).log10()).floor() as i32 }
+        if time.abs() < SIX_DECIMALS_BELOW { 6 } else { (-(2.0 * f64::EPSILON * time.abs()).log10()).floor() as i32 }
     }
 
     /// A time on an even scale.
@@ -163,7 +165,7 @@ pub struct Spacing {
 }
 
 impl Spacing {
-    /// Nothing for [`Step::Any`].
+    /// The gap that makes a step on this clock, or nothing for [`Step::Any`].
     pub fn new(step: Step, clock: Clock) -> Result<Option<Self>> {
         let (unit, size) = match (step, clock) {
             (Step::Any, _) => return Ok(None),

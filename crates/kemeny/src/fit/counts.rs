@@ -59,7 +59,7 @@ pub(super) struct Survey {
 /// What the reader of the data knows besides the observations.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Description {
-    /// From one observation to the next.
+    /// The time from one observation to the next.
     pub step: Option<StepLength>,
     /// Labels in the order that they have by nature.
     pub state_order: Vec<String>,
@@ -75,7 +75,7 @@ pub(super) struct Description {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Record {
     pub place: Place,
-    /// Nothing for a total over unknown subjects.
+    /// The subject observed, or nothing for a total over unknown subjects.
     pub subject: Option<Subject>,
     pub is_first_strand: bool,
     /// How many such observations this subject made.

@@ -17,7 +17,7 @@ const ROW_P_VALUE: f64 = 0.1;
 pub(super) struct Difference {
     /// For each transition seen, with an allowance for the error of the estimate.
     by_column: Vec<(usize, f64)>,
-    /// For the row as a whole.
+    /// The design effect of the row as a whole.
     pub overall: f64,
     p_value: f64,
 }

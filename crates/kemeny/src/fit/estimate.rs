@@ -19,6 +19,8 @@ use crate::{
 
 /// So many records do not all stop at a state by chance.
 const MANY_STOPS: f64 = 5.0;
+/// The most transitions of a chain that is saved in fractions unasked.
+const SAVED_FRACTIONS: usize = 1 << 20;
 
 /// What a weight stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,15 +55,15 @@ pub struct FitOptions {
     pub dead_ends: Option<DeadEnds>,
     /// Whether the chain's intervals allow for transitions that were never seen.
     pub unseen: Unseen,
-    /// Without it, weights are repeats if all are whole, and otherwise those of a survey.
+    /// How weights are read. By default they are repeats if all are whole, and otherwise those of a survey.
     pub weighting: Option<Weighting>,
     /// Give probabilities as fractions.
     pub exact: bool,
-    /// For p-values that are simulated.
+    /// The seed of the p-values that are simulated.
     pub seed: u64,
     /// The most tables that are simulated for each.
     pub most_draws: usize,
-    /// For progress, and for the chain's analyses.
+    /// The settings that receive progress, and that the fitted chain is analysed under.
     pub settings: Settings,
 }
 
@@ -316,7 +318,9 @@ impl Fit {
     /// The chain to save: in fractions where the counts are whole and not too many, since a file can keep those.
     pub fn chain_to_save(&self) -> Result<Built> {
         let counts = self.smoothed.all_values();
-        self.chain(self.options.exact || (counts.len() <= 1 << 20 && counts.iter().all(|count| count.fract() == 0.0)))
+        self.chain(
+            self.options.exact || (counts.len() <= SAVED_FRACTIONS && counts.iter().all(|count| count.fract() == 0.0)),
+        )
     }
 
     /// The estimate as a chain on the histories, which remembers how much was seen of each.

@@ -89,7 +89,7 @@ impl Tally {
 
 /// Counts events as they come, or holds them all to be sorted by time.
 pub struct EventLog {
-    /// It is whole after [`Self::finish`].
+    /// What has been counted so far, which is complete after [`Self::finish`].
     pub tally: Tally,
     /// The group of each sequence, if there are groups.
     pub groups: Vec<u32>,
@@ -108,7 +108,7 @@ impl fmt::Debug for EventLog {
 }
 
 impl EventLog {
-    /// Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
+    /// An empty log. Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
     pub fn new(mut counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
         counts.clock = clock.unwrap_or(Clock::Whole);
         let tally =
@@ -136,7 +136,8 @@ impl EventLog {
     /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
     pub fn add(&mut self, events: &[Event]) -> Result<bool> {
         if let Some(held) = &mut self.held {
-            return held.add(events).map(|()| true);
+            held.add(events)?;
+            return Ok(true);
         }
         let lag = self.tally.counts.plan.lag;
         let sequences = events.iter().map(|event| event.sequence as usize + 1).max().unwrap_or(0);

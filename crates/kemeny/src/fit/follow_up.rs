@@ -24,10 +24,10 @@ pub(super) struct FollowUp {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Absorbed {
-    /// Of the strands that were due 1, 2, … observations later.
+    /// The contexts of the strands that were due 1, 2, … observations later.
     pub contexts: Vec<u32>,
     pub state: u32,
-    /// Of the stretch, with the absorbing record.
+    /// The length of the stretch, with the absorbing record.
     pub length: u32,
     pub place: Place,
     /// The time since the observation before.

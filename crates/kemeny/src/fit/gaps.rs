@@ -77,7 +77,8 @@ impl Gaps {
             return Ok(None);
         }
         if 2 * equal < self.count {
-            return self.refuse_uneven_waves(spacing).map(|()| None);
+            self.refuse_uneven_waves(spacing)?;
+            return Ok(None);
         }
         if 10 * equal < 9 * self.count {
             invalid!(

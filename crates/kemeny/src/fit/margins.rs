@@ -10,6 +10,8 @@ use crate::random::Random;
 const LEAST_EXPECTED: f64 = 5.0;
 /// Drawing a cell costs about as much as shuffling this many observations.
 const CELL_COST: f64 = 30.0;
+/// A hypergeometric law with a mean above this is drawn by `rand_distr`.
+const LARGE_MEAN: f64 = 30.0;
 
 pub(super) struct Margins {
     pub table: usize,
@@ -88,7 +90,9 @@ impl Margins {
                 let mut pool = left.iter().sum();
                 for (left, column_total) in left.iter_mut().zip(&self.columns) {
                     let count = hypergeometric(pool, *left, wanted, random);
-                    (pool, wanted, *left) = (pool - *left, wanted - count, *left - count);
+                    pool -= *left;
+                    wanted -= count;
+                    *left -= count;
                     sum += (count as f64).powi(2) / (row_total * column_total);
                 }
             }
@@ -123,7 +127,7 @@ fn hypergeometric(mut pool: u64, marked: u64, wanted: u64, random: &mut Random) 
         return few;
     }
     // The library's set-up takes time in proportion to the pool where the mean is small.
-    if few as f64 * many as f64 / pool as f64 > 30.0
+    if few as f64 * many as f64 / pool as f64 > LARGE_MEAN
         && let Ok(law) = Hypergeometric::new(pool, marked, wanted)
     {
         return law.sample(random);

@@ -16,11 +16,11 @@ use crate::{Figures, Replicate, Table};
 /// With more states than this, a table of upper limits lists only the transitions that were seen.
 const LISTED_STATES: usize = 1000;
 pub(super) struct Precision {
-    /// By row, with the prior, and allowing for a lag and for weights.
+    /// Each row's effective observations, with the prior, and allowing for a lag and for weights.
     pub effective_totals: Vec<f64>,
-    /// By row, where subjects clearly differ in it.
+    /// How subjects differ in each row, where they clearly do.
     pub differences: Arc<[Option<Difference>]>,
-    /// By row and column. There are none unless subjects clearly differ.
+    /// The counts of groups of subjects, by row and column. There are none unless subjects clearly differ.
     pub replicates: Vec<Replicate>,
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Successors<'a> {
 }
 
 impl<'a> Successors<'a> {
-    /// Nothing if only the transitions that were seen are possible.
+    /// The possible next states, or nothing if only the transitions that were seen are possible.
     pub fn new(states: &'a States, fitted: &Fitted) -> Result<Option<Self>> {
         if fitted.unseen == Unseen::Impossible {
             return Ok(None);

@@ -20,7 +20,7 @@ pub(super) struct Tallies {
     /// How often each run was the longest known to end at an observation. Later runs have none.
     pub by_run: Vec<f64>,
     pub by_period: Periods,
-    /// By the transition's run and the group.
+    /// The counts by the transition's run and the group.
     #[serde(with = "pairs")]
     pub by_group: HashMap<(u32, u32), f64>,
 }

@@ -168,7 +168,7 @@ pub(super) struct History {
     /// Whether each chain is a ladder of replicas that swap.
     pub is_tempered: bool,
     pub batches: Vec<Totals>,
-    /// By batch, and then by chain.
+    /// The states that were kept, by batch and then by chain.
     pub draws: Vec<Vec<Vec<f64>>>,
 }
 
@@ -270,7 +270,8 @@ impl Sampling {
             if self.keep_draws { (sampler.draw(0).len(), 8 * KEPT_BATCHES) } else { (0, KEPT_BATCHES) };
         let width = chains * (figures + drawn);
         let most = (batches / chains).min(KEPT_VALUES / width.max(1)).max(LEAST_BATCHES) / 8 * 8;
-        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains")).map(|()| most)
+        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains"))?;
+        Ok(most)
     }
 
     fn run_for<S: Sampler>(
@@ -330,7 +331,8 @@ impl Sampling {
                 for group in &mut groups {
                     group.halve();
                 }
-                (count, length) = (count / 2, 2 * length);
+                count /= 2;
+                length *= 2;
             }
             count = most.min(count + count / 2);
         }
@@ -372,7 +374,8 @@ impl<S: Sampler> Group<S> {
     }
 
     fn forget(&mut self) {
-        (self.history.batches, self.history.draws) = Default::default();
+        self.history.batches = Vec::new();
+        self.history.draws = Vec::new();
     }
 
     fn halve(&mut self) {

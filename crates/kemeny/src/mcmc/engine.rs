@@ -86,7 +86,8 @@ impl<'a, T: Target> Metropolis<'a, T> {
             proposed.into_iter().zip(weights).zip(checked(corrections, self.states.len())?).enumerate()
         {
             if accepts(self.betas[at % rungs] * (weight - self.weights[at]) + correction, random) {
-                (self.states[at], self.weights[at]) = (state, weight);
+                self.states[at] = state;
+                self.weights[at] = weight;
             }
         }
         self.parity ^= 1;

@@ -25,7 +25,7 @@ impl fmt::Debug for Graph {
 }
 
 impl Graph {
-    /// From links in either direction.
+    /// A graph on these sites, with each link given in either direction.
     pub fn new(sites: States, links: impl Iterator<Item = (usize, usize)> + Clone) -> Result<Self> {
         if let Some((site, _)) = links.clone().find(|(a, b)| a == b || *a.max(b) >= sites.len()) {
             sites.check(site)?;

@@ -15,6 +15,8 @@ const LANES: usize = 64;
 /// How far back coupling from the past goes at most.
 const MAX_PAST_UPDATES: u64 = 1 << 31;
 const MAX_PAST_SWEEPS: u64 = 1 << 18;
+/// The most sites for which an exact count by elimination is tried.
+const ELIMINATED_SITES: usize = 100_000;
 
 impl Graph {
     /// The chains in which a site has an occupied neighbour.
@@ -248,7 +250,7 @@ impl HardCore {
             .graph
             .links()
             .map(|(a, b)| Factor { variables: vec![a, b], table: [1, 1, 1, 0].map(Fraction::from).into() });
-        if size <= 100_000
+        if size <= ELIMINATED_SITES
             && let Some(total) = total_weight(&vec![2; size], &alone.chain(pairs).collect::<Vec<_>>(), &clock)?
         {
             return Ok(Count::known(&total));

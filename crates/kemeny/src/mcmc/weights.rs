@@ -12,6 +12,9 @@ use crate::random::{Random, below, uniform};
 use crate::simulate::Alias;
 use crate::{Chain, Draft, Edge, Error, Fraction, Number, Result, Rules, Scalar, States, Wide};
 
+/// The most states for which the dense kernel of a uniform proposal is written.
+const KERNEL_STATES: usize = 1000;
+
 /// How a next state is proposed.
 #[derive(Debug, Clone)]
 pub enum Proposal {
@@ -119,8 +122,10 @@ impl Weights {
     /// The sampler's transition matrix.
     pub fn kernel(&self) -> Result<Chain> {
         let size = self.weights.len();
-        if self.proposal.is_none() && size > 1000 {
-            return Err(Error::Limit("the kernel of a uniform proposal is written for at most 1000 states".into()));
+        if self.proposal.is_none() && size > KERNEL_STATES {
+            return Err(Error::Limit(format!(
+                "the kernel of a uniform proposal is written for at most {KERNEL_STATES} states"
+            )));
         }
         let uniform = || Matrix::from_dense(size, vec![Fraction::ONE / Fraction::from(size); size * size]);
         let mut edges = Vec::new();

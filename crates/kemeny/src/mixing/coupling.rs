@@ -48,7 +48,7 @@ enum Way {
 pub(super) struct Sample {
     pub chain: Chain,
     pub starts: [usize; 2],
-    /// Nothing for a pair that did not meet within the limit.
+    /// Each pair's first meeting, or nothing for a pair that did not meet within the limit.
     pub meetings: Vec<Option<Met>>,
 }
 

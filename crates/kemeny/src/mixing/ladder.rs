@@ -204,7 +204,8 @@ impl Ladder {
             if span == top && steps + taken >= most as f64 * top {
                 return Ok(None);
             }
-            (row, steps) = (later, steps + taken);
+            row = later;
+            steps += taken;
             span = if span < top && taken == span { span / 2.0 } else { span };
         }
         Ok(Some(steps + 1.0))
@@ -236,12 +237,14 @@ impl Ladder {
                         let mut top = self.rungs[self.rungs.len() - 1].clone();
                         self.deviate(&mut top);
                         if top.chunks(size).any(|row| distance(row) > level) {
-                            (rows, now) = (top, self.span(self.rungs.len() - 1));
+                            rows = top;
+                            now = self.span(self.rungs.len() - 1);
                         }
                     }
                     continue;
                 };
-                (worst, left) = (names[furthest], steps);
+                worst = names[furthest];
+                left = steps;
             }
             if kept.iter().all(|&row| names[row] == worst) || left + now == now {
                 return Ok((now + left, worst));
@@ -250,7 +253,10 @@ impl Ladder {
             moving.for_each(|(place, &row)| rows.copy_within(row * size..(row + 1) * size, place * size));
             rows.truncate(kept.len() * size);
             let (moved, steps) = self.stride(rows, left)?;
-            (rows, names, now, left) = (moved, kept.iter().map(|&row| names[row]).collect(), now + steps, left - steps);
+            rows = moved;
+            names = kept.iter().map(|&row| names[row]).collect();
+            now += steps;
+            left -= steps;
         }
     }
 }

@@ -86,7 +86,8 @@ impl Mixing {
         for (bit, power) in powers.iter().enumerate().rev().skip(1) {
             let later = short.as_ref().map_or_else(|| power.clone(), |short| product(power, short));
             if !holds(&later) {
-                (short, steps) = (Some(later), steps + (1 << bit));
+                short = Some(later);
+                steps += 1 << bit;
             }
         }
         Ok(steps + 1)

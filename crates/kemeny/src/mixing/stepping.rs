@@ -9,6 +9,8 @@ use crate::{Error, Number, Result, Start};
 
 /// The most multiply-adds for all starts together.
 const ALL_STARTS: f64 = 3.0 * PATIENCE;
+/// A chance below this is taken as 0, before it can become subnormal.
+const NEGLIGIBLE: f64 = 1e-300;
 
 impl Mixing {
     /// Tells `goes_on` the distance at each step from 0, until it says no. Returns the last step, and false if `cost` ran out.
@@ -101,7 +103,7 @@ impl Mixing {
                 .into_par_iter()
                 .with_min_len(1 << 12)
                 .map(entry)
-                .map(|entry| if entry < 1e-300 { 0.0 } else { entry })
+                .map(|entry| if entry < NEGLIGIBLE { 0.0 } else { entry })
                 .collect();
             let least = column.iter().copied().fold(1.0, f64::min) * (1.0 - 1e-9);
             best = best.min(super::positivity::doeblin_rounds(least, epsilon) * steps as f64);

@@ -14,27 +14,24 @@ fn ratio(above: usize, below: usize) -> Fraction {
     Fraction::from(above) / Fraction::from(below)
 }
 
-/// From each state's weights, of which there are about `width`.
+/// A chain from each state's weights, of which there are about `width`.
 fn build(states: States, width: usize, exact: bool, row: impl Fn(usize) -> Result<Moves>) -> Result<Chain> {
     fn with<E: Entry>(states: States, row: impl Fn(usize) -> Result<Moves>) -> Result<Chain> {
         let mut edges = Vec::new();
         for from in 0..states.len() {
             for (to, weight) in row(from)?.into_iter().filter(|(_, weight)| !weight.is_zero()) {
                 let weight = E::from_number(&weight.into()).filter(|weight| !weight.is_zero());
-                edges.push(Edge::new(
-                    from,
-                    to,
-                    weight.ok_or_else(|| {
-                        Error::Limit("a chance is below the range of floating point; use `exact`".into())
-                    })?,
-                ));
+                let Some(weight) = weight else {
+                    return Err(Error::Limit("a chance is below the range of floating point; use `exact`".into()));
+                };
+                edges.push(Edge::new(from, to, weight));
             }
         }
         normalized(Draft::from_edges(states, edges.iter().cloned())?)
     }
-    memory::require(if exact { 200.0 } else { 50.0 } * states.len() as f64 * width as f64, || {
-        format!("a model of {} states", states.len())
-    })?;
+    let bytes_per_entry = if exact { 200.0 } else { 50.0 };
+    let bytes = bytes_per_entry * states.len() as f64 * width as f64;
+    memory::require(bytes, || format!("a model of {} states", states.len()))?;
     if exact { with::<Fraction>(states, row) } else { with::<f64>(states, row) }
 }
 

@@ -13,6 +13,11 @@ pub use scalar::{Entry, Scalar};
 pub use text::{Digits, NumberFault};
 pub use wide::Wide;
 
+/// A difference above this share of its terms' total is kept as it is.
+const MILD_CANCELLATION: f64 = 1e-3;
+/// A difference this many times its error is kept as it is.
+const CLEAR_OF_ERROR: f64 = 1e6;
+
 /// A rational number of any size.
 pub type Fraction = dashu_ratio::RBig;
 
@@ -34,7 +39,7 @@ pub(crate) fn net<T: Scalar>(gains: T, losses: T, bound: f64) -> T {
     let size = net.to_f64().abs();
     let total = gains.to_f64() + losses.to_f64();
     let error = bound.max(1e-12) * total;
-    if T::EXACT || !error.is_normal() || size > 1e-3 * total || size > 1e6 * error {
+    if T::EXACT || !error.is_normal() || size > MILD_CANCELLATION * total || size > CLEAR_OF_ERROR * error {
         return net;
     }
     let place = 10f64.powf(error.log10().ceil());

@@ -93,7 +93,8 @@ fn converges(ratio: &Ratio) -> Option<bool> {
 }
 
 impl BirthDeath {
-    /// From the chances of a step up and down at k, and the same as rational functions if they are. Down is 0 at 0.
+    /// A chain from its chances of a step up and down at k. Down is 0 at 0. If both are rational functions of k,
+    /// `ratios` holds them in that order, so that recurrence can be proved.
     ///
     /// # Errors
     /// If, at one of the states that are checked, a chance is negative or the two sum to more than 1. An error of `up`

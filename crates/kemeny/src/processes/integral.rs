@@ -25,6 +25,8 @@ const UNIFORM_SUPPORT: f64 = 100.0;
 const ADAPTED_SUPPORT: f64 = 15.0;
 /// Up to this kurtosis, even a few draws show their own spread.
 const MILD_KURTOSIS: f64 = 10.0;
+/// Squared deviations from a mean this small may underflow.
+const TINY_MEAN: f64 = 1e-130;
 
 /// The integral of a function over a box, whose sides may be infinite. With a `height`, it is the share of points under
 /// the function in a box that high.
@@ -113,7 +115,7 @@ impl Tally {
 
     /// Squared deviations from a tiny mean underflow, so they cannot show that it is constant.
     fn is_constant(self) -> bool {
-        self.moments.squares == 0.0 && self.moments.mean.abs() > 1e-130
+        self.moments.squares == 0.0 && self.moments.mean.abs() > TINY_MEAN
     }
 
     fn estimate(self) -> Estimate {

@@ -7,6 +7,9 @@ use crate::chain::Matrix;
 use crate::groups::cut;
 use crate::random::{split, threshold};
 
+/// Fewer slots than this are filled on one thread.
+const PARALLEL_SLOTS: usize = 1 << 14;
+
 /// One of a row's equally likely slots, which is shared between two outcomes.
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -32,7 +35,7 @@ impl Alias {
         let mut starts = vec![0];
         lengths().for_each(|length| starts.push(starts[starts.len() - 1] + length));
         let mut slots = vec![Slot::default(); starts[rows]];
-        let least = if slots.len() < 1 << 14 { rows.max(1) } else { 1 };
+        let least = if slots.len() < PARALLEL_SLOTS { rows.max(1) } else { 1 };
         cut(&mut slots, lengths()).into_par_iter().with_min_len(least).enumerate().for_each(|(index, slots)| {
             slots[0].outcomes = [index as u32; 2];
             fill(slots, row(index));

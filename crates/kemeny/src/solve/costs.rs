@@ -19,6 +19,8 @@ pub(super) const LEAST_ITERATED: usize = 1000;
 const SHALLOW: usize = 40;
 /// A level this wide, this early, settles the matter.
 const VAST: usize = 50_000;
+/// A block with more than this share of its entries filled is costed as dense.
+const DENSE_SHARE: f64 = 0.1;
 
 pub(super) struct Costs {
     pub elimination: f64,
@@ -34,7 +36,7 @@ impl Costs {
         let entries = block.entry_count() as f64;
         let dense = (size as f64).powi(3) / 3.0 * SECONDS_PER_MULTIPLICATION;
         let pass = (entries + 2.0 * size as f64) * SECONDS_PER_ENTRY;
-        if entries > 0.1 * (size as f64).powi(2) {
+        if entries > DENSE_SHARE * (size as f64).powi(2) {
             return Self { elimination: dense, pass, levels: 1, order: None };
         }
         // Hubs are eliminated last at little cost, and would hide the shape of the rest.
@@ -68,7 +70,9 @@ impl Costs {
                     }
                 }
             }
-            (widest, levels, done) = (widest.max(order.len() - end), levels + 1, end);
+            widest = widest.max(order.len() - end);
+            levels += 1;
+            done = end;
         }
         let separator = widest.min(cycles) as f64;
         let sparse = 15.0 * separator.powi(3) * SECONDS_PER_MULTIPLICATION + size as f64 * SECONDS_PER_STATE;

@@ -5,6 +5,8 @@ use crate::pattern::Pattern;
 const UNSEEN: u32 = 0;
 /// Marks a state that is in a finished component or left out; either way it is above every search number.
 const DONE: u32 = u32::MAX;
+/// Fewer states than this are always sorted by comparison.
+const FEW_STATES: usize = 256;
 
 /// The components of part of a graph. Every edge leads to the same component or an earlier one.
 #[derive(Debug)]
@@ -108,7 +110,7 @@ impl Components {
 
 /// Sorts distinct states, by marking them where they are a large share of all.
 fn sort_states(states: &mut [u32], size: usize) {
-    if states.len() < 256 || states.len() < size / 16 {
+    if states.len() < FEW_STATES || states.len() < size / 16 {
         return states.sort_unstable();
     }
     let mut is_member = vec![false; size];

@@ -21,7 +21,7 @@ pub struct Variable {
 }
 
 impl FactorGraph {
-    /// From each variable's number of values, the factors, and the values of any variables that were observed.
+    /// A model from each variable's number of values, the factors, and the (variable, value) pairs that were observed.
     ///
     /// # Errors
     /// If there is no variable, a variable has no values or over 1,048,576, a factor does not fit its variables or has

@@ -43,7 +43,8 @@ fn exactly(rows: &[usize], columns: &[usize]) -> Option<UBig> {
                         *ways.entry((state.clone(), if sum == last { 0 } else { used + taken })).or_default() += &count;
                     }
                     count = count * (alike - taken) / (taken + 1);
-                    (state[sum], state[sum - 1]) = (state[sum].saturating_sub(1), state[sum - 1] + 1);
+                    state[sum] = state[sum].saturating_sub(1);
+                    state[sum - 1] += 1;
                 }
             }
         }
@@ -62,7 +63,8 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
     let mut squares = rows.iter().map(|row| (row * row) as f64).sum::<f64>();
     for (done, &row) in rows.iter().enumerate().filter(|(_, row)| **row > 0) {
         longer[..row].iter_mut().for_each(|count| *count -= 1);
-        (total, squares) = (total - row as f64, squares - (row * row) as f64);
+        total -= row as f64;
+        squares -= (row * row) as f64;
         let later = (rows.len() - done - 1) as f64;
         let eta = later * width as f64 / (total * (later * width as f64 - total));
         let bend =
@@ -94,7 +96,8 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
             }
             let is_on = uniform(random) * (off + on) < on;
             log -= (if is_on { on } else { off } / (off + on)).ln();
-            (used, *sum) = (used + usize::from(is_on), *sum - usize::from(is_on));
+            used += usize::from(is_on);
+            *sum -= usize::from(is_on);
         }
         columns.sort_unstable_by(|a, b| b.cmp(a));
     }

@@ -30,7 +30,7 @@ pub struct BinaryTable {
 }
 
 impl BinaryTable {
-    /// From a function of the row and the column.
+    /// A table whose cells are given by a function of the row and the column.
     ///
     /// # Errors
     /// If there are fewer than two rows or two columns.
@@ -98,7 +98,8 @@ impl BinaryTable {
                     .flat_map(|(first, second)| first.iter_mut().zip(second))
                 {
                     let moved = (*first >> size ^ *second) & (u64::MAX / ((1 << size) + 1));
-                    (*first, *second) = (*first ^ moved << size, *second ^ moved);
+                    *first ^= moved << size;
+                    *second ^= moved;
                 }
             }
             let words = turned.words();

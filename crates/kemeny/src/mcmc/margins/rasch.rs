@@ -11,6 +11,8 @@ use crate::{Error, Result, Scalar, Settings, Wide};
 
 const MAX_ITEMS: usize = 300;
 const MAX_ROUNDS: u32 = 200;
+/// The fit has converged once no difficulty moves by this much in a round.
+const SETTLED_STEP: f64 = 1e-10;
 
 /// A row of answers for each ability.
 pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<BinaryTable> {
@@ -28,7 +30,7 @@ pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<Bi
 pub struct Difficulties {
     /// The difficulties that are likeliest given each person's score. They add up to 0.
     pub difficulty: Vec<f64>,
-    /// From the curvature of the conditional likelihood.
+    /// Each difficulty's standard error, from the curvature of the conditional likelihood.
     pub standard_error: Vec<f64>,
 }
 
@@ -84,7 +86,7 @@ pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Setti
         for (difficulty, step) in difficulty.iter_mut().zip(steps) {
             *difficulty += step / longest.max(1.0);
         }
-        if longest < 1e-10 && difficulty.iter().all(|difficulty| difficulty.is_finite()) {
+        if longest < SETTLED_STEP && difficulty.iter().all(|difficulty| difficulty.is_finite()) {
             let mean = f64::sum(difficulty.iter().copied()) / size as f64;
             return Ok(Difficulties {
                 difficulty: difficulty.iter().map(|difficulty| difficulty - mean).collect(),

@@ -48,7 +48,7 @@ impl std::fmt::Debug for Statistic {
 }
 
 impl Statistic {
-    /// By the name that the command line takes. `subgroup` needs to know which rows are in it.
+    /// The statistic of this name, such as `c-score`. `subgroup` needs to know which rows are in it.
     pub fn named(name: &str, subgroup: Option<Vec<bool>>) -> Result<Self> {
         Ok(match &*name.to_lowercase().replace('_', "-") {
             "s2" => Self::S2,

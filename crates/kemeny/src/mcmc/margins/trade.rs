@@ -28,7 +28,8 @@ fn deposit(mut bits: u64, mut places: u64) -> u64 {
     let mut word = 0;
     while places != 0 {
         word |= places & places.wrapping_neg() & (bits & 1).wrapping_neg();
-        (bits, places) = (bits >> 1, places & (places - 1));
+        bits >>= 1;
+        places &= places - 1;
     }
     word
 }
@@ -70,7 +71,8 @@ fn curveballs(table: &mut BinaryTable, moves: usize, random: &mut Random, deposi
             let differ = *first ^ *second;
             let bits = (u128::from(dealt[used / 64 + 1]) << 64 | u128::from(dealt[used / 64])) >> (used % 64);
             *first = *first & *second | deposit(bits as u64, differ);
-            (*second, used) = (*first ^ differ, used + differ.count_ones() as usize);
+            *second = *first ^ differ;
+            used += differ.count_ones() as usize;
         }
     }
     *random = local;

@@ -48,7 +48,8 @@ fn bands(matrix: MatRef<Wide>) -> Option<RangeInclusive<i64>> {
     let mut least = i64::MAX;
     let mut most = i64::MIN;
     for value in matrix.row_iter().flat_map(|row| row.iter()).filter(|value| !value.is_zero()) {
-        (least, most) = (least.min(value.band()), most.max(value.band()));
+        least = least.min(value.band());
+        most = most.max(value.band());
     }
     (least <= most).then_some(least..=most)
 }

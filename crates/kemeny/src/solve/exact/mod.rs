@@ -16,6 +16,9 @@ use crate::lazy::Lazy;
 use crate::{Error, Fraction, Result, Settings};
 use lifting::{Lifter, WholeSystem};
 
+/// Fewer fractions than this are reduced on one thread.
+const PARALLEL_FRACTIONS: usize = 64;
+
 /// A block's equations in whole numbers, with their factors. The second prime is for the rare block with a pivot
 /// that the first divides.
 pub(crate) struct Lifting {
@@ -83,7 +86,7 @@ impl Solve for Fraction {
         let (numerators, denominator) = factors.solve(side, x, settings)?;
         let reduce =
             |(value, numerator): (&mut Self, UBig)| *value = Self::from_parts(numerator.into(), denominator.clone());
-        if x.len() < 64 {
+        if x.len() < PARALLEL_FRACTIONS {
             x.iter_mut().zip(numerators).for_each(reduce);
         } else {
             x.par_iter_mut().zip(numerators).for_each(reduce);

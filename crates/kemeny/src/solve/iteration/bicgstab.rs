@@ -94,7 +94,8 @@ impl<'a> Preconditioned<'a> {
             }
             let reached = largest(&residual) * scale;
             if reached < least / 2.0 || reached <= goal {
-                (least, best_step) = (reached, step);
+                least = reached;
+                best_step = step;
                 best.copy_from_slice(&z);
             }
             if reached <= goal || !reached.is_finite() || step > 2 * best_step + PATIENCE || !budget.allows(3, least)? {
