@@ -4,7 +4,7 @@ use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
 use layout::core::geometry::Point;
 use layout::core::style::StyleAttr;
-use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
+use layout::std_shapes::shapes::{Arrow as LayoutArrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
 use crate::svg::{Canvas, WIDTH, number, short, width};
@@ -20,13 +20,24 @@ pub struct Node {
     pub closed_class: Option<usize>,
 }
 
+/// An arrow from one box to another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Arrow {
+    /// The index of the box that it leaves.
+    pub from: usize,
+    /// The index of the box that it points at.
+    pub to: usize,
+    /// A weight of up to 1, which sets its thickness and label.
+    pub weight: Option<f64>,
+}
+
 /// Boxes, of which there must be one, and weighted arrows between different ones.
 #[derive(Debug, Clone)]
 pub struct Diagram {
     /// The boxes.
     pub nodes: Vec<Node>,
-    /// From, to and a weight up to 1, if the arrow has one.
-    pub arrows: Vec<(usize, usize, Option<f64>)>,
+    /// The arrows between the boxes.
+    pub arrows: Vec<Arrow>,
 }
 
 /// The room for a label.
@@ -70,9 +81,13 @@ impl Diagram {
         };
         let handles: std::collections::BTreeMap<usize, _> = order.iter().map(add).collect();
         for from in order {
-            for (index, (_, to, _)) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.0 == *from) {
+            for (index, Arrow { to, .. }) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.from == *from) {
                 // Any label gives an arrow a point of its own between the ranks, which keeps opposite arrows apart.
-                graph.add_edge(Arrow::simple_with_properties("  ", index.to_string()), handles[from], handles[to]);
+                graph.add_edge(
+                    LayoutArrow::simple_with_properties("  ", index.to_string()),
+                    handles[from],
+                    handles[to],
+                );
             }
         }
         let mut pen = Pen {
@@ -195,7 +210,7 @@ impl RenderBackend for Pen<'_> {
         properties: Option<String>,
         _: &str,
     ) {
-        let Some(&(from, to, weight)) = item(&self.diagram.arrows, properties) else { return };
+        let Some(&Arrow { from, to, weight }) = item(&self.diagram.arrows, properties) else { return };
         let pair = |(a, b): &(Point, Point)| format!("{:.1} {:.1} {:.1} {:.1}", a.x, a.y, b.x, b.y);
         let first = path[0];
         let last = path[path.len() - 1];

@@ -13,8 +13,8 @@ mod frame;
 mod marks;
 mod svg;
 
-pub use diagram::{Diagram, Node};
-pub use marks::{Bar, Chart, Heat, Series, Style};
+pub use diagram::{Arrow, Diagram, Node};
+pub use marks::{Bar, Cell, Chart, Heat, HeatAxis, Series, Style};
 pub use svg::escaped;
 
 /// One picture, with its title above and any note below.

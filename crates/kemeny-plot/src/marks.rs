@@ -40,8 +40,10 @@ impl Series {
 /// Series on two axes.
 #[derive(Debug, Clone)]
 pub struct Chart {
-    /// The names of the axes across and up.
-    pub axes: [String; 2],
+    /// The name of the horizontal axis.
+    pub x_axis: String,
+    /// The name of the vertical axis.
+    pub y_axis: String,
     /// The series, of which the first six have colours of their own.
     pub series: Vec<Series>,
     /// Whether the axes are equally long.
@@ -54,8 +56,8 @@ impl Chart {
     pub(crate) fn draw(&self) -> Canvas {
         let points = || self.series.iter().flat_map(|series| &series.points).filter(|(x, y)| (x + y).is_finite());
         let floor = (self.shows_zero || self.series.iter().any(|series| series.style == Style::Columns)).then_some(0.0);
-        let x = Axis::around(&self.axes[0], points().map(|point| point.0));
-        let y = Axis::around(&self.axes[1], points().map(|point| point.1).chain(floor));
+        let x = Axis::around(&self.x_axis, points().map(|point| point.0));
+        let y = Axis::around(&self.y_axis, points().map(|point| point.1).chain(floor));
         let mut frame = Frame::new(&x, &y, if self.is_square { (300.0, 300.0) } else { (WIDTH - 130.0, 240.0) }, 0.0);
         let mut legend = Canvas::new(WIDTH, 0.0);
         let mut next = WIDTH;
@@ -167,21 +169,42 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
 /// A table of shades from 0 to 1.
 #[derive(Debug, Clone)]
 pub struct Heat {
-    /// The names of the rows and of the columns.
-    pub axes: [String; 2],
-    /// The labels of the rows and of the columns, which are written out if there is room.
-    pub labels: [Vec<String>; 2],
-    /// Rows, columns and values. Other cells are empty.
-    pub cells: Vec<(usize, usize, f64)>,
+    /// The axis down the left side.
+    pub rows: HeatAxis,
+    /// The axis along the top.
+    pub columns: HeatAxis,
+    /// The cells that are shaded. The others are empty.
+    pub cells: Vec<Cell>,
+}
+
+/// The rows or the columns of a [`Heat`].
+#[derive(Debug, Clone)]
+pub struct HeatAxis {
+    /// The name of the axis.
+    pub name: String,
+    /// A label for each row or column. They are written out if there is room.
+    pub labels: Vec<String>,
+}
+
+/// A shaded cell of a [`Heat`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cell {
+    /// The index of the cell's row.
+    pub row: usize,
+    /// The index of the cell's column.
+    pub column: usize,
+    /// The shade, from 0 to 1.
+    pub value: f64,
 }
 
 impl Heat {
     pub(crate) fn draw(&self) -> Canvas {
-        let [rows, columns] = self.labels.each_ref().map(|labels| labels.len() as f64);
+        let rows = self.rows.labels.len() as f64;
+        let columns = self.columns.labels.len() as f64;
         let side = (420.0 / rows.max(columns)).min(44.0);
         // Where cells are smaller than letters, only some rows and columns have their labels.
         let stride = (14.0 / side).ceil() as usize;
-        let [beside, over] = self.labels.each_ref().map(|labels| {
+        let [beside, over] = [&self.rows.labels, &self.columns.labels].map(|labels| {
             let middles = (0..).map(|index| side * (f64::from(index) + 0.5));
             middles.zip(labels).step_by(stride).map(|(middle, label)| (middle, short(label, 20))).collect::<Vec<_>>()
         });
@@ -190,13 +213,13 @@ impl Heat {
         let is_level = highest < side * stride as f64;
         let left = 34.0 + widest;
         let top = 30.0 + if is_level { 12.0 } else { highest };
-        let shows_values = side >= 42.0 && self.cells.iter().any(|cell| cell.2 != 1.0);
+        let shows_values = side >= 42.0 && self.cells.iter().any(|cell| cell.value != 1.0);
         let mut canvas = Canvas::new(left + side * columns + 10.0, top + side * rows + 14.0);
         canvas.rectangle((left, top), (side * columns, side * rows), r#"fill-opacity=".05""#, "");
-        for &(row, column, value) in &self.cells {
+        for &Cell { row, column, value } in &self.cells {
             let x = left + side * column as f64;
             let y = top + side * row as f64;
-            let hover = format!("{}, {}: {}", self.labels[0][row], self.labels[1][column], number(value, 6));
+            let hover = format!("{}, {}: {}", self.rows.labels[row], self.columns.labels[column], number(value, 6));
             canvas.rectangle(
                 (x, y),
                 (side, side),
@@ -222,8 +245,8 @@ impl Heat {
                 canvas.upright((left + middle, top - 5.0), "start", label)
             }
         }
-        canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.axes[0]);
-        canvas.text((left + side * columns / 2.0, 10.0), "middle", "", &self.axes[1]);
+        canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.rows.name);
+        canvas.text((left + side * columns / 2.0, 10.0), "middle", "", &self.columns.name);
         canvas
     }
 }
