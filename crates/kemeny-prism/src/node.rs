@@ -99,7 +99,11 @@ impl Node {
     pub fn slots(&self, found: &mut Vec<Slot>) {
         match self {
             Self::Variable(slot) | Self::Is(slot, _) if !found.contains(slot) => found.push(*slot),
-            _ => self.children().into_iter().for_each(|child| child.slots(found)),
+            _ => {
+                for child in self.children() {
+                    child.slots(found);
+                }
+            }
         }
     }
 

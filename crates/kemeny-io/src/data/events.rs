@@ -200,8 +200,9 @@ pub(super) fn read(
             && let Some(step) = spacing
         {
             notices.push(format!(
-"gaps other than the step of {step}, each of which breaks its sequence: {breaks}; with `step=any` none would"
-));
+                "gaps other than the step of {step}, each of which breaks its sequence: {breaks}; with `step=any` \
+                 none would"
+            ));
         }
         notices.extend(files.iter().filter_map(|(_, columns)| columns.header.notice()));
         if let Some((_, columns)) = files.first() {

@@ -100,19 +100,22 @@ impl Absorption {
 
     /// The mean number of steps spent in each transient state, step 0 included.
     pub fn visits(&self, start: &Start) -> Result<Figures> {
-        either!(&self.hitting.time, time => {
-                    let mut visits = flows(time, start)?;
-                    for &state in self.hitting.passage().target.iter() {
-        visits[state] = Scalar::ZERO;
-        }
-                    let transient: Vec<u32> = (0..).zip(&time.fates).filter(|(_, fate)| fate.is_live()).map(|(state, _)| state).collect();
-                    Ok(Figures::of_values(self.classes.states(), visits).within(&transient))
-                })
+        either!(&self.hitting.time, time => self.transient_visits(time, start))
     }
 
     /// How the figures were computed.
     pub fn accuracy(&self) -> Accuracy {
         self.hitting.accuracy()
+    }
+
+    fn transient_visits<E: Solve>(&self, time: &PassageTime<E>, start: &Start) -> Result<Figures> {
+        let mut visits = flows(time, start)?;
+        for &state in &self.hitting.passage().target {
+            visits[state] = Scalar::ZERO;
+        }
+        let transient: Vec<u32> =
+            (0..).zip(&time.fates).filter(|(_, fate)| fate.is_live()).map(|(state, _)| state).collect();
+        Ok(Figures::of_values(self.classes.states(), visits).within(&transient))
     }
 
     /// Each block is solved only for the classes that it can reach, so the work follows the size of the answer.

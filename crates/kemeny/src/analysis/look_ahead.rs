@@ -52,7 +52,7 @@ impl Chain {
     /// their values.
     ///
     /// # Errors
-    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as [any long
+    /// [`Error::DeadEnds`] if a state has no way out. It may also fail as [any long
     /// job](crate#errors) can.
     pub fn look_ahead(
         &self,

@@ -175,7 +175,7 @@ impl<E: Entry> Draft<E> {
     /// Applies the rules and checks each row's sum.
     ///
     /// # Errors
-    /// [`Error::Row`](crate::Error::Row) if a row does not sum to 1 and the rules do not normalise it. It may also fail
+    /// [`Error::Row`] if a row does not sum to 1 and the rules do not normalise it. It may also fail
     /// as [any long job](crate#errors) can.
     pub fn build(self, rules: &Rules) -> Result<Built> {
         let Self { mut states, mut matrix, precision, mut fitted } = self;

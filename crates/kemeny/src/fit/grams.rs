@@ -30,7 +30,8 @@ pub(super) struct Grams {
     pub transitions: Vec<u32>,
     order: usize,
     longer: HashMap<(u32, u32), u32>,
-    /// A copy of `longer` for the first few states and runs, which needs no hashing; [`EMPTY`] where there is no run yet.
+    /// A copy of `longer` for the first few states and runs, which needs no hashing. It has [`EMPTY`] where there is no
+    /// run yet.
     table: Vec<[u32; TABLED_STATES]>,
 }
 

@@ -88,8 +88,8 @@ impl Subjects {
         entries
     }
 
-    /// `cells` has our index for each of the other's transitions. Its buckets are moved on by that of `offset`, and take
-    /// its sign, so that sequences without ids in two parts do not share their numbers.
+    /// `cells` has our index for each of the other's transitions. Its buckets are moved on by that of `offset`, and
+    /// take its sign, so that sequences without ids in two parts do not share their numbers.
     pub fn merge(&mut self, other: &Self, cells: &[u32], offset: Subject) {
         for ((bucket, cell), count) in other.entries() {
             *self.entry((bucket as usize + offset.bucket()) % BUCKETS, cells[cell as usize]) += offset.signed(count);

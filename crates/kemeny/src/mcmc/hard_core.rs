@@ -225,7 +225,7 @@ impl HardCore {
     /// The total weight: exactly where the graph is narrow, and otherwise by annealed importance sampling.
     ///
     /// # Errors
-    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error,
+    /// [`Error::Limit`] if the time runs out while the weights are too uneven for an honest error,
     /// or if `by_frequency` never sees the state that it counts.
     ///
     /// # Examples

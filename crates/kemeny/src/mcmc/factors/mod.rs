@@ -255,7 +255,7 @@ impl FactorGraph {
     /// The partition function: by elimination where that is affordable, and otherwise by annealed importance sampling.
     ///
     /// # Errors
-    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error.
+    /// [`Error::Limit`] if the time runs out while the weights are too uneven for an honest error.
     pub fn count(&self, sampling: &Sampling) -> Result<Count> {
         let clock = Clock::start(sampling)?;
         let Some(plan) = elimination::plan(&self.sizes, &self.factors, &clock)? else {
