@@ -54,7 +54,7 @@ pub(crate) struct Variable {
     pub slot: Slot,
     pub high: i64,
     initial: i64,
-    /// Nothing for a global.
+    /// The module that owns the variable, or nothing for a global one.
     module: Option<usize>,
 }
 
@@ -100,7 +100,9 @@ impl Model {
             for command in &module.commands {
                 let name = command.action.as_ref().map(|name| compiler.renamed(name).to_owned());
                 let action = actions.iter().position(|known| *known == name).unwrap_or(actions.len());
-                actions.extend((action == actions.len()).then_some(name));
+                if action == actions.len() {
+                    actions.push(name);
+                }
                 let updates = command
                     .updates
                     .iter()
@@ -160,7 +162,11 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
             (_, Type::Bool) => [0, 1],
             _ => [i32::MIN.into(), i32::MAX.into()],
         };
-        let initial = declared.initial.as_ref().map_or(Ok(if declared.range.is_some() { low } else { 0 }), whole)?;
+        let initial = match &declared.initial {
+            Some(initial) => whole(initial)?,
+            None if declared.range.is_some() => low,
+            None => 0,
+        };
         let fault = if program.definitions.contains_key(&name) || variables.iter().any(|other| other.name == name) {
             "is defined twice"
         } else if low < i32::MIN.into() || high > i32::MAX.into() {
@@ -176,7 +182,10 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
             return Err(declared.place.error(format!("'{name}' {fault}")));
         }
         let bits = (64 - ((high - low) as u64).leading_zeros()).max(1);
-        used = if used % 64 + bits > 64 { used.next_multiple_of(64) } else { used };
+        // No variable straddles two words.
+        if used % 64 + bits > 64 {
+            used = used.next_multiple_of(64);
+        }
         variables.push(Variable {
             name,
             kind: declared.kind,
@@ -237,10 +246,8 @@ impl Compiled {
         let mut state = vec![0; self.words];
         for (variable, part) in self.variables.iter().zip(label.split('&')) {
             let value = part.split_once('=')?.1;
-            variable.slot.set(
-                &mut state,
-                value.parse().unwrap_or(i64::from(value == "true")).clamp(variable.slot.low, variable.high),
-            );
+            let value = value.parse().unwrap_or(i64::from(value == "true"));
+            variable.slot.set(&mut state, value.clamp(variable.slot.low, variable.high));
         }
         (self.describe(&state) == label).then_some(state)
     }
@@ -263,10 +270,8 @@ impl Compiled {
     /// A label's name, or any expression, as a condition on states.
     pub fn condition(&self, text: &str, names: &HashMap<String, Typed>) -> Result<(Node, Place)> {
         let is_label = self.program.labels.contains_key(text) || BUILT_IN_LABELS.contains(&text);
-        let parsed = expression::parse(
-            &Text::new("the condition", if is_label { format!("\"{text}\"") } else { text.into() }),
-            Dialect::Model,
-        )?;
+        let text = if is_label { format!("\"{text}\"") } else { text.into() };
+        let parsed = expression::parse(&Text::new("the condition", text), Dialect::Model)?;
         Ok((Compiler::new(&self.program, names).typed(&parsed, Type::Bool)?, parsed.place))
     }
 
@@ -296,10 +301,8 @@ impl Compiled {
                 continue;
             }
             if holds {
-                kemeny::memory::require(
-                    if found.len() == found.capacity() { 64.0 * found.len() as f64 } else { 0.0 },
-                    || "the initial states".into(),
-                )?;
+                let bytes = if found.len() == found.capacity() { 64.0 * found.len() as f64 } else { 0.0 };
+                kemeny::memory::require(bytes, || "the initial states".into())?;
                 found.extend(&state);
             }
             let Some(next) =
@@ -307,9 +310,9 @@ impl Compiled {
             else {
                 return if found.is_empty() { Err(block.place.error("no state satisfies this")) } else { Ok(found) };
             };
-            self.variables[next + 1..=depth]
-                .iter()
-                .for_each(|variable| variable.slot.set(&mut state, variable.slot.low));
+            for variable in &self.variables[next + 1..=depth] {
+                variable.slot.set(&mut state, variable.slot.low);
+            }
             let value = self.variables[next].slot.get(&state) + 1;
             self.variables[next].slot.set(&mut state, value);
             depth = next;

@@ -45,7 +45,7 @@ pub(crate) struct Path {
 }
 
 impl Parser<'_> {
-    /// Nothing, unless an operator is next.
+    /// Parses a query if an operator is next, and otherwise gives nothing.
     pub fn query(&mut self) -> Result<Option<Query>> {
         let place = self.place();
         let operator = match (self.peek(), self.ahead(1)) {
@@ -53,7 +53,8 @@ impl Parser<'_> {
                 self.take();
                 self.take();
                 let operation = if ["+", "&", "|"].contains(&self.peek()) { self.take().into() } else { self.name()? };
-                let subject = self.expect(",").and_then(|()| self.expression())?;
+                self.expect(",")?;
+                let subject = self.expression()?;
                 let states = self.eat(",").then(|| self.expression()).transpose()?;
                 self.expect(")")?;
                 return Ok(Some(Query::Filter(operation, subject, states)));
@@ -83,7 +84,10 @@ impl Parser<'_> {
         let measure = match &operator[..1] {
             "P" => Measure::Probability(self.path()?),
             "R" => Measure::Reward(structure, self.earning()?),
-            "T" => Measure::Time(self.expect("F").and_then(|()| self.expression())?),
+            "T" => {
+                self.expect("F")?;
+                Measure::Time(self.expression()?)
+            }
             _ => Measure::LongRun(self.expression()?),
         };
         let mut query = Query::Measure(Box::new(measure), threshold);
@@ -104,13 +108,18 @@ impl Parser<'_> {
     }
 
     fn earning(&mut self) -> Result<Earning> {
-        Ok(match self.peek() {
-            _ if self.eat("F") => Earning::Until(self.expression()?),
-            _ if self.eat("C") => Earning::Total(self.eat("<=").then(|| self.expression()).transpose()?),
-            _ if self.eat("I") => Earning::At(self.expect("=").and_then(|()| self.expression())?),
-            _ if self.eat("S") || self.eat("LRA") => Earning::LongRun,
-            _ => return Err(self.expected("F, C, I or S")),
-        })
+        if self.eat("F") {
+            Ok(Earning::Until(self.expression()?))
+        } else if self.eat("C") {
+            Ok(Earning::Total(self.eat("<=").then(|| self.expression()).transpose()?))
+        } else if self.eat("I") {
+            self.expect("=")?;
+            Ok(Earning::At(self.expression()?))
+        } else if self.eat("S") || self.eat("LRA") {
+            Ok(Earning::LongRun)
+        } else {
+            Err(self.expected("F, C, I or S"))
+        }
     }
 
     fn state_formula(&mut self) -> Result<Expression> {
@@ -131,15 +140,16 @@ impl Parser<'_> {
             _ if operator == 'X' => (None, None),
             "[" => {
                 self.take();
-                (Some((self.before(Self::expression, ",")?, 0)), Some((self.before(Self::expression, "]")?, 0)))
+                let first = self.before(Self::expression, ",")?;
+                let last = self.before(Self::expression, "]")?;
+                (Some((first, 0)), Some((last, 0)))
             }
             sign @ ("<" | "<=" | ">" | ">=" | "=") => {
                 self.take();
                 let steps = self.operand(SUMS)?;
-                (
-                    (!sign.starts_with('<')).then(|| (steps.clone(), i64::from(sign == ">"))),
-                    (!sign.starts_with('>')).then(|| (steps, -i64::from(sign == "<"))),
-                )
+                let earliest = (!sign.starts_with('<')).then(|| (steps.clone(), i64::from(sign == ">")));
+                let latest = (!sign.starts_with('>')).then(|| (steps, -i64::from(sign == "<")));
+                (earliest, latest)
             }
             _ => (None, None),
         };

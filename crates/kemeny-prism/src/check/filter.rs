@@ -43,19 +43,14 @@ impl<E: Real> Checker<'_, E> {
             ("state", _) if over.len() != 1 => {
                 return Err(place.error(format!("this filter needs one state, and {} satisfy it", over.len())));
             }
-            ("first" | "state", _) => over
-                .iter()
-                .zip(values())
-                .min_by_key(|&(&state, _)| {
-                    self.space
-                        .model
-                        .0
-                        .variables
-                        .iter()
-                        .map(|variable| variable.slot.get(self.space.table.get(state)))
-                        .collect::<Vec<_>>()
-                })
-                .map(|(_, value)| value),
+            ("first" | "state", _) => {
+                // States are ordered by the values of their variables.
+                let variables = &self.space.model.0.variables;
+                let key = |state: usize| -> Vec<i64> {
+                    variables.iter().map(|variable| variable.slot.get(self.space.table.get(state))).collect()
+                };
+                over.iter().zip(values()).min_by_key(|&(&state, _)| key(state)).map(|(_, value)| value)
+            }
             ("min" | "argmin", false) => values().min_by(order),
             ("max" | "argmax", false) => values().max_by(order),
             ("sum" | "+", false) => Some(total(1)),

@@ -112,8 +112,8 @@ impl Forecast {
     /// For each starting state, the distribution after `steps` steps.
     ///
     /// # Errors
-    /// [`Error::DeadEnds`] if a state has no way out and `steps` is above 0. It may also fail as [any long
-    /// job](crate#errors) can.
+    /// [`Error::DeadEnds`] if a state has no way out and `steps` is above 0. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn matrix(&self, steps: u64) -> Result<Table> {
         self.require_rows((0..self.chain().size()).collect(), steps)?;
         either!(&self.matrices, matrices => self.power(matrices, steps))

@@ -14,6 +14,8 @@ const MAX_DOUBLED: usize = 200;
 const MAX_DOUBLED_STEPS: u64 = 1 << 50;
 /// With fewer states than this, a step is taken on one thread.
 const PARALLEL_STATES: usize = 1 << 12;
+/// Doubling is used where single steps would cost more than this many products of dense matrices.
+const DOUBLING_PRODUCTS: f64 = 64.0;
 
 /// Takes `values` back by 1, 2, 4, … steps at a time. Rows are rescaled, so that rounding does not compound.
 fn by_doubling<T: Scalar>(mut rows: Vec<Vec<T>>, mut earned: Vec<T>, mut values: Vec<T>, steps: u64) -> Vec<T> {
@@ -52,8 +54,8 @@ impl Chain {
     /// their values.
     ///
     /// # Errors
-    /// [`Error::DeadEnds`] if a state has no way out. It may also fail as [any long
-    /// job](crate#errors) can.
+    /// [`Error::DeadEnds`] if a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn look_ahead(
         &self,
         values: &Figures,
@@ -77,11 +79,9 @@ impl Chain {
         let mut now = convert(values)?;
         let rewards = rewards.map(convert).transpose()?;
         let size = now.len();
-        if !E::EXACT
-            && size <= MAX_DOUBLED
-            && steps < MAX_DOUBLED_STEPS
-            && steps as f64 * self.transition_count() as f64 > 64.0 * (size as f64).powi(3)
-        {
+        let stepping_cost = steps as f64 * self.transition_count() as f64;
+        let doubling_cost = DOUBLING_PRODUCTS * (size as f64).powi(3);
+        if !E::EXACT && size <= MAX_DOUBLED && steps < MAX_DOUBLED_STEPS && stepping_cost > doubling_cost {
             let unit = |one: usize| {
                 (0..size).map(|state| Scalar::from_count((state == one).into())).collect::<Vec<E::Value>>()
             };
@@ -149,8 +149,8 @@ impl Chain {
     /// The mean total of `rewards` over all time, from each state.
     ///
     /// # Errors
-    /// If a reward in a closed class is negative, or a state has no way out. It may also fail as [any long
-    /// job](crate#errors) can.
+    /// If a reward in a closed class is negative, or a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn total_reward(&self, rewards: &Figures) -> Result<Computed> {
         let classes = self.classes()?;
         if classes.closed().flat_map(|class| class.states()).any(|state| rewards.get(state).to_f64() < 0.0) {
@@ -165,8 +165,9 @@ impl Chain {
         let hitting = self.hit(&passage)?;
         let totals = hitting.reward(&rewards.to_numbers())?;
         // A path that misses the idle classes gains for ever, whatever it lost on the way.
-        let total = move |state| {
-            Some(totals.get(state)).filter(|total| *total != Number::Undefined).unwrap_or(Number::Infinite)
+        let total = move |state| match totals.get(state) {
+            Number::Undefined => Number::Infinite,
+            total => total,
         };
         Ok(Computed { figures: Figures::new(self.states(), total), accuracy: hitting.accuracy() })
     }

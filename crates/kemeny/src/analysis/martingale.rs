@@ -34,7 +34,7 @@ pub enum Fairness {
 /// How a function of the state changes on average in one step, as [`Chain::drift`] finds it.
 #[derive(Debug)]
 pub struct Drift {
-    /// Which way.
+    /// Which way the function tends, over all states.
     pub kind: Fairness,
     /// The mean change in one step, from each state.
     pub drift: Figures,
@@ -66,7 +66,8 @@ impl Chain {
         let passage = &Passage { returning: false, ..passage.clone() };
         let chances = self.with_settings(self.settings.eliminating()).hit(passage)?.probability()?;
         let kept: Vec<usize> = (0..self.size()).filter(|&state| !chances.get(state).is_zero()).collect();
-        let matrix = map_mode!(&self.stopped_at(&passage.target)?.matrix, matrix => tilted(&matrix.select(&kept), &kept, &chances)?);
+        let stopped = self.stopped_at(&passage.target)?;
+        let matrix = map_mode!(&stopped.matrix, matrix => tilted(&matrix.select(&kept), &kept, &chances)?);
         Ok(Self::new(self.states().select(&kept), matrix).with_settings(self.settings.clone()))
     }
 }
@@ -74,8 +75,8 @@ impl Chain {
 fn tilted<E: Entry>(matrix: &Matrix<E>, states: &[usize], chances: &Figures) -> Result<Matrix<E>> {
     let chance = |at: u32| E::Value::from_number(&chances.get(states[at as usize])).unwrap_or(Scalar::ONE);
     let entries = matrix.edges().map(|edge| {
-        E::from_number(&(edge.weight.value() * chance(edge.to) / chance(edge.from)).at_most_one().to_number())
-            .filter(|entry| !entry.is_zero())
+        let tilted = edge.weight.value() * chance(edge.to) / chance(edge.from);
+        E::from_number(&tilted.at_most_one().to_number()).filter(|entry| !entry.is_zero())
     });
     let lost =
         || Error::Limit("a chance of the conditioned chain is below the range of floating point; use `exact`".into());
@@ -102,11 +103,14 @@ fn drift<E: Entry>(matrix: &Matrix<E>, states: &States, values: &[Number]) -> Re
             return (drift, true);
         }
         let decimal = |chance: &E| Fraction::from_number(&chance.to_number()).unwrap_or_default();
-        (rounded(Fraction::sum(matrix.row(from).map(|(to, chance)| decimal(chance) * change(to)))), share > NO_DRIFT)
+        let exact = Fraction::sum(matrix.row(from).map(|(to, chance)| decimal(chance) * change(to)));
+        (rounded(exact), share > NO_DRIFT)
     };
     let (drifts, counts): (Vec<E::Value>, Vec<bool>) = (0..matrix.size()).map(of_state).unzip();
     let counted = || drifts.iter().zip(&counts).filter(|(_, counts)| **counts).map(|(drift, _)| drift);
-    let kind = match (counted().any(|drift| *drift > Scalar::ZERO), counted().any(|drift| *drift < Scalar::ZERO)) {
+    let rises = counted().any(|drift| *drift > Scalar::ZERO);
+    let falls = counted().any(|drift| *drift < Scalar::ZERO);
+    let kind = match (rises, falls) {
         (false, false) => Fairness::Martingale,
         (true, false) => Fairness::Submartingale,
         (false, true) => Fairness::Supermartingale,
@@ -121,15 +125,12 @@ impl Hitting {
     pub fn value_at_hit(&self, values: &[Number]) -> Result<Figures> {
         fn at_hit<E: Solve>(time: &Arc<PassageTime<E>>, values: &[Number]) -> Result<Figures> {
             let values: Vec<E::Value> = per_state(time.chain.states(), values, "value")?;
-            let given = time
-                .fates
-                .iter()
-                .enumerate()
-                .map(|(state, &fate)| if fate == Fate::Target { values[state].clone() } else { Scalar::ZERO });
-            Ok(time.where_certain(
-                Arc::new(time.solver.solve_signed(given.collect(), |state| time.fates[state] == Fate::Certain)?),
-                Number::Undefined,
-            ))
+            let at_target = |(state, &fate): (usize, &Fate)| {
+                if fate == Fate::Target { values[state].clone() } else { Scalar::ZERO }
+            };
+            let given = time.fates.iter().enumerate().map(at_target).collect();
+            let means = time.solver.solve_signed(given, |state| time.fates[state] == Fate::Certain)?;
+            Ok(time.where_certain(Arc::new(means), Number::Undefined))
         }
         either!(&self.time, time => at_hit(time, values))
     }

@@ -30,8 +30,8 @@ impl Chain {
     /// What kind of chain this is, and the figures that suit that kind.
     ///
     /// # Errors
-    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as [any long
-    /// job](crate#errors) can.
+    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn analyze(&self) -> Result<Overview> {
         let classes = self.classes()?;
         let stationary = self.stationary()?;

@@ -41,8 +41,8 @@ impl Chain {
     /// The stationary law of each closed class.
     ///
     /// # Errors
-    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as [any long
-    /// job](crate#errors) can.
+    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     ///
     /// # Examples
     /// ```

@@ -49,9 +49,8 @@ pub(super) fn of_time<E: Solve>(time: &PassageTime<E>) -> Result<(Vec<E::Value>,
     let mut is_redone = vec![false; mean.len()];
     let mut errors = vec![E::Value::ZERO; mean.len()];
     // A spread adds up those of the later states, so each of them needs its error too.
-    for (_, block) in
-        time.solver.blocks().filter(|(_, block)| is_certain(block.state(0)) && !is_iterated[block.state(0)])
-    {
+    let is_eliminated = |state: usize| is_certain(state) && !is_iterated[state];
+    for (_, block) in time.solver.blocks().filter(|(_, block)| is_eliminated(block.state(0))) {
         for state in block.component.states() {
             is_redone[state] = fixed[state].is_none();
             let next = matrix.row(state).map(|(to, chance)| (to, chance.value()));

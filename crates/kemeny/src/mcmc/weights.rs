@@ -14,6 +14,10 @@ use crate::{Chain, Draft, Edge, Error, Fraction, Number, Result, Rules, Scalar, 
 
 /// The most states for which the dense kernel of a uniform proposal is written.
 const KERNEL_STATES: usize = 1000;
+/// Chains all but never leave a state with more than this share of the weight.
+const DOMINANT_SHARE: f64 = 1.0 - 1e-4;
+/// How many chains run, unless the caller says.
+const CHAINS: usize = 32;
 
 /// How a next state is proposed.
 #[derive(Debug, Clone)]
@@ -26,12 +30,12 @@ pub enum Proposal {
     Neighbours(Chain),
 }
 
-/// A finite target.
+/// A law on finitely many states, known up to a factor, with a way of proposing moves.
 #[derive(Debug)]
 pub struct Weights {
     states: States,
     weights: Vec<Fraction>,
-    /// Without one, proposals are uniform.
+    /// The chances of proposing each move. Without them, proposals are uniform.
     proposal: Option<Matrix<Fraction>>,
 }
 
@@ -57,10 +61,8 @@ impl Weights {
             (0..chain.size()).flat_map(|from| chain.transitions(from).map(move |entry| edge(from, entry))).collect();
         let mut matrix = Matrix::from_edges(size, edges.iter().cloned());
         if let Proposal::Neighbours(_) = proposal {
-            let links = Matrix::from_edges(
-                size,
-                matrix.edges().chain(matrix.edges().map(Edge::reversed)).filter(|edge| edge.from != edge.to),
-            );
+            let both_ways = matrix.edges().chain(matrix.edges().map(Edge::reversed));
+            let links = Matrix::from_edges(size, both_ways.filter(|edge| edge.from != edge.to));
             let ways = 1 + links.map_rows(<[_]>::len).into_iter().max().unwrap_or(0);
             let share = |count: usize| Fraction::from(count) / Fraction::from(ways);
             let stays = (0..size).map(|state| Edge::new(state, state, share(ways - links.values(state).len())));
@@ -112,11 +114,11 @@ impl Weights {
         };
         let total = Wide::sum(weights.iter().copied());
         // Chains that all but never leave one state cannot be judged.
-        if (weights[possible[0]] / total).to_f64() > 1.0 - 1e-4 {
+        if (weights[possible[0]] / total).to_f64() > DOMINANT_SHARE {
             let shares = weights.iter().map(|&weight| Diagnosed::computed(weight / total)).collect();
-            return sampling.with_known(shares, |brief| brief.run(32, 1, walker));
+            return sampling.with_known(shares, |brief| brief.run(CHAINS, 1, walker));
         }
-        sampling.run(32, 1, walker)
+        sampling.run(CHAINS, 1, walker)
     }
 
     /// The sampler's transition matrix.
@@ -132,14 +134,12 @@ impl Weights {
         for edge in self.proposal.clone().unwrap_or_else(uniform).edges() {
             let moving =
                 &edge.weight * acceptance(&self.weights, self.proposal.as_ref(), edge.from as usize, edge.to as usize);
-            edges.extend([
-                Edge { from: edge.from, to: edge.from, weight: edge.weight - &moving },
-                Edge { weight: moving, ..edge },
-            ]);
+            // What is refused stays where it is.
+            edges.push(Edge { from: edge.from, to: edge.from, weight: edge.weight - &moving });
+            edges.push(Edge { weight: moving, ..edge });
         }
-        Ok(Draft::from_edges(self.states.clone(), edges.iter().cloned())?
-            .build(&Rules { normalize: true, ..Rules::default() })?
-            .chain)
+        let draft = Draft::from_edges(self.states.clone(), edges.iter().cloned())?;
+        Ok(draft.build(&Rules { normalize: true, ..Rules::default() })?.chain)
     }
 }
 

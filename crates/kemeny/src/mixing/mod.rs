@@ -85,8 +85,8 @@ impl Chain {
     /// How the distance to the stationary law falls, from this start or else from the worst one.
     ///
     /// # Errors
-    /// If `start` is not a state or a law on the chain's states, or a state has no way out. It may also fail as [any
-    /// long job](crate#errors) can.
+    /// If `start` is not a state or a law on the chain's states, or a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     ///
     /// # Examples
     /// ```

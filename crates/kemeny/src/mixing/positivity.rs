@@ -33,7 +33,12 @@ fn ones(words: &[u64]) -> usize {
 
 /// The least t with (1 − δ)^t ≤ ε.
 pub(super) fn doeblin_rounds(delta: f64, epsilon: f64) -> f64 {
-    if delta > 0.0 { (epsilon.ln() / (-delta.min(1.0)).ln_1p() * (1.0 - TIE)).ceil().max(1.0) } else { f64::INFINITY }
+    if delta > 0.0 {
+        let rounds = epsilon.ln() / (-delta.min(1.0)).ln_1p();
+        (rounds * (1.0 - TIE)).ceil().max(1.0)
+    } else {
+        f64::INFINITY
+    }
 }
 
 /// (1 − δ)^t, as an upper bound: it stops at the least double, and never underflows to 0.
@@ -122,10 +127,8 @@ impl Mixing {
     /// The steps after which Doeblin's bound on the distance is within `epsilon`.
     pub fn doeblin_steps(&self, epsilon: &Number) -> Result<Number> {
         let epsilon = check_epsilon(epsilon)?;
-        let steps = self
-            .doeblin()?
-            .map(|Doeblin { steps, overlap }| steps as f64 * doeblin_rounds(overlap, epsilon))
-            .filter(|steps| steps.is_finite());
+        let steps_of = |Doeblin { steps, overlap }| steps as f64 * doeblin_rounds(overlap, epsilon);
+        let steps = self.doeblin()?.map(steps_of).filter(|steps| steps.is_finite());
         Ok(if self.converges() { steps.unwrap_or(f64::NAN).into() } else { Number::Infinite })
     }
 }

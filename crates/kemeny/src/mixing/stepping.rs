@@ -11,6 +11,10 @@ use crate::{Error, Number, Result, Start};
 const ALL_STARTS: f64 = 3.0 * PATIENCE;
 /// A chance below this is taken as 0, before it can become subnormal.
 const NEGLIGIBLE: f64 = 1e-300;
+/// Doeblin's bound is not improved further once a column's least entry has this share of its limit.
+const NEAR_LIMIT: f64 = 0.8;
+/// The relative error that is allowed for in a column's least entry.
+const ROUNDING: f64 = 1e-9;
 
 impl Mixing {
     /// Tells `goes_on` the distance at each step from 0, until it says no. Returns the last step, and false if `cost` ran out.
@@ -28,12 +32,13 @@ impl Mixing {
             if !goes_on(step, total_variation(&law, limit)) || spent > cost {
                 return Ok((step, spent <= cost));
             }
-            spent += step_cost(matrix)
-                * if E::EXACT {
-                    100.0 + (law.iter().map(E::bits).max().unwrap_or(0) as f64 / 16.0).powi(2)
-                } else {
-                    1.0
-                };
+            let slowdown = if E::EXACT {
+                let bits = law.iter().map(E::bits).max().unwrap_or(0) as f64;
+                100.0 + (bits / 16.0).powi(2)
+            } else {
+                1.0
+            };
+            spent += step_cost(matrix) * slowdown;
             check_growth(&law, 0.0, 0.0)?;
             self.chain.settings().progress("stepping", spent / cost)?;
             law = E::step(matrix, &law);
@@ -41,7 +46,7 @@ impl Mixing {
         unreachable!("the cost ends the walk")
     }
 
-    fn too_dear(&self, steps: u64) -> Error {
+    fn too_costly(&self, steps: u64) -> Error {
         let reason = format!("{} states allow no more than about {steps} single steps", self.chain.size());
         if self.chain.is_exact() {
             Error::Fractions { reason }
@@ -52,16 +57,17 @@ impl Mixing {
 
     pub(super) fn time_by_steps<E: Evolve>(&self, matrix: &Matrix<E>, epsilon: &Number) -> Result<MixingTime> {
         self.check_above_noise(epsilon)?;
-        let level = E::from_number(&if E::EXACT { epsilon.clone() } else { (epsilon.to_f64() * (1.0 + TIE)).into() })
-            .unwrap_or(E::ONE);
+        let level = if E::EXACT { epsilon.clone() } else { (epsilon.to_f64() * (1.0 + TIE)).into() };
+        let level = E::from_number(&level).unwrap_or(E::ONE);
         let limit = self.law::<E>()?;
         let size = matrix.size();
         let time = |start: &Start, cost| self.walk(matrix, &limit, start, cost, |_, distance| distance > level);
         let slowest = |starts: Vec<usize>, cost: f64| {
-            let times = starts.into_par_iter().map(|state| Ok((time(&state.into(), cost)?, std::cmp::Reverse(state))));
-            times
-                .collect::<Result<Vec<_>>>()
-                .map(|times| (times.iter().all(|time| time.0.1), times.into_iter().max().unwrap_or_default()))
+            let of_start = |state: usize| Ok((time(&state.into(), cost)?, std::cmp::Reverse(state)));
+            let times = starts.into_par_iter().map(of_start).collect::<Result<Vec<_>>>()?;
+            let are_all_done = times.iter().all(|((_, is_done), _)| *is_done);
+            let ((steps, _), std::cmp::Reverse(worst)) = times.into_iter().max().unwrap_or_default();
+            Ok::<_, Error>((are_all_done, steps, worst))
         };
         let count = |steps: u64| Number::from(steps as f64);
         if let Some(start) = &self.start {
@@ -75,20 +81,18 @@ impl Mixing {
         let by_share = |a: &usize, b: &usize| limit[*a].partial_cmp(&limit[*b]).unwrap_or(std::cmp::Ordering::Equal);
         let rarest = (0..size).min_by(by_share).unwrap_or(0);
         let likeliest = (0..size).max_by(by_share).unwrap_or(0);
-        let (is_done, ((lower, _), _)) = slowest(vec![rarest, 0, size / 2, size - 1], PATIENCE / 4.0)?;
+        let (is_done, lower, _) = slowest(vec![rarest, 0, size / 2, size - 1], PATIENCE / 4.0)?;
         if is_done && (E::EXACT || lower as f64 * step_cost(matrix) * size as f64 <= ALL_STARTS) {
-            let (is_done, ((steps, _), worst)) = slowest((0..size).collect(), 4.0 * ALL_STARTS / size as f64)?;
+            let (is_done, steps, worst) = slowest((0..size).collect(), 4.0 * ALL_STARTS / size as f64)?;
             if is_done {
-                return Ok(MixingTime::Known(count(steps), Some(worst.0)));
+                return Ok(MixingTime::Known(count(steps), Some(worst)));
             }
         }
         if E::EXACT {
-            return Err(self.too_dear(lower));
+            return Err(self.too_costly(lower));
         }
-        Ok(MixingTime::Between(
-            count(lower),
-            self.bound_by_column(likeliest, limit[likeliest].to_f64(), epsilon.to_f64())?.into(),
-        ))
+        let upper = self.bound_by_column(likeliest, limit[likeliest].to_f64(), epsilon.to_f64())?;
+        Ok(MixingTime::Between(count(lower), upper.into()))
     }
 
     /// Doeblin's bound, from one column of the first power in which that column is everywhere near its limit.
@@ -105,9 +109,9 @@ impl Mixing {
                 .map(entry)
                 .map(|entry| if entry < NEGLIGIBLE { 0.0 } else { entry })
                 .collect();
-            let least = column.iter().copied().fold(1.0, f64::min) * (1.0 - 1e-9);
+            let least = column.iter().copied().fold(1.0, f64::min) * (1.0 - ROUNDING);
             best = best.min(super::positivity::doeblin_rounds(least, epsilon) * steps as f64);
-            if least > 0.8 * share {
+            if least > NEAR_LIMIT * share {
                 break;
             }
         }
@@ -125,7 +129,7 @@ impl Mixing {
                 found.resize(times.partition_point(|&time| time <= step), distance);
                 found.len() < times.len()
             })?;
-            if found.len() == times.len() { Ok(found) } else { Err(self.too_dear(steps)) }
+            if found.len() == times.len() { Ok(found) } else { Err(self.too_costly(steps)) }
         };
         let larger = |a: Vec<E>, b: Vec<E>| Ok(a.into_iter().zip(b).map(|(a, b)| if a > b { a } else { b }).collect());
         let worst = starts.par_iter().map(of_start).try_reduce(|| vec![E::ZERO; times.len()], larger)?;

@@ -55,8 +55,8 @@ impl Simulator {
     /// Fewer are taken to stand for the long run, and the chain itself says how far from it they may be.
     ///
     /// # Errors
-    /// If `paths` is 0, or `rewards` does not have one finite number for each state. It may also fail as [any long
-    /// job](crate#errors) can.
+    /// If `paths` is 0, or `rewards` does not have one finite number for each state. It may also fail as
+    /// [any long job](crate#errors) can.
     ///
     /// # Examples
     /// ```

@@ -9,6 +9,8 @@ use crate::{Fraction, Result};
 
 /// The most ways of filling rows that exact counting tries.
 const MAX_WORK: usize = 3_000_000;
+/// Each stream draws tables until it has filled about this many rows.
+const ROWS_PER_STREAM: usize = 2000;
 
 pub(super) fn tables(mut rows: Vec<usize>, mut columns: Vec<usize>, sampling: &Sampling) -> Result<Count> {
     rows.sort_unstable_by(|a, b| b.cmp(a));
@@ -18,7 +20,9 @@ pub(super) fn tables(mut rows: Vec<usize>, mut columns: Vec<usize>, sampling: &S
         None => {
             let (rows, columns) = if rows.len() >= columns.len() { (rows, columns) } else { (columns, rows) };
             let weighed = sampling.count(None, |_, random, _| {
-                Ok((0..(2000 / rows.len()).max(1)).map(|_| log_weight(&rows, columns.clone(), random)).collect())
+                Ok((0..(ROWS_PER_STREAM / rows.len()).max(1))
+                    .map(|_| log_weight(&rows, columns.clone(), random))
+                    .collect())
             })?;
             Ok(weighed.count)
         }
@@ -28,7 +32,9 @@ pub(super) fn tables(mut rows: Vec<usize>, mut columns: Vec<usize>, sampling: &S
 /// Columns with the same sum left are alike, so a state is how many columns have each (Miller and Harrison, 2013).
 fn exactly(rows: &[usize], columns: &[usize]) -> Option<UBig> {
     let mut start = vec![0; columns[0] + 1];
-    columns.iter().for_each(|&sum| start[sum] += 1);
+    for &sum in columns {
+        start[sum] += 1;
+    }
     let mut ways: HashMap<(Vec<usize>, usize), UBig> = [((start, 0), UBig::ONE)].into_iter().collect();
     let mut work = 0;
     for (done, &row) in rows.iter().enumerate() {
@@ -38,7 +44,10 @@ fn exactly(rows: &[usize], columns: &[usize]) -> Option<UBig> {
                 let alike = state[sum];
                 let later = state[sum + 1..].iter().sum::<usize>();
                 for taken in 0..=alike.min(row - used) {
-                    work = Some(work + 1 + state.len() / 16).filter(|&work| work <= MAX_WORK)?;
+                    work += 1 + state.len() / 16;
+                    if work > MAX_WORK {
+                        return None;
+                    }
                     if used + taken + later >= row && (sum < rows.len() - done || taken == alike) {
                         *ways.entry((state.clone(), if sum == last { 0 } else { used + taken })).or_default() += &count;
                     }
@@ -67,13 +76,11 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
         squares -= (row * row) as f64;
         let later = (rows.len() - done - 1) as f64;
         let eta = later * width as f64 / (total * (later * width as f64 - total));
-        let bend =
-            Some(eta * (1.0 - eta * (squares - total * total / later))).filter(|bend| bend.is_finite()).unwrap_or(0.0);
+        let bend = eta * (1.0 - eta * (squares - total * total / later));
+        let bend = if bend.is_finite() { bend } else { 0.0 };
         let odds = |sum: usize| {
-            [
-                later + 1.0 - sum as f64,
-                sum as f64 * (bend * (0.5 - sum as f64 + total / width as f64)).clamp(-30.0, 30.0).exp(),
-            ]
+            let log_correction = bend * (0.5 - sum as f64 + total / width as f64);
+            [later + 1.0 - sum as f64, sum as f64 * log_correction.clamp(-30.0, 30.0).exp()]
         };
         let odds: Vec<[f64; 2]> = columns.iter().map(|&sum| odds(sum)).collect();
         // By Gale and Ryser, the first j columns must get at least their excess over what later rows can give them.

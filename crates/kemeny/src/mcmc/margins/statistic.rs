@@ -9,9 +9,12 @@ use crate::error::invalid;
 use crate::vector::vectorised;
 use crate::{Error, Result};
 
+/// A value within this relative distance of the observed one counts as equal, so that rounding does not decide.
+const TIE: f64 = 1e-12;
+
 type Measure = Arc<dyn Fn(&BinaryTable) -> Result<f64> + Send + Sync>;
 
-/// Large values are extreme, except for [`Statistic::Combinations`].
+/// What a test measures of a table. Large values are extreme, except for [`Statistic::Combinations`].
 #[derive(Clone)]
 pub enum Statistic {
     /// The mean squared co-occurrence over pairs of rows.
@@ -28,7 +31,7 @@ pub enum Statistic {
     LocalDependence,
     /// Over the columns, the squared difference between the shares of ones in these rows and in the others.
     Subgroup(Vec<bool>),
-    /// The caller's own.
+    /// The caller's own function of the table.
     Custom(Measure),
 }
 
@@ -67,10 +70,10 @@ impl Statistic {
     }
 
     pub(super) fn is_as_extreme(&self, value: f64, observed: f64) -> bool {
-        if matches!(self, Self::Combinations) { value <= observed } else { value >= observed - 1e-12 * observed.abs() }
+        if matches!(self, Self::Combinations) { value <= observed } else { value >= observed - TIE * observed.abs() }
     }
 
-    /// Its value for a table.
+    /// The statistic's value for a table.
     pub fn of(&self, table: &BinaryTable) -> Result<f64> {
         let pairs = |count: usize| (count * (count - 1) / 2) as f64;
         let nested = |a: f64, b: f64, shared: f64| if a != b && shared > 0.0 { shared / a.min(b) } else { 0.0 };
@@ -79,8 +82,9 @@ impl Statistic {
             // The products of a matrix with its transpose have the same sum of squares either way round.
             Self::S2 if table.rows > table.columns => {
                 let turned = table.transposed();
-                (over_pairs(&turned, |_, _, shared| shared * shared) + (squares(&turned) - squares(table)) / 2.0)
-                    / pairs(table.rows)
+                let by_columns = over_pairs(&turned, |_, _, shared| shared * shared);
+                let diagonals = (squares(&turned) - squares(table)) / 2.0;
+                (by_columns + diagonals) / pairs(table.rows)
             }
             Self::S2 => over_pairs(table, |_, _, shared| shared * shared) / pairs(table.rows),
             Self::CScore => over_pairs(table, |a, b, shared| (a - shared) * (b - shared)) / pairs(table.rows),
@@ -107,11 +111,9 @@ impl Statistic {
                 }
                 let share =
                     |row: usize| if is_in[row] { 1.0 / inside as f64 } else { -1.0 / (table.rows - inside) as f64 };
-                (0..turned.rows)
-                    .map(|column| {
-                        (0..table.rows).filter(|&row| turned.get(column, row)).map(share).sum::<f64>().powi(2)
-                    })
-                    .sum()
+                let difference =
+                    |column: usize| -> f64 { (0..table.rows).filter(|&row| turned.get(column, row)).map(share).sum() };
+                (0..turned.rows).map(|column| difference(column).powi(2)).sum()
             }
             Self::Custom(measure) => measure(table)?,
         })
