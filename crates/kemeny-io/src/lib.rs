@@ -8,6 +8,16 @@
 //! assert_eq!(chain.stationary()?.distribution()?.at("dry")?.to_f64(), 0.2);
 //! # Ok::<(), kemeny_io::Error>(())
 //! ```
+//!
+//! # Cargo features
+//!
+//! All are on by default. A file that needs one that is off is refused with an error that names it.
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | `arrow` | Data in Arrow's record batches, as `Data::Frame` |
+//! | `parquet` | Data in Parquet files. It turns on `arrow` |
+//! | `workbooks` | Reading xlsx, xls and ods, and writing xlsx |
 
 mod chain;
 mod data;
@@ -20,12 +30,12 @@ mod source;
 mod table;
 mod values;
 
-pub use chain::{Layout, Reading, Shape, edge_header, read_chain, write_chain, write_fit, write_json};
+pub use chain::{Layout, Reading, Shape, read_chain, write_chain, write_fit, write_json};
 pub use data::{Coder, Counted, Data, DataOptions, count_data};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
 pub use output::{check_apart, discard_drafts, extension, write_file, write_text};
 pub use paths::write_paths;
 pub use source::Source;
-pub use table::{DecimalMark, TableOptions};
+pub use table::{DecimalMark, EdgeColumns, TableOptions, edge_header};
 pub use values::{read_labels, read_values};

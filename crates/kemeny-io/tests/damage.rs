@@ -45,8 +45,12 @@ fn every_reader_survives_mangled_bytes() {
         "id,w1,w2\nx,1,0\ny,0,1\n",
         "MARKOV 2 2 2 1 2 0 1 4 1 2 3 4",
     ];
-    let samples: Vec<Vec<u8>> =
-        ["csv", "mtx", "npy", "npz", "json", "xlsx"].map(written).into_iter().chain(typed.map(Vec::from)).collect();
+    let samples: Vec<Vec<u8>> = ["csv", "mtx", "npy", "npz", "json"]
+        .into_iter()
+        .chain(cfg!(feature = "workbooks").then_some("xlsx"))
+        .map(written)
+        .chain(typed.map(Vec::from))
+        .collect();
     let random = &mut kemeny::random::stream(1, 0);
     let table = TableOptions::default();
     let plain = DataOptions::default();
@@ -74,6 +78,8 @@ fn every_reader_survives_mangled_bytes() {
             instances::read_columns(&source, ["count"], &table, &mut Vec::new()).err(),
             instances::read_joint_law(&source, &Default::default(), &Default::default(), &mut Vec::new()).err(),
         ];
-        counted.chain(others).flatten().for_each(|error| assert_eq!(error.file.as_deref(), Some("f"), "{error}"));
+        for error in counted.chain(others).flatten() {
+            assert_eq!(error.file.as_deref(), Some("f"), "{error}");
+        }
     }
 }

@@ -4,7 +4,7 @@ use layout::core::base::Orientation;
 use layout::core::format::{ClipHandle, RenderBackend};
 use layout::core::geometry::Point;
 use layout::core::style::StyleAttr;
-use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
+use layout::std_shapes::shapes::{Arrow as LayoutArrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
 
 use crate::svg::{Canvas, WIDTH, number, short, width};
@@ -12,12 +12,23 @@ use crate::svg::{Canvas, WIDTH, number, short, width};
 /// A box.
 #[derive(Debug, Clone)]
 pub struct Node {
-    /// Its first line.
+    /// The box's first line.
     pub label: String,
-    /// Its second.
+    /// The box's second line, in smaller letters.
     pub detail: String,
     /// A closed class gives its colour and a solid border. Others are dashed.
     pub closed_class: Option<usize>,
+}
+
+/// An arrow from one box to another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Arrow {
+    /// The index of the box that it leaves.
+    pub from: usize,
+    /// The index of the box that it points at.
+    pub to: usize,
+    /// A weight of up to 1, which sets its thickness and label.
+    pub weight: Option<f64>,
 }
 
 /// Boxes, of which there must be one, and weighted arrows between different ones.
@@ -25,8 +36,8 @@ pub struct Node {
 pub struct Diagram {
     /// The boxes.
     pub nodes: Vec<Node>,
-    /// From, to and a weight up to 1, if the arrow has one.
-    pub arrows: Vec<(usize, usize, Option<f64>)>,
+    /// The arrows between the boxes.
+    pub arrows: Vec<Arrow>,
 }
 
 /// The room for a label.
@@ -59,32 +70,35 @@ impl Diagram {
 
     fn laid_out(&self, order: &[usize]) -> Pen<'_> {
         let mut graph = VisualGraph::new(Orientation::TopToBottom);
-        let add = |&rank: &usize| {
-            let Node { label, detail, .. } = &self.nodes[rank];
+        let add = |&index: &usize| {
+            let Node { label, detail, .. } = &self.nodes[index];
             let size = Point::new(width(&short(label, LETTERS)).max(0.9 * width(detail)) + 16.0, 42.0);
             let shape = ShapeKind::new_box("");
             let style = StyleAttr::simple();
-            (
-                rank,
-                graph.add_node(Element::create_with_properties(
-                    shape,
-                    style,
-                    Orientation::LeftToRight,
-                    size,
-                    rank.to_string(),
-                )),
-            )
+            let element =
+                Element::create_with_properties(shape, style, Orientation::LeftToRight, size, index.to_string());
+            (index, graph.add_node(element))
         };
         let handles: std::collections::BTreeMap<usize, _> = order.iter().map(add).collect();
         for from in order {
-            for (rank, (_, to, _)) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.0 == *from) {
+            for (index, Arrow { to, .. }) in self.arrows.iter().enumerate().filter(|(_, arrow)| arrow.from == *from) {
                 // Any label gives an arrow a point of its own between the ranks, which keeps opposite arrows apart.
-                graph.add_edge(Arrow::simple_with_properties("  ", rank.to_string()), handles[from], handles[to]);
+                graph.add_edge(
+                    LayoutArrow::simple_with_properties("  ", index.to_string()),
+                    handles[from],
+                    handles[to],
+                );
             }
         }
-        let [canvas, weights] = [(); 2].map(|()| Canvas::new(0.0, 0.0));
-        let (boxes, labels, curves) = Default::default();
-        let mut pen = Pen { diagram: self, canvas, weights, top: f64::INFINITY, boxes, labels, curves };
+        let mut pen = Pen {
+            diagram: self,
+            canvas: Canvas::new(0.0, 0.0),
+            weights: Canvas::new(0.0, 0.0),
+            top: f64::INFINITY,
+            boxes: Vec::new(),
+            labels: Vec::new(),
+            curves: Vec::new(),
+        };
         graph.do_it(false, false, false, &mut pen);
         pen
     }
@@ -110,16 +124,17 @@ fn along(path: &[(Point, Point)]) -> Vec<Point> {
                 .add(into.scale(3.0 * s * t * t))
                 .add(to.scale(t * t * t))
         }));
-        (from, out) = (to, to.scale(2.0).sub(into));
+        from = to;
+        out = to.scale(2.0).sub(into);
     }
     points
 }
 
-/// Draws what the layout places. An item's properties are its rank.
+/// Draws what the layout places. An item's properties are its index.
 struct Pen<'a> {
     diagram: &'a Diagram,
     canvas: Canvas,
-    /// These go over all arrows.
+    /// The labels of the weights, which are drawn over all arrows.
     weights: Canvas,
     top: f64,
     boxes: Vec<Area>,
@@ -129,8 +144,9 @@ struct Pen<'a> {
 
 impl Pen<'_> {
     fn reach(&mut self, x: f64, y: f64) {
-        (self.canvas.width, self.canvas.height, self.top) =
-            (self.canvas.width.max(x + 12.0), self.canvas.height.max(y + 10.0), self.top.min(y));
+        self.canvas.width = self.canvas.width.max(x + 12.0);
+        self.canvas.height = self.canvas.height.max(y + 10.0);
+        self.top = self.top.min(y);
     }
 
     /// How many arrows run through a box, and weights lie on a box or on each other.
@@ -142,8 +158,8 @@ impl Pen<'_> {
                 .filter(|&&area| curve[3..curve.len() - 4].iter().any(|&at| touches(area, (at, margin))))
                 .count()
         };
-        let covered = |(rank, &label): (usize, &Area)| {
-            self.boxes.iter().chain(&self.labels[..rank]).filter(|&&area| touches(area, label)).count()
+        let covered = |(index, &label): (usize, &Area)| {
+            self.boxes.iter().chain(&self.labels[..index]).filter(|&&area| touches(area, label)).count()
         };
         self.curves.iter().map(crossed).chain(self.labels.iter().enumerate().map(covered)).sum()
     }
@@ -194,7 +210,7 @@ impl RenderBackend for Pen<'_> {
         properties: Option<String>,
         _: &str,
     ) {
-        let Some(&(from, to, weight)) = item(&self.diagram.arrows, properties) else { return };
+        let Some(&Arrow { from, to, weight }) = item(&self.diagram.arrows, properties) else { return };
         let pair = |(a, b): &(Point, Point)| format!("{:.1} {:.1} {:.1} {:.1}", a.x, a.y, b.x, b.y);
         let first = path[0];
         let last = path[path.len() - 1];
@@ -235,7 +251,9 @@ impl RenderBackend for Pen<'_> {
             self.labels.push((place, half));
         }
         self.curves.push(points);
-        path.iter().for_each(|(a, b)| self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y)));
+        for (a, b) in path {
+            self.reach(a.x.max(b.x) + 12.0, a.y.max(b.y));
+        }
     }
 
     fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}

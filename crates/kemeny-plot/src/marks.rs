@@ -3,6 +3,7 @@
 use crate::frame::{Axis, Frame};
 use crate::svg::{Canvas, WIDTH, number, short, width};
 
+/// The dash pattern of each series in turn. There are as many colours.
 const DASHES: [&str; 6] = ["none", "7 3", "2 3", "9 3 2 3", "4 4", "1 2"];
 /// A line of more points than this has no dots to hover over.
 const HOVERED: usize = 120;
@@ -21,16 +22,16 @@ pub enum Style {
 /// Points that belong together. One without a name is not in the legend.
 #[derive(Debug, Clone)]
 pub struct Series {
-    /// In the legend.
+    /// The series' name in the legend.
     pub name: String,
     /// How it is drawn.
     pub style: Style,
-    /// Across and up.
+    /// The x and y of each point.
     pub points: Vec<(f64, f64)>,
 }
 
 impl Series {
-    /// From its parts.
+    /// A series with this name, style and points.
     pub fn new(name: impl Into<String>, style: Style, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         Self { name: name.into(), style, points: points.into_iter().collect() }
     }
@@ -39,9 +40,11 @@ impl Series {
 /// Series on two axes.
 #[derive(Debug, Clone)]
 pub struct Chart {
-    /// The names of the axes across and up.
-    pub axes: [String; 2],
-    /// Up to six have their own colours.
+    /// The name of the horizontal axis.
+    pub x_axis: String,
+    /// The name of the vertical axis.
+    pub y_axis: String,
+    /// The series, of which the first six have colours of their own.
     pub series: Vec<Series>,
     /// Whether the axes are equally long.
     pub is_square: bool,
@@ -53,19 +56,19 @@ impl Chart {
     pub(crate) fn draw(&self) -> Canvas {
         let points = || self.series.iter().flat_map(|series| &series.points).filter(|(x, y)| (x + y).is_finite());
         let floor = (self.shows_zero || self.series.iter().any(|series| series.style == Style::Columns)).then_some(0.0);
-        let x = Axis::around(&self.axes[0], points().map(|point| point.0));
-        let y = Axis::around(&self.axes[1], points().map(|point| point.1).chain(floor));
+        let x = Axis::around(&self.x_axis, points().map(|point| point.0));
+        let y = Axis::around(&self.y_axis, points().map(|point| point.1).chain(floor));
         let mut frame = Frame::new(&x, &y, if self.is_square { (300.0, 300.0) } else { (WIDTH - 130.0, 240.0) }, 0.0);
         let mut legend = Canvas::new(WIDTH, 0.0);
         let mut next = WIDTH;
-        for (rank, Series { name, style, points }) in self.series.iter().enumerate() {
-            let colour = format!(r#"class="c{}""#, rank % 6);
+        for (index, Series { name, style, points }) in self.series.iter().enumerate() {
+            let colour = format!(r#"class="c{}""#, index % DASHES.len());
             let mut path = String::new();
             let mut pen = 'M';
             let stroke = format!(
                 r#"{colour} stroke-width="{}" stroke-dasharray="{}""#,
                 if points.len() > HOVERED { 1 } else { 2 },
-                DASHES[if name.is_empty() { 0 } else { rank % 6 }]
+                DASHES[if name.is_empty() { 0 } else { index % DASHES.len() }]
             );
             for &(x, y) in points {
                 let (across, up) = frame.at(x, y);
@@ -101,11 +104,10 @@ impl Chart {
             }
             let label = short(name, 24);
             if !name.is_empty() && self.series.len() > 1 {
-                (next, legend.height) = if next + width(&label) + 44.0 > WIDTH {
-                    (10.0, legend.height + 18.0)
-                } else {
-                    (next, legend.height)
-                };
+                if next + width(&label) + 44.0 > WIDTH {
+                    next = 10.0;
+                    legend.height += 18.0;
+                }
                 let key = if *style == Style::Line { stroke } else { format!(r#"{colour} stroke-width="8""#) };
                 legend.line(&format!("M{next} {}h24", legend.height - 9.0), &key, name);
                 legend.text((next + 29.0, legend.height - 9.0), "start", "", &label);
@@ -123,7 +125,7 @@ pub struct Bar {
     pub labels: Vec<String>,
     /// Its length.
     pub value: f64,
-    /// Drawn over it.
+    /// The lower and upper end of an interval that is drawn over the bar.
     pub interval: Option<(f64, f64)>,
 }
 
@@ -144,8 +146,8 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
         (WIDTH - 50.0 - left, 20.0 * count + 4.0),
         left,
     );
-    for (rank, (bar, label)) in bars.iter().zip(labels).enumerate() {
-        let (zero, y) = frame.at(0.0, count - 1.0 - rank as f64);
+    for (index, (bar, label)) in bars.iter().zip(labels).enumerate() {
+        let (zero, y) = frame.at(0.0, count - 1.0 - index as f64);
         let end = |value: f64| frame.at(value, 0.0).0;
         let tip = end(bar.value);
         let ends = bar.interval.map(|(low, high)| (end(low), end(high))).filter(|(low, high)| (low + high).is_finite());
@@ -156,9 +158,9 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
             bar.interval.map_or(String::new(), |(low, high)| format!(" ({} to {})", number(low, 4), number(high, 4)))
         );
         frame.canvas.rectangle((zero.min(tip), y - 7.0), ((tip - zero).abs(), 14.0), r#"class="c0""#, &hover);
-        ends.into_iter().for_each(|(low, high)| {
-            frame.canvas.line(&format!("M{low:.1} {:.1}v8v-4H{high:.1}v4v-8", y - 4.0), "", &hover)
-        });
+        if let Some((low, high)) = ends {
+            frame.canvas.line(&format!("M{low:.1} {:.1}v8v-4H{high:.1}v4v-8", y - 4.0), "", &hover);
+        }
         frame.canvas.text((left + 4.0, y), "end", "", &label);
     }
     frame.canvas
@@ -167,22 +169,43 @@ pub(crate) fn bars(bars: &[Bar], axis: &str) -> Canvas {
 /// A table of shades from 0 to 1.
 #[derive(Debug, Clone)]
 pub struct Heat {
-    /// The names of the rows and of the columns.
-    pub axes: [String; 2],
-    /// The labels of the rows and of the columns, which are written out if there is room.
-    pub labels: [Vec<String>; 2],
-    /// Rows, columns and values. Other cells are empty.
-    pub cells: Vec<(usize, usize, f64)>,
+    /// The axis down the left side.
+    pub rows: HeatAxis,
+    /// The axis along the top.
+    pub columns: HeatAxis,
+    /// The cells that are shaded. The others are empty.
+    pub cells: Vec<Cell>,
+}
+
+/// The rows or the columns of a [`Heat`].
+#[derive(Debug, Clone)]
+pub struct HeatAxis {
+    /// The name of the axis.
+    pub name: String,
+    /// A label for each row or column. They are written out if there is room.
+    pub labels: Vec<String>,
+}
+
+/// A shaded cell of a [`Heat`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cell {
+    /// The index of the cell's row.
+    pub row: usize,
+    /// The index of the cell's column.
+    pub column: usize,
+    /// The shade, from 0 to 1.
+    pub value: f64,
 }
 
 impl Heat {
     pub(crate) fn draw(&self) -> Canvas {
-        let [rows, columns] = self.labels.each_ref().map(|labels| labels.len() as f64);
+        let rows = self.rows.labels.len() as f64;
+        let columns = self.columns.labels.len() as f64;
         let side = (420.0 / rows.max(columns)).min(44.0);
         // Where cells are smaller than letters, only some rows and columns have their labels.
         let stride = (14.0 / side).ceil() as usize;
-        let [beside, over] = self.labels.each_ref().map(|labels| {
-            let middles = (0..).map(|rank| side * (f64::from(rank) + 0.5));
+        let [beside, over] = [&self.rows.labels, &self.columns.labels].map(|labels| {
+            let middles = (0..).map(|index| side * (f64::from(index) + 0.5));
             middles.zip(labels).step_by(stride).map(|(middle, label)| (middle, short(label, 20))).collect::<Vec<_>>()
         });
         let [widest, highest] =
@@ -190,13 +213,13 @@ impl Heat {
         let is_level = highest < side * stride as f64;
         let left = 34.0 + widest;
         let top = 30.0 + if is_level { 12.0 } else { highest };
-        let shows_values = side >= 42.0 && self.cells.iter().any(|cell| cell.2 != 1.0);
+        let shows_values = side >= 42.0 && self.cells.iter().any(|cell| cell.value != 1.0);
         let mut canvas = Canvas::new(left + side * columns + 10.0, top + side * rows + 14.0);
         canvas.rectangle((left, top), (side * columns, side * rows), r#"fill-opacity=".05""#, "");
-        for &(row, column, value) in &self.cells {
+        for &Cell { row, column, value } in &self.cells {
             let x = left + side * column as f64;
             let y = top + side * row as f64;
-            let hover = format!("{}, {}: {}", self.labels[0][row], self.labels[1][column], number(value, 6));
+            let hover = format!("{}, {}: {}", self.rows.labels[row], self.columns.labels[column], number(value, 6));
             canvas.rectangle(
                 (x, y),
                 (side, side),
@@ -212,15 +235,18 @@ impl Heat {
                 );
             }
         }
-        beside.iter().for_each(|(middle, label)| canvas.text((left - 5.0, top + middle), "end", "", label));
+        for (middle, label) in beside.iter() {
+            canvas.text((left - 5.0, top + middle), "end", "", label);
+        }
         for (middle, label) in &over {
-            match is_level {
-                true => canvas.text((left + middle, top - 10.0), "middle", "", label),
-                false => canvas.upright((left + middle, top - 5.0), "start", label),
+            if is_level {
+                canvas.text((left + middle, top - 10.0), "middle", "", label)
+            } else {
+                canvas.upright((left + middle, top - 5.0), "start", label)
             }
         }
-        canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.axes[0]);
-        canvas.text((left + side * columns / 2.0, 10.0), "middle", "", &self.axes[1]);
+        canvas.upright((14.0, top + side * rows / 2.0), "middle", &self.rows.name);
+        canvas.text((left + side * columns / 2.0, 10.0), "middle", "", &self.columns.name);
         canvas
     }
 }

@@ -1,6 +1,7 @@
 //! An expression on its own.
 
 use foldhash::HashMap;
+use kemeny::models::StepChances;
 use kemeny::processes::Ratio;
 use kemeny::{Error, Fraction, Result, Scalar};
 
@@ -12,6 +13,9 @@ use crate::node::{Node, Slot, Type};
 use crate::program::Program;
 use crate::text::Text;
 use crate::tokens::Dialect;
+
+/// A chance of staying further than this from 0 loses no digits to subtraction.
+const CLEAR_STAY: f64 = 0.1;
 
 /// A formula in the PRISM language, which also has `pi`, `e`, `abs`, `exp`, `ln`, `sqrt`, `sin`, `cos`, `tan` and `atan`.
 #[derive(Debug, Clone)]
@@ -30,7 +34,7 @@ impl Formula {
         compiler.typed(&parsed, Type::Real).map(Self)
     }
 
-    /// In the whole number `k`.
+    /// Parses a formula in the whole number `k`.
     pub fn in_k(text: &str) -> Result<Self> {
         Self::new(
             text,
@@ -39,21 +43,21 @@ impl Formula {
         )
     }
 
-    /// In these real variables.
+    /// Parses a formula in these real variables.
     pub fn in_reals(text: &str, names: &[String]) -> Result<Self> {
         Self::new(text, Self::arguments(names)?)
     }
 
-    /// The same, where a condition such as `x > 1` also serves, as 1 if it holds and 0 if not.
+    /// A formula in these real variables, which may also be a condition such as `x > 1`: 1 if it holds and 0 if not.
     pub fn figure(text: &str, names: &[String]) -> Result<Self> {
         Self::in_reals(text, names).or_else(|error| Self::in_reals(&format!("({text}) ? 1 : 0"), names).or(Err(error)))
     }
 
     fn arguments(names: &[String]) -> Result<impl Iterator<Item = (String, (Node, Type))>> {
-        if let Some(rank) = (0..names.len()).find(|&rank| names[..rank].contains(&names[rank])) {
-            return Err(Error::Invalid(format!("the variable {} is given twice", names[rank])));
+        if let Some(index) = (0..names.len()).find(|&index| names[..index].contains(&names[index])) {
+            return Err(Error::Invalid(format!("the variable {} is given twice", names[index])));
         }
-        Ok(names.iter().enumerate().map(|(rank, name)| (name.clone(), (Node::Argument(rank), Type::Real))))
+        Ok(names.iter().enumerate().map(|(index, name)| (name.clone(), (Node::Argument(index), Type::Real))))
     }
 
     /// Its value at k. One that is not rational is an error if `exact`, and otherwise has a double's digits.
@@ -110,19 +114,14 @@ impl Formula {
 
 /// The chances of a step up and down at k, each 0 without a formula, such that what they leave for staying is accurate
 /// too. If irrational chances leave less than the least double, they leave nothing.
-pub fn step_chances(
-    up: Option<&Formula>,
-    down: Option<&Formula>,
-    k: usize,
-    exact: bool,
-) -> Result<(Fraction, Fraction)> {
+pub fn step_chances(up: Option<&Formula>, down: Option<&Formula>, k: usize, exact: bool) -> Result<StepChances> {
     let at = |formula: Option<&Formula>| formula.map_or(Ok(Fraction::ZERO), |formula| formula.at(k, exact));
     let rise = at(up)?;
     let fall = at(down)?;
     let formulas = || up.into_iter().chain(down);
     let is_rational = || formulas().all(|formula| formula.at(k, true).is_ok());
-    if exact || (1.0 - Scalar::to_f64(&rise) - Scalar::to_f64(&fall)).abs() > 0.1 || is_rational() {
-        return Ok((rise, fall));
+    if exact || (1.0 - Scalar::to_f64(&rise) - Scalar::to_f64(&fall)).abs() > CLEAR_STAY || is_rational() {
+        return Ok(StepChances { up: rise, down: fall });
     }
     let steps = formulas().map(|formula| (Operator::Subtract, formula.0.clone())).collect();
     let rest = Node::Run(Box::new(Node::exact(Fraction::ONE)), steps);
@@ -130,7 +129,11 @@ pub fn step_chances(
     let stay = Fraction::from_number(&rest.double(&Frame::at(&[k as u64], 0)).into()).unwrap_or_default();
     // The larger chance takes up the difference, which is beyond its own digits.
     let moving = Fraction::ONE - stay;
-    Ok(if rise > fall { (moving - &fall, fall) } else { (rise.clone(), moving - rise) })
+    Ok(if rise > fall {
+        StepChances { up: moving - &fall, down: fall }
+    } else {
+        StepChances { down: moving - &rise, up: rise }
+    })
 }
 
 /// A birth-and-death chain from formulas in k for its chances of a step up and down.

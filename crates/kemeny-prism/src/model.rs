@@ -1,12 +1,13 @@
 //! A model whose names have been resolved.
 
+use std::fmt;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use kemeny::{Error, Result};
 
 use crate::compile::{Compiler, Typed};
-use crate::evaluate::Frame;
+use crate::evaluate::{ASK_FOR_RARE_EVENT, Frame, IRRATIONAL};
 use crate::expression::{self, Expression};
 use crate::moves::{Command, Commands, Update};
 use crate::node::{Node, Slot, Type};
@@ -17,10 +18,21 @@ use crate::tokens::Dialect;
 
 /// The most values that are tried in the search for initial states.
 const MAX_TRIES: usize = 200_000_000;
+/// The longest chain of modules that copy one another, which also stops a circle of them.
+const MAX_COPY_DEPTH: usize = 20;
 
 /// A discrete-time model, with any properties of it. Cloning is cheap.
 #[derive(Clone)]
 pub struct Model(pub(crate) Arc<Compiled>);
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("variables", &self.0.variables.len())
+            .field("properties", &self.0.program.properties.len())
+            .finish_non_exhaustive()
+    }
+}
 
 pub(crate) struct Compiled {
     pub program: Program,
@@ -29,8 +41,11 @@ pub(crate) struct Compiled {
     /// The words of a packed state.
     pub words: usize,
     pub commands: Commands,
-    /// By name; the first is that of commands without one.
+    /// The actions' names. The first stands for commands that have no action.
     pub actions: Vec<Option<String>>,
+    /// Whether this copy of the model is built in fractions only to settle what rounding left in doubt. The user did
+    /// not ask for fractions then, so its errors do not advise leaving them out.
+    settles_rounding: bool,
 }
 
 pub(crate) struct Variable {
@@ -39,22 +54,37 @@ pub(crate) struct Variable {
     pub slot: Slot,
     pub high: i64,
     initial: i64,
-    /// Nothing for a global.
+    /// The module that owns the variable, or nothing for a global one.
     module: Option<usize>,
 }
 
 impl Model {
-    /// From its text, the values of its open constants, and any texts of properties.
+    /// Compiles a model from its text, the names and values of its open constants, and any texts of properties.
+    ///
+    /// # Errors
+    /// [`Error::Source`], which points at the line, if a text cannot be parsed or uses a name or type wrongly.
+    /// [`Error::Invalid`] if `constants` names one that the model does not leave open.
     pub fn new(text: &Text, constants: &[(String, String)], properties: &[Text]) -> Result<Self> {
         let mut program = Program::default();
         program.read_model(text)?;
-        properties.iter().try_for_each(|text| program.read_properties(text))?;
+        for text in properties {
+            program.read_properties(text)?;
+        }
         for (name, value) in constants {
             let Some(Definition::Constant(_, open @ None)) = program.definitions.get_mut(name) else {
                 return Err(Error::Invalid(format!("`set` gives {name}, which is not a constant that is left open")));
             };
             *open = Some(expression::parse(&Text::new(format!("the value of {name}"), value), Dialect::Model)?);
         }
+        Self::compile(program, false)
+    }
+
+    /// A copy of the model with which to settle, in fractions, what rounding left in doubt.
+    pub(crate) fn for_settling(&self) -> Result<Self> {
+        Self::compile(self.0.program.clone(), true)
+    }
+
+    fn compile(program: Program, settles_rounding: bool) -> Result<Self> {
         let modules: Vec<Module> =
             program.modules.iter().map(|module| copied(module, &program.modules, 0)).collect::<Result<_>>()?;
         let (variables, words) = lay_out(&program, &modules)?;
@@ -64,28 +94,31 @@ impl Model {
             .collect();
         let mut actions = vec![None];
         let mut commands = Vec::new();
-        for (rank, module) in modules.iter().enumerate() {
+        for (index, module) in modules.iter().enumerate() {
             let mut compiler = Compiler::new(&program, &names);
             compiler.renaming = Some(&module.renaming);
             for command in &module.commands {
                 let name = command.action.as_ref().map(|name| compiler.renamed(name).to_owned());
                 let action = actions.iter().position(|known| *known == name).unwrap_or(actions.len());
-                actions.extend((action == actions.len()).then_some(name));
+                if action == actions.len() {
+                    actions.push(name);
+                }
                 let updates = command
                     .updates
                     .iter()
-                    .map(|update| compiled(update, &compiler, &variables, rank, action > 0))
+                    .map(|update| compiled(update, &compiler, &variables, index, action > 0))
                     .collect::<Result<_>>()?;
                 commands.push(Command {
                     place: command.guard.place.clone(),
                     action,
-                    module: rank,
+                    module: index,
                     guard: compiler.typed(&command.guard, Type::Bool)?.conjuncts(),
                     updates,
                 });
             }
         }
         Ok(Self(Arc::new(Compiled {
+            settles_rounding,
             commands: Commands::new(commands, &variables, words),
             program,
             names,
@@ -102,7 +135,7 @@ fn copied(module: &Module, all: &[Module], depth: usize) -> Result<Module> {
     let base = all
         .iter()
         .find(|base| base.name == *name)
-        .filter(|_| depth < 20)
+        .filter(|_| depth < MAX_COPY_DEPTH)
         .ok_or_else(|| module.place.error(format!("there is no module '{name}' to copy")))?;
     let base = copied(base, all, depth + 1)?;
     let mut renaming = module.renaming.clone();
@@ -118,10 +151,10 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
     let locals = modules
         .iter()
         .enumerate()
-        .flat_map(|(rank, module)| module.variables.iter().map(move |variable| (Some(rank), variable)));
+        .flat_map(|(index, module)| module.variables.iter().map(move |variable| (Some(index), variable)));
     for (module, declared) in program.globals.iter().map(|global| (None, global)).chain(locals) {
         let mut compiler = Compiler::new(program, &names);
-        compiler.renaming = module.map(|rank| &modules[rank].renaming);
+        compiler.renaming = module.map(|index| &modules[index].renaming);
         let name = compiler.renamed(&declared.name).to_owned();
         let whole = |expression: &Expression| compiler.whole(expression, declared.kind);
         let [low, high] = match (&declared.range, declared.kind) {
@@ -129,23 +162,30 @@ fn lay_out(program: &Program, modules: &[Module]) -> Result<(Vec<Variable>, usiz
             (_, Type::Bool) => [0, 1],
             _ => [i32::MIN.into(), i32::MAX.into()],
         };
-        let initial = declared.initial.as_ref().map_or(Ok(if declared.range.is_some() { low } else { 0 }), whole)?;
-        let fault = match () {
-            () if program.definitions.contains_key(&name) || variables.iter().any(|other| other.name == name) => {
-                "is defined twice"
-            }
-            () if low < i32::MIN.into() || high > i32::MAX.into() => "has a range beyond 32 bits",
-            () if !(low..=high).contains(&initial) => "starts outside its range, or that is empty",
-            () if declared.initial.is_some() && program.initial.is_some() => {
-                "has an initial value, though there is an init block"
-            }
-            () => "",
+        let initial = match &declared.initial {
+            Some(initial) => whole(initial)?,
+            None if declared.range.is_some() => low,
+            None => 0,
+        };
+        let fault = if program.definitions.contains_key(&name) || variables.iter().any(|other| other.name == name) {
+            "is defined twice"
+        } else if low < i32::MIN.into() || high > i32::MAX.into() {
+            "has a range beyond 32 bits"
+        } else if !(low..=high).contains(&initial) {
+            "starts outside its range, or that is empty"
+        } else if declared.initial.is_some() && program.initial.is_some() {
+            "has an initial value, though there is an init block"
+        } else {
+            ""
         };
         if !fault.is_empty() {
             return Err(declared.place.error(format!("'{name}' {fault}")));
         }
         let bits = (64 - ((high - low) as u64).leading_zeros()).max(1);
-        used = if used % 64 + bits > 64 { used.next_multiple_of(64) } else { used };
+        // No variable straddles two words.
+        if used % 64 + bits > 64 {
+            used = used.next_multiple_of(64);
+        }
         variables.push(Variable {
             name,
             kind: declared.kind,
@@ -169,12 +209,12 @@ fn compiled(
     let mut assignments: Vec<(usize, Node)> = Vec::new();
     for (name, value) in &update.assignments {
         let name = compiler.renamed(name);
-        let rank = variables
+        let index = variables
             .iter()
             .position(|variable| variable.name == name)
             .ok_or_else(|| value.place.error(format!("there is no variable '{name}'")))?;
-        let fault = match variables[rank].module {
-            _ if assignments.iter().any(|(other, _)| *other == rank) => "is updated twice",
+        let fault = match variables[index].module {
+            _ if assignments.iter().any(|(other, _)| *other == index) => "is updated twice",
             Some(owner) if owner != module => "belongs to another module",
             None if is_synchronised => "is global, so a command with an action cannot update it",
             _ => "",
@@ -182,7 +222,7 @@ fn compiled(
         if !fault.is_empty() {
             return Err(value.place.error(format!("'{name}' {fault}")));
         }
-        assignments.push((rank, compiler.typed(value, variables[rank].kind)?));
+        assignments.push((index, compiler.typed(value, variables[index].kind)?));
     }
     let chance = match &update.chance {
         Some(chance) => compiler.typed(chance, Type::Real)?,
@@ -206,10 +246,8 @@ impl Compiled {
         let mut state = vec![0; self.words];
         for (variable, part) in self.variables.iter().zip(label.split('&')) {
             let value = part.split_once('=')?.1;
-            variable.slot.set(
-                &mut state,
-                value.parse().unwrap_or(i64::from(value == "true")).clamp(variable.slot.low, variable.high),
-            );
+            let value = value.parse().unwrap_or(i64::from(value == "true"));
+            variable.slot.set(&mut state, value.clamp(variable.slot.low, variable.high));
         }
         (self.describe(&state) == label).then_some(state)
     }
@@ -222,16 +260,18 @@ impl Compiled {
 
     #[cold]
     pub fn fault(&self, frame: &Frame, place: &Place, fault: &str) -> Error {
-        place.error(format!("{fault}, in the state {}", self.describe(frame.state)))
+        let state = self.describe(frame.state);
+        if self.settles_rounding && fault == IRRATIONAL {
+            return place.error(format!("this has no value in fractions; {ASK_FOR_RARE_EVENT}, in the state {state}"));
+        }
+        place.error(format!("{fault}, in the state {state}"))
     }
 
     /// A label's name, or any expression, as a condition on states.
     pub fn condition(&self, text: &str, names: &HashMap<String, Typed>) -> Result<(Node, Place)> {
         let is_label = self.program.labels.contains_key(text) || BUILT_IN_LABELS.contains(&text);
-        let parsed = expression::parse(
-            &Text::new("the condition", if is_label { format!("\"{text}\"") } else { text.into() }),
-            Dialect::Model,
-        )?;
+        let text = if is_label { format!("\"{text}\"") } else { text.into() };
+        let parsed = expression::parse(&Text::new("the condition", text), Dialect::Model)?;
         Ok((Compiler::new(&self.program, names).typed(&parsed, Type::Bool)?, parsed.place))
     }
 
@@ -240,7 +280,9 @@ impl Compiled {
         let mut state = vec![0; self.words];
         let mut found = Vec::new();
         let Some(block) = &self.program.initial else {
-            self.variables.iter().for_each(|variable| variable.slot.set(&mut state, variable.initial));
+            for variable in &self.variables {
+                variable.slot.set(&mut state, variable.initial);
+            }
             return Ok(state);
         };
         let mut due = vec![Vec::new(); self.variables.len().max(1)];
@@ -259,10 +301,8 @@ impl Compiled {
                 continue;
             }
             if holds {
-                kemeny::memory::require(
-                    if found.len() == found.capacity() { 64.0 * found.len() as f64 } else { 0.0 },
-                    || "the initial states".into(),
-                )?;
+                let bytes = if found.len() == found.capacity() { 64.0 * found.len() as f64 } else { 0.0 };
+                kemeny::memory::require(bytes, || "the initial states".into())?;
                 found.extend(&state);
             }
             let Some(next) =
@@ -270,9 +310,9 @@ impl Compiled {
             else {
                 return if found.is_empty() { Err(block.place.error("no state satisfies this")) } else { Ok(found) };
             };
-            self.variables[next + 1..=depth]
-                .iter()
-                .for_each(|variable| variable.slot.set(&mut state, variable.slot.low));
+            for variable in &self.variables[next + 1..=depth] {
+                variable.slot.set(&mut state, variable.slot.low);
+            }
             let value = self.variables[next].slot.get(&state) + 1;
             self.variables[next].slot.set(&mut state, value);
             depth = next;

@@ -13,7 +13,7 @@ const OTHER_TYPES: [&str; 12] =
 
 pub(crate) const BUILT_IN_LABELS: [&str; 2] = ["init", "deadlock"];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Program {
     pub definitions: HashMap<String, Definition>,
     pub labels: HashMap<String, Expression>,
@@ -25,6 +25,7 @@ pub(crate) struct Program {
     pub properties: Vec<(String, Expression)>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Definition {
     /// It is open if it has no value.
     Constant(Type, Option<Expression>),
@@ -64,6 +65,7 @@ pub(crate) struct Update {
     pub assignments: Vec<(String, Expression)>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Reward {
     /// For a transition reward, its action if it has one.
     pub action: Option<Option<String>>,
@@ -175,10 +177,14 @@ impl Program {
             return Ok(false);
         }
         parser.take();
-        let kind = match () {
-            () if word != "const" || parser.eat("double") => Type::Real,
-            () if parser.eat("bool") => Type::Bool,
-            () => (parser.eat("int"), Type::Whole).1,
+        let kind = if word != "const" || parser.eat("double") {
+            Type::Real
+        } else if parser.eat("bool") {
+            Type::Bool
+        } else {
+            // A constant is whole whether or not it says so.
+            parser.eat("int");
+            Type::Whole
         };
         let name = if word == "label" {
             parser.quoted().ok_or_else(|| parser.expected("a name in quotation marks"))?
@@ -192,7 +198,8 @@ impl Program {
             ("label" | "formula", None) => return Err(parser.expected("'='")),
             (_, value) => self.define(&name, Definition::Constant(kind, value), &place)?,
         }
-        parser.expect(";").map(|()| true)
+        parser.expect(";")?;
+        Ok(true)
     }
 }
 
@@ -223,16 +230,18 @@ impl Parser<'_> {
     fn variable(&mut self) -> Result<Variable> {
         let place = self.place();
         let name = self.before(Self::new_name, ":")?;
-        let (kind, range) = match () {
-            () if self.eat("bool") => (Type::Bool, None),
-            () if self.eat("int") => (Type::Whole, None),
-            () if self.eat("[") => {
-                (Type::Whole, Some([self.before(Self::expression, "..")?, self.before(Self::expression, "]")?]))
-            }
-            () => return Err(self.expected("a range such as [0..5], bool or int")),
+        let (kind, range) = if self.eat("bool") {
+            (Type::Bool, None)
+        } else if self.eat("int") {
+            (Type::Whole, None)
+        } else if self.eat("[") {
+            (Type::Whole, Some([self.before(Self::expression, "..")?, self.before(Self::expression, "]")?]))
+        } else {
+            return Err(self.expected("a range such as [0..5], bool or int"));
         };
         let initial = self.eat("init").then(|| self.expression()).transpose()?;
-        self.expect(";").map(|()| Variable { place, name, kind, range, initial })
+        self.expect(";")?;
+        Ok(Variable { place, name, kind, range, initial })
     }
 
     fn module(&mut self) -> Result<Module> {
@@ -247,7 +256,8 @@ impl Parser<'_> {
         if self.eat("=") {
             module.base = Some(self.before(Self::name, "[")?);
             module.renaming = self.before(Self::renaming, "]")?;
-            return self.expect("endmodule").map(|()| module);
+            self.expect("endmodule")?;
+            return Ok(module);
         }
         while !self.eat("endmodule") {
             match self.action()? {

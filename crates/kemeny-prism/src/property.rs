@@ -45,7 +45,7 @@ pub(crate) struct Path {
 }
 
 impl Parser<'_> {
-    /// Nothing, unless an operator is next.
+    /// Parses a query if an operator is next, and otherwise gives nothing.
     pub fn query(&mut self) -> Result<Option<Query>> {
         let place = self.place();
         let operator = match (self.peek(), self.ahead(1)) {
@@ -53,9 +53,11 @@ impl Parser<'_> {
                 self.take();
                 self.take();
                 let operation = if ["+", "&", "|"].contains(&self.peek()) { self.take().into() } else { self.name()? };
-                let subject = self.expect(",").and_then(|()| self.expression())?;
+                self.expect(",")?;
+                let subject = self.expression()?;
                 let states = self.eat(",").then(|| self.expression()).transpose()?;
-                return self.expect(")").map(|()| Some(Query::Filter(operation, subject, states)));
+                self.expect(")")?;
+                return Ok(Some(Query::Filter(operation, subject, states)));
             }
             ("E" | "A", "[") | ("multi", "(") => {
                 return Err(place.error(format!("the operator {} is not supported", self.peek())));
@@ -72,13 +74,20 @@ impl Parser<'_> {
         let _ = self.eat("min") || self.eat("max");
         let threshold = match self.peek() {
             "<" | "<=" | ">" | ">=" => Some((self.take().into(), self.operand(SUMS)?)),
-            _ => self.expect("=").and_then(|()| self.expect("?")).map(|()| None)?,
+            _ => {
+                self.expect("=")?;
+                self.expect("?")?;
+                None
+            }
         };
         self.expect("[")?;
         let measure = match &operator[..1] {
             "P" => Measure::Probability(self.path()?),
             "R" => Measure::Reward(structure, self.earning()?),
-            "T" => Measure::Time(self.expect("F").and_then(|()| self.expression())?),
+            "T" => {
+                self.expect("F")?;
+                Measure::Time(self.expression()?)
+            }
             _ => Measure::LongRun(self.expression()?),
         };
         let mut query = Query::Measure(Box::new(measure), threshold);
@@ -94,17 +103,23 @@ impl Parser<'_> {
         if ["U", "W", "R"].contains(&self.peek()) {
             return Err(self.place().error("path operators within each other (LTL) are not supported"));
         }
-        self.expect("]").map(|()| Some(query))
+        self.expect("]")?;
+        Ok(Some(query))
     }
 
     fn earning(&mut self) -> Result<Earning> {
-        Ok(match self.peek() {
-            _ if self.eat("F") => Earning::Until(self.expression()?),
-            _ if self.eat("C") => Earning::Total(self.eat("<=").then(|| self.expression()).transpose()?),
-            _ if self.eat("I") => Earning::At(self.expect("=").and_then(|()| self.expression())?),
-            _ if self.eat("S") || self.eat("LRA") => Earning::LongRun,
-            _ => return Err(self.expected("F, C, I or S")),
-        })
+        if self.eat("F") {
+            Ok(Earning::Until(self.expression()?))
+        } else if self.eat("C") {
+            Ok(Earning::Total(self.eat("<=").then(|| self.expression()).transpose()?))
+        } else if self.eat("I") {
+            self.expect("=")?;
+            Ok(Earning::At(self.expression()?))
+        } else if self.eat("S") || self.eat("LRA") {
+            Ok(Earning::LongRun)
+        } else {
+            Err(self.expected("F, C, I or S"))
+        }
     }
 
     fn state_formula(&mut self) -> Result<Expression> {
@@ -125,15 +140,16 @@ impl Parser<'_> {
             _ if operator == 'X' => (None, None),
             "[" => {
                 self.take();
-                (Some((self.before(Self::expression, ",")?, 0)), Some((self.before(Self::expression, "]")?, 0)))
+                let first = self.before(Self::expression, ",")?;
+                let last = self.before(Self::expression, "]")?;
+                (Some((first, 0)), Some((last, 0)))
             }
             sign @ ("<" | "<=" | ">" | ">=" | "=") => {
                 self.take();
                 let steps = self.operand(SUMS)?;
-                (
-                    (!sign.starts_with('<')).then(|| (steps.clone(), i64::from(sign == ">"))),
-                    (!sign.starts_with('>')).then(|| (steps, -i64::from(sign == "<"))),
-                )
+                let earliest = (!sign.starts_with('<')).then(|| (steps.clone(), i64::from(sign == ">")));
+                let latest = (!sign.starts_with('>')).then(|| (steps, -i64::from(sign == "<")));
+                (earliest, latest)
             }
             _ => (None, None),
         };

@@ -36,7 +36,7 @@ pub enum Error {
     Source {
         /// The file, the line and the fault.
         message: String,
-        /// That line, above a caret.
+        /// The line at fault, above a caret that marks the place.
         excerpt: String,
     },
 
@@ -73,6 +73,13 @@ pub enum Error {
     /// The job is past a stated limit.
     #[error("{0}")]
     Limit(String),
+
+    /// The job is past what can be done in fractions, though floating point may do it.
+    #[error("{reason}; leave out `exact`")]
+    Fractions {
+        /// The limit that was met, without advice.
+        reason: String,
+    },
 
     /// The [`Monitor`](crate::Monitor) asked to stop.
     #[error("cancelled")]

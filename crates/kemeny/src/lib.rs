@@ -15,6 +15,17 @@
 //! assert!((time_to_failure / 5.00000000015e22 - 1.0).abs() < 1e-14);
 //! # Ok::<(), kemeny::Error>(())
 //! ```
+//!
+//! # Errors
+//!
+//! Each entry point lists the faults in its input that it refuses. Any long job may also fail with:
+//!
+//! - [`Error::Memory`], if it would not fit in memory;
+//! - [`Error::Limit`], if it is past a stated limit, or iteration cannot prove its tolerance;
+//! - [`Error::Fractions`], if it is done in fractions and they grow too long;
+//! - [`Error::Cancelled`], if the [`Monitor`] of its [`Settings`] stops it.
+//!
+//! Figures are computed when first read, so these errors can come from reading one too.
 
 mod analysis;
 mod chain;
@@ -28,28 +39,33 @@ pub mod message;
 mod mixing;
 pub mod models;
 mod number;
+mod pattern;
 pub mod processes;
 pub mod random;
 mod settings;
 mod share;
 mod simulate;
 mod solve;
+mod states;
 mod statistics;
 mod structure;
 mod vector;
 
 pub use analysis::{
-    Absorption, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary, Table,
+    Absorption, Computed, Drift, Fairness, Figures, Forecast, Hitting, Outcome, Overview, Passage, Start, Stationary,
+    Table,
 };
 pub use chain::{
-    Built, Chain, DeadEnds, Described, Draft, Edge, Ends, Fitted, Labels, Precision, Replicate, Rules, States,
-    StepLength, StepUnit, Unseen,
+    Built, Chain, DeadEnds, Draft, Edge, Ends, Fitted, Precision, Replicate, Rules, StepLength, StepUnit, Unseen,
 };
 pub use error::{Error, OptionFault, Result};
-pub use mixing::{Coupling, Doeblin, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation};
+pub use mixing::{
+    Coupling, Doeblin, EntrywiseGap, Meeting, Mixing, MixingTime, Spectrum, distance_between, total_variation,
+};
 pub use number::{Digits, Entry, Fraction, Number, NumberFault, Scalar, Wide};
 pub use settings::{Accuracy, Method, Monitor, Settings};
 pub use share::{Part, Share};
 pub use simulate::{Simulator, Summary};
+pub use states::{Described, Labels, States};
 pub use statistics::Estimate;
 pub use structure::{Class, Classes};

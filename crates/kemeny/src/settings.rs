@@ -1,5 +1,6 @@
 //! How work is done, as opposed to what is asked.
 
+use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -34,15 +35,26 @@ impl std::str::FromStr for Method {
     }
 }
 
-/// Set on a chain by [`Chain::with_settings`](crate::Chain::with_settings).
+/// How a chain's equations are solved and watched. [`Chain::with_settings`](crate::Chain::with_settings) applies them.
 #[derive(Clone)]
 pub struct Settings {
-    /// Without one, each block takes the method of lower predicted cost, and is eliminated if iteration falls short.
+    /// The method for every block. Without one, each block takes the method of lower predicted cost, and is eliminated
+    /// if iteration falls short.
     pub method: Option<Method>,
     /// The relative error that iteration must prove for every figure.
     pub tolerance: f64,
     /// Receives progress, and may cancel.
     pub monitor: Option<Arc<dyn Monitor>>,
+}
+
+impl fmt::Debug for Settings {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Settings")
+            .field("method", &self.method)
+            .field("tolerance", &self.tolerance)
+            .field("has_monitor", &self.monitor.is_some())
+            .finish_non_exhaustive()
+    }
 }
 
 impl Default for Settings {
@@ -67,7 +79,7 @@ impl Settings {
         })
     }
 
-    /// The same with another method and tolerance, where they are given.
+    /// These settings with another method and tolerance, where those are given.
     pub fn with(mut self, method: Option<Method>, tolerance: Option<f64>) -> Result<Self> {
         self.method = method.or(self.method);
         self.tolerance = tolerance.unwrap_or(self.tolerance);
@@ -112,10 +124,12 @@ pub enum Accuracy {
 impl Accuracy {
     /// From a bound that is 0 unless something was iterated.
     pub(crate) fn of(is_exact: bool, bound: f64) -> Self {
-        match bound > 0.0 {
-            _ if is_exact => Self::Exact,
-            true => Self::Iteration { bound },
-            false => Self::Elimination,
+        if is_exact {
+            Self::Exact
+        } else if bound > 0.0 {
+            Self::Iteration { bound }
+        } else {
+            Self::Elimination
         }
     }
 

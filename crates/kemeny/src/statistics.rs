@@ -3,6 +3,11 @@
 use crate::Result;
 use crate::error::invalid;
 
+/// A count below this, among many observations, takes its limit from Poisson's law.
+const RARE_COUNT: f64 = 3.5;
+/// Poisson's law stands in for the binomial only above this many observations.
+const MANY_OBSERVATIONS: f64 = 20.0;
+
 /// A figure found by chance.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Estimate {
@@ -18,8 +23,8 @@ impl Estimate {
         Self { mean, standard_error: 0.0 }
     }
 
-    /// The same for the share of so many independent draws that showed something. Where few did, or few did not, the
-    /// usual error is too small, so it is raised until 1.96 errors reach both ends of Wilson's interval.
+    /// This estimate as the share of so many independent draws that showed something. Where few did, or few did not,
+    /// the usual error is too small, so it is raised until 1.96 errors reach both ends of Wilson's interval.
     pub(crate) fn as_share_of(self, draws: f64) -> Self {
         let [lower, upper] = wilson(self.mean, draws, Z_95);
         Self { standard_error: (upper - self.mean).max(self.mean - lower) / Z_95, ..self }
@@ -47,7 +52,7 @@ pub(crate) fn interval_of_share(share: f64, observations: f64, level: f64) -> [f
     let [lower, upper] = wilson(share, observations, -normal_quantile((1.0 - level) / 2.0));
     let poisson_limit = |share: f64| {
         let count = share * observations;
-        let is_rare = count > 0.0 && count < 3.5 && observations > 20.0;
+        let is_rare = count > 0.0 && count < RARE_COUNT && observations > MANY_OBSERVATIONS;
         is_rare.then(|| {
             cdflib::special::try_gamma_inc_inv(count, -1.0, 1.0 - level, level)
                 .map_or(0.0, |(limit, _)| limit / observations)
@@ -132,7 +137,7 @@ pub(crate) fn normal_quantile(chance: f64) -> f64 {
     cdflib::special::dinvnr(chance, 1.0 - chance)
 }
 
-/// The same for Student's law, to two or three digits.
+/// The quantile of Student's law with `df` degrees of freedom, to two or three digits.
 pub(crate) fn student_quantile(chance: f64, df: f64) -> f64 {
     cdflib::special::dt1(chance, 1.0 - chance, df)
 }

@@ -4,59 +4,16 @@ use foldhash::HashMap;
 use kemeny::{Digits, Draft, Edge, Entry, Labels};
 
 use super::Parsed;
+
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, is_blank, looks_numeric, map_pieces};
+use crate::table::{LIKELY_ENDS, Numerals, Row, Rows, WEIGHTS, edge_columns, is_blank, looks_numeric, map_pieces};
 use crate::{Error, Result, TableOptions, label};
 
-const ENDS: [(&str, &str); 9] = [
-    ("from", "to"),
-    ("fromstate", "tostate"),
-    ("statefrom", "stateto"),
-    ("source", "target"),
-    ("source", "destination"),
-    ("src", "dst"),
-    ("origin", "destination"),
-    ("state", "nextstate"),
-    ("currentstate", "nextstate"),
-];
-/// These could be the states of a small matrix, so they count only beside a column of weights.
-const LIKELY_ENDS: [(&str, &str); 15] = [
-    ("u", "v"),
-    ("i", "j"),
-    ("row", "col"),
-    ("row", "column"),
-    ("var1", "var2"),
-    ("level0", "level1"),
-    ("start", "end"),
-    ("fromnode", "tonode"),
-    ("prevstate", "state"),
-    ("previousstate", "state"),
-    ("state", "next"),
-    ("current", "next"),
-    ("prev", "next"),
-    ("previous", "next"),
-    ("previous", "current"),
-];
 /// Columns of numbers that are not weights.
 const ASIDES: [&str; 11] =
     ["id", "edgeid", "index", "unnamed0", "key", "year", "month", "date", "time", "timestamp", "step"];
-/// In order of preference.
-pub(crate) const WEIGHTS: [&str; 11] =
-    ["probability", "prob", "p", "weight", "count", "counts", "n", "frequency", "freq", "value", "percent"];
-
-/// The columns of the states left and entered and of any weights, if these names head an edge list.
-pub fn edge_header<'a>(names: impl Iterator<Item = &'a str>) -> Option<(usize, usize, Option<usize>)> {
-    let names: Vec<String> = names.take(64).map(label::name).collect();
-    let column = |wanted: &str| names.iter().position(|name| name == wanted);
-    let weight = WEIGHTS.into_iter().find_map(column);
-    let likely = LIKELY_ENDS.iter().filter(|_| weight.or(column("x")).or(column("data")).is_some());
-    ENDS.iter().chain(likely).find_map(|(from, to)| Some((column(from)?, column(to)?, weight)))
-}
-
-/// The first two of those.
-pub(crate) fn edge_columns(row: &Row) -> Option<(usize, usize)> {
-    edge_header(row.cells()).map(|(from, to, _)| (from, to))
-}
+/// A weight within this relative distance of the sum of the rest of its row is that row's total.
+const TOTAL_TOLERANCE: f64 = 1e-9;
 
 pub(super) struct EdgePlan {
     from: usize,
@@ -209,21 +166,22 @@ fn respell<E>(cells: Labels, edges: &mut [Edge<E>], lines: &mut Vec<usize>) -> L
     }
     let mut labels = Labels::default();
     let states: Vec<u32> = cells.iter().map(|cell| labels.index(&label::of_cell(cell))).collect();
-    edges.iter_mut().for_each(|edge| (edge.from, edge.to) = (states[edge.from as usize], states[edge.to as usize]));
+    for edge in edges.iter_mut() {
+        (edge.from, edge.to) = (states[edge.from as usize], states[edge.to as usize]);
+    }
     let of_cells = std::mem::replace(lines, vec![0; labels.len()]);
-    states
-        .iter()
-        .zip(of_cells)
-        .rev()
-        .filter(|&(_, line)| line > 0)
-        .for_each(|(&state, line)| lines[state as usize] = line);
+    for (&state, line) in states.iter().zip(of_cells).rev().filter(|&(_, line)| line > 0) {
+        lines[state as usize] = line;
+    }
     labels
 }
 
 /// A label that is only ever left or only ever entered, and is another but for its letter case, is likely mistyped.
 fn refuse_slips<E>(labels: &Labels, edges: &[Edge<E>], lines: &[usize]) -> Result<()> {
     let mut is_entered = vec![false; labels.len()];
-    edges.iter().for_each(|edge| is_entered[edge.to as usize] = true);
+    for edge in edges.iter() {
+        is_entered[edge.to as usize] = true;
+    }
     let is_suspect = |&state: &usize| (lines[state] == 0 || !is_entered[state]) && label::is_word(labels.get(state));
     let suspects: HashMap<String, usize> =
         (0..labels.len()).filter(is_suspect).map(|state| (label::folded(labels.get(state)), state)).collect();
@@ -245,11 +203,11 @@ fn refuse_totals<E: Entry>(labels: &Labels, edges: &[Edge<E>]) -> Result<()> {
         return Ok(());
     };
     let mut rows = vec![[0.0; 2]; labels.len()];
-    edges
-        .iter()
-        .for_each(|edge| rows[edge.from as usize][usize::from(edge.to as usize == total)] += edge.weight.to_f64());
+    for edge in edges.iter() {
+        rows[edge.from as usize][usize::from(edge.to as usize == total)] += edge.weight.to_f64();
+    }
     rows.retain(|[_, sum]| *sum > 0.0);
-    if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= 1e-9 * sum && *sum != 0.5) {
+    if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= TOTAL_TOLERANCE * sum && *sum != 0.5) {
         return Err(Error::new(format!(
             "the rows with {} hold totals and not transitions; remove them",
             quoted(labels.get(total))

@@ -2,10 +2,17 @@
 
 use foldhash::HashSet;
 
-use super::edge_list::{EdgePlan, edge_columns};
+use super::edge_list::EdgePlan;
 use super::matrix::MatrixPlan;
-use crate::table::{MAX_PREAMBLE, Row, Rows, is_blank, looks_numeric};
+use crate::table::{MAX_PREAMBLE, Row, Rows, edge_columns, is_blank, looks_numeric};
 use crate::{Error, Result, label};
+
+/// How many rows below any preamble an edge list's columns are judged by.
+const SAMPLE_ROWS: usize = 1000;
+/// A row is no header if none of this many first cells is a row's label.
+const PROBED_CELLS: usize = 40;
+/// A state's column must show something other than text within this many rows below the header.
+const PROBED_ROWS: usize = 8;
 
 /// What a table is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +52,7 @@ pub(super) enum Plan<'a> {
 pub(super) fn find(pieces: &[Rows], given: Option<Layout>) -> Result<Plan<'_>> {
     let all_rows = || pieces.iter().flat_map(Rows::iter);
     if matches!(given, None | Some(Layout::Edges)) {
-        let head: Vec<Row> = all_rows().take(MAX_PREAMBLE + 1000).collect();
+        let head: Vec<Row> = all_rows().take(MAX_PREAMBLE + SAMPLE_ROWS).collect();
         let is_header =
             |&at: &usize| edge_columns(&head[at]).is_some_and(|columns| !heads_matrix(&head[at..], columns));
         if let Some(at) = (0..head.len().min(MAX_PREAMBLE)).find(is_header) {
@@ -99,47 +106,45 @@ fn by_matching_labels<'a>(rows: &[Row<'a>], is_given: bool) -> Result<Option<Mat
             // R puts an X before a name that is a number.
             let bare = |cell: &'a str| cell.strip_prefix('X').filter(|rest| looks_numeric(rest) && is_row_label(rest));
             if header.iter().all(|&cell| cell.is_empty() || bare(cell).is_some()) {
-                header.iter_mut().for_each(|cell| *cell = bare(cell).unwrap_or(""));
+                for cell in header.iter_mut() {
+                    *cell = bare(cell).unwrap_or("");
+                }
             }
             // Most rows are numbers, which their first few cells show.
-            if header.iter().filter(|cell| !cell.is_empty()).take(40).all(|cell| !is_row_label(cell)) {
+            if header.iter().filter(|cell| !cell.is_empty()).take(PROBED_CELLS).all(|cell| !is_row_label(cell)) {
                 continue;
             }
             let names: Vec<&str> = header.iter().copied().filter(|cell| !cell.is_empty()).collect();
             let matched: HashSet<&str> = names.iter().copied().filter(|name| is_row_label(name)).collect();
             let is_numeric = matched.iter().all(|name| looks_numeric(name));
-            let is_convincing = match is_numeric {
-                true => {
-                    let is_labelled = |row: &Row| !row.get(column).is_empty() || row.filled().count() < 2;
-                    let is_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
-                    let is_ordered = names.len() > 1
-                        && increases(names.iter().copied())
-                        && increases(sample[at + 1..].iter().map(|row| row.get(column)));
-                    let is_first_of_numbers =
-                        rows[..at].iter().all(|row| row.cells().filter(|cell| looks_numeric(cell)).count() < 2);
-                    (is_given || !looks_numeric(corner) && is_first_of_numbers)
-                        && (matched.len() > 1 || is_ordered || names.len() == 1 && rows[at + 1].filled().count() > 1)
-                        && (column == first || matched.len() == names.len())
-                        && is_distinct
-                        && sample[at + 1..].iter().all(is_labelled)
-                }
-                false => {
-                    let heads_numbers = |(at_column, name): (usize, &&str)| {
-                        !matched.contains(*name)
-                            || sample[at + 1..].iter().take(8).any(|row| !is_text(row.get(at_column)))
-                    };
-                    header.iter().enumerate().all(heads_numbers) && !is_row_label(corner)
-                }
+            let is_convincing = if is_numeric {
+                let is_labelled = |row: &Row| !row.get(column).is_empty() || row.filled().count() < 2;
+                let is_distinct = names.iter().collect::<HashSet<_>>().len() == names.len();
+                let is_ordered = names.len() > 1
+                    && increases(names.iter().copied())
+                    && increases(sample[at + 1..].iter().map(|row| row.get(column)));
+                let is_first_of_numbers =
+                    rows[..at].iter().all(|row| row.cells().filter(|cell| looks_numeric(cell)).count() < 2);
+                let may_be_header = is_given || (!looks_numeric(corner) && is_first_of_numbers);
+                let is_lone_state = names.len() == 1 && rows[at + 1].filled().count() > 1;
+                let has_evidence = matched.len() > 1 || is_ordered || is_lone_state;
+                may_be_header
+                    && has_evidence
+                    && (column == first || matched.len() == names.len())
+                    && is_distinct
+                    && sample[at + 1..].iter().all(is_labelled)
+            } else {
+                let heads_numbers = |(at_column, name): (usize, &&str)| {
+                    !matched.contains(*name)
+                        || sample[at + 1..].iter().take(PROBED_ROWS).any(|row| !is_text(row.get(at_column)))
+                };
+                header.iter().enumerate().all(heads_numbers) && !is_row_label(corner)
             };
-            if is_convincing
-                && 3 * matched.len() >= names.len()
-                && best.as_ref().is_none_or(|best| matched.len() > best.0)
-            {
-                best = Some((
-                    matched.len(),
-                    at,
-                    MatrixPlan { header, label_column: Some(column), body: rows[at + 1..].to_vec() },
-                ));
+            let matches_a_third = 3 * matched.len() >= names.len();
+            let is_best = best.as_ref().is_none_or(|(most_matched, ..)| matched.len() > *most_matched);
+            if is_convincing && matches_a_third && is_best {
+                let plan = MatrixPlan { header, label_column: Some(column), body: rows[at + 1..].to_vec() };
+                best = Some((matched.len(), at, plan));
             }
         }
     }
@@ -171,7 +176,7 @@ pub(crate) fn counts_up<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> boo
             .trim_end_matches([',', ']'])
             .parse::<usize>()
     };
-    [0, 1].into_iter().any(|first| cells.clone().zip(first..).all(|(cell, rank)| number(cell) == Ok(rank)))
+    [0, 1].into_iter().any(|first| cells.clone().zip(first..).all(|(cell, expected)| number(cell) == Ok(expected)))
 }
 
 fn increases<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
@@ -183,11 +188,12 @@ fn increases<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
 fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     let has_number = |row: &Row| row.cells().any(looks_numeric);
     let Some(last) = rows.iter().rposition(|row| has_number(row) && !label::is_total(row.get(0))) else {
-        return match rows.iter().all(|row| row.extent() == 2) || given == Some(Layout::Edges) {
-            true => Ok(Plan::Edges(EdgePlan::unnamed(rows))),
-            false => Err(Error::new(
+        return if rows.iter().all(|row| row.extent() == 2) || given == Some(Layout::Edges) {
+            Ok(Plan::Edges(EdgePlan::unnamed(rows)))
+        } else {
+            Err(Error::new(
                 "there are no numbers here; a chain is a matrix, or has the columns from, to and probability",
-            )),
+            ))
         };
     };
     let has_text_labels = is_text(rows[last].get(0));
@@ -212,17 +218,15 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     let column = |column: usize| body.iter().map(move |row| row.get(column));
     let is_index = |first_column: usize| width == height + 1 && counts_up(column(first_column));
 
+    let ends_by_counting = |header: &Row| {
+        let cells: Vec<&str> = header.filled().map(|(_, cell)| cell).collect();
+        counts_up(cells[cells.len().saturating_sub(height)..].iter().copied())
+    };
+
     let layout = match (given, header) {
         (Some(given), _) => given,
         _ if is_text_edge => Layout::Edges,
-        (_, Some(header))
-            if has_text_labels
-                && counts_up(
-                    header.filled().map(|(_, cell)| cell).rev().take(height).collect::<Vec<_>>().into_iter().rev(),
-                ) =>
-        {
-            Layout::Left
-        }
+        (_, Some(header)) if has_text_labels && ends_by_counting(header) => Layout::Left,
         (_, Some(_)) if has_text_labels => Layout::Both,
         (_, None)
             if has_text_labels
@@ -262,13 +266,9 @@ fn by_shape<'a>(rows: &[Row<'a>], given: Option<Layout>) -> Result<Plan<'a>> {
     if has_first_column && header.len() < width {
         header.insert(0, "");
     }
-    let label_column = has_first_column.then_some(0);
     if has_first_column {
         header[0] = "";
     }
-    Ok(Plan::Matrix(MatrixPlan {
-        header,
-        label_column: label_column.filter(|_| layout == Layout::Both),
-        body: body.to_vec(),
-    }))
+    let label_column = (layout == Layout::Both).then_some(0);
+    Ok(Plan::Matrix(MatrixPlan { header, label_column, body: body.to_vec() }))
 }

@@ -13,11 +13,13 @@ use crate::{Error, Result, TableOptions, label};
 
 /// Rows are read in parallel in runs of about this many cells.
 const RUN_CELLS: usize = 1 << 16;
+/// The most rows without numbers that get a notice each.
+const MOST_NOTES: usize = 5;
 
 pub(super) struct MatrixPlan<'a> {
     /// Each column's label, or nothing. With no header at all, columns are in the rows' order.
     pub header: Vec<&'a str>,
-    /// Without one, rows are in the columns' order.
+    /// The column of the rows' labels. Without one, rows are in the columns' order.
     pub label_column: Option<usize>,
     pub body: Vec<Row<'a>>,
 }
@@ -48,21 +50,23 @@ impl<'a> MatrixPlan<'a> {
         let notes = notes
             .iter()
             .filter_map(|row| Some((row.line, row.cells().find(|cell| cell.chars().any(char::is_alphanumeric))?)));
-        notices.extend(
-            notes
-                .take(5)
-                .map(|(line, text)| format!("passed over line {line}, {}, which has no numbers", quoted(text))),
-        );
+        for (line, text) in notes.take(MOST_NOTES) {
+            notices.push(format!("passed over line {line}, {}, which has no numbers", quoted(text)));
+        }
         self.body = body;
 
         let is_row_label =
             |name: &str| self.body.iter().any(|row| label::folded(self.row_label(row)) == label::folded(name));
         let is_remark =
             |column: usize| !self.has_numbers(column) && self.body.iter().any(|row| !is_blank(row.get(column)));
-        let is_extra = |column: usize, name: &str| match label::is_total(name) {
-            true => !is_row_label(name) || self.sums_others(column),
-            false if is_row_label(name) => self.is_margin(column),
-            false => !name.is_empty() && is_remark(column),
+        let is_extra = |column: usize, name: &str| {
+            if label::is_total(name) {
+                !is_row_label(name) || self.sums_others(column)
+            } else if is_row_label(name) {
+                self.is_margin(column)
+            } else {
+                !name.is_empty() && is_remark(column)
+            }
         };
         let margin = (0..self.header.len()).rfind(|&column| self.is_margin(column)).map(|column| self.header[column]);
         let extras: Vec<usize> =
@@ -110,15 +114,15 @@ impl<'a> MatrixPlan<'a> {
             return Err(Error::new(message));
         }
         let mut headings = named().map(|(_, name)| label::of_cell(name));
-        for (rank, row) in self.body.iter().enumerate() {
+        for (state, row) in self.body.iter().enumerate() {
             let name = match self.label_column {
                 Some(column) => label::of_cell(row.get(column)),
-                None => headings.next().unwrap_or_else(|| rank.to_string().into()),
+                None => headings.next().unwrap_or_else(|| state.to_string().into()),
             };
             if name.is_empty() {
                 return Err(Error::at(row.line, "the row has no label"));
             }
-            if labels.index(&name) as usize != rank {
+            if labels.index(&name) as usize != state {
                 return Err(Error::at(row.line, format!("this is the second row for state {}", quoted(&name))));
             }
         }
@@ -137,10 +141,11 @@ impl<'a> MatrixPlan<'a> {
                 free.entry(spelling(labels.get(state))).and_modify(|several| *several = None).or_insert(Some(state));
             }
             for (column, name) in &headings {
-                if let (None, Some(Some(state))) =
-                    (columns[*column], columns[*column].map_or_else(|| free.remove(&spelling(name)), |_| None))
+                if columns[*column].is_none()
+                    && let Some(Some(state)) = free.remove(&spelling(name))
                 {
-                    (columns[*column], is_matched[state]) = (Some(state as u32), true);
+                    columns[*column] = Some(state as u32);
+                    is_matched[state] = true;
                 }
             }
         }
@@ -155,10 +160,15 @@ impl<'a> MatrixPlan<'a> {
             return Err(Error::new(message));
         }
         for (column, name) in &headings {
+            if columns[*column].is_some() {
+                continue;
+            }
             let known = labels.len();
-            if columns[*column].is_none() && (*columns[*column].insert(labels.index(name)) as usize) < known {
+            let state = labels.index(name);
+            if (state as usize) < known {
                 return Err(Error::new(format!("there are two columns for state {}", quoted(name))));
             }
+            columns[*column] = Some(state);
         }
         if let Some(state) = is_matched.iter().position(|&is_matched| !is_matched) {
             notices.push(format!("row {} has no column, so nothing leads to it", quoted(labels.get(state))));

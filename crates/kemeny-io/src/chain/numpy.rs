@@ -11,6 +11,9 @@ use super::as_double;
 use crate::source::read_all;
 use crate::{Error, Result, Source};
 
+/// The most states of a chain that is written as a dense array.
+const DENSE_STATES: usize = 50_000;
+
 /// An array of any real type. Indices too are held as doubles, in which they are exact.
 struct Array {
     shape: Vec<usize>,
@@ -64,9 +67,10 @@ impl Array {
 
     fn into_draft(self) -> Result<Draft<f64>> {
         let size = side(&self.shape)?;
-        let values = match self.is_by_columns {
-            true => (0..size * size).map(|at| self.values[at % size * size + at / size]).collect(),
-            false => self.values,
+        let values = if self.is_by_columns {
+            (0..size * size).map(|at| self.values[at % size * size + at / size]).collect()
+        } else {
+            self.values
         };
         Ok(Draft::from_dense(States::numbered(size), values)?.with_precision(self.precision))
     }
@@ -176,8 +180,10 @@ fn write_array<T: npyz::AutoSerialize>(
 
 pub(super) fn write_dense(chain: &Chain, out: &mut dyn Write) -> Result<()> {
     let size = chain.size();
-    if size > 50_000 {
-        return Err(Error::new(format!("a dense array is written for at most 50000 states, not {size}; write .npz")));
+    if size > DENSE_STATES {
+        return Err(Error::new(format!(
+            "a dense array is written for at most {DENSE_STATES} states, not {size}; write .npz"
+        )));
     }
     let row = |from: usize| {
         let mut transitions = chain.transitions(from).peekable();

@@ -8,6 +8,11 @@ use kemeny::{Chain, Number};
 
 use crate::{Error, Result, spreadsheet_text};
 
+/// A chain of up to this many states is written as a matrix, however sparse it is.
+const SMALL_STATES: usize = 200;
+/// A larger chain is written as a matrix if that has at most this many cells for each transition.
+const DENSE_CELLS: usize = 5;
+
 /// How a table holds a chain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
@@ -41,7 +46,7 @@ enum Cell<'a> {
 
 impl Shape {
     pub(super) fn suiting(chain: &Chain) -> Self {
-        if chain.size() <= 200 || chain.size().pow(2) <= 5 * chain.transition_count() {
+        if chain.size() <= SMALL_STATES || chain.size().pow(2) <= DENSE_CELLS * chain.transition_count() {
             Self::Matrix
         } else {
             Self::Edges
@@ -105,6 +110,12 @@ pub(super) fn write_text(chain: &Chain, shape: Shape, separator: u8, out: &mut d
     Ok(writer.flush()?)
 }
 
+#[cfg(not(feature = "workbooks"))]
+pub(super) fn write_workbook(_: &Chain, _: Shape, _: &mut dyn Write) -> Result<()> {
+    Err(Error::needs_feature("writing a workbook", "workbooks"))
+}
+
+#[cfg(feature = "workbooks")]
 pub(super) fn write_workbook(chain: &Chain, shape: Shape, out: &mut dyn Write) -> Result<()> {
     let (rows, columns) =
         if shape == Shape::Edges { (chain.transition_count(), 2) } else { (chain.size(), chain.size()) };
@@ -123,7 +134,8 @@ pub(super) fn write_workbook(chain: &Chain, shape: Shape, out: &mut dyn Write) -
             Cell::Chance(chance) => sheet.write_number(row, column, chance.to_f64()),
             Cell::Zero => sheet.write_number(row, column, 0),
             Cell::EndOfRow => {
-                (row, column) = (row + 1, 0);
+                row += 1;
+                column = 0;
                 return Ok(());
             }
         };

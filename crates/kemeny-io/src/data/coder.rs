@@ -1,5 +1,7 @@
 //! From cells to states: missing values, bins and spellings.
 
+use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -24,18 +26,32 @@ pub struct Coder {
     missed: Arc<AtomicU64>,
     plan: Plan,
     /// The times between which periods are kept apart, if not all.
-    pub(super) focus: Option<[i64; 2]>,
+    pub(super) focus: Option<RangeInclusive<i64>>,
+}
+
+impl fmt::Debug for Coder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Coder")
+            .field("missing", &self.missing)
+            .field("cuts", &self.cuts)
+            .field("bins", &self.bins)
+            .field("plan", &self.plan)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Coder {
-    /// From the options `missing`, `cut`, `labels` and `plan`.
+    /// A coder that follows the options `missing`, `cut`, `labels` and `plan`.
     pub fn new(options: &DataOptions) -> Result<Self> {
         let cuts = options.cut.clone();
         let mut bins = options.labels.clone();
         if !cuts.is_sorted_by(|a, b| a < b) || !cuts.iter().all(|cut| cut.is_finite()) {
             return Err(Error::new("the cuts must be finite and increase"));
         }
-        if let ([first, ..], [.., last], true) = (&cuts[..], &cuts[..], bins.is_empty()) {
+        if bins.is_empty()
+            && let Some(first) = cuts.first()
+            && let Some(last) = cuts.last()
+        {
             let between = cuts.windows(2).map(|pair| format!("{} to <{}", pair[0], pair[1]));
             bins.extend([format!("<{first}")].into_iter().chain(between).chain([format!(">={last}")]));
         }
@@ -65,10 +81,12 @@ impl Coder {
     /// Empty counts, which know the order of the bins.
     pub fn counts(&self) -> Result<Counts> {
         let mut counts = Counts::new(self.plan.clone())?;
-        if let Some(times) = self.focus {
+        if let Some(times) = self.focus.clone() {
             counts.set_focus(times);
         }
-        self.bins.iter().for_each(|bin| _ = counts.state(&label::of_cell(bin)));
+        for bin in self.bins.iter() {
+            counts.state(&label::of_cell(bin));
+        }
         self.missed.store(0, Ordering::Relaxed);
         Ok(counts)
     }
@@ -92,10 +110,12 @@ impl Coder {
     /// The cell's bin, or the cell if there are none.
     #[inline]
     fn bin<'a>(&'a self, cell: &'a str) -> Result<&'a str> {
-        match self.cuts.is_empty() {
-            true => Ok(cell),
-            false if self.is_missing(cell) => Ok(""),
-            false => self.numbers.read(cell).map(|value| &*self.bins[self.rank(value)]),
+        if self.cuts.is_empty() {
+            Ok(cell)
+        } else if self.is_missing(cell) {
+            Ok("")
+        } else {
+            self.numbers.read(cell).map(|value| &*self.bins[self.bin_of(value)])
         }
     }
 
@@ -109,12 +129,12 @@ impl Coder {
         let is_plain = self.missing.iter().all(|name| !name.parse().is_ok_and(f64::is_finite));
         (is_plain && !self.cuts.is_empty() && !values.iter().any(|value| value.is_infinite())).then(|| {
             let states: Vec<_> = self.bins.iter().map(|bin| self.binned_state(bin, counts)).collect();
-            values.iter().map(|&value| states[self.rank(value)].filter(|_| !value.is_nan())).collect()
+            values.iter().map(|&value| states[self.bin_of(value)].filter(|_| !value.is_nan())).collect()
         })
     }
 
     #[inline]
-    fn rank(&self, value: f64) -> usize {
+    fn bin_of(&self, value: f64) -> usize {
         self.cuts.partition_point(|&cut| cut <= value)
     }
 

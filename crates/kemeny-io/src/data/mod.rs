@@ -22,19 +22,19 @@ use crate::{Error, Result, TableOptions};
 /// How data is laid out, and what is to be counted in it. Columns are given by name.
 #[derive(Debug, Clone, Default)]
 pub struct DataOptions {
-    /// For a row an event: the state.
+    /// The column of states, in a log that has a row for each event.
     pub state: Option<String>,
-    /// What tells the sequences apart.
+    /// The column that tells the sequences apart.
     pub id: Option<String>,
-    /// What orders the events.
+    /// The column that orders the events.
     pub time: Option<String>,
-    /// What sorts the sequences into groups.
+    /// The column that sorts the sequences into groups.
     pub group: Option<String>,
-    /// How often a row counts.
+    /// The column that says how often a row counts.
     pub weight: Option<String>,
     /// A row is a sequence.
     pub wide: bool,
-    /// The columns of that sequence, as `FIRST:LAST`.
+    /// The columns that hold each row's sequence, as `FIRST:LAST`.
     pub columns: Option<String>,
     /// A line is a sequence of tokens.
     pub lines: bool,
@@ -42,15 +42,15 @@ pub struct DataOptions {
     pub letters: bool,
     /// A row is a journey, in this column.
     pub path: Option<String>,
-    /// How many such journeys converted.
+    /// The column of how many journeys along each path converted.
     pub converted: Option<String>,
-    /// How many did not.
+    /// The column of how many such journeys did not convert.
     pub lost: Option<String>,
     /// The file holds counts of transitions.
     pub counts: bool,
-    /// In those, columns are the state left.
+    /// In a matrix of counts, the columns are the state left.
     pub transpose: bool,
-    /// Numbers are binned at these. A value on a cut goes up.
+    /// The values at which numbers are cut into bins. A value on a cut goes into the upper bin.
     pub cut: Vec<f64>,
     /// The bins' names.
     pub labels: Vec<String>,
@@ -66,11 +66,12 @@ pub struct DataOptions {
     pub group_each: bool,
     /// What is counted.
     pub plan: Plan,
-    /// For text and workbooks.
+    /// How text and workbooks are read.
     pub table: TableOptions,
 }
 
 /// Counts, and what the user should know about how they were read.
+#[derive(Debug)]
 pub struct Counted {
     /// The counts.
     pub counts: Counts,
@@ -115,6 +116,23 @@ impl DataOptions {
 const MOST_READINGS: usize = 4;
 
 /// Counts the transitions in some files or frames. They make one log if they have ids and times.
+///
+/// # Errors
+/// If the options name several layouts or do not suit theirs, a source cannot be read or lacks a named column, or a
+/// cell cannot be read as its column requires. The error names the file and line where there is one.
+///
+/// # Examples
+/// ```
+/// use kemeny_io::{Data, DataOptions, Source, count_data};
+///
+/// let log = Data::File(Source::from_bytes("log", "weather\ndry\ndry\nwet\ndry\nwet\n"));
+/// let options = DataOptions { state: Some("weather".into()), ..DataOptions::default() };
+/// let counts = count_data(&[log], &options, &Default::default())?.counts;
+/// // Two of the three dry days are followed by a wet one.
+/// let fit = counts.fit(&Default::default())?;
+/// assert!((fit.transition().row(0).at("wet")?.to_f64() - 2.0 / 3.0).abs() < 1e-15);
+/// # Ok::<(), kemeny_io::Error>(())
+/// ```
 pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
     let mut coder = Coder::new(options)?;
     let mut counted = count_once(data, options, &coder, settings)?;

@@ -1,8 +1,7 @@
 //! Telling what separates the cells.
 
 use super::rows::WHITE_SPACE;
-use super::{Row, Rows, looks_numeric};
-use crate::chain::edge_columns;
+use super::{Row, Rows, edge_columns, looks_numeric};
 
 /// In order of preference: a comma may also be a decimal mark, and a bar or a space part of a label.
 const CANDIDATES: [u8; 5] = [b'\t', b';', b',', b'|', WHITE_SPACE];
@@ -27,13 +26,11 @@ fn score(rows: &Rows) -> (bool, usize, usize) {
     let is_table_row = |row: &Row| {
         let mut cells = row.cells().take(64);
         row.len() > 1
-            && match is_spaced {
+            && if is_spaced {
                 // Any sentence has spaces, so only numbers are evidence.
-                true => {
-                    cells.clone().any(looks_numeric)
-                        && cells.all(|cell| looks_numeric(cell) || !cell.contains([',', ';']))
-                }
-                false => !cells.any(holds_several_numbers),
+                cells.clone().any(looks_numeric) && cells.all(|cell| looks_numeric(cell) || !cell.contains([',', ';']))
+            } else {
+                !cells.any(holds_several_numbers)
             }
     };
     let widths: Vec<usize> = rows.iter().filter(is_table_row).map(|row| row.len()).collect();

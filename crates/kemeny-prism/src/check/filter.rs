@@ -8,6 +8,9 @@ use crate::node::{Node, Type};
 use crate::quantity::Real;
 use crate::text::Place;
 
+/// Integers up to this size are exact as doubles.
+const MAX_INTEGER: f64 = 9e15;
+
 impl<E: Real> Checker<'_, E> {
     pub(super) fn filter(&self, operation: &str, subject: Typed, over: Vec<usize>, place: &Place) -> Result<Typed> {
         let kind = subject.1;
@@ -40,19 +43,14 @@ impl<E: Real> Checker<'_, E> {
             ("state", _) if over.len() != 1 => {
                 return Err(place.error(format!("this filter needs one state, and {} satisfy it", over.len())));
             }
-            ("first" | "state", _) => over
-                .iter()
-                .zip(values())
-                .min_by_key(|&(&state, _)| {
-                    self.space
-                        .model
-                        .0
-                        .variables
-                        .iter()
-                        .map(|variable| variable.slot.get(self.space.table.get(state)))
-                        .collect::<Vec<_>>()
-                })
-                .map(|(_, value)| value),
+            ("first" | "state", _) => {
+                // States are ordered by the values of their variables.
+                let variables = &self.space.model.0.variables;
+                let key = |state: usize| -> Vec<i64> {
+                    variables.iter().map(|variable| variable.slot.get(self.space.table.get(state))).collect()
+                };
+                over.iter().zip(values()).min_by_key(|&(&state, _)| key(state)).map(|(_, value)| value)
+            }
             ("min" | "argmin", false) => values().min_by(order),
             ("max" | "argmax", false) => values().max_by(order),
             ("sum" | "+", false) => Some(total(1)),
@@ -66,12 +64,14 @@ impl<E: Real> Checker<'_, E> {
                 Some((figure, best)) if !E::EXACT => (figure - best).abs() <= best.abs() * self.error().into(),
                 _ => figure == found,
             };
-            over.iter().zip(values()).for_each(|(&state, value)| holds[state] = is_tie(value));
+            for (&state, value) in over.iter().zip(values()) {
+                holds[state] = is_tie(value);
+            }
             self.doubt(|| holds.iter().filter(|&&holds| holds).count() > 1);
             return Ok((Node::Holds(holds.into()), Type::Bool));
         }
         let is_real = kind == Type::Real || operation == "avg";
-        if !is_real && found.to_f64().abs() > 9e15 {
+        if !is_real && found.to_f64().abs() > MAX_INTEGER {
             return Err(place.error("a filter's integer may be at most 9e15"));
         }
         Ok(if is_real {

@@ -1,4 +1,7 @@
 //! Answering properties, from the inside out. Each operator gives a value for every state.
+//!
+//! The logic is PCTL (Hansson and Jonsson, 1994), with the rewards and filters of PRISM (Kwiatkowska, Norman and
+//! Parker, 2011).
 
 mod filter;
 mod measure;
@@ -11,7 +14,7 @@ use kemeny::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings,
 use self::measure::Measured;
 use crate::build::Space;
 use crate::compile::{Compiler, Typed};
-use crate::evaluate::{Frame, MAX_LOSS, UNSETTLED, Value};
+use crate::evaluate::{ASK_FOR_RARE_EVENT, Frame, MAX_LOSS, UNSETTLED, Value};
 use crate::expression::{Expression, Kind};
 use crate::model::Model;
 use crate::node::{Node, Type};
@@ -22,11 +25,12 @@ use crate::text::Place;
 /// A figure this close to a threshold is found again in fractions.
 const CLOSE: f64 = 1e-11;
 
-/// From [`Model::check`].
+/// A model's chain and the results of its properties, as [`Model::check`] finds them.
+#[derive(Debug)]
 pub struct Checked {
     /// The chain that was built.
     pub chain: Chain,
-    /// One for each property.
+    /// The result of each property, in order.
     pub results: Vec<Found>,
     /// What the user should know of the model.
     pub notices: Vec<String>,
@@ -35,11 +39,11 @@ pub struct Checked {
 /// One property's result.
 #[derive(Debug, Clone)]
 pub struct Found {
-    /// Its name, or else its text.
+    /// The property's name, or else its text.
     pub name: String,
     /// Its value in the initial states.
     pub value: Verdict,
-    /// How that was computed.
+    /// How the value was computed.
     pub accuracy: Accuracy,
     /// What each of its `print` and `printall` filters shows, from the inside out.
     pub printed: Vec<Printed>,
@@ -59,7 +63,7 @@ impl Found {
 pub struct Printed {
     /// The states of the filter. `print` leaves out those whose value is 0 or false.
     pub states: States,
-    /// One for each of them.
+    /// The value in each of the filter's states.
     pub values: Vec<Number>,
     /// Whether the values are 1 for true and 0 for false.
     pub is_condition: bool,
@@ -68,11 +72,11 @@ pub struct Printed {
 /// A value in the initial states.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Verdict {
-    /// Whether it holds in them all.
+    /// Whether the property holds in every initial state.
     Holds(bool),
-    /// The figure that they share.
+    /// The figure that all the initial states share.
     Figure(Number),
-    /// The least and the greatest.
+    /// The least and the greatest figure, where the initial states differ.
     Range(Number, Number),
 }
 
@@ -98,6 +102,10 @@ impl std::fmt::Display for Verdict {
 
 impl Model {
     /// Builds the model and answers its properties. A threshold that rounding could decide is settled in fractions.
+    ///
+    /// # Errors
+    /// If [`Self::build`] fails, or a property has no value. [`Error::Limit`] if rounding could change a result and
+    /// fractions cannot settle it.
     pub fn check(&self, exact: bool, settings: &Settings) -> Result<Checked> {
         let (built, space) = self.explore(exact, settings)?;
         let mut in_fractions = None;
@@ -108,21 +116,14 @@ impl Model {
             } else {
                 Checker::<f64>::answer(&built.chain, &space, name, property)
             }?;
-            let too_close = |error: Error| {
-                if error == Error::Cancelled {
-                    error
-                } else {
-                    let reason = error
-                        .to_string()
-                        .replace("leave out `exact`", "ask for a rare event itself, not for 1 less its opposite");
-                    Error::Limit(format!("rounding could change {name}, and fractions could not settle it: {reason}"))
-                }
-            };
+            let too_close = |error| unsettled(name, error);
             let found = match first {
                 Some(found) => found,
                 None => {
-                    let (built, space) =
-                        in_fractions.take().map_or_else(|| self.explore(true, settings), Ok).map_err(too_close)?;
+                    let (built, space) = match in_fractions.take() {
+                        Some(explored) => explored,
+                        None => self.for_settling()?.explore(true, settings).map_err(too_close)?,
+                    };
                     let answer =
                         Checker::<Fraction>::answer(&built.chain, &space, name, property).map_err(too_close)?;
                     in_fractions = Some((built, space));
@@ -133,6 +134,16 @@ impl Model {
         }
         Ok(Checked { chain: built.chain, results, notices: built.notices })
     }
+}
+
+/// The error for a property that rounding left in doubt, given why fractions failed too.
+fn unsettled(property: &str, cause: Error) -> Error {
+    let reason = match cause {
+        Error::Cancelled => return cause,
+        Error::Fractions { reason } => format!("{reason}; {ASK_FOR_RARE_EVENT}"),
+        other => other.to_string(),
+    };
+    Error::Limit(format!("rounding could change {property}, and fractions could not settle it: {reason}"))
 }
 
 struct Checker<'a, E> {
@@ -310,7 +321,7 @@ impl<E: Real> Checker<'_, E> {
 
     fn query(&self, compiler: &Compiler, query: &Query, place: &Place) -> Result<Typed> {
         let is_outermost = self.outermost.is_some_and(|outermost| std::ptr::eq(outermost, query));
-        let mattering = if is_outermost { self.space.initial } else { self.chain.size() };
+        let relevant = if is_outermost { self.space.initial } else { self.chain.size() };
         match query {
             Query::Filter(operation, subject, over) => {
                 self.filter(operation, compiler.any(subject)?, self.over(compiler, over)?, place)
@@ -319,24 +330,24 @@ impl<E: Real> Checker<'_, E> {
                 let Measured { figures, sizes } = self.measure(compiler, measure, false)?;
                 if let Some(sizes) = sizes {
                     let bound = self.bound.get();
-                    for state in 0..mattering {
+                    for state in 0..relevant {
                         self.note_cancellation(&figures.get(state), &sizes.get(state), bound);
                     }
                 }
                 Ok((Node::Figures(figures), Type::Real))
             }
-            Query::Measure(measure, Some((sign, level))) => self.threshold(compiler, measure, sign, level, mattering),
+            Query::Measure(measure, Some((sign, level))) => self.threshold(compiler, measure, sign, level, relevant),
         }
     }
 
-    /// Whether a measure passes a threshold, which must be certain in the first `mattering` states.
+    /// Whether a measure passes a threshold, which must be certain in the first `relevant` states.
     fn threshold(
         &self,
         compiler: &Compiler,
         measure: &Measure,
         sign: &str,
         threshold: &Expression,
-        mattering: usize,
+        relevant: usize,
     ) -> Result<Typed> {
         let is_chance = matches!(measure, Measure::Probability(_) | Measure::LongRun(_));
         let ends = match compiler.constant(threshold, Type::Real)? {
@@ -364,10 +375,10 @@ impl<E: Real> Checker<'_, E> {
             let margin = error * (middle.abs() + size) + width + width;
             figures.get(state).to_wide().is_some_and(|figure| (figure - middle).abs() < margin)
         };
-        self.doubt(|| (0..mattering).any(is_close));
+        self.doubt(|| (0..relevant).any(is_close));
         let is_between =
             |state| matches!(figures.get(state), Number::Exact(figure) if low <= *figure && *figure <= high);
-        if low != high && (0..mattering).any(is_between) {
+        if low != high && (0..relevant).any(is_between) {
             return Err(threshold.place.error(UNSETTLED));
         }
         let level = Number::from(low);

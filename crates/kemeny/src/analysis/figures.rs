@@ -16,7 +16,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// From a function of the state.
+    /// Figures that are computed on demand, by a function of the state.
     pub fn new(states: &States, figure: impl Fn(usize) -> Number + Send + Sync + 'static) -> Self {
         Self { states: states.clone(), support: None, figure: Arc::new(figure) }
     }
@@ -64,7 +64,7 @@ impl Figures {
     /// States and figures in order, leaving out states that the structure alone makes zero.
     pub fn entries(&self) -> impl ExactSizeIterator<Item = (usize, Number)> + '_ {
         let count = self.support.as_ref().map_or(self.len(), |support| support.len());
-        let state = |rank: usize| self.support.as_ref().map_or(rank, |support| support[rank] as usize);
+        let state = |index: usize| self.support.as_ref().map_or(index, |support| support[index] as usize);
         (0..count).map(state).map(|state| (state, (self.figure)(state)))
     }
 
@@ -76,7 +76,9 @@ impl Figures {
     /// Every figure as a double, as by [`Number::to_f64`].
     pub fn to_vec(&self) -> Vec<f64> {
         let mut values = vec![0.0; self.len()];
-        self.entries().for_each(|(state, figure)| values[state] = figure.to_f64());
+        for (state, figure) in self.entries() {
+            values[state] = figure.to_f64();
+        }
         values
     }
 }
@@ -96,7 +98,7 @@ pub struct Table {
 }
 
 impl Table {
-    /// From a function of the row.
+    /// A table whose rows are computed on demand, by a function of the row's index.
     pub fn new(rows: &States, columns: &States, row: impl Fn(usize) -> Figures + Send + Sync + 'static) -> Self {
         Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(row) }
     }

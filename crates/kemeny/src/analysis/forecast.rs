@@ -1,5 +1,7 @@
 //! Where the chain is after some steps.
 
+use std::fmt;
+
 use super::powers::{self, Evolve, MAX_COST, PATIENCE, check_growth, product_cost, step_cost};
 use super::stationary::Laws;
 use super::{Figures, Start, Table};
@@ -11,6 +13,12 @@ use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings};
 const WATCHED_COST: f64 = 1e9;
 /// A law this close to its limit, with as many steps to go as it has had, ends within about the square of this.
 const SETTLED: f64 = 1e-9;
+/// Up to this many steps in fractions are all taken singly.
+const EXACT_STEPS: u64 = 100_000;
+/// Before squaring in fractions, this many single steps show whether the fractions grow.
+const EXACT_TRIAL_STEPS: u64 = 256;
+/// The steps between two looks at whether the law has reached its limit.
+const WATCH_INTERVAL: u64 = 64;
 
 /// One chain, or several on the same states that apply in turn, over and over.
 ///
@@ -24,30 +32,44 @@ const SETTLED: f64 = 1e-9;
 /// # Ok::<(), kemeny::Error>(())
 /// ```
 pub struct Forecast {
-    /// All with the first one's order of states.
+    /// The chains in turn, each reordered to have its states as the first one does.
     pub(crate) chains: Vec<Chain>,
     matrices: Mode<Vec<Matrix<f64>>, Vec<Matrix<Fraction>>>,
 }
 
+impl fmt::Debug for Forecast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Forecast").field("chains", &self.chains).finish_non_exhaustive()
+    }
+}
+
 impl Chain {
     /// The distribution after `steps` steps. [`Forecast`] has the n-step matrix, paths, and chains that alternate.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. [`Error::DeadEnds`] if a state with no way out can be
+    /// reached with a step still to take. It may also fail as [any long job](crate#errors) can.
     pub fn forecast(&self, start: &Start, steps: u64) -> Result<Figures> {
         Forecast::new(std::slice::from_ref(self))?.distribution(start, steps)
     }
 }
 
 impl Forecast {
-    /// The chains' states are matched by label, and results follow the first chain's order.
+    /// A forecast for chains that apply in turn. Their states are matched by label, and results follow the first
+    /// chain's order.
+    ///
+    /// # Errors
+    /// If there is no chain, the chains have different states, or only some of them are in fractions.
     pub fn new(chains: &[Chain]) -> Result<Self> {
         let Some((first, others)) = chains.split_first() else { invalid!("a forecast needs a chain") };
         let mut chains = vec![first.clone()];
-        for (other, rank) in others.iter().zip(2..) {
+        for (other, number) in others.iter().zip(2..) {
             let lacks = |one: &Chain, all: &Chain| {
                 all.states().labels().find(|label| one.states().position(label).is_none()).map(String::from)
             };
             if let Some(label) = lacks(other, first).or_else(|| lacks(first, other)) {
                 invalid!(
-                    "chains that apply in turn need the same states, but '{label}' is in only one of chains 1 and {rank}"
+                    "chains that apply in turn need the same states, but '{label}' is in only one of chains 1 and {number}"
                 );
             }
             let order: Vec<usize> =
@@ -76,24 +98,39 @@ impl Forecast {
     }
 
     /// The distribution after `steps` steps.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. [`Error::DeadEnds`] if a state with no way out can be
+    /// reached with a step still to take. It may also fail as [any long job](crate#errors) can.
     pub fn distribution(&self, start: &Start, steps: u64) -> Result<Figures> {
         let states = self.chain().states();
-        self.require_rows(start.weights::<crate::Wide>(states)?.into_iter().map(|(state, _)| state).collect(), steps)?;
+        let origins = start.weights::<crate::Wide>(states)?.into_iter().map(|(state, _)| state).collect();
+        self.require_rows(origins, steps)?;
         either!(&self.matrices, matrices => Ok(Figures::of_values(states, self.evolve(matrices, start.law(states)?, steps)?)))
     }
 
     /// For each starting state, the distribution after `steps` steps.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`] if a state has no way out and `steps` is above 0. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn matrix(&self, steps: u64) -> Result<Table> {
         self.require_rows((0..self.chain().size()).collect(), steps)?;
         either!(&self.matrices, matrices => self.power(matrices, steps))
     }
 
     /// The chance of following a path, given its first state.
+    ///
+    /// # Errors
+    /// If the path is empty or names a state that the chain lacks. [`Error::DeadEnds`] if it leaves a state with no way
+    /// out.
     pub fn path_probability(&self, path: &[usize]) -> Result<Number> {
         if path.is_empty() {
             invalid!("a path needs at least one state");
         }
-        path.iter().try_for_each(|&state| self.chain().states().check(state))?;
+        for &state in path {
+            self.chain().states().check(state)?;
+        }
         for (&state, chain) in path[..path.len() - 1].iter().zip(self.chains.iter().cycle()) {
             if chain.pattern().row(state).is_empty() {
                 chain.require_rows(|other| other == state)?;
@@ -134,12 +171,15 @@ impl Forecast {
         let per_step = matrices.iter().map(step_cost).sum::<f64>() / turns as f64;
         let stepping = per_step * steps as f64;
         let squaring = product_cost(law.len()) * ((steps as f64).log2().max(0.0) + turns as f64);
-        let single_steps = match () {
+        let single_steps = if E::EXACT && steps <= EXACT_STEPS {
             // Fractions that grow are cheaper step by step, and the first steps show whether they do.
-            () if E::EXACT && steps <= 100_000 => steps,
-            () if E::EXACT => 256,
-            () if stepping <= squaring.min(MAX_COST) => steps,
-            () => ((squaring / 8.0).min(PATIENCE) / per_step) as u64,
+            steps
+        } else if E::EXACT {
+            EXACT_TRIAL_STEPS
+        } else if stepping <= squaring.min(MAX_COST) {
+            steps
+        } else {
+            ((squaring / 8.0).min(PATIENCE) / per_step) as u64
         };
         let single_steps = if single_steps < steps { single_steps - single_steps % turns } else { steps };
         let is_watched = !E::EXACT
@@ -151,7 +191,8 @@ impl Forecast {
             law = E::step(matrix, &law);
             check_growth(&law, done as f64, steps as f64)?;
             settings.progress("stepping", done as f64 / single_steps as f64)?;
-            if is_watched && done % 64 == 0 && done <= steps / 2 && per_step * done as f64 > WATCHED_COST / 8.0 {
+            let is_due = is_watched && done % WATCH_INTERVAL == 0;
+            if is_due && done <= steps / 2 && per_step * done as f64 > WATCHED_COST / 8.0 {
                 if limits.is_none() {
                     limits = Some(Laws::new(matrix, self.chain().classes()?, &settings.eliminating())?);
                 }
@@ -221,9 +262,9 @@ fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
     for class in laws.classes.iter() {
         let period = class.period().unwrap_or(1);
         let mut masses = vec![0.0; period];
-        class.cyclic_classes().iter().zip(&mut masses).for_each(|(states, mass)| {
+        for (states, mass) in class.cyclic_classes().iter().zip(&mut masses) {
             *mass = f64::sum(states.iter().map(|&state| law[state].to_f64()));
-        });
+        }
         let turn = (left % period as u64) as usize;
         for state in class.states() {
             let share = laws.shares[state].to_f64() * period as f64;

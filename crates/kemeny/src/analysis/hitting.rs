@@ -1,5 +1,6 @@
 //! Questions about reaching a set of states.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::passage_time::PassageTime;
@@ -25,12 +26,12 @@ impl Passage {
         Self { target: target.into_iter().collect(), ..Self::default() }
     }
 
-    /// The same, before any of these states.
+    /// This passage, counted as a miss if any of these states comes first.
     pub fn avoiding(self, avoid: impl IntoIterator<Item = usize>) -> Self {
         Self { avoid: avoid.into_iter().collect(), ..self }
     }
 
-    /// The same, counting from step 1.
+    /// This passage counted from step 1, so that a start in the target must return to it.
     pub fn returning(self) -> Self {
         Self { returning: true, ..self }
     }
@@ -54,20 +55,43 @@ pub struct Hitting {
     pub(super) time: Mode<Arc<PassageTime<f64>>, Arc<PassageTime<Fraction>>>,
 }
 
+impl fmt::Debug for Hitting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Hitting").field("passage", &self.passage()).finish_non_exhaustive()
+    }
+}
+
 impl Chain {
     /// Whether and when the chain reaches a set of states.
+    ///
+    /// # Errors
+    /// If the target is empty, or the passage names a state that the chain lacks or that is both to be reached and
+    /// avoided. [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out, unless the passage stops there.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::{Chain, Passage};
+    ///
+    /// let chain = Chain::from_rows(&[[0.75, 0.25], [0.5, 0.5]])?;
+    /// let mean = chain.hit(&Passage::to([1]))?.mean()?;
+    /// // State 0 is left with a chance of a quarter at each step.
+    /// assert!((mean.get(0).to_f64() - 4.0).abs() < 1e-14);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn hit(&self, passage: &Passage) -> Result<Hitting> {
         if passage.target.is_empty() {
             invalid!("the target has no states");
         }
-        passage.target.iter().chain(&passage.avoid).try_for_each(|&state| self.states().check(state))?;
+        for &state in passage.target.iter().chain(&passage.avoid) {
+            self.states().check(state)?;
+        }
         let time = map_mode!(&self.matrix, matrix => Arc::new(PassageTime::new(self, matrix, passage)?));
         Ok(Hitting { time })
     }
 }
 
 impl Hitting {
-    /// The question.
+    /// The passage that these figures describe.
     pub fn passage(&self) -> &Passage {
         either!(&self.time, time => &time.passage)
     }
@@ -114,11 +138,19 @@ impl Hitting {
     }
 
     /// The chance of a first hit at each step from 0 to `horizon`.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states. [`Error::Limit`](crate::Error::Limit) if `horizon` is
+    /// above ten million, or the steps would take over 1e12 operations.
     pub fn first_passage(&self, start: &Start, horizon: usize) -> Result<Vec<Number>> {
         either!(&self.time, time => time_law::first_passage(time, start, horizon))
     }
 
     /// The least number of steps by which the chance of a hit reaches `level`; infinite if it never does.
+    ///
+    /// # Errors
+    /// If `level` is not from 0 to 1, or in floating point is within rounding of the chance of ever hitting. It may
+    /// also fail as [any long job](crate#errors) can.
     pub fn quantile(&self, start: &Start, level: &Number) -> Result<Number> {
         either!(&self.time, time => time_law::quantile(time, start, level))
     }
@@ -128,7 +160,7 @@ impl Hitting {
         either!(&self.time, time => visits::mean(time))
     }
 
-    /// The chance of exactly 0, 1, … `most` such steps.
+    /// The chance of spending exactly 0, 1, … `most` steps in the target, before any avoided state.
     pub fn visit_law(&self, start: &Start, most: usize) -> Result<Vec<Number>> {
         either!(&self.time, time => time.proved("the law of visits", |time| visits::law(time, start, most)))
     }

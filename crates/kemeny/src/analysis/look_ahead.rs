@@ -12,6 +12,10 @@ use crate::{Accuracy, Chain, Entry, Error, Number, Result, Scalar};
 const MAX_DOUBLED: usize = 200;
 /// Past this, the exponent of a vanishing chance could overflow.
 const MAX_DOUBLED_STEPS: u64 = 1 << 50;
+/// With fewer states than this, a step is taken on one thread.
+const PARALLEL_STATES: usize = 1 << 12;
+/// Doubling is used where single steps would cost more than this many products of dense matrices.
+const DOUBLING_PRODUCTS: f64 = 64.0;
 
 /// Takes `values` back by 1, 2, 4, … steps at a time. Rows are rescaled, so that rounding does not compound.
 fn by_doubling<T: Scalar>(mut rows: Vec<Vec<T>>, mut earned: Vec<T>, mut values: Vec<T>, steps: u64) -> Vec<T> {
@@ -36,9 +40,22 @@ fn by_doubling<T: Scalar>(mut rows: Vec<Vec<T>>, mut earned: Vec<T>, mut values:
     values
 }
 
+/// A figure for each state, with how far the figures can be trusted.
+#[derive(Debug, Clone)]
+pub struct Computed {
+    /// The figure for a start in each state.
+    pub figures: Figures,
+    /// How the figures were computed.
+    pub accuracy: Accuracy,
+}
+
 impl Chain {
     /// The mean of `values` after so many steps, and of the total of `rewards` before then. States among `stops` keep
     /// their values.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`] if a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn look_ahead(
         &self,
         values: &Figures,
@@ -62,11 +79,9 @@ impl Chain {
         let mut now = convert(values)?;
         let rewards = rewards.map(convert).transpose()?;
         let size = now.len();
-        if !E::EXACT
-            && size <= MAX_DOUBLED
-            && steps < MAX_DOUBLED_STEPS
-            && steps as f64 * self.transition_count() as f64 > 64.0 * (size as f64).powi(3)
-        {
+        let stepping_cost = steps as f64 * self.transition_count() as f64;
+        let doubling_cost = DOUBLING_PRODUCTS * (size as f64).powi(3);
+        if !E::EXACT && size <= MAX_DOUBLED && steps < MAX_DOUBLED_STEPS && stepping_cost > doubling_cost {
             let unit = |one: usize| {
                 (0..size).map(|state| Scalar::from_count((state == one).into())).collect::<Vec<E::Value>>()
             };
@@ -100,7 +115,7 @@ impl Chain {
                     earned(state) + super::after_one_step(matrix, state, &now)
                 }
             };
-            let next: Vec<E::Value> = if now.len() < 1 << 12 {
+            let next: Vec<E::Value> = if now.len() < PARALLEL_STATES {
                 (0..now.len()).map(before).collect()
             } else {
                 (0..now.len()).into_par_iter().with_min_len(1 << 10).map(before).collect()
@@ -113,22 +128,30 @@ impl Chain {
     }
 
     /// The long-run mean of `values` a step, from each state.
-    pub fn long_run_average(&self, values: &Figures) -> Result<(Figures, Accuracy)> {
+    ///
+    /// # Errors
+    /// If a value is not finite, or a state has no way out. It may also fail as [any long job](crate#errors) can.
+    pub fn long_run_average(&self, values: &Figures) -> Result<Computed> {
         let halved = self.with_settings(self.settings.shared_among(2));
         let stationary = halved.stationary()?;
         let mut ends = vec![Number::from(0.0); self.size()];
         for (class, mean) in stationary.classes().closed().zip(stationary.mean_rewards(&values.to_numbers())?) {
-            class.states().for_each(|state| ends[state] = mean.clone());
+            for state in class.states() {
+                ends[state] = mean.clone();
+            }
         }
         let hitting = halved.hit(&Passage::to(stationary.classes().closed().flat_map(|class| class.states())))?;
-        Ok((
-            hitting.value_at_hit(&ends)?,
-            Accuracy::of(self.is_exact(), stationary.accuracy().bound() + hitting.accuracy().bound()),
-        ))
+        let figures = hitting.value_at_hit(&ends)?;
+        let bound = stationary.accuracy().bound() + hitting.accuracy().bound();
+        Ok(Computed { figures, accuracy: Accuracy::of(self.is_exact(), bound) })
     }
 
-    /// The mean total of `rewards` over all time, from each state. None may be negative in a closed class.
-    pub fn total_reward(&self, rewards: &Figures) -> Result<(Figures, Accuracy)> {
+    /// The mean total of `rewards` over all time, from each state.
+    ///
+    /// # Errors
+    /// If a reward in a closed class is negative, or a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
+    pub fn total_reward(&self, rewards: &Figures) -> Result<Computed> {
         let classes = self.classes()?;
         if classes.closed().flat_map(|class| class.states()).any(|state| rewards.get(state).to_f64() < 0.0) {
             invalid!("a total over all time is not defined where a closed class has a negative reward");
@@ -136,14 +159,16 @@ impl Chain {
         let idle = classes.closed().filter(|class| class.states().all(|state| rewards.get(state).is_zero()));
         let passage = Passage::to(idle.flat_map(|class| class.states()));
         if passage.target.is_empty() {
-            return Ok((Figures::new(self.states(), |_| Number::Infinite), Accuracy::of(self.is_exact(), 0.0)));
+            let figures = Figures::new(self.states(), |_| Number::Infinite);
+            return Ok(Computed { figures, accuracy: Accuracy::of(self.is_exact(), 0.0) });
         }
         let hitting = self.hit(&passage)?;
         let totals = hitting.reward(&rewards.to_numbers())?;
         // A path that misses the idle classes gains for ever, whatever it lost on the way.
-        let total = move |state| {
-            Some(totals.get(state)).filter(|total| *total != Number::Undefined).unwrap_or(Number::Infinite)
+        let total = move |state| match totals.get(state) {
+            Number::Undefined => Number::Infinite,
+            total => total,
         };
-        Ok((Figures::new(self.states(), total), hitting.accuracy()))
+        Ok(Computed { figures: Figures::new(self.states(), total), accuracy: hitting.accuracy() })
     }
 }

@@ -10,6 +10,7 @@ const KEMENY_STATES_EXACT: usize = 30;
 const ABSORPTION_ENTRIES: usize = 10_000_000;
 
 /// The summary of a chain, from [`Chain::analyze`].
+#[derive(Debug)]
 pub struct Overview {
     /// The chain itself.
     pub chain: Chain,
@@ -27,10 +28,15 @@ pub struct Overview {
 
 impl Chain {
     /// What kind of chain this is, and the figures that suit that kind.
+    ///
+    /// # Errors
+    /// [`Error::DeadEnds`](crate::Error::DeadEnds) if a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
     pub fn analyze(&self) -> Result<Overview> {
         let classes = self.classes()?;
         let stationary = self.stationary()?;
-        let is_small = self.size() <= if self.is_exact() { KEMENY_STATES_EXACT } else { KEMENY_STATES };
+        let most_states = if self.is_exact() { KEMENY_STATES_EXACT } else { KEMENY_STATES };
+        let is_small = self.size() <= most_states;
         let kemeny_constant =
             (classes.is_irreducible() && is_small).then(|| stationary.kemeny_constant()).transpose()?;
         let transient = self.size() - classes.closed().map(|class| class.size()).sum::<usize>();

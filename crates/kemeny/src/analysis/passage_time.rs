@@ -1,4 +1,6 @@
 //! The chance, mean and reward of a passage, for every starting state.
+//!
+//! Chances and means are the least non-negative solutions of the first-step equations (Norris, 1997).
 
 use std::sync::Arc;
 
@@ -71,11 +73,15 @@ pub(super) struct PassageTime<E: Solve> {
 impl<E: Solve> PassageTime<E> {
     pub fn new(chain: &Chain, matrix: &Matrix<E>, passage: &Passage) -> Result<Self> {
         let mut fates = vec![Fate::Lost; chain.size()];
-        passage.avoid.iter().for_each(|&state| fates[state] = Fate::Avoided);
+        for &state in &passage.avoid {
+            fates[state] = Fate::Avoided;
+        }
         if let Some(&both) = passage.target.iter().find(|&&state| fates[state] == Fate::Avoided) {
             invalid!("state '{}' is both a target and to be avoided", chain.states().label(both));
         }
-        passage.target.iter().for_each(|&state| fates[state] = Fate::Target);
+        for &state in &passage.target {
+            fates[state] = Fate::Target;
+        }
         chain.require_rows(|state| passage.returning || !fates[state].is_stop())?;
 
         let original = matrix.clone();
@@ -91,13 +97,16 @@ impl<E: Solve> PassageTime<E> {
             Solver::new(&matrix, |state| !fates[state].is_stop(), &chain.settings.shared_among(SOLVES_IN_A_FIGURE));
         for (_, block) in solver.blocks() {
             let exits = block.exits().map(|state| fates[state]);
-            let fate =
-                match exits.fold((false, true), |(can, must), fate| (can || fate.can_hit(), must && fate.must_hit())) {
-                    (true, true) => Fate::Certain,
-                    (true, false) => Fate::Open,
-                    (false, _) => Fate::Lost,
-                };
-            block.component.states().for_each(|state| fates[state] = fate);
+            let (can_hit, must_hit) =
+                exits.fold((false, true), |(can, must), fate| (can || fate.can_hit(), must && fate.must_hit()));
+            let fate = match (can_hit, must_hit) {
+                (true, true) => Fate::Certain,
+                (true, false) => Fate::Open,
+                (false, _) => Fate::Lost,
+            };
+            for state in block.component.states() {
+                fates[state] = fate;
+            }
         }
         let [probability, mean, variance, partial_mean] = Default::default();
         let chain = chain.clone();
@@ -140,7 +149,7 @@ impl<E: Solve> PassageTime<E> {
     /// Where a passage from `state` begins: there, or in its copy.
     #[inline]
     pub fn origin(&self, state: usize) -> usize {
-        self.copied.binary_search(&state).map_or(state, |rank| self.chain.size() + rank)
+        self.copied.binary_search(&state).map_or(state, |index| self.chain.size() + index)
     }
 
     pub fn origins<T: Scalar>(&self, start: &Start) -> Result<Vec<(usize, T)>> {

@@ -1,4 +1,4 @@
-//! Detailed balance, and the chain run backwards.
+//! Detailed balance, and the chain run backwards (Kelly, 1979).
 
 use std::sync::Arc;
 
@@ -12,7 +12,10 @@ use crate::{Chain, Edge, Error, Result, Scalar};
 const BALANCE: f64 = 1e-9;
 
 impl Chain {
-    /// The stationary chain seen backwards in time. Every state must be recurrent.
+    /// The stationary chain seen backwards in time.
+    ///
+    /// # Errors
+    /// If a state is transient, or has no way out. It may also fail as [any long job](crate#errors) can.
     pub fn reversed(&self) -> Result<Chain> {
         let classes = self.classes()?;
         let transient = classes.transient();
@@ -68,7 +71,9 @@ pub(super) fn is_balanced<E: Solve>(laws: &Laws<E>) -> bool {
 fn balancing_shares<E: Solve>(laws: &Laws<E>) -> Option<Vec<E::Value>> {
     let mut shares = vec![E::Value::ZERO; laws.matrix.size()];
     let mut open: std::collections::VecDeque<usize> = laws.classes.closed().map(|class| class.first()).collect();
-    open.iter().for_each(|&root| shares[root] = Scalar::ONE);
+    for &root in open.iter() {
+        shares[root] = Scalar::ONE;
+    }
     while let Some(from) = open.pop_front() {
         for (to, chance) in laws.matrix.row(from) {
             if shares[to].is_zero() {

@@ -42,7 +42,10 @@ impl Start {
     /// The states that have a chance, in order, with their chances.
     pub(crate) fn weights<T: Scalar>(&self, states: &States) -> Result<Vec<(usize, T)>> {
         let numbers = match self {
-            Self::State(state) => return states.check(*state).map(|()| vec![(*state, T::ONE)]),
+            Self::State(state) => {
+                states.check(*state)?;
+                return Ok(vec![(*state, T::ONE)]);
+            }
             Self::Law(numbers) => numbers,
         };
         let values: Vec<T> = per_state(states, numbers, "initial distribution")?;
@@ -68,6 +71,8 @@ impl Start {
 /// A vector of `size` entries that is zero but for these.
 fn scattered<T: Scalar>(weights: Vec<(usize, T)>, size: usize) -> Vec<T> {
     let mut law = vec![T::ZERO; size];
-    weights.into_iter().for_each(|(state, weight)| law[state] = weight);
+    for (state, weight) in weights {
+        law[state] = weight;
+    }
     law
 }

@@ -17,6 +17,8 @@ const MAX_DOUBLINGS: u32 = 900;
 const TIE: f64 = 4e-15;
 /// A level this close to the chance of ever hitting may lie on either side of it.
 const UNDECIDED: f64 = 1e-13;
+/// In floating point a level must be this far from 0 and 1, or underflow could decide the quantile.
+const LEAST_LEVEL: f64 = 1e-290;
 
 /// The chain stopped at its first hit or once it can no longer hit.
 struct Stopped<E> {
@@ -39,7 +41,9 @@ impl<E: Evolve> Stopped<E> {
         let live = || (0..time.fates.len()).filter(|&state| is_reached[state]);
         let hit = live().count();
         let mut index: Vec<usize> = time.fates.iter().map(|&fate| hit + usize::from(fate != Fate::Target)).collect();
-        live().enumerate().for_each(|(rank, state)| index[state] = rank);
+        for (position, state) in live().enumerate() {
+            index[state] = position;
+        }
         let matrix = time.solver.matrix();
         let index = &index;
         let moves = live().flat_map(|from| {
@@ -47,7 +51,9 @@ impl<E: Evolve> Stopped<E> {
         });
         let stays = [hit, hit + 1].map(|end| Edge::new(end, end, E::ONE));
         let mut law = vec![E::ZERO; hit + 2];
-        time.origins(start)?.into_iter().for_each(|(origin, weight)| law[index[origin]] += weight);
+        for (origin, weight) in time.origins(start)? {
+            law[index[origin]] += weight;
+        }
         Ok(Self { matrix: Matrix::from_edges(hit + 2, moves.chain(stays)), law, hit })
     }
 }
@@ -92,9 +98,8 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     else {
         invalid!("a quantile is a level from 0 to 1, not {}", level.to_f64());
     };
-    let as_steps = |steps: UBig| match E::EXACT {
-        true => Fraction::from(steps).into(),
-        false => Number::Float((&Fraction::from(steps)).into()),
+    let as_steps = |steps: UBig| {
+        if E::EXACT { Fraction::from(steps).into() } else { Number::Float((&Fraction::from(steps)).into()) }
     };
     let origins = time.origins(start)?;
     if level.is_zero() {
@@ -114,7 +119,7 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     let ours = if is_high { &miss } else { &chance };
     let error = UNDECIDED.max(2.0 * time.solver.bound());
     if !E::EXACT && !threshold.is_zero() {
-        if threshold.to_f64() < 1e-290 {
+        if threshold.to_f64() < LEAST_LEVEL {
             return Err(Error::Limit("a level within 1e-290 of 0 or 1 needs `exact`".into()));
         }
         let is_near = ((ours.clone() / threshold.clone()).to_f64() - 1.0).abs() <= error;
@@ -168,9 +173,8 @@ fn first_time<E: Evolve>(
         settings.progress("stepping", done as f64 / single_steps as f64)?;
         spent += step_cost(&stopped.matrix) * (law.iter().map(E::bits).max().unwrap_or(0) as f64 / 256.0).powi(2);
         if spent > PATIENCE / 10.0 {
-            return Err(Error::Limit(format!(
-                "the quantile is above {done} steps, where fractions grow too long; leave out `exact`"
-            )));
+            let reason = format!("the quantile is above {done} steps, where fractions grow too long");
+            return Err(Error::Fractions { reason });
         }
         law = E::step(&stopped.matrix, &law);
     }

@@ -17,9 +17,8 @@ const LEAST_PRECISION: u64 = 1_000_000;
 pub(super) fn of_time<E: Solve>(time: &PassageTime<E>) -> Result<(Vec<E::Value>, f64)> {
     let mean = time.mean()?;
     let is_certain = |state: usize| time.fates[state] == Fate::Certain;
-    let twice_less_one = |state: usize| match is_certain(state) {
-        true => mean[state].clone() + mean[state].clone() - Scalar::ONE,
-        false => Scalar::ZERO,
+    let twice_less_one = |state: usize| {
+        if is_certain(state) { mean[state].clone() + mean[state].clone() - Scalar::ONE } else { Scalar::ZERO }
     };
     let second_moment = time.solve_for(Fate::Certain, (0..mean.len()).map(twice_less_one).collect())?;
     let by_moments = |state: usize| second_moment[state].clone() - mean[state].clone() * mean[state].clone();
@@ -50,9 +49,8 @@ pub(super) fn of_time<E: Solve>(time: &PassageTime<E>) -> Result<(Vec<E::Value>,
     let mut is_redone = vec![false; mean.len()];
     let mut errors = vec![E::Value::ZERO; mean.len()];
     // A spread adds up those of the later states, so each of them needs its error too.
-    for (_, block) in
-        time.solver.blocks().filter(|(_, block)| is_certain(block.state(0)) && !is_iterated[block.state(0)])
-    {
+    let is_eliminated = |state: usize| is_certain(state) && !is_iterated[state];
+    for (_, block) in time.solver.blocks().filter(|(_, block)| is_eliminated(block.state(0))) {
         for state in block.component.states() {
             is_redone[state] = fixed[state].is_none();
             let next = matrix.row(state).map(|(to, chance)| (to, chance.value()));
@@ -104,7 +102,9 @@ fn leads_to_iteration<E: Solve>(time: &PassageTime<E>) -> Vec<bool> {
     }
     for (index, block) in time.solver.blocks() {
         let does = time.solver.bound_of(index) > 0.0 || block.exits().any(|state| leads[state]);
-        block.component.states().for_each(|state| leads[state] = does);
+        for state in block.component.states() {
+            leads[state] = does;
+        }
     }
     leads
 }

@@ -1,8 +1,8 @@
 //! Giving rows to states that have none.
 
-use super::{Edge, Matrix, States, row_sums};
+use super::{Edge, Matrix, row_sums};
 use crate::error::invalid;
-use crate::{Entry, Error, Result, memory};
+use crate::{Entry, Error, Result, States, memory};
 
 /// What happens in a state with no way out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,7 +54,8 @@ impl DeadEnds {
                     );
                 }
                 let notice = format!("dropped {}, with no way out", states.describe(&dropped));
-                (*matrix, *states) = (matrix.select(&kept), states.select(&kept));
+                *matrix = matrix.select(&kept);
+                *states = states.select(&kept);
                 row_sums::normalize(matrix, states)?;
                 return Ok(Some(notice));
             }

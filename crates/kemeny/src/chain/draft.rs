@@ -5,9 +5,12 @@ use std::sync::Arc;
 
 use super::matrix::count;
 use super::row_sums::{self, Precision};
-use super::{AnyMatrix, Chain, DeadEnds, Fitted, Matrix, Mode, States};
+use super::{AnyMatrix, Chain, DeadEnds, Fitted, Matrix, Mode};
 use crate::error::invalid;
-use crate::{Entry, Error, Fraction, Result, Scalar, memory};
+use crate::{Entry, Error, Fraction, Result, Scalar, States, memory};
+
+/// A count within this relative distance of a whole number is that number.
+const ROUNDING: f64 = 1e-14;
 
 /// A transition between two states, given by their indices.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -78,7 +81,10 @@ pub struct Draft<E> {
 }
 
 impl<E: Entry> Draft<E> {
-    /// From every entry of a square matrix, row by row.
+    /// A draft from every entry of a square matrix, row by row.
+    ///
+    /// # Errors
+    /// If there are not as many entries as the states squared, or an entry is negative or not finite.
     pub fn from_dense(states: States, entries: Vec<E>) -> Result<Self> {
         let size = states.len();
         check_size::<E>(size, 0)?;
@@ -92,7 +98,10 @@ impl<E: Entry> Draft<E> {
         Ok(Self { states, matrix, precision: Precision::Double, fitted: None })
     }
 
-    /// From edges in any order, which are read more than once. Repeated edges add up.
+    /// A draft from edges in any order, which are read more than once. Repeated edges add up.
+    ///
+    /// # Errors
+    /// If an edge's weight is negative or not finite, or one of its ends is not a state.
     pub fn from_edges(states: States, edges: impl Iterator<Item = Edge<E>> + Clone) -> Result<Self> {
         let mut count = 0;
         edges.clone().try_for_each(|edge| {
@@ -105,6 +114,9 @@ impl<E: Entry> Draft<E> {
 
     /// From compressed sparse rows: row `i` has the columns and values from `starts[i]` up to `starts[i + 1]`, in any
     /// order. Repeated entries add up.
+    ///
+    /// # Errors
+    /// If the offsets do not fit the states and entries, a column is not a state, or a value is negative or not finite.
     pub fn from_compressed_rows(states: States, starts: Vec<usize>, columns: Vec<u32>, values: Vec<E>) -> Result<Self> {
         let size = states.len();
         check_size::<E>(size, 0)?;
@@ -152,11 +164,19 @@ impl<E: Entry> Draft<E> {
     pub fn counts(&self) -> impl Iterator<Item = Edge<f64>> + Clone {
         self.matrix.edges().map(|Edge { from, to, weight }| {
             let count = weight.to_f64() * self.fitted().map_or(1.0, |fitted| fitted.row_totals[from as usize]);
-            Edge { from, to, weight: if (count - count.round()).abs() < 1e-14 * count { count.round() } else { count } }
+            Edge {
+                from,
+                to,
+                weight: if (count - count.round()).abs() < ROUNDING * count { count.round() } else { count },
+            }
         })
     }
 
     /// Applies the rules and checks each row's sum.
+    ///
+    /// # Errors
+    /// [`Error::Row`] if a row does not sum to 1 and the rules do not normalise it. It may also fail
+    /// as [any long job](crate#errors) can.
     pub fn build(self, rules: &Rules) -> Result<Built> {
         let Self { mut states, mut matrix, precision, mut fitted } = self;
         if precision == Precision::Single {

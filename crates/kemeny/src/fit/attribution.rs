@@ -1,4 +1,6 @@
 //! What each channel of a customer's journey is worth.
+//!
+//! Channels are valued by their removal effects (Anderl, Becker, von Wangenheim and Schumann, 2016).
 
 use super::{CONVERTED, Fit, START};
 use crate::error::invalid;
@@ -7,7 +9,8 @@ use crate::{Error, Figures, Fraction, Number, Passage, Result, Scalar, Wide};
 /// Each channel takes a solve.
 const MAX_CHANNELS: usize = 5000;
 
-/// From [`Fit::attribution`].
+/// What each channel contributes to conversions, as [`Fit::attribution`] finds it.
+#[derive(Debug)]
 pub struct Attribution {
     /// The chance that a journey converts.
     pub conversion: Number,

@@ -1,6 +1,7 @@
 //! All that a fit needs of the data, in memory that follows the states and not the rows.
 
 use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
 
 use super::grams::{EMPTY, Gram, Grams};
 use super::sequence::Sequences;
@@ -38,13 +39,13 @@ pub struct Counts {
 pub(super) struct Design {
     /// At a lag, the pairs that do not overlap: those of every lag-th observation.
     pub first_strand: Option<Tallies>,
-    /// With each weight read as so many subjects who did the same.
+    /// The counts by subject, with a weight of w read as w subjects who behaved alike.
     pub subjects: Subjects,
     /// Kept once there is a weight other than 1.
     pub survey: Option<Survey>,
 }
 
-/// The same data with each weight read as the importance of a single observation.
+/// The counts with each weight read as the importance of a single observation, as in a survey.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Survey {
     /// The observations of the first strand, without their weights.
@@ -58,7 +59,7 @@ pub(super) struct Survey {
 /// What the reader of the data knows besides the observations.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Description {
-    /// From one observation to the next.
+    /// The time from one observation to the next.
     pub step: Option<StepLength>,
     /// Labels in the order that they have by nature.
     pub state_order: Vec<String>,
@@ -74,7 +75,7 @@ pub(super) struct Description {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Record {
     pub place: Place,
-    /// Nothing for a total over unknown subjects.
+    /// The subject observed, or nothing for a total over unknown subjects.
     pub subject: Option<Subject>,
     pub is_first_strand: bool,
     /// How many such observations this subject made.
@@ -82,7 +83,10 @@ pub(super) struct Record {
 }
 
 impl Counts {
-    /// No counts yet.
+    /// Empty counts, to be filled as `plan` says.
+    ///
+    /// # Errors
+    /// If the plan's order or lag is out of range, or a declared state is empty or named twice.
     pub fn new(plan: Plan) -> Result<Self> {
         let plan = plan.checked()?;
         Ok(Self {
@@ -109,7 +113,7 @@ impl Counts {
         self.index(label)
     }
 
-    /// The same for a label that may be one of ours.
+    /// The index of a label, which may be one that the fit adds itself, such as [`START`].
     #[inline]
     pub(super) fn index(&mut self, label: &str) -> u32 {
         let state = self.labels.index(label);
@@ -162,14 +166,15 @@ impl Counts {
 
     /// If one period holds so much of the data that the earlier and later halves cannot be told apart, its first and
     /// last time. Counting again with that [focus](Self::set_focus) parts them.
-    pub fn crowded_times(&self) -> Option<[i64; 2]> {
+    pub fn crowded_times(&self) -> Option<RangeInclusive<i64>> {
         let tested = self.design.first_strand.as_ref().unwrap_or(&self.all);
-        tested.by_period.halves(|_| true).filter(|halves| halves.smaller_share < UNEVEN_HALF)?.middle
+        let uneven = tested.by_period.halves(|_| true).filter(|halves| halves.smaller_share < UNEVEN_HALF)?;
+        uneven.middle.map(|[first, last]| first..=last)
     }
 
     /// Keeps periods apart only between these times. It must come before any counting.
-    pub fn set_focus(&mut self, [first, last]: [i64; 2]) {
-        self.focus = [first.saturating_sub(1), last.saturating_add(1)];
+    pub fn set_focus(&mut self, times: RangeInclusive<i64>) {
+        self.focus = [times.start().saturating_sub(1), times.end().saturating_add(1)];
     }
 
     /// Counts a transition that was seen so often, with nothing known of what came before.
@@ -201,12 +206,12 @@ impl Counts {
         }
         let Some(fitted) = matrix.fitted() else { return Ok(()) };
         self.description.step = fitted.step;
-        for (rank, replicate) in (0..).zip(&fitted.replicates) {
+        for (number, replicate) in (0..).zip(&fitted.replicates) {
             for &(from, to, count) in replicate {
                 let (from, to) = ends(from, to);
                 let context = self.grams.extend(EMPTY, from);
                 let run = self.grams.extend(context, to);
-                self.design.subjects.add(Subject::numbered(rank), self.grams[run].cell, count);
+                self.design.subjects.add(Subject::numbered(number), self.grams[run].cell, count);
             }
         }
         Ok(())
@@ -283,6 +288,9 @@ impl Counts {
     }
 
     /// Adds the counts of other sequences. States and groups are matched by label.
+    ///
+    /// # Errors
+    /// If the two differ in their order, lag, ends, declared states or kind of times.
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if self.plan != other.plan {
             invalid!("only counts of the same order, lag, ends and declared states can be joined");
@@ -299,8 +307,8 @@ impl Counts {
             runs.push(self.grams.extend(runs[gram.prefix as usize], states[gram.last as usize]));
         }
         let cells: Vec<u32> = other.grams.transitions.iter().map(|&run| self.grams[runs[run as usize]].cell).collect();
-        let rank = if other.description.has_ids { 0 } else { self.sequences.seen.records };
-        let offset = Subject::numbered(rank);
+        let number = if other.description.has_ids { 0 } else { self.sequences.seen.records };
+        let offset = Subject::numbered(number);
 
         if self.design.survey.is_some() || other.design.survey.is_some() {
             let theirs = other.design.survey.clone().unwrap_or_else(|| other.unweighted_survey());

@@ -1,5 +1,8 @@
 //! The chain that makes the counts likeliest.
+//!
+//! Each row's estimate is its counts over their total (Anderson and Goodman, 1957).
 
+use std::fmt;
 use std::sync::OnceLock;
 
 use super::layout::Layout;
@@ -16,6 +19,8 @@ use crate::{
 
 /// So many records do not all stop at a state by chance.
 const MANY_STOPS: f64 = 5.0;
+/// The most transitions of a chain that is saved in fractions unasked.
+const SAVED_FRACTIONS: usize = 1 << 20;
 
 /// What a weight stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -39,7 +44,7 @@ impl std::str::FromStr for Weighting {
 }
 
 /// How counts become a chain.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct FitOptions {
     /// The level of the intervals.
     pub level: f64,
@@ -50,15 +55,15 @@ pub struct FitOptions {
     pub dead_ends: Option<DeadEnds>,
     /// Whether the chain's intervals allow for transitions that were never seen.
     pub unseen: Unseen,
-    /// Without it, weights are repeats if all are whole, and otherwise those of a survey.
+    /// How weights are read. By default they are repeats if all are whole, and otherwise those of a survey.
     pub weighting: Option<Weighting>,
     /// Give probabilities as fractions.
     pub exact: bool,
-    /// For p-values that are simulated.
+    /// The seed of the p-values that are simulated.
     pub seed: u64,
     /// The most tables that are simulated for each.
     pub most_draws: usize,
-    /// For progress, and for the chain's analyses.
+    /// The settings that receive progress, and that the fitted chain is analysed under.
     pub settings: Settings,
 }
 
@@ -94,8 +99,21 @@ pub struct Fit {
     pub(super) precision: OnceLock<Precision>,
 }
 
+impl fmt::Debug for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fit")
+            .field("states", &self.states().len())
+            .field("options", &self.options)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Counts {
     /// Estimates the chain by maximum likelihood.
+    ///
+    /// # Errors
+    /// If no transition was counted, the level is not between 0 and 1, or the prior is negative or is given although
+    /// unseen transitions are impossible. It may also fail as [any long job](crate#errors) can.
     pub fn fit(mut self, options: &FitOptions) -> Result<Fit> {
         check_level(options.level)?;
         if !(0.0..f64::INFINITY).contains(&options.prior) {
@@ -172,7 +190,9 @@ impl Fit {
         let visits = if prior > 0.0 { self.visits() } else { Vec::new() };
         let mut is_left = self.is_left.clone();
         if self.options.dead_ends == Some(DeadEnds::Absorb) {
-            self.only_staying().into_iter().for_each(|state| is_left[state] = false);
+            for state in self.only_staying() {
+                is_left[state] = false;
+            }
         }
         let row = |row: usize| -> Vec<(usize, f64)> {
             let state = self.last_state(row);
@@ -298,17 +318,22 @@ impl Fit {
     /// The chain to save: in fractions where the counts are whole and not too many, since a file can keep those.
     pub fn chain_to_save(&self) -> Result<Built> {
         let counts = self.smoothed.all_values();
-        self.chain(self.options.exact || (counts.len() <= 1 << 20 && counts.iter().all(|count| count.fract() == 0.0)))
+        self.chain(
+            self.options.exact || (counts.len() <= SAVED_FRACTIONS && counts.iter().all(|count| count.fract() == 0.0)),
+        )
     }
 
-    /// The estimate as a chain on the histories, which remembers how much was seen of each. It is an error if the
-    /// chain depends on what the ends of the sequences mean, and the plan does not say.
+    /// The estimate as a chain on the histories, which remembers how much was seen of each.
+    ///
+    /// # Errors
+    /// If the chain depends on something that the data cannot settle and the plan does not declare, such as what the
+    /// ends of the sequences mean. See [`Self::check_assumptions`].
     pub fn chain(&self, exact: bool) -> Result<Built> {
         self.check_assumptions()?;
         self.chain_while_going_on(exact)
     }
 
-    /// The same without that check: the chain given that a sequence goes on.
+    /// The estimated chain given that a sequence goes on. Unlike [`Self::chain`], it does not check what the ends mean.
     pub fn chain_while_going_on(&self, exact: bool) -> Result<Built> {
         let rules = Rules { normalize: true, dead_ends: self.options.dead_ends, exact, ..Rules::default() };
         let next_history = self.next_history();

@@ -1,5 +1,7 @@
 //! Counting a log in which the events of many sequences are interleaved.
 
+use std::fmt;
+
 use foldhash::HashMap;
 use prefetch_index::prefetch_index_nta;
 use rayon::prelude::*;
@@ -22,7 +24,7 @@ const PARTS: usize = 4;
 pub struct Event {
     /// Sequences are numbered from 0, as they are met.
     pub sequence: u32,
-    /// From [`Counts::state`]. A missing state breaks the sequence.
+    /// The state's index, as [`Counts::state`] gives it. A missing state breaks the sequence.
     pub state: Option<u32>,
     /// Ignored if the log has no clock.
     pub time: i64,
@@ -31,7 +33,7 @@ pub struct Event {
 }
 
 /// What a log has shown so far.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Tally {
     /// What has been counted.
     pub counts: Counts,
@@ -87,7 +89,7 @@ impl Tally {
 
 /// Counts events as they come, or holds them all to be sorted by time.
 pub struct EventLog {
-    /// It is whole after [`Self::finish`].
+    /// What has been counted so far, which is complete after [`Self::finish`].
     pub tally: Tally,
     /// The group of each sequence, if there are groups.
     pub groups: Vec<u32>,
@@ -99,8 +101,14 @@ pub struct EventLog {
     held: Option<Held>,
 }
 
+impl fmt::Debug for EventLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("EventLog").field("subjects", &self.subjects.len()).finish_non_exhaustive()
+    }
+}
+
 impl EventLog {
-    /// Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
+    /// An empty log. Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
     pub fn new(mut counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
         counts.clock = clock.unwrap_or(Clock::Whole);
         let tally =
@@ -128,7 +136,8 @@ impl EventLog {
     /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
     pub fn add(&mut self, events: &[Event]) -> Result<bool> {
         if let Some(held) = &mut self.held {
-            return held.add(events).map(|()| true);
+            held.add(events)?;
+            return Ok(true);
         }
         let lag = self.tally.counts.plan.lag;
         let sequences = events.iter().map(|event| event.sequence as usize + 1).max().unwrap_or(0);
@@ -136,8 +145,8 @@ impl EventLog {
             self.cursors.push(self.cursor(sequence));
         }
         self.contexts.resize(self.cursors.len() * lag, EMPTY);
-        for (rank, &event) in events.iter().enumerate() {
-            if let Some(later) = events.get(rank + AHEAD) {
+        for (index, &event) in events.iter().enumerate() {
+            if let Some(later) = events.get(index + AHEAD) {
                 prefetch_index_nta(&self.cursors, later.sequence as usize);
                 prefetch_index_nta(&self.contexts, later.sequence as usize * lag);
             }

@@ -10,6 +10,8 @@ use crate::random::Random;
 const LEAST_EXPECTED: f64 = 5.0;
 /// Drawing a cell costs about as much as shuffling this many observations.
 const CELL_COST: f64 = 30.0;
+/// A hypergeometric law with a mean above this is drawn by `rand_distr`.
+const LARGE_MEAN: f64 = 30.0;
 
 pub(super) struct Margins {
     pub table: usize,
@@ -30,7 +32,9 @@ impl Margins {
         let by_row = || cells.chunk_by(|a, b| a.0[1] == b.0[1]);
         let rows: Vec<f64> = by_row().map(|row| row.iter().map(|(_, count)| count).sum()).collect();
         let mut columns = vec![0.0; names.len()];
-        cells.iter().for_each(|cell| columns[column(cell)] += cell.1);
+        for cell in cells.iter() {
+            columns[column(cell)] += cell.1;
+        }
         let total = rows.iter().sum::<f64>();
         let mut pearson = 0.0;
         let mut g = 0.0;
@@ -72,7 +76,9 @@ impl Margins {
             let mut rest = &observations[..];
             for &row_total in &self.rows {
                 let row = rest.split_off(..row_total as usize).unwrap_or_default();
-                row.iter().for_each(|&column| counts[column] += 1.0);
+                for &column in row.iter() {
+                    counts[column] += 1.0;
+                }
                 let squares =
                     row.iter().map(|&column| f64::powi(std::mem::take(&mut counts[column]), 2) / self.columns[column]);
                 sum += squares.sum::<f64>() / row_total;
@@ -84,7 +90,9 @@ impl Margins {
                 let mut pool = left.iter().sum();
                 for (left, column_total) in left.iter_mut().zip(&self.columns) {
                     let count = hypergeometric(pool, *left, wanted, random);
-                    (pool, wanted, *left) = (pool - *left, wanted - count, *left - count);
+                    pool -= *left;
+                    wanted -= count;
+                    *left -= count;
                     sum += (count as f64).powi(2) / (row_total * column_total);
                 }
             }
@@ -119,7 +127,7 @@ fn hypergeometric(mut pool: u64, marked: u64, wanted: u64, random: &mut Random) 
         return few;
     }
     // The library's set-up takes time in proportion to the pool where the mean is small.
-    if few as f64 * many as f64 / pool as f64 > 30.0
+    if few as f64 * many as f64 / pool as f64 > LARGE_MEAN
         && let Ok(law) = Hypergeometric::new(pool, marked, wanted)
     {
         return law.sample(random);

@@ -22,8 +22,17 @@ pub struct Posterior {
     pub level: f64,
     /// How many chains are drawn.
     pub draws: usize,
-    /// Their seed.
+    /// The seed from which the chains are drawn.
     pub seed: u64,
+}
+
+/// An interval for each of several figures, in their order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Intervals {
+    /// The lower end of each interval.
+    pub lower: Vec<Number>,
+    /// The upper end of each interval.
+    pub upper: Vec<Number>,
 }
 
 impl Posterior {
@@ -33,11 +42,15 @@ impl Posterior {
     }
 
     /// The lower and upper end of an interval for each number that `figures` takes from a chain.
+    ///
+    /// # Errors
+    /// If the chain was not fitted to data, the level is not between 0 and 1, the draws are too few for that level, or
+    /// `figures` fails.
     pub fn intervals(
         &self,
         chain: &Chain,
         figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
-    ) -> Result<[Vec<Number>; 2]> {
+    ) -> Result<Intervals> {
         let variants = self.variants(chain, None)?;
         variants.ends(&variants.figures(0..variants.count(), figures)?)
     }
@@ -56,30 +69,30 @@ impl Variants {
     /// The numbers that `figures` takes from each of these variants.
     pub fn figures(
         &self,
-        ranks: Range<usize>,
+        indices: Range<usize>,
         figures: impl Fn(&Chain) -> Result<Vec<Number>> + Sync,
     ) -> Result<Vec<Vec<Number>>> {
         let count = figures(&self.get(ESTIMATE))?.len();
-        memory::require(24.0 * (count as f64 + 4.0) * ranks.len() as f64, || {
-            format!("{} draws of {count} figures", ranks.len())
+        memory::require(24.0 * (count as f64 + 4.0) * indices.len() as f64, || {
+            format!("{} draws of {count} figures", indices.len())
         })?;
-        let of_variant = |rank: usize| {
-            self.settings().progress("drawing chains", rank as f64 / self.count() as f64)?;
-            figures(&self.get(rank))
+        let of_variant = |index: usize| {
+            self.settings().progress("drawing chains", index as f64 / self.count() as f64)?;
+            figures(&self.get(index))
         };
-        ranks.into_par_iter().map(of_variant).collect()
+        indices.into_par_iter().map(of_variant).collect()
     }
 
     /// The lower and upper end of each figure's interval, given the figures of all the variants. A figure that the
     /// estimate leaves undefined has no interval.
-    pub fn ends(&self, variants: &[Vec<Number>]) -> Result<[Vec<Number>; 2]> {
+    pub fn ends(&self, variants: &[Vec<Number>]) -> Result<Intervals> {
         if variants.len() != self.count() || variants.iter().any(|figures| figures.len() != variants[0].len()) {
             invalid!("intervals need the same figures from each of {} variants", self.count());
         }
         let rank = self.posterior.tail_rank()?;
         let ends = |at: usize| {
-            let sorted = |ranks: Range<usize>| {
-                let figures = variants[ranks].iter().map(|figures| &figures[at]);
+            let sorted = |indices: Range<usize>| {
+                let figures = variants[indices].iter().map(|figures| &figures[at]);
                 let mut defined: Vec<&Number> = figures.filter(|&figure| *figure != Number::Undefined).collect();
                 defined.sort_by(|a, b| order(a, b));
                 defined
@@ -94,7 +107,7 @@ impl Variants {
             (spread.end(Ordering::Less, rank), spread.end(Ordering::Greater, rank))
         };
         let (lower, upper) = (0..variants[0].len()).into_par_iter().map(ends).unzip();
-        Ok([lower, upper])
+        Ok(Intervals { lower, upper })
     }
 }
 

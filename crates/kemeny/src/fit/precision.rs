@@ -2,6 +2,8 @@
 //!
 //! Three things make them worth fewer. Pairs at a lag overlap. Survey weights are uneven. And subjects who differ from
 //! each other repeat their own habits.
+//!
+//! The intervals are those of Wilson (1927), and the effective size under weights is that of Kish (1965).
 
 use std::sync::Arc;
 
@@ -14,11 +16,11 @@ use crate::{Figures, Replicate, Table};
 /// With more states than this, a table of upper limits lists only the transitions that were seen.
 const LISTED_STATES: usize = 1000;
 pub(super) struct Precision {
-    /// By row, with the prior, and allowing for a lag and for weights.
+    /// Each row's effective observations, with the prior, and allowing for a lag and for weights.
     pub effective_totals: Vec<f64>,
-    /// By row, where subjects clearly differ in it.
+    /// How subjects differ in each row, where they clearly do.
     pub differences: Arc<[Option<Difference>]>,
-    /// By row and column. There are none unless subjects clearly differ.
+    /// The counts of groups of subjects, by row and column. There are none unless subjects clearly differ.
     pub replicates: Vec<Replicate>,
 }
 
@@ -79,7 +81,8 @@ impl Fit {
         self.interval_ends(0)
     }
 
-    /// Their upper ends. With over 1,000 states, a row lists those of the transitions seen; the rest are looked up.
+    /// The upper ends of Wilson's intervals. With over 1,000 states, a row lists only the transitions that were seen,
+    /// and the rest are looked up.
     pub fn upper(&self) -> Table {
         self.interval_ends(1)
     }

@@ -1,5 +1,6 @@
 //! The chains that a fit's data could have come from, on which its intervals are built.
 
+use std::fmt;
 use std::ops::Range;
 
 use dashu_base::Gcd;
@@ -37,8 +38,17 @@ pub struct Variants {
     filling: Vec<Edge<f64>>,
     /// The transitions that each probe adds to.
     probes: Vec<Vec<(u32, u32)>>,
-    /// For each group of subjects, its part of each count that it has a part in, by the entry's rank.
+    /// For each group of subjects, its part of each count that it has a part in, by the entry's index.
     parts: Vec<Vec<(usize, f64)>>,
+}
+
+impl fmt::Debug for Variants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Variants")
+            .field("chain", &self.chain)
+            .field("posterior", &self.posterior)
+            .finish_non_exhaustive()
+    }
 }
 
 pub(super) const ESTIMATE: usize = 0;
@@ -150,13 +160,13 @@ impl Variants {
     }
 
     /// One variant, in floating point. Rows without counts stay as they are.
-    pub fn get(&self, rank: usize) -> Chain {
-        let random = &mut stream(self.posterior.seed, rank as u64);
-        let weights = match rank {
+    pub fn get(&self, index: usize) -> Chain {
+        let random = &mut stream(self.posterior.seed, index as u64);
+        let weights = match index {
             ESTIMATE => self.estimate.clone(),
             FILLED => self.with_more(self.filling.iter().copied()),
-            _ if self.draws().contains(&rank) => self.draw(random),
-            _ if self.probes().contains(&rank) => self.probe(&self.probes[rank - self.probes().start]),
+            _ if self.draws().contains(&index) => self.draw(random),
+            _ if self.probes().contains(&index) => self.probe(&self.probes[index - self.probes().start]),
             _ => self.draw_subjects(random),
         };
         let totals = weights.map_rows(|row| f64::sum(row.iter().copied()));

@@ -77,9 +77,9 @@ pub trait Sampler: Send {
 }
 
 /// How long to sample.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Sampling {
-    /// Each sampler has its own default.
+    /// How many chains to run. Each sampler has its own default.
     pub chains: Option<usize>,
     /// Fixes the sweeps of each chain, of which the first half are burn-in.
     pub sweeps: Option<u64>,
@@ -87,7 +87,7 @@ pub struct Sampling {
     pub ess: f64,
     /// The seconds after which an unfinished run fails.
     pub max_time: f64,
-    /// Whether that limit also holds where `sweeps` fixes the work.
+    /// Whether `max_time` also holds where `sweeps` fixes the work.
     pub limits_sweeps: bool,
     /// Keep one draw from each batch.
     pub keep_draws: bool,
@@ -96,7 +96,7 @@ pub struct Sampling {
     /// Which chains move here. It applies only where the sweeps are fixed, since chains otherwise decide together when
     /// to stop.
     pub share: Share,
-    /// For progress.
+    /// The settings whose monitor receives progress, and may cancel.
     pub settings: Settings,
 }
 
@@ -116,7 +116,7 @@ impl Default for Sampling {
     }
 }
 
-/// From [`Sampling::run`].
+/// The estimates and diagnostics that [`Sampling::run`] gives.
 #[derive(Debug, Clone)]
 pub struct Samples {
     /// Each figure's estimate.
@@ -125,7 +125,7 @@ pub struct Samples {
     pub converged: bool,
     /// The sweeps of each chain, burn-in included.
     pub sweeps: u64,
-    /// Those that were left out.
+    /// How many of each chain's first sweeps were left out of the estimates.
     pub burn_in: u64,
     /// The sweeps in a batch.
     pub thinning: u64,
@@ -133,7 +133,7 @@ pub struct Samples {
     pub trace: Vec<Vec<f64>>,
     /// For each chain, its state after each of those batches, if they were kept.
     pub draws: Vec<Vec<Vec<f64>>>,
-    /// That of the run.
+    /// The seed that the run used.
     pub seed: u64,
 }
 
@@ -174,7 +174,7 @@ pub(super) struct History {
     pub is_tempered: bool,
     pub has_finite_variance: bool,
     pub batches: Vec<Totals>,
-    /// By batch, and then by chain.
+    /// The states that were kept, by batch and then by chain.
     pub draws: Vec<Vec<Vec<f64>>>,
 }
 
@@ -208,6 +208,10 @@ impl Sampling {
 
     /// Runs `chains` chains unless told otherwise, in samplers of up to `lanes` each. `make` is given the number of a
     /// sampler's first chain and how many it has, and should start them far apart.
+    ///
+    /// # Errors
+    /// Unless there are 1 to 100,000 chains of at least 2 sweeps. [`Error::Limit`] if `max_time` passes before the
+    /// diagnostics do. Any error of `make` or of a sampler is passed on.
     pub fn run<S: Sampler>(
         &self,
         chains: usize,
@@ -233,7 +237,7 @@ impl Sampling {
             Ok(Group { sampler, random, history })
         };
         let started =
-            |span: Range<usize>| span.into_par_iter().map(|rank| group(rank * lanes)).collect::<Result<Vec<_>>>();
+            |span: Range<usize>| span.into_par_iter().map(|index| group(index * lanes)).collect::<Result<Vec<_>>>();
         let count = chains.div_ceil(lanes);
         let Some(sweeps) = self.sweeps else { return self.run_until_converged(started(0..count)?, chains, &is_late) };
         let parts = self.share.spans(count, |span| self.run_for(sweeps, started(span)?, chains, &is_late))?;
@@ -273,7 +277,8 @@ impl Sampling {
             if self.keep_draws { (sampler.draw(0).len(), 8 * KEPT_BATCHES) } else { (0, KEPT_BATCHES) };
         let width = chains * (figures + drawn);
         let most = (batches / chains).min(KEPT_VALUES / width.max(1)).max(LEAST_BATCHES) / 8 * 8;
-        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains")).map(|()| most)
+        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains"))?;
+        Ok(most)
     }
 
     fn run_for<S: Sampler>(
@@ -295,7 +300,9 @@ impl Sampling {
         let length = kept.div_ceil(most as u64);
         let burn_in = sweeps - kept / length * length;
         extend(&mut groups, 2, burn_in - 1)?;
-        groups.iter_mut().for_each(Group::forget);
+        for group in &mut groups {
+            group.forget();
+        }
         extend(&mut groups, (kept / length) as usize, length)?;
         Ok(FixedRun { histories: groups.into_iter().map(|group| group.history).collect(), length, burn_in })
     }
@@ -310,7 +317,9 @@ impl Sampling {
         let most = self.most_batches(&groups[0], chains)?;
         let is_exact = groups[0].sampler.is_exact();
         let mut done = 1;
-        groups.iter_mut().for_each(Group::forget);
+        for group in &mut groups {
+            group.forget();
+        }
         let mut count = LEAST_BATCHES;
         let mut length = 1;
         let mut reason = "there were too few sweeps to judge".to_string();
@@ -326,8 +335,11 @@ impl Sampling {
                 )));
             }
             if count == most {
-                groups.iter_mut().for_each(Group::halve);
-                (count, length) = (count / 2, 2 * length);
+                for group in &mut groups {
+                    group.halve();
+                }
+                count /= 2;
+                length *= 2;
             }
             count = most.min(count + count / 2);
         }
@@ -369,7 +381,8 @@ impl<S: Sampler> Group<S> {
     }
 
     fn forget(&mut self) {
-        (self.history.batches, self.history.draws) = Default::default();
+        self.history.batches = Vec::new();
+        self.history.draws = Vec::new();
     }
 
     fn halve(&mut self) {

@@ -1,4 +1,9 @@
 //! Metropolis–Hastings, tempering, annealing and Gibbs, for any type of state.
+//!
+//! The sources are Metropolis and others (1953) and Hastings (1970), Geyer (1991) for tempering, and Geman and Geman
+//! (1984) for the Gibbs sampler.
+
+use std::fmt;
 
 use super::{Sampler, Scan, Totals};
 use crate::error::invalid;
@@ -19,12 +24,12 @@ pub trait Target: Sync {
     /// The figures whose means are wanted.
     fn observe(&self, state: &Self::State) -> Result<Vec<f64>>;
 
-    /// For a target that weighs many states faster at once.
+    /// The log-weight of each state, for a target that weighs many faster at once.
     fn log_weights(&self, states: &[Self::State]) -> Result<Vec<f64>> {
         states.iter().map(|state| self.log_weight(state)).collect()
     }
 
-    /// The same for proposals.
+    /// A proposal from each state, for a target that makes many faster at once.
     fn proposals(&self, states: &[Self::State], random: &mut Random) -> Result<Vec<(Self::State, f64)>> {
         states.iter().map(|state| self.propose(state, random)).collect()
     }
@@ -46,8 +51,20 @@ pub struct Metropolis<'a, T: Target> {
     parity: usize,
 }
 
+impl<T: Target> fmt::Debug for Metropolis<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Metropolis")
+            .field("betas", &self.betas)
+            .field("log_weights", &self.weights)
+            .finish_non_exhaustive()
+    }
+}
+
 impl<'a, T: Target> Metropolis<'a, T> {
     /// One chain for each start. `betas` begins with 1, and is only that unless the chains are tempered.
+    ///
+    /// # Errors
+    /// If `betas` does not fall from 1 and stay above 0, or a start has weight 0. Any error of the target is passed on.
     pub fn new(target: &'a T, starts: Vec<T::State>, betas: &[f64]) -> Result<Self> {
         if betas.first() != Some(&1.0) || !betas.is_sorted_by(|a, b| a > b && *b > 0.0) {
             invalid!("the inverse temperatures must fall from 1 and stay above 0");
@@ -69,7 +86,8 @@ impl<'a, T: Target> Metropolis<'a, T> {
             proposed.into_iter().zip(weights).zip(checked(corrections, self.states.len())?).enumerate()
         {
             if accepts(self.betas[at % rungs] * (weight - self.weights[at]) + correction, random) {
-                (self.states[at], self.weights[at]) = (state, weight);
+                self.states[at] = state;
+                self.weights[at] = weight;
             }
         }
         self.parity ^= 1;
@@ -99,7 +117,9 @@ impl<T: Target> Sampler for Metropolis<'_, T> {
             self.sweep(random)?;
             for (lane, state) in self.states.iter().step_by(self.betas.len()).enumerate() {
                 self.figures[lane] = self.target.observe(state)?;
-                self.figures[lane].iter().enumerate().for_each(|(figure, &value)| totals.add(figure, lane, value, 1.0));
+                for (figure, &value) in self.figures[lane].iter().enumerate() {
+                    totals.add(figure, lane, value, 1.0);
+                }
                 totals.add_witness(lane, self.weights[lane * self.betas.len()], 1.0);
             }
         }
@@ -115,26 +135,50 @@ impl<T: Target> Sampler for Metropolis<'_, T> {
     }
 }
 
-/// The heaviest state met, and its log-weight, as the inverse temperature rises geometrically over so many steps.
+/// A schedule on which the inverse temperature moves geometrically from one value to another.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Cooling {
+    /// The inverse temperature of the first step.
+    pub first_beta: f64,
+    /// The inverse temperature that the last steps approach.
+    pub last_beta: f64,
+    /// How many proposals are made.
+    pub steps: u64,
+}
+
+/// The heaviest state that [`anneal`] met.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Annealed<S> {
+    /// The state.
+    pub state: S,
+    /// The logarithm of the state's weight.
+    pub log_weight: f64,
+}
+
+/// Searches for the heaviest state by simulated annealing (Kirkpatrick, Gelatt and Vecchi, 1983).
+///
+/// # Errors
+/// If an inverse temperature is not above 0, or `start` has weight 0. Any error of the target is passed on.
 pub fn anneal<T: Target>(
     target: &T,
     start: T::State,
-    betas: (f64, f64),
-    steps: u64,
+    cooling: Cooling,
     random: &mut Random,
     settings: &Settings,
-) -> Result<(T::State, f64)> {
-    if !(betas.0 > 0.0 && betas.1 > 0.0) {
+) -> Result<Annealed<T::State>> {
+    let Cooling { first_beta, last_beta, steps } = cooling;
+    if !(first_beta > 0.0 && last_beta > 0.0) {
         invalid!("inverse temperatures are above 0");
     }
     let mut chain = Metropolis::new(target, vec![start], &[1.0])?;
-    let mut best = (chain.states[0].clone(), chain.weights[0]);
+    let mut best = Annealed { state: chain.states[0].clone(), log_weight: chain.weights[0] };
     for step in 0..steps {
-        settings.progress("annealing", step as f64 / steps as f64)?;
-        chain.betas[0] = betas.0 * (betas.1 / betas.0).powf(step as f64 / steps as f64);
+        let done = step as f64 / steps as f64;
+        settings.progress("annealing", done)?;
+        chain.betas[0] = first_beta * (last_beta / first_beta).powf(done);
         chain.sweep(random)?;
-        if chain.weights[0] > best.1 {
-            best = (chain.states[0].clone(), chain.weights[0]);
+        if chain.weights[0] > best.log_weight {
+            best = Annealed { state: chain.states[0].clone(), log_weight: chain.weights[0] };
         }
     }
     Ok(best)
@@ -142,16 +186,22 @@ pub fn anneal<T: Target>(
 
 /// One chain that redraws each site from its law given the rest.
 pub struct Gibbs<S, U, O> {
-    /// Where it is.
+    /// The chain's present state.
     pub state: S,
     /// How many sites there are.
     pub sites: usize,
-    /// Their order.
+    /// The order in which the sites are redrawn.
     pub scan: Scan,
     /// Redraws one site.
     pub update: U,
     /// The figures whose means are wanted.
     pub observe: O,
+}
+
+impl<S, U, O> fmt::Debug for Gibbs<S, U, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gibbs").field("sites", &self.sites).field("scan", &self.scan).finish_non_exhaustive()
+    }
 }
 
 impl<S: Send, U, O> Sampler for Gibbs<S, U, O>
@@ -161,13 +211,12 @@ where
 {
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         for _ in 0..sweeps {
-            (0..self.sites).try_for_each(|turn| {
-                (self.update)(&mut self.state, self.scan.site(turn, self.sites, random), random)
-            })?;
-            (self.observe)(&self.state)?
-                .into_iter()
-                .enumerate()
-                .for_each(|(figure, value)| totals.add(figure, 0, value, 1.0));
+            for turn in 0..self.sites {
+                (self.update)(&mut self.state, self.scan.site(turn, self.sites, random), random)?;
+            }
+            for (figure, value) in (self.observe)(&self.state)?.into_iter().enumerate() {
+                totals.add(figure, 0, value, 1.0);
+            }
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The graphs that particles and colours live on.
 
+use std::fmt;
+
 use crate::chain::Matrix;
 use crate::error::invalid;
 use crate::groups::Groups;
@@ -13,8 +15,17 @@ pub struct Graph {
     columns: Option<usize>,
 }
 
+impl fmt::Debug for Graph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Graph")
+            .field("sites", &self.sites.len())
+            .field("links", &self.links().count())
+            .finish_non_exhaustive()
+    }
+}
+
 impl Graph {
-    /// From links in either direction.
+    /// A graph on these sites, with each link given in either direction.
     pub fn new(sites: States, links: impl Iterator<Item = (usize, usize)> + Clone) -> Result<Self> {
         if let Some((site, _)) = links.clone().find(|(a, b)| a == b || *a.max(b) >= sites.len()) {
             sites.check(site)?;
@@ -23,7 +34,9 @@ impl Graph {
         let matrix =
             Matrix::from_edges(sites.len(), links.flat_map(|(a, b)| [Edge::new(a, b, 1.0), Edge::new(b, a, 1.0)]));
         let mut neighbours = Groups::default();
-        (0..sites.len()).for_each(|site| neighbours.push(matrix.pattern().row(site).iter().copied()));
+        for site in 0..sites.len() {
+            neighbours.push(matrix.pattern().row(site).iter().copied());
+        }
         Ok(Self { sites, neighbours, columns: None })
     }
 

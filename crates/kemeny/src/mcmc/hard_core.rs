@@ -15,6 +15,8 @@ const LANES: usize = 64;
 /// How far back coupling from the past goes at most.
 const MAX_PAST_UPDATES: u64 = 1 << 31;
 const MAX_PAST_SWEEPS: u64 = 1 << 18;
+/// The most sites for which an exact count by elimination is tried.
+const ELIMINATED_SITES: usize = 100_000;
 
 impl Graph {
     /// The chains in which a site has an occupied neighbour.
@@ -94,6 +96,7 @@ fn particles(words: &[u64]) -> [f64; LANES] {
 }
 
 /// The gas, in which a configuration of k particles has the weight `fugacity`^k.
+#[derive(Debug)]
 pub struct HardCore {
     graph: Graph,
     fugacity: Fraction,
@@ -101,7 +104,10 @@ pub struct HardCore {
 }
 
 impl HardCore {
-    /// The fugacity is from 1e-9 to 1e9.
+    /// The gas on a graph, whose sites are updated in the order of `scan`.
+    ///
+    /// # Errors
+    /// Unless the fugacity is from 1e-9 to 1e9.
     pub fn new(graph: Graph, fugacity: Fraction, scan: Scan) -> Result<Self> {
         if !(1e-9..=1e9).contains(&Scalar::to_f64(&fugacity)) {
             invalid!("the fugacity is from 1e-9 to 1e9, not {}", Scalar::to_f64(&fugacity));
@@ -161,6 +167,9 @@ impl HardCore {
     }
 
     /// Estimates the mean number of particles, from independent exact draws if `perfect`.
+    ///
+    /// # Errors
+    /// If [`Sampling::run`] fails, as when the time runs out before the diagnostics pass.
     pub fn sample(&self, sampling: &Sampling, perfect: bool) -> Result<Samples> {
         let perfect = perfect
             .then(|| sampling.deadline())
@@ -214,6 +223,21 @@ impl HardCore {
     }
 
     /// The total weight: exactly where the graph is narrow, and otherwise by annealed importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] if the time runs out while the weights are too uneven for an honest error,
+    /// or if `by_frequency` never sees the state that it counts.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::mcmc::{Graph, HardCore, Sampling, Scan};
+    ///
+    /// // A square can be empty, hold one particle in four ways, or hold two in two ways.
+    /// let gas = HardCore::new(Graph::grid(2, 2)?, 1.into(), Scan::Systematic)?;
+    /// let count = gas.count(&Sampling::default(), false)?;
+    /// assert!((count.log10.mean - 7f64.log10()).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         let size = self.graph.sites.len();
         if by_frequency {
@@ -226,7 +250,7 @@ impl HardCore {
             .graph
             .links()
             .map(|(a, b)| Factor { variables: vec![a, b], table: [1, 1, 1, 0].map(Fraction::from).into() });
-        if size <= 100_000
+        if size <= ELIMINATED_SITES
             && let Some(total) = total_weight(&vec![2; size], &alone.chain(pairs).collect::<Vec<_>>(), &clock)?
         {
             return Ok(Count::known(&total));

@@ -1,5 +1,7 @@
 //! What the sweeps of one batch add up to.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 /// What is known of the values that a figure takes.
@@ -28,6 +30,12 @@ pub struct Totals {
     pub(super) is_astray: bool,
 }
 
+impl fmt::Debug for Totals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Totals").field("lanes", &self.lanes).field("sums", &self.sums).finish_non_exhaustive()
+    }
+}
+
 impl Totals {
     pub(super) fn new(lanes: usize) -> Self {
         Self { lanes, ..Self::default() }
@@ -40,7 +48,8 @@ impl Totals {
         self.add_of_kind(kind, figure, lane, value, sweeps);
     }
 
-    /// The same for a figure that says whether something happened. It gets an error even if that never does.
+    /// Adds whether something happened in one chain, for so many sweeps. Such a figure gets an error even if the event
+    /// never happens.
     #[inline]
     pub fn add_event(&mut self, figure: usize, lane: usize, happened: bool, sweeps: f64) {
         self.add_of_kind(Kind::Event, figure, lane, happened.into(), sweeps);

@@ -1,4 +1,6 @@
 //! Metropolis–Hastings on a list of weighted states.
+//!
+//! The rule of acceptance is that of Hastings (1970).
 
 use rand::Rng;
 
@@ -9,6 +11,13 @@ use crate::error::invalid;
 use crate::random::{Random, below, uniform};
 use crate::simulate::Alias;
 use crate::{Chain, Draft, Edge, Error, Fraction, Number, Result, Rules, Scalar, States, Wide};
+
+/// The most states for which the dense kernel of a uniform proposal is written.
+const KERNEL_STATES: usize = 1000;
+/// Chains all but never leave a state with more than this share of the weight.
+const DOMINANT_SHARE: f64 = 1.0 - 1e-4;
+/// How many chains run, unless the caller says.
+const CHAINS: usize = 32;
 
 /// How a next state is proposed.
 #[derive(Debug, Clone)]
@@ -21,16 +30,20 @@ pub enum Proposal {
     Neighbours(Chain),
 }
 
-/// A finite target.
+/// A law on finitely many states, known up to a factor, with a way of proposing moves.
+#[derive(Debug)]
 pub struct Weights {
     states: States,
     weights: Vec<Fraction>,
-    /// Without one, proposals are uniform.
+    /// The chances of proposing each move. Without them, proposals are uniform.
     proposal: Option<Matrix<Fraction>>,
 }
 
 impl Weights {
-    /// It is an error if the proposal cannot reach every state that has a weight.
+    /// A sampler of the law that is proportional to these weights.
+    ///
+    /// # Errors
+    /// If a weight is negative, all are 0, or the proposal cannot reach every state that has a weight.
     pub fn new(states: &States, weights: &[Number], proposal: &Proposal) -> Result<Self> {
         let size: usize = states.len();
         let weights: Vec<Fraction> = per_state(states, weights, "weight")?;
@@ -48,10 +61,8 @@ impl Weights {
             (0..chain.size()).flat_map(|from| chain.transitions(from).map(move |entry| edge(from, entry))).collect();
         let mut matrix = Matrix::from_edges(size, edges.iter().cloned());
         if let Proposal::Neighbours(_) = proposal {
-            let links = Matrix::from_edges(
-                size,
-                matrix.edges().chain(matrix.edges().map(Edge::reversed)).filter(|edge| edge.from != edge.to),
-            );
+            let both_ways = matrix.edges().chain(matrix.edges().map(Edge::reversed));
+            let links = Matrix::from_edges(size, both_ways.filter(|edge| edge.from != edge.to));
             let ways = 1 + links.map_rows(<[_]>::len).into_iter().max().unwrap_or(0);
             let share = |count: usize| Fraction::from(count) / Fraction::from(ways);
             let stays = (0..size).map(|state| Edge::new(state, state, share(ways - links.values(state).len())));
@@ -81,6 +92,9 @@ impl Weights {
     }
 
     /// Estimates each state's probability.
+    ///
+    /// # Errors
+    /// If [`Sampling::run`] fails, as when the time runs out before the diagnostics pass.
     pub fn sample(&self, sampling: &Sampling) -> Result<Samples> {
         let weights: Vec<Wide> = self.weights.iter().map(Wide::from).collect();
         let proposal = self.proposal.as_ref().map(|matrix| matrix.map_values(|chance| Wide::from(chance)));
@@ -100,32 +114,32 @@ impl Weights {
         };
         let total = Wide::sum(weights.iter().copied());
         // Chains that all but never leave one state cannot be judged.
-        if (weights[possible[0]] / total).to_f64() > 1.0 - 1e-4 {
+        if (weights[possible[0]] / total).to_f64() > DOMINANT_SHARE {
             let shares = weights.iter().map(|&weight| Diagnosed::computed(weight / total)).collect();
-            return sampling.with_known(shares, |brief| brief.run(32, 1, walker));
+            return sampling.with_known(shares, |brief| brief.run(CHAINS, 1, walker));
         }
-        sampling.run(32, 1, walker)
+        sampling.run(CHAINS, 1, walker)
     }
 
     /// The sampler's transition matrix.
     pub fn kernel(&self) -> Result<Chain> {
         let size = self.weights.len();
-        if self.proposal.is_none() && size > 1000 {
-            return Err(Error::Limit("the kernel of a uniform proposal is written for at most 1000 states".into()));
+        if self.proposal.is_none() && size > KERNEL_STATES {
+            return Err(Error::Limit(format!(
+                "the kernel of a uniform proposal is written for at most {KERNEL_STATES} states"
+            )));
         }
         let uniform = || Matrix::from_dense(size, vec![Fraction::ONE / Fraction::from(size); size * size]);
         let mut edges = Vec::new();
         for edge in self.proposal.clone().unwrap_or_else(uniform).edges() {
             let moving =
                 &edge.weight * acceptance(&self.weights, self.proposal.as_ref(), edge.from as usize, edge.to as usize);
-            edges.extend([
-                Edge { from: edge.from, to: edge.from, weight: edge.weight - &moving },
-                Edge { weight: moving, ..edge },
-            ]);
+            // What is refused stays where it is.
+            edges.push(Edge { from: edge.from, to: edge.from, weight: edge.weight - &moving });
+            edges.push(Edge { weight: moving, ..edge });
         }
-        Ok(Draft::from_edges(self.states.clone(), edges.iter().cloned())?
-            .build(&Rules { normalize: true, ..Rules::default() })?
-            .chain)
+        let draft = Draft::from_edges(self.states.clone(), edges.iter().cloned())?;
+        Ok(draft.build(&Rules { normalize: true, ..Rules::default() })?.chain)
     }
 }
 

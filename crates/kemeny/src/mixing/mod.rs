@@ -1,4 +1,6 @@
 //! How soon a chain forgets where it began.
+//!
+//! Distances, mixing times and relaxation times are defined as in Levin, Peres and Wilmer (2009).
 
 mod coupling;
 mod ladder;
@@ -13,6 +15,7 @@ pub use positivity::Doeblin;
 pub use spectrum::Spectrum;
 
 use std::borrow::Cow;
+use std::fmt;
 
 use ladder::Ladder;
 
@@ -28,16 +31,22 @@ pub(crate) const TIE: f64 = 1e-13;
 
 /// What rounding leaves of the difference of two equal laws.
 const NOISE: f64 = 1e-13;
+/// Distances below this could underflow.
+const LEAST_EPSILON: f64 = 1e-290;
 
 /// Half the L1 distance between two laws.
 pub fn total_variation<T: Scalar>(first: &[T], second: &[T]) -> T {
     T::sum(first.iter().zip(second).map(|(a, b)| (a.clone() - b.clone()).size())) / T::from_count(2)
 }
 
-/// The same, exactly, for two lists of numbers that must each sum to 1.
-pub fn distance_between(states: &crate::States, laws: [Vec<Number>; 2]) -> Result<Fraction> {
-    let [first, second] = laws.map(|law| Start::Law(law).law::<Fraction>(states));
-    Ok(total_variation(&first?, &second?))
+/// The exact total variation distance between two laws on these states.
+///
+/// # Errors
+/// Unless each law has one chance for each state, none negative, and sums to 1.
+pub fn distance_between(states: &crate::States, first: Vec<Number>, second: Vec<Number>) -> Result<Fraction> {
+    let first = Start::Law(first).law::<Fraction>(states)?;
+    let second = Start::Law(second).law::<Fraction>(states)?;
+    Ok(total_variation(&first, &second))
 }
 
 /// The least number of steps after which the distance is within a level.
@@ -49,6 +58,15 @@ pub enum MixingTime {
     Between(Number, Number),
 }
 
+/// How far the law after n steps is from its limit, entry by entry.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct EntrywiseGap {
+    /// The largest gap between an entry and its limit.
+    pub gap: f64,
+    /// The textbook bound on that gap: (1 − min p)^(n − 1) · max p.
+    pub bound: f64,
+}
+
 /// The distance to the stationary law as time goes on, from [`Chain::mixing`].
 pub struct Mixing {
     chain: Chain,
@@ -57,8 +75,28 @@ pub struct Mixing {
     spectrum: Lazy<Spectrum>,
 }
 
+impl fmt::Debug for Mixing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mixing").field("chain", &self.chain).field("start", &self.start).finish_non_exhaustive()
+    }
+}
+
 impl Chain {
-    /// From this start, or else from the worst one.
+    /// How the distance to the stationary law falls, from this start or else from the worst one.
+    ///
+    /// # Errors
+    /// If `start` is not a state or a law on the chain's states, or a state has no way out. It may also fail as
+    /// [any long job](crate#errors) can.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::{Chain, MixingTime};
+    ///
+    /// // The distance begins at a half and halves at each step, so it is first below 0.1 after three.
+    /// let mixing = Chain::from_rows(&[[0.75, 0.25], [0.25, 0.75]])?.mixing(None)?;
+    /// assert!(matches!(mixing.time(&0.1.into())?, MixingTime::Known(steps, _) if steps.to_f64() == 3.0));
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn mixing(&self, start: Option<Start>) -> Result<Mixing> {
         start.as_ref().map(|start| start.weights::<f64>(self.states())).transpose()?;
         let chain =
@@ -69,7 +107,7 @@ impl Chain {
 
 pub(crate) fn check_epsilon(epsilon: &Number) -> Result<f64> {
     let level = epsilon.to_f64();
-    if !(1e-290..1.0).contains(&level) {
+    if !(LEAST_EPSILON..1.0).contains(&level) {
         invalid!("epsilon is a distance of at least 1e-290 and below 1, not {level:e}");
     }
     Ok(level)
@@ -113,10 +151,10 @@ impl Mixing {
     }
 
     fn ladder(&self) -> Result<Option<Ladder>> {
-        let (Mode::Float(matrix), true) = (&self.chain.matrix, self.chain.size() <= DENSE_STATES) else {
-            return Ok(None);
-        };
-        self.ladder_of(matrix).map(Some)
+        match &self.chain.matrix {
+            Mode::Float(matrix) if self.chain.size() <= DENSE_STATES => self.ladder_of(matrix).map(Some),
+            _ => Ok(None),
+        }
     }
 
     fn ladder_of(&self, matrix: &Matrix<f64>) -> Result<Ladder> {
@@ -166,8 +204,12 @@ impl Mixing {
         }
     }
 
-    /// It is infinite if a period keeps the chain further than `epsilon` from its limit, or if where it ends depends on
-    /// the start.
+    /// The least number of steps after which the distance is within `epsilon`. It is infinite if a period keeps the
+    /// chain further than that from its limit, or if where it ends depends on the start.
+    ///
+    /// # Errors
+    /// If `epsilon` is not from 1e-290 up to 1. [`Error::Limit`] if it is too small to be told from rounding. It may
+    /// also fail as [any long job](crate#errors) can.
     pub fn time(&self, epsilon: &Number) -> Result<MixingTime> {
         let level = check_epsilon(epsilon)? * (1.0 + TIE);
         let comes_within = match &self.start {
@@ -188,6 +230,10 @@ impl Mixing {
     }
 
     /// The distance at each of these increasing times. It is undefined where rounding would hide it.
+    ///
+    /// # Errors
+    /// If the times do not increase, or the chain has several stationary laws and no start was given. It may also fail
+    /// as [any long job](crate#errors) can.
     pub fn distances(&self, times: &[u64]) -> Result<Vec<Number>> {
         check_times(times)?;
         let Some(mut ladder) = self.ladder()? else {
@@ -221,9 +267,8 @@ impl Mixing {
         Ok(())
     }
 
-    /// The largest gap between an entry of the law after `steps` and its limit, and the textbook bound on that:
-    /// (1 − min p)^(steps − 1) · max p.
-    pub fn entrywise(&self, steps: u64) -> Result<(f64, f64)> {
+    /// The largest gap between an entry of the law after `steps` and its limit, with a bound on it.
+    pub fn entrywise(&self, steps: u64) -> Result<EntrywiseGap> {
         let matrix = floats(&self.chain);
         if self.chain.size() > DENSE_STATES {
             return Err(Error::Limit(format!("the entrywise gap is found for at most {DENSE_STATES} states")));
@@ -235,7 +280,8 @@ impl Mixing {
             .fold((1.0, 0.0), |(least, most): (f64, f64), &entry| (least.min(entry), most.max(entry)));
         let has_zeros = matrix.all_values().len() < self.chain.size().pow(2);
         let least = if has_zeros { 0.0 } else { least };
-        Ok((gap, if steps == 0 { 1.0 } else { positivity::decay_bound(least, steps - 1) * most }))
+        let bound = if steps == 0 { 1.0 } else { positivity::decay_bound(least, steps - 1) * most };
+        Ok(EntrywiseGap { gap, bound })
     }
 
     /// The eigenvalues and the relaxation time.

@@ -1,4 +1,6 @@
 //! When the powers of the matrix lose their zeros, and Doeblin's bound from there.
+//!
+//! See Stroock (2005) for Doeblin's theory.
 
 use rayon::prelude::*;
 
@@ -11,10 +13,12 @@ type Bits = Vec<Vec<u64>>;
 fn product(first: &Bits, second: &Bits) -> Bits {
     let row = |through: &Vec<u64>| {
         let mut reached = vec![0; through.len()];
-        for (rank, state) in (0..second.len()).filter(|state| through[state / 64] >> (state % 64) & 1 == 1).enumerate()
+        for (index, state) in (0..second.len()).filter(|state| through[state / 64] >> (state % 64) & 1 == 1).enumerate()
         {
-            reached.iter_mut().zip(&second[state]).for_each(|(word, more)| *word |= more);
-            if rank % 32 == 31 && ones(&reached) == second.len() {
+            for (word, more) in reached.iter_mut().zip(&second[state]) {
+                *word |= more;
+            }
+            if index % 32 == 31 && ones(&reached) == second.len() {
                 break;
             }
         }
@@ -29,7 +33,12 @@ fn ones(words: &[u64]) -> usize {
 
 /// The least t with (1 − δ)^t ≤ ε.
 pub(super) fn doeblin_rounds(delta: f64, epsilon: f64) -> f64 {
-    if delta > 0.0 { (epsilon.ln() / (-delta.min(1.0)).ln_1p() * (1.0 - TIE)).ceil().max(1.0) } else { f64::INFINITY }
+    if delta > 0.0 {
+        let rounds = epsilon.ln() / (-delta.min(1.0)).ln_1p();
+        (rounds * (1.0 - TIE)).ceil().max(1.0)
+    } else {
+        f64::INFINITY
+    }
 }
 
 /// (1 − δ)^t, as an upper bound: it stops at the least double, and never underflows to 0.
@@ -60,16 +69,19 @@ impl Mixing {
     /// The least power with at least this many columns free of zeros, of which there must be one.
     fn least_power(&self, columns: usize) -> Result<u64> {
         let size = self.chain.size();
-        let holds =
-            |bits: &Bits| {
-                ones(&bits.iter().fold(vec![u64::MAX; size.div_ceil(64)], |all, row| {
-                    all.iter().zip(row).map(|(a, b)| a & b).collect()
-                })) >= columns
-            };
-        let mut powers = vec![vec![vec![0; size.div_ceil(64)]; size]];
-        (0..size).for_each(|from| {
-            self.chain.pattern().row(from).iter().for_each(|&to| powers[0][from][to as usize / 64] |= 1 << (to % 64))
-        });
+        let holds = |bits: &Bits| {
+            let every_column = vec![u64::MAX; size.div_ceil(64)];
+            let in_all_rows =
+                bits.iter().fold(every_column, |all, row| all.iter().zip(row).map(|(a, b)| a & b).collect());
+            ones(&in_all_rows) >= columns
+        };
+        let mut edges = vec![vec![0; size.div_ceil(64)]; size];
+        for (from, row) in edges.iter_mut().enumerate() {
+            for &to in self.chain.pattern().row(from) {
+                row[to as usize / 64] |= 1 << (to % 64);
+            }
+        }
+        let mut powers = vec![edges];
         while let Some(top) = powers.last().filter(|top| !holds(top)) {
             self.chain.settings().progress("squaring", 0.0)?;
             powers.push(product(top, top));
@@ -79,7 +91,8 @@ impl Mixing {
         for (bit, power) in powers.iter().enumerate().rev().skip(1) {
             let later = short.as_ref().map_or_else(|| power.clone(), |short| product(power, short));
             if !holds(&later) {
-                (short, steps) = (Some(later), steps + (1 << bit));
+                short = Some(later);
+                steps += 1 << bit;
             }
         }
         Ok(steps + 1)
@@ -114,10 +127,8 @@ impl Mixing {
     /// The steps after which Doeblin's bound on the distance is within `epsilon`.
     pub fn doeblin_steps(&self, epsilon: &Number) -> Result<Number> {
         let epsilon = check_epsilon(epsilon)?;
-        let steps = self
-            .doeblin()?
-            .map(|Doeblin { steps, overlap }| steps as f64 * doeblin_rounds(overlap, epsilon))
-            .filter(|steps| steps.is_finite());
+        let steps_of = |Doeblin { steps, overlap }| steps as f64 * doeblin_rounds(overlap, epsilon);
+        let steps = self.doeblin()?.map(steps_of).filter(|steps| steps.is_finite());
         Ok(if self.converges() { steps.unwrap_or(f64::NAN).into() } else { Number::Infinite })
     }
 }

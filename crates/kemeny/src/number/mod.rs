@@ -13,6 +13,11 @@ pub use scalar::{Entry, Scalar};
 pub use text::{Digits, NumberFault};
 pub use wide::Wide;
 
+/// A difference above this share of its terms' total is kept as it is.
+const MILD_CANCELLATION: f64 = 1e-3;
+/// A difference this many times its error is kept as it is.
+const CLEAR_OF_ERROR: f64 = 1e6;
+
 /// A rational number of any size.
 pub type Fraction = dashu_ratio::RBig;
 
@@ -22,7 +27,7 @@ pub(crate) const MAX_BITS: usize = 332_200;
 /// Fails for a fraction of more than [`MAX_BITS`].
 pub(crate) fn check_digits(bits: usize) -> crate::Result<()> {
     if bits > MAX_BITS {
-        return Err(crate::Error::Limit("the fractions would have more than 100,000 digits; leave out `exact`".into()));
+        return Err(crate::Error::Fractions { reason: "the fractions would have more than 100,000 digits".into() });
     }
     Ok(())
 }
@@ -34,7 +39,7 @@ pub(crate) fn net<T: Scalar>(gains: T, losses: T, bound: f64) -> T {
     let size = net.to_f64().abs();
     let total = gains.to_f64() + losses.to_f64();
     let error = bound.max(1e-12) * total;
-    if T::EXACT || !error.is_normal() || size > 1e-3 * total || size > 1e6 * error {
+    if T::EXACT || !error.is_normal() || size > MILD_CANCELLATION * total || size > CLEAR_OF_ERROR * error {
         return net;
     }
     let place = 10f64.powf(error.log10().ceil());
@@ -90,7 +95,7 @@ impl Number {
         Wide::from_number(self)
     }
 
-    /// The same in floating point.
+    /// This number in floating point.
     pub fn into_float(self) -> Self {
         self.to_wide().map_or(self, Self::Float)
     }

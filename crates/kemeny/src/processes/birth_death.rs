@@ -1,11 +1,15 @@
 //! Chains on 0, 1, 2, … that move by one step at a time.
+//!
+//! The tests of recurrence and the stationary law are as in Karlin and Taylor (1975).
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::gosper::tail_over_term;
 use super::laws::scalar;
 use super::{Ratio, Recurrence, check_limit};
 use crate::error::invalid;
+use crate::models::StepChances;
 use crate::number::MAX_BITS;
 use crate::{Error, Fraction, Number, Outcome, Passage, Result, Scalar, Wide};
 
@@ -18,6 +22,8 @@ const MAX_ERROR: f64 = 1e-7;
 const MAX_STATES: usize = 1_000_000;
 /// A list of fractions is given up once it has this many bits in all.
 const MAX_LIST_BITS: usize = 30_000_000;
+/// A relative error of the normalising sum that is below a double's rounding.
+const NEGLIGIBLE_ERROR: f64 = 1e-16;
 
 type Chance = Arc<dyn Fn(usize) -> Result<Fraction> + Send + Sync>;
 
@@ -32,7 +38,17 @@ pub struct BirthDeath {
     recurrence: Recurrence,
 }
 
-/// From [`BirthDeath::equilibrium`].
+impl fmt::Debug for BirthDeath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BirthDeath")
+            .field("recurrence", &self.recurrence)
+            .field("last", &self.last)
+            .finish_non_exhaustive()
+    }
+}
+
+/// The beginning of a stationary law, with bounds on the rest, as [`BirthDeath::equilibrium`] finds it.
+#[derive(Debug)]
 pub struct Equilibrium {
     /// The stationary chances of the leading states.
     pub leading: Vec<Wide>,
@@ -42,7 +58,8 @@ pub struct Equilibrium {
     pub error: f64,
 }
 
-/// From [`BirthDeath::exact_equilibrium`].
+/// The beginning of a stationary law in fractions, as [`BirthDeath::exact_equilibrium`] finds it.
+#[derive(Debug)]
 pub struct ExactEquilibrium {
     /// The stationary chances of the leading states.
     pub leading: Vec<Fraction>,
@@ -76,7 +93,12 @@ fn converges(ratio: &Ratio) -> Option<bool> {
 }
 
 impl BirthDeath {
-    /// From the chances of a step up and down at k, and the same as rational functions if they are. Down is 0 at 0.
+    /// A chain from its chances of a step up and down at k. Down is 0 at 0. If both are rational functions of k,
+    /// `ratios` holds them in that order, so that recurrence can be proved.
+    ///
+    /// # Errors
+    /// If, at one of the states that are checked, a chance is negative or the two sum to more than 1. An error of `up`
+    /// or `down` is passed on, unless it is only a limit.
     pub fn new(
         up: impl Fn(usize) -> Result<Fraction> + Send + Sync + 'static,
         down: impl Fn(usize) -> Result<Fraction> + Send + Sync + 'static,
@@ -99,7 +121,7 @@ impl BirthDeath {
         for k in 0..=steady.unwrap_or(CHECKED) {
             let (up, down) = match chain.at(k) {
                 // A chance too small to compute proves nothing.
-                Err(Error::Limit(_)) => return Ok(chain),
+                Err(Error::Limit(_) | Error::Fractions { .. }) => return Ok(chain),
                 chances => chances?,
             };
             if k > 0 && down.is_zero() {
@@ -116,13 +138,14 @@ impl BirthDeath {
         }
         if let (Some((up, down)), Some(_), Recurrence::Undecided) = (ratios, steady, chain.recurrence) {
             chain.growth = up.times(&down.shifted(1), -1);
-            chain.recurrence =
-                match (chain.growth.as_ref().and_then(converges), down.times(&up, -1).as_ref().and_then(converges)) {
-                    (Some(true), _) => Recurrence::Positive,
-                    (_, Some(true)) => Recurrence::Transient,
-                    (Some(false), Some(false)) => Recurrence::Null,
-                    _ => Recurrence::Undecided,
-                };
+            let weights_converge = chain.growth.as_ref().and_then(converges);
+            let resistances_converge = down.times(&up, -1).as_ref().and_then(converges);
+            chain.recurrence = match (weights_converge, resistances_converge) {
+                (Some(true), _) => Recurrence::Positive,
+                (_, Some(true)) => Recurrence::Transient,
+                (Some(false), Some(false)) => Recurrence::Null,
+                _ => Recurrence::Undecided,
+            };
         }
         Ok(chain)
     }
@@ -130,7 +153,8 @@ impl BirthDeath {
     fn at(&self, k: usize) -> Result<(Fraction, Fraction)> {
         let up = self.chances[0](k)?;
         let down = if k == 0 { Fraction::ZERO } else { self.chances[1](k)? };
-        crate::number::check_step(k, &up, &down).map(|_| (up, down))
+        crate::number::check_step(k, &up, &down)?;
+        Ok((up, down))
     }
 
     /// The stationary weight of k + 1 over that of k.
@@ -161,10 +185,10 @@ impl BirthDeath {
             let c = offset.limit()?;
             let slack = Fraction::ONE / Fraction::from(1000);
             let side = |by: &Fraction| offset.plus(&Ratio::constant(&c + by), -1)?.final_sign().1;
-            (
-                side(&slack)?.max(side(&-slack.clone())?).max(one.plus(growth, -1)?.final_sign().1?),
-                Some((Scalar::to_f64(&(h - Fraction::ONE)), Scalar::to_f64(&c))),
-            )
+            let bracketed_from = side(&slack)?.max(side(&-slack.clone())?);
+            let falling_from = one.plus(growth, -1)?.final_sign().1?;
+            let excess = Scalar::to_f64(&(h - Fraction::ONE));
+            (bracketed_from.max(falling_from), Some((excess, Scalar::to_f64(&c))))
         };
         let least_gap = Scalar::to_f64(&(Fraction::ONE - limit));
         Some((from, move |k: usize, gap: f64| match heavy {
@@ -174,6 +198,9 @@ impl BirthDeath {
     }
 
     /// The stationary law of the first `count` states, if the chain is positive recurrent.
+    ///
+    /// # Errors
+    /// If `count` is above a million, or the tail of the law cannot be bounded or falls too slowly to be summed.
     pub fn equilibrium(&self, count: usize) -> Result<Option<Equilibrium>> {
         check_limit(count, MAX_STATES, "states")?;
         if self.recurrence != Recurrence::Positive {
@@ -204,7 +231,7 @@ impl BirthDeath {
                 {
                     break [weight * (&tail).into(); 2];
                 }
-                if error < 1e-16 || (terms >= TERMS && error < MAX_ERROR) {
+                if error < NEGLIGIBLE_ERROR || (terms >= TERMS && error < MAX_ERROR) {
                     break [weight * low.into(), weight * high.into()];
                 }
                 if terms > 20 * TERMS {
@@ -241,7 +268,7 @@ impl BirthDeath {
         Some((from, tail.at(from)?))
     }
 
-    /// As [`Self::equilibrium`], in fractions. There is none either if the normalising sum has no rational closed form
+    /// [`Self::equilibrium`]'s law in fractions. There is also none if the normalising sum has no rational closed form
     /// that can be found, or if the fractions would be too long.
     pub fn exact_equilibrium(&self, count: usize) -> Result<Option<ExactEquilibrium>> {
         check_limit(count, MAX_STATES, "states")?;
@@ -271,7 +298,7 @@ impl BirthDeath {
         Ok(self.harmonic_in(count)?.expect("only fractions grow too long"))
     }
 
-    /// As [`Self::harmonic`], in fractions, unless they would be too long.
+    /// The harmonic function of [`Self::harmonic`] in fractions, unless they would be too long.
     pub fn exact_harmonic(&self, count: usize) -> Result<Option<Vec<Fraction>>> {
         self.harmonic_in(count)
     }
@@ -297,21 +324,63 @@ impl BirthDeath {
         Ok(Some(values))
     }
 
-    /// As [`exit`] for this chain.
-    pub fn exit(&self, [low, start, high]: [i64; 3], exact: bool) -> Result<(Number, Outcome)> {
-        if low < 0 {
+    /// How this chain leaves a span of its states.
+    ///
+    /// # Errors
+    /// If the lower end is negative, or [`exit`] refuses the span.
+    pub fn exit(&self, span: Span, exact: bool) -> Result<Exit> {
+        if span.low < 0 {
             invalid!("the states are 0, 1, 2, …");
         }
-        exit([low, start, high], exact, |k| self.at(k as usize))
+        exit(span, exact, |k| {
+            let (up, down) = self.at(k as usize)?;
+            Ok(StepChances { up, down })
+        })
     }
 }
 
-/// From a start between two ends: the chance of reaching the upper end first, and the time to reach either.
-pub fn exit(
-    [low, start, high]: [i64; 3],
-    exact: bool,
-    chances: impl Fn(i64) -> Result<(Fraction, Fraction)>,
-) -> Result<(Number, Outcome)> {
+/// Two ends at which a walk stops, and its start between them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Span {
+    /// The lower end.
+    pub low: i64,
+    /// Where the walk begins.
+    pub start: i64,
+    /// The upper end.
+    pub high: i64,
+}
+
+/// How a walk leaves a [`Span`].
+#[derive(Debug, Clone)]
+pub struct Exit {
+    /// The chance of reaching the upper end before the lower one.
+    pub upper_probability: Number,
+    /// The time to reach either end.
+    pub time: Outcome,
+}
+
+/// How a walk with these chances at each state leaves a span: by which end, and when.
+///
+/// # Errors
+/// Unless the lower end is below the upper, with the start between them and at most ten million steps from end to end.
+/// It also fails if `chances` does, or gives chances that are negative or sum to more than 1.
+///
+/// # Examples
+/// ```
+/// use kemeny::Fraction;
+/// use kemeny::models::StepChances;
+/// use kemeny::processes::{Span, exit};
+///
+/// // A fair gambler with 3 reaches 10 three times in ten, and plays 3 · 7 games on average.
+/// let half = Fraction::from(1) / Fraction::from(2);
+/// let fair = |_| Ok(StepChances { up: half.clone(), down: half.clone() });
+/// let ruin = exit(Span { low: 0, start: 3, high: 10 }, true, fair)?;
+/// assert_eq!(ruin.upper_probability.to_string(), "3/10");
+/// assert_eq!(ruin.time.mean.to_string(), "21");
+/// # Ok::<(), kemeny::Error>(())
+/// ```
+pub fn exit(span: Span, exact: bool, chances: impl Fn(i64) -> Result<StepChances>) -> Result<Exit> {
+    let Span { low, start, high } = span;
     if !(low < high && (low..=high).contains(&start)) {
         invalid!("the start, {start}, must lie between a lower and a higher end, not {low} and {high}");
     }
@@ -319,10 +388,9 @@ pub fn exit(
     let start = start.abs_diff(low) as usize;
     check_limit(size, 10 * MAX_STATES, "states between the ends")?;
     let chain = crate::models::birth_death(size, exact, |k| {
-        if k % size == 0 { Ok(Default::default()) } else { chances(low + k as i64) }
+        if k % size == 0 { Ok(StepChances::default()) } else { chances(low + k as i64) }
     })?;
-    Ok((
-        chain.hit(&Passage::to([size]))?.probability()?.get(start),
-        chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?,
-    ))
+    let upper_probability = chain.hit(&Passage::to([size]))?.probability()?.get(start);
+    let time = chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?;
+    Ok(Exit { upper_probability, time })
 }

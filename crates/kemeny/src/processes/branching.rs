@@ -1,22 +1,32 @@
 //! Galton–Watson processes.
+//!
+//! The theory is in Harris (1963), and the law of the total progeny in Dwass (1969).
+
+use std::cmp::Ordering;
 
 use super::laws::{convolved, exp, power, raised, scalar};
-use super::{Offspring, Paths, check_limit};
+use super::{Moments, Offspring, Paths, check_limit};
 use crate::error::invalid;
 use crate::number::check_digits;
 use crate::{Error, Fraction, Number, Result, Scalar, Wide};
 
+/// The most generations that are followed.
 const MAX_GENERATIONS: usize = 1_000_000;
+/// The largest population whose chance is listed.
 const MAX_SIZE: usize = 1000;
+/// More founders than this magnify the rounding of a chance near 1.
+const MANY_FOUNDERS: u64 = 1000;
+/// If having no child is this much rarer than having several, their ratio is the chance of dying out.
+const RARE_CHILDLESS: f64 = 1e-100;
 
 /// How the mean number of children compares with 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Criticality {
-    /// Below.
+    /// The mean is below 1.
     Subcritical,
-    /// Equal.
+    /// The mean is exactly 1.
     Critical,
-    /// Above.
+    /// The mean is above 1.
     Supercritical,
 }
 
@@ -28,21 +38,38 @@ pub struct Branching {
     exact: bool,
 }
 
+/// How a branching process ends. Both chances are kept, since either may be too near 1 to give the other.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Fate {
+    /// The chance that every founder's line dies out.
+    pub extinction: Number,
+    /// The chance that some line goes on for ever.
+    pub survival: Number,
+}
+
 /// The least double from 0 to 1 at which a condition holds, if it holds from there on.
 fn bisect(holds: impl Fn(f64) -> bool, most: f64) -> f64 {
     let mut low = 0;
     let mut high = most.to_bits();
     while high - low > 1 {
         let middle = low.midpoint(high);
-        (low, high) = if holds(f64::from_bits(middle)) { (low, middle) } else { (middle, high) };
+        if holds(f64::from_bits(middle)) {
+            high = middle;
+        } else {
+            low = middle;
+        }
     }
     f64::from_bits(high)
 }
 
 impl Branching {
-    /// With `exact`, what is rational comes in fractions.
+    /// A process that begins with so many individuals. With `exact`, what is rational comes in fractions.
+    ///
+    /// # Errors
+    /// Unless there are 1 to 1e12 founders, or at most 1,000 with `exact`.
     pub fn new(offspring: Offspring, founders: u64, exact: bool) -> Result<Self> {
-        if !(1..=if exact { 1000 } else { 1_000_000_000_000 }).contains(&founders) {
+        let most_founders = if exact { 1000 } else { 1_000_000_000_000 };
+        if !(1..=most_founders).contains(&founders) {
             invalid!("there are 1 to 1e12 founders, and at most 1000 with `exact`");
         }
         Ok(Self { offspring, founders, exact })
@@ -58,16 +85,19 @@ impl Branching {
         Number::of(value, self.exact)
     }
 
-    /// Decided in fractions.
+    /// How the mean number of children compares with 1, decided in fractions.
     pub fn criticality(&self) -> Criticality {
-        [Criticality::Subcritical, Criticality::Critical, Criticality::Supercritical]
-            [(self.offspring.moments().0.cmp(&Fraction::ONE) as i8 + 1) as usize]
+        match self.offspring.moments().mean.cmp(&Fraction::ONE) {
+            Ordering::Less => Criticality::Subcritical,
+            Ordering::Equal => Criticality::Critical,
+            Ordering::Greater => Criticality::Supercritical,
+        }
     }
 
     /// Haldane's rule (1927), by which a gene with 1 + s children on average survives with a chance of about 2s.
     /// It applies where s is between 0 and a half.
     pub fn two_s(&self) -> Option<Number> {
-        let twice_advantage = Fraction::from(2) * (self.offspring.moments().0 - Fraction::ONE);
+        let twice_advantage = Fraction::from(2) * (self.offspring.moments().mean - Fraction::ONE);
         (Fraction::ZERO < twice_advantage && twice_advantage < Fraction::ONE).then(|| self.figure(twice_advantage))
     }
 
@@ -85,13 +115,23 @@ impl Branching {
     }
 
     /// The chances of dying out and of never doing so. The smaller is solved for, so each keeps its digits.
-    pub fn fate(&self) -> (Number, Number) {
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::processes::Branching;
+    ///
+    /// // The chance q of dying out is the least root of q = 1/4 + 3/4 · q².
+    /// let fate = Branching::new("0.25,0,0.75".parse()?, 1, false)?.fate();
+    /// assert!((fate.extinction.to_f64() - 1.0 / 3.0).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
+    pub fn fate(&self) -> Fate {
         let generating = |s: f64| self.offspring.generating(s.into());
         let founders = self.founders as f64;
-        let excess = Scalar::to_f64(&(self.offspring.moments().0 - Fraction::ONE));
+        let excess = Scalar::to_f64(&(self.offspring.moments().mean - Fraction::ONE));
         if generating(0.0).is_zero() || excess <= 0.0 {
             let dies = Fraction::from(u8::from(!generating(0.0).is_zero()));
-            return (self.figure(dies.clone()), self.figure(Fraction::ONE - dies));
+            return Fate { extinction: self.figure(dies.clone()), survival: self.figure(Fraction::ONE - dies) };
         }
         // Where nearly all have one child, the generating function is too near the diagonal to be compared with it.
         let childless = generating(0.0);
@@ -101,8 +141,9 @@ impl Branching {
             None => generating(s).to_f64() <= s,
         };
         let several = beyond.get(1).copied().unwrap_or_else(|| 1.0 - self.offspring.compound(&[0.0, 1.0])[1]);
-        if childless.to_f64() < 1e-100 * several {
-            return (Number::Float(self.for_all_founders(childless / several.into())), 1.0.into());
+        if childless.to_f64() < RARE_CHILDLESS * several {
+            let extinction = Number::Float(self.for_all_founders(childless / several.into()));
+            return Fate { extinction, survival: 1.0.into() };
         }
         let log = if is_past_root(0.5) {
             bisect(is_past_root, 0.5).ln()
@@ -114,7 +155,7 @@ impl Branching {
             };
             (-bisect(|s| sum(s) >= excess, 0.6)).ln_1p()
         };
-        (Number::Float(exp(founders * log)), (-(founders * log).exp_m1()).into())
+        Fate { extinction: Number::Float(exp(founders * log)), survival: (-(founders * log).exp_m1()).into() }
     }
 
     fn dead_by(&self) -> impl Iterator<Item = Wide> {
@@ -122,6 +163,10 @@ impl Branching {
     }
 
     /// The chance of having died out by each generation from 0 on.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] past a million generations, or fewer for a long list of chances. [`Error::Fractions`] if exact
+    /// chances are irrational or too long.
     pub fn extinct_by(&self, generations: usize) -> Result<Vec<Number>> {
         check_limit(
             generations.saturating_mul(1 + self.offspring.cost() / 20),
@@ -129,7 +174,7 @@ impl Branching {
             "generations, and fewer for a long list of chances",
         )?;
         // Many founders magnify the rounding of a chance near 1, so its opposite is carried.
-        if self.founders > 1000 && self.offspring.moments().0 < 2.into() {
+        if self.founders > MANY_FOUNDERS && self.offspring.moments().mean < 2.into() {
             let beyond = self.beyond();
             check_limit(generations.saturating_mul(beyond.len() / 200), MAX_GENERATIONS, "generations")?;
             let next =
@@ -141,22 +186,15 @@ impl Branching {
                     self.for_all_founders(dead)
                 })
             };
-            return Ok(std::iter::successors(Some(1.0), next)
-                .zip(self.dead_by())
-                .take(generations + 1)
-                .map(chance)
-                .collect());
+            let alive = std::iter::successors(Some(1.0), next);
+            return Ok(alive.zip(self.dead_by()).take(generations + 1).map(chance).collect());
         }
         if !self.exact {
-            return Ok(self
-                .dead_by()
-                .take(generations + 1)
-                .map(|dead| Number::Float(self.for_all_founders(dead)))
-                .collect());
+            let dead = self.dead_by().take(generations + 1);
+            return Ok(dead.map(|dead| Number::Float(self.for_all_founders(dead))).collect());
         }
         let mut chance = Some(Fraction::ZERO);
-        let too_long =
-            || Error::Limit("these chances are not fractions of up to 100,000 digits; leave out `exact`".into());
+        let too_long = || Error::Fractions { reason: "these chances are not fractions of up to 100,000 digits".into() };
         let next = |generation: usize| {
             let now = chance.take().ok_or_else(too_long)?;
             check_digits(now.bits() * self.founders as usize)?;
@@ -167,15 +205,20 @@ impl Branching {
     }
 
     /// The mean and variance of a generation's size.
-    pub fn size(&self, generation: usize) -> Result<(Number, Number)> {
-        fn of<T: Scalar>(process: &Branching, generation: usize) -> (Number, Number) {
-            let mean: T = scalar(&process.offspring.moments().0);
-            let variance: T = scalar(&process.offspring.moments().1);
-            let next = |(size, spread): (T, T), _| {
-                (size.clone() * mean.clone(), spread * mean.clone() * mean.clone() + size * variance.clone())
-            };
-            let (size, spread) = (0..generation).fold((T::from_count(process.founders), T::ZERO), next);
-            (size.to_number(), spread.to_number())
+    ///
+    /// # Errors
+    /// [`Error::Limit`] past a million generations, or 1,000 in fractions.
+    pub fn size(&self, generation: usize) -> Result<Moments<Number>> {
+        fn of<T: Scalar>(process: &Branching, generation: usize) -> Moments<Number> {
+            let mean: T = scalar(&process.offspring.moments().mean);
+            let variance: T = scalar(&process.offspring.moments().variance);
+            let mut size = T::from_count(process.founders);
+            let mut spread = T::ZERO;
+            for _ in 0..generation {
+                spread = spread * mean.clone() * mean.clone() + size.clone() * variance.clone();
+                size = size * mean.clone();
+            }
+            Moments { mean: size.to_number(), variance: spread.to_number() }
         }
         check_limit(generation, if self.exact { 1000 } else { MAX_GENERATIONS }, "generations")?;
         Ok(if self.exact { of::<Fraction>(self, generation) } else { of::<Wide>(self, generation) })
@@ -183,8 +226,8 @@ impl Branching {
 
     /// The law of one individual, up to `most`.
     fn one(most: usize) -> Result<Vec<f64>> {
-        check_limit(most, MAX_SIZE, "for a listed size")
-            .map(|()| (0..=most).map(|count| f64::from(count == 1)).collect())
+        check_limit(most, MAX_SIZE, "for a listed size")?;
+        Ok((0..=most).map(|count| f64::from(count == 1)).collect())
     }
 
     /// The chances that a generation has 0 to `most` individuals.
@@ -197,13 +240,14 @@ impl Branching {
             "generations for such a law",
         )?;
         let law = (0..generation).fold(one, |law, _| self.offspring.compound(&law));
-        Ok(power(&law, self.founders, (0..=most).map(|count| f64::from(count == 0)).collect(), |a, b| convolved(a, b)))
+        let nobody = (0..=most).map(|count| f64::from(count == 0)).collect();
+        Ok(power(&law, self.founders, nobody, |a, b| convolved(a, b)))
     }
 
     /// The mean number that ever live, founders included.
     pub fn mean_progeny(&self) -> Number {
         if self.criticality() == Criticality::Subcritical {
-            self.figure(Fraction::from(self.founders) / (Fraction::ONE - self.offspring.moments().0))
+            self.figure(Fraction::from(self.founders) / (Fraction::ONE - self.offspring.moments().mean))
         } else {
             Number::Infinite
         }
@@ -227,7 +271,9 @@ impl Branching {
         check_limit(generations, MAX_GENERATIONS, "generations")?;
         paths.fill(generations + 1, |sizes, random| {
             sizes[0] = self.founders as f64;
-            (0..generations).for_each(|generation| sizes[generation + 1] = breed(sizes[generation], random));
+            for generation in 0..generations {
+                sizes[generation + 1] = breed(sizes[generation], random);
+            }
         })
     }
 }

@@ -1,4 +1,6 @@
 //! Monte Carlo integration over a box: by uniform draws where those can be trusted, and otherwise by adapted ones.
+//!
+//! See Hammersley and Handscomb (1964) for plain, hit-or-miss and importance sampling.
 
 use rayon::prelude::*;
 
@@ -23,9 +25,11 @@ const UNIFORM_SUPPORT: f64 = 100.0;
 const ADAPTED_SUPPORT: f64 = 15.0;
 /// Up to this kurtosis, even a few draws show their own spread.
 const MILD_KURTOSIS: f64 = 10.0;
+/// Squared deviations from a mean this small may underflow.
+const TINY_MEAN: f64 = 1e-130;
 
 /// The integral of a function over a box, whose sides may be infinite. With a `height`, it is the share of points under
-/// the function in a box that high. It fails if the integral diverges, or a few draws would decide its error.
+/// the function in a box that high.
 ///
 /// ```
 /// let square = |columns: &[Vec<f64>]| Ok(columns[0].iter().map(|x| x * x).collect());
@@ -33,6 +37,10 @@ const MILD_KURTOSIS: f64 = 10.0;
 /// assert!((third.mean - 1.0 / 3.0).abs() < 4.0 * third.standard_error);
 /// # Ok::<(), kemeny::Error>(())
 /// ```
+///
+/// # Errors
+/// If there are fewer than 2 draws or no sides, or a `height` is not above 0 or comes with an infinite box. It also
+/// fails if the integral diverges, a few draws would decide its error, or `function` fails.
 pub fn integrate(
     function: impl Function,
     sides: &[(f64, f64)],
@@ -107,7 +115,7 @@ impl Tally {
 
     /// Squared deviations from a tiny mean underflow, so they cannot show that it is constant.
     fn is_constant(self) -> bool {
-        self.moments.squares == 0.0 && self.moments.mean.abs() > 1e-130
+        self.moments.squares == 0.0 && self.moments.mean.abs() > TINY_MEAN
     }
 
     fn estimate(self) -> Estimate {

@@ -13,16 +13,19 @@ mod walk;
 
 use rayon::prelude::*;
 
-pub use birth_death::{BirthDeath, Equilibrium, ExactEquilibrium, exit};
-pub use branching::{Branching, Criticality};
+pub use birth_death::{BirthDeath, Equilibrium, ExactEquilibrium, Exit, Span, exit};
+pub use branching::{Branching, Criticality, Fate};
 pub use integral::integrate;
 pub use offspring::Offspring;
-pub use price::{Factors, OptionPrices, PriceTree, Quote};
+pub use price::{Factors, OptionPrices, OptionValue, PriceTree, Quote};
 pub use ratio::Ratio;
-pub use walk::Walk;
+pub use walk::{FirstPassage, Walk};
 
 use crate::random::{Random, stream};
 use crate::{Error, Result, Settings, memory};
+
+/// Progress is reported after about this many values of paths.
+const VALUES_PER_REPORT: usize = 1 << 16;
 
 /// Whether a chain comes back.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,14 +40,23 @@ pub enum Recurrence {
     Undecided,
 }
 
+/// The mean and variance of a random number.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Moments<T> {
+    /// The mean.
+    pub mean: T,
+    /// The variance.
+    pub variance: T,
+}
+
 /// How many paths to simulate.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Paths {
-    /// How many.
+    /// How many paths are drawn.
     pub count: usize,
-    /// Path i depends on this alone.
+    /// Each path depends only on this seed and its own number.
     pub seed: u64,
-    /// For progress.
+    /// The settings whose monitor receives progress, and may cancel.
     pub settings: Settings,
 }
 
@@ -53,10 +65,10 @@ impl Paths {
     fn fill(&self, length: usize, path: impl Fn(&mut [f64], &mut Random) + Sync) -> Result<Vec<f64>> {
         memory::require(8.0 * self.count as f64 * length as f64, || "the array of paths".into())?;
         let mut values = vec![0.0; self.count * length];
-        values.par_chunks_mut(length).enumerate().try_for_each(|(rank, values)| {
-            path(values, &mut stream(self.seed, rank as u64));
-            if rank % (1 + (1 << 16) / length) == 0 {
-                self.settings.progress("simulating", rank as f64 / self.count as f64)
+        values.par_chunks_mut(length).enumerate().try_for_each(|(index, values)| {
+            path(values, &mut stream(self.seed, index as u64));
+            if index % (1 + VALUES_PER_REPORT / length) == 0 {
+                self.settings.progress("simulating", index as f64 / self.count as f64)
             } else {
                 Ok(())
             }

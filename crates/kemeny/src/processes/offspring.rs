@@ -2,6 +2,7 @@
 
 use rand_distr::{Binomial, Distribution, Gamma, Poisson, StandardNormal};
 
+use super::Moments;
 use super::laws::{convolved, exp, power, raised, scalar};
 use crate::chain::check_law;
 use crate::error::invalid;
@@ -59,17 +60,21 @@ impl std::str::FromStr for Offspring {
                 let largest = sizes.iter().copied().max().unwrap_or(0);
                 super::check_limit(largest, MAX_CHILDREN, "children")?;
                 let mut counts = vec![Fraction::ZERO; largest + 1];
-                sizes.into_iter().for_each(|size| counts[size] += Fraction::ONE);
+                for size in sizes {
+                    counts[size] += Fraction::ONE;
+                }
                 Law::in_proportion(counts)
             }
             ("poisson", [mean]) => Law::Poisson(mean.clone()),
             ("geometric", [none]) if Scalar::to_f64(none) >= 1e-12 => {
-                check_chance("P0", none).map(|()| Law::Geometric(none.clone()))?
+                check_chance("P0", none)?;
+                Law::Geometric(none.clone())
             }
             ("geometric", [none]) => invalid!("P0 is a probability from 1e-12 to 1, not {}", Scalar::to_f64(none)),
-            ("binomial", [trials, chance]) => check_chance("P", chance)
-                .and(whole(trials))
-                .map(|trials| Law::Binomial(trials as u64, chance.clone()))?,
+            ("binomial", [trials, chance]) => {
+                check_chance("P", chance)?;
+                Law::Binomial(whole(trials)? as u64, chance.clone())
+            }
             _ => invalid!(
                 "offspring are like 0.25,0,0.75, poisson:1.1, geometric:0.4, binomial:3,0.5 or observed:2,0,1, not '{text}'"
             ),
@@ -91,8 +96,8 @@ impl Offspring {
         self.notice.clone()
     }
 
-    /// The mean and the variance.
-    pub fn moments(&self) -> (Fraction, Fraction) {
+    /// The mean and variance of the number of children.
+    pub fn moments(&self) -> Moments<Fraction> {
         match &self.law {
             Law::Listed(chances) => {
                 let moment = |power: u32| {
@@ -100,12 +105,17 @@ impl Offspring {
                         chances.iter().zip(0u64..).map(|(chance, count)| chance * Fraction::from(count.pow(power))),
                     )
                 };
-                (moment(1), moment(2) - moment(1) * moment(1))
+                let mean = moment(1);
+                Moments { variance: moment(2) - &mean * &mean, mean }
             }
-            Law::Poisson(mean) => (mean.clone(), mean.clone()),
-            Law::Geometric(none) => ((Fraction::ONE - none) / none, (Fraction::ONE - none) / none / none),
+            Law::Poisson(mean) => Moments { mean: mean.clone(), variance: mean.clone() },
+            Law::Geometric(none) => {
+                let mean = (Fraction::ONE - none) / none;
+                Moments { variance: &mean / none, mean }
+            }
             Law::Binomial(trials, chance) => {
-                (chance * Fraction::from(*trials), chance * Fraction::from(*trials) * (Fraction::ONE - chance))
+                let mean = chance * Fraction::from(*trials);
+                Moments { variance: &mean * (Fraction::ONE - chance), mean }
             }
         }
     }
@@ -121,7 +131,7 @@ impl Offspring {
         }
     }
 
-    /// The same, if it is a rational function that fractions can afford.
+    /// The generating function at `s`, if it is a rational function that fractions can afford.
     pub(super) fn rational<T: Scalar>(&self, s: T) -> Option<T> {
         match &self.law {
             Law::Listed(chances) => chances.iter().rev().try_fold(T::ZERO, |sum, chance| {
@@ -192,8 +202,8 @@ impl Offspring {
 
     /// Draws all the children of some parents at once, in a time that does not grow with their number.
     pub(super) fn breeder(&self) -> impl Fn(f64, &mut Random) -> f64 + Sync + '_ {
-        let mean = Scalar::to_f64(&self.moments().0);
-        let variance = Scalar::to_f64(&self.moments().1);
+        let mean = Scalar::to_f64(&self.moments().mean);
+        let variance = Scalar::to_f64(&self.moments().variance);
         let chances = self.chances();
         let beyond = |count: usize| f64::sum(chances[count..].iter().copied());
         let shares: Vec<(f64, f64)> = (0..chances.len())

@@ -10,42 +10,56 @@ use crate::random::threshold;
 use crate::statistics::Moments;
 use crate::{Fraction, Number, Result, Scalar, Wide};
 
+/// How far above the least sigma without arbitrage an implied sigma is looked for.
+const SIGMA_RANGE: f64 = 10.0;
+/// The relative width at which the search for an implied sigma stops.
+const SIGMA_TOLERANCE: f64 = 1e-14;
+
 /// Discrete geometric Brownian motion.
 #[derive(Debug, Clone)]
 pub struct PriceTree {
     spot: Fraction,
-    /// Up and down.
+    /// The factors of a rise and of a fall.
     factors: [Fraction; 2],
-    /// It is kept as it was chosen, and not as the rounded factors imply it.
+    /// Minus the mean log-return. It is kept as it was chosen, and not as the rounded factors imply it.
     drift: f64,
     steps: usize,
     exact: bool,
 }
 
-/// From [`PriceTree::options`].
+/// A European call and put at one strike, as [`PriceTree::options`] prices them.
 #[derive(Debug, Clone)]
 pub struct OptionPrices {
     /// The chance of a rise under which the discounted price is a martingale.
     pub risk_neutral: Number,
-    /// The prices of the European call and put.
-    pub prices: [Number; 2],
-    /// The shares to hold now against each; undefined at expiry.
-    pub shares: [Number; 2],
-    /// The cash to hold with them.
-    pub cash: [Number; 2],
+    /// The right to buy at the strike.
+    pub call: OptionValue,
+    /// The right to sell at the strike.
+    pub put: OptionValue,
+}
+
+/// An option's price, and the portfolio that replicates it.
+#[derive(Debug, Clone, PartialEq)]
+pub struct OptionValue {
+    /// What the option is worth now.
+    pub price: Number,
+    /// The shares to hold now; undefined at expiry.
+    pub shares: Number,
+    /// The cash to hold with those shares; undefined at expiry.
+    pub cash: Number,
 }
 
 /// Where the factors of a rise and a fall come from. All figures are for one step.
 #[derive(Debug, Clone)]
 pub enum Factors {
-    /// They are known.
+    /// Both factors are known.
     Given {
         /// The factor of a rise.
         up: Fraction,
         /// The factor of a fall.
         down: Fraction,
     },
-    /// They are e^(sigma − drift) and e^(−sigma − drift).
+    /// The factors are e^(sigma − drift) and e^(−sigma − drift).
     Volatility {
         /// The standard deviation of the log-return.
         sigma: f64,
@@ -56,7 +70,7 @@ pub enum Factors {
     History(Vec<Fraction>),
     /// Sigma is that at which a call has its market price.
     Implied {
-        /// That call.
+        /// The call whose price fixes sigma.
         call: Quote,
         /// Minus the mean log-return.
         drift: f64,
@@ -103,10 +117,10 @@ impl PriceTree {
     /// The factors e^(sigma − drift) and e^(−sigma − drift).
     fn factors_of(sigma: f64, drift: f64) -> Result<[Fraction; 2]> {
         let factor = |log: f64| Fraction::from_number(&log.exp_m1().into()).map(|excess| excess + Fraction::ONE);
-        factor(sigma - drift).zip(factor(-sigma - drift)).filter(|_| sigma > 0.0).map_or_else(
-            || invalid!("sigma must be above 0, and it and the drift moderate"),
-            |factors| Ok(factors.into()),
-        )
+        match (factor(sigma - drift), factor(-sigma - drift)) {
+            (Some(up), Some(down)) if sigma > 0.0 => Ok([up, down]),
+            _ => invalid!("sigma must be above 0, and it and the drift moderate"),
+        }
     }
 
     /// The sigma and drift of a series of prices, from the mean and standard deviation of its log-returns.
@@ -125,23 +139,24 @@ impl PriceTree {
             invalid!("the rate must be above -1");
         }
         let least = (drift + ln(&(rate + Fraction::ONE))).abs() * (1.0 + 1e-9) + 1e-12;
-        let is_dear = |sigma: f64| {
-            Ok(Self::of_factors(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?
-                .options(strike, rate)?
-                .prices[0]
-                .to_f64()
-                > Scalar::to_f64(price))
+        let is_too_high = |sigma: f64| {
+            let tree = Self::of_factors(spot.clone(), Self::factors_of(sigma, drift)?, steps, false)?;
+            Ok(tree.options(strike, rate)?.call.price.to_f64() > Scalar::to_f64(price))
         };
         let mut low = least;
-        let mut high = least + 10.0;
-        if is_dear(low)? || !is_dear(high)? {
+        let mut high = least + SIGMA_RANGE;
+        if is_too_high(low)? || !is_too_high(high)? {
             invalid!(
                 "no sigma gives that price: a call is worth more than its discounted gain, and less than the share"
             );
         }
-        while high > low * (1.0 + 1e-14) {
+        while high > low * (1.0 + SIGMA_TOLERANCE) {
             let middle = (low * high).sqrt();
-            (low, high) = if is_dear(middle)? { (low, middle) } else { (middle, high) };
+            if is_too_high(middle)? {
+                high = middle;
+            } else {
+                low = middle;
+            }
         }
         Ok(high)
     }
@@ -176,19 +191,14 @@ impl PriceTree {
     fn scaled<T: Scalar>(&self, growth: &Fraction) -> impl Fn(&Fraction, [usize; 3]) -> T + use<T> {
         let bases = [self.factors[0].clone(), self.factors[1].clone(), Fraction::ONE / growth];
         let logs = bases.each_ref().map(ln);
-        move |value, counts| match T::EXACT {
-            true => bases
-                .iter()
-                .zip(counts)
-                .fold(scalar(value), |product: T, (base, count)| product * raised(&scalar(base), count as u64)),
-            false => {
-                T::from_number(&Number::Float(exp(logs
-                    .iter()
-                    .zip(counts)
-                    .map(|(log, count)| log * count as f64)
-                    .sum())))
-                .unwrap_or(T::ZERO)
-                    * if value.is_one() { T::ONE } else { scalar(value) }
+        move |value, counts| {
+            if T::EXACT {
+                let powers = bases.iter().zip(counts).map(|(base, count)| raised(&scalar::<T>(base), count as u64));
+                powers.fold(scalar(value), |product: T, power| product * power)
+            } else {
+                let log = logs.iter().zip(counts).map(|(log, count)| log * count as f64).sum();
+                let factor = T::from_number(&Number::Float(exp(log))).unwrap_or(T::ZERO);
+                factor * if value.is_one() { T::ONE } else { scalar(value) }
             }
         }
     }
@@ -216,6 +226,23 @@ impl PriceTree {
     }
 
     /// Prices and hedges at a strike, with `rate` as simple interest for each step.
+    ///
+    /// # Errors
+    /// If the strike is negative, or the factors allow arbitrage because 1 + `rate` is not strictly between them.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::Fraction;
+    /// use kemeny::processes::{Factors, PriceTree};
+    ///
+    /// // A share at 4 goes to 8 or 2, so a call at 5 pays 3 or nothing. At 25% interest each has a risk-neutral half.
+    /// let one_over = |n: u32| Fraction::from(1) / Fraction::from(n);
+    /// let tree = PriceTree::new(4.into(), Factors::Given { up: 2.into(), down: one_over(2) }, 1, true)?;
+    /// let call = tree.options(&5.into(), &one_over(4))?.call;
+    /// assert_eq!(call.price.to_string(), "6/5");
+    /// assert_eq!(call.shares.to_string(), "1/2");
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn options(&self, strike: &Fraction, rate: &Fraction) -> Result<OptionPrices> {
         let [up, down] = &self.factors;
         let growth = rate + Fraction::ONE;
@@ -251,9 +278,8 @@ impl PriceTree {
         let law = |steps| binomial::<T>(steps, scalar(&chance), scalar(&(Fraction::ONE - &chance)));
         let whole = law(steps);
         let later = law(steps.saturating_sub(1));
-        let prices = [false, true].map(|is_put| {
-            T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)))
-        });
+        let price =
+            |is_put| T::sum(whole.iter().enumerate().map(|(rises, chance)| chance.clone() * payoff(rises, is_put)));
         // Where both ends of a last step pay, the strike is cancelled by algebra.
         let rise = scalar::<T>(&((up - down) / down));
         let widths = [up, down].map(|factor| scalar::<T>(&(factor / (up - down))));
@@ -265,23 +291,16 @@ impl PriceTree {
             _ => [finals[rises].clone() * rise.clone(), T::ZERO - strike.clone()],
         };
         let mean = |is_put, part: usize| {
-            T::sum(
-                later
-                    .iter()
-                    .take(steps)
-                    .enumerate()
-                    .map(|(rises, chance)| chance.clone() * terms(rises, is_put)[part].clone()),
-            )
+            let chances = later.iter().take(steps).enumerate();
+            T::sum(chances.map(|(rises, chance)| chance.clone() * terms(rises, is_put)[part].clone()))
         };
-        let shares = [false, true].map(|is_put| mean(is_put, 0) * scalar(&(growth / (up - down))) / spot.clone());
         let defined = |value: T| if steps == 0 { Number::Undefined } else { value.to_number() };
-        let cash = [false, true].map(|is_put| defined(mean(is_put, 1)));
-        OptionPrices {
-            risk_neutral: scalar::<T>(&chance).to_number(),
-            prices: prices.map(|price| price.to_number()),
-            shares: shares.map(defined),
-            cash,
-        }
+        let value = |is_put| OptionValue {
+            price: price(is_put).to_number(),
+            shares: defined(mean(is_put, 0) * scalar(&(growth / (up - down))) / spot.clone()),
+            cash: defined(mean(is_put, 1)),
+        };
+        OptionPrices { risk_neutral: scalar::<T>(&chance).to_number(), call: value(false), put: value(true) }
     }
 
     /// The price at each step from 0, for each path in turn.

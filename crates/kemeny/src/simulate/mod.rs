@@ -7,6 +7,8 @@ mod path_variance;
 mod reached;
 mod summary;
 
+use std::fmt;
+
 use rand::Rng;
 use rayon::prelude::*;
 
@@ -32,20 +34,34 @@ const STRETCH: usize = 1 << 16;
 /// # Ok::<(), kemeny::Error>(())
 /// ```
 pub struct Simulator {
-    /// One for each chain, in turn.
+    /// The alias tables of each chain, in turn.
     tables: Vec<Alias>,
     start: Alias,
     is_stop: Vec<bool>,
     steps: u64,
     seed: u64,
-    /// In turn, and staying at the stops.
+    /// The chains in turn, with the stops made absorbing.
     chains: Vec<Chain>,
     start_law: Vec<(usize, f64)>,
     step_length: Option<StepLength>,
 }
 
+impl fmt::Debug for Simulator {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Simulator")
+            .field("chains", &self.chains)
+            .field("steps", &self.steps)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
+    }
+}
+
 impl Simulator {
-    /// The chains apply in turn. A path ends at its first state among `until`.
+    /// A simulator of chains that apply in turn. A path ends at its first state among `until`.
+    ///
+    /// # Errors
+    /// If [`Forecast::new`] refuses the chains, `start` or `until` does not fit their states, or a path can reach a
+    /// state with no way out while it has a step to take.
     pub fn new(chains: &[Chain], start: &Start, steps: u64, until: &[usize], seed: u64) -> Result<Self> {
         let aligned = Forecast::new(chains)?.chains;
         let stopped = Forecast::new(&aligned.iter().map(|chain| chain.stopped_at(until)).collect::<Result<Vec<_>>>()?)?;
@@ -82,7 +98,7 @@ impl Simulator {
         self.seed
     }
 
-    /// Those of the chain.
+    /// The settings of the first chain, whose monitor receives progress.
     pub fn settings(&self) -> &Settings {
         self.chains[0].settings()
     }
@@ -109,10 +125,12 @@ impl Simulator {
     /// One path, which also ends once `rule` holds of its past.
     pub fn path_until(&self, path: u64, mut rule: impl FnMut(&[usize]) -> bool) -> Vec<usize> {
         let mut past = Vec::new();
-        self.path(path).find(|&state| {
+        for state in self.path(path) {
             past.push(state);
-            rule(&past)
-        });
+            if rule(&past) {
+                break;
+            }
+        }
         past
     }
 

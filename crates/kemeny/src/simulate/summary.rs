@@ -33,7 +33,8 @@ const UNSOLVED: &str = "so few paths cannot show their own error, and the chain 
                         paths or more";
 const TOO_FEW: &str = "paths that stop must number 8 or more to show their own error";
 
-/// From [`Simulator::summary`].
+/// The estimates that [`Simulator::summary`] takes from many paths.
+#[derive(Debug)]
 pub struct Summary {
     /// Each state's share of all steps, step 0 included.
     pub occupation: Vec<Estimate>,
@@ -41,7 +42,7 @@ pub struct Summary {
     pub mean_reward: Option<Estimate>,
     /// The share of paths that stopped, if any state is a stop.
     pub stopped: Option<Estimate>,
-    /// The mean step at which they did, if all did.
+    /// The mean step at which paths stopped, if all did.
     pub stopping_time: Option<Estimate>,
     /// Whether the errors are distances from the long run. Otherwise they are from the mean over all paths of this length.
     pub is_long_run: bool,
@@ -52,6 +53,21 @@ pub struct Summary {
 impl Simulator {
     /// Estimates from so many paths. With 32 or more, or with stops, the errors come from the spread between paths.
     /// Fewer are taken to stand for the long run, and the chain itself says how far from it they may be.
+    ///
+    /// # Errors
+    /// If `paths` is 0, or `rewards` does not have one finite number for each state. It may also fail as
+    /// [any long job](crate#errors) can.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::{Chain, Simulator};
+    ///
+    /// // Nine steps make ten states, of which every other one is state 0.
+    /// let seesaw = Chain::from_rows(&[[0.0, 1.0], [1.0, 0.0]])?;
+    /// let summary = Simulator::new(&[seesaw], &0.into(), 9, &[], 1)?.summary(100, None)?;
+    /// assert!((summary.occupation[0].mean - 0.5).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
     pub fn summary(&self, paths: u64, rewards: Option<&[Number]>) -> Result<Summary> {
         if paths == 0 {
             invalid!("a summary needs at least one path");

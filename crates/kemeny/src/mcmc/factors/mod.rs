@@ -14,6 +14,8 @@ mod table;
 mod tempering;
 
 pub(super) use elimination::total_weight;
+use std::fmt;
+
 use elimination::{Buckets, Keep};
 use energies::Energies;
 pub use model::Variable;
@@ -38,7 +40,8 @@ const LEAST_ROUNDED: f64 = (1u64 << 53) as f64;
 pub enum Moves {
     /// One variable at a time.
     Sites,
-    /// The same at several temperatures, which swap their states. Hot chains pass through impossible states.
+    /// One variable at a time, at several temperatures that swap their states. Hot chains pass through impossible
+    /// states.
     Tempering,
     /// All variables in one block, which gives independent exact draws.
     Block,
@@ -60,6 +63,15 @@ impl std::str::FromStr for Moves {
     }
 }
 
+/// A factor graph's marginal laws, as [`FactorGraph::sample`] finds them.
+#[derive(Debug, Clone)]
+pub struct Marginals {
+    /// The figures are the chances of each value of each variable in turn.
+    pub samples: Samples,
+    /// The method that was used.
+    pub moves: Moves,
+}
+
 /// The model, with any evidence taken in.
 pub struct FactorGraph {
     /// Each variable's number of values, as given.
@@ -72,6 +84,15 @@ pub struct FactorGraph {
     /// False if propagation has shown that no state is possible.
     has_states: bool,
     names: Option<Vec<Variable>>,
+}
+
+impl fmt::Debug for FactorGraph {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("FactorGraph")
+            .field("variables", &self.full_sizes.len())
+            .field("factors", &self.factors.len())
+            .finish_non_exhaustive()
+    }
 }
 
 fn impossible() -> Error {
@@ -92,7 +113,23 @@ impl FactorGraph {
     /// Unless told, it computes them where elimination can afford that, or draws in one block if chains or draws are
     /// asked for. Otherwise it tries single sites for a while, and tempers if they stick or if some state is
     /// impossible. Fixed work is done on single sites if all states are possible.
-    pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<(Samples, Moves)> {
+    ///
+    /// # Errors
+    /// If no state is possible, or draws are asked of [`Moves::Exact`]. [`Error::Limit`] if `moves` needs an
+    /// elimination that costs too much, or the time runs out before the diagnostics pass.
+    ///
+    /// # Examples
+    /// ```
+    /// use kemeny::mcmc::{Factor, FactorGraph, Sampling, Scan};
+    ///
+    /// // The first of two binary variables is 1 in states that weigh 3 + 4, out of 10.
+    /// let factor = Factor { variables: vec![0, 1], table: vec![1.0, 2.0, 3.0, 4.0] };
+    /// let model = FactorGraph::new(vec![2, 2], &[factor], &[])?;
+    /// let marginals = model.sample(&Sampling::default(), None, Scan::Systematic)?;
+    /// assert!((marginals.samples.figures[1].estimate.mean - 0.7).abs() < 1e-12);
+    /// # Ok::<(), kemeny::Error>(())
+    /// ```
+    pub fn sample(&self, sampling: &Sampling, moves: Option<Moves>, scan: Scan) -> Result<Marginals> {
         let clock = Clock::start(sampling)?;
         if !self.has_states {
             return Err(impossible());
@@ -118,7 +155,7 @@ impl FactorGraph {
             }
             (None, _) => self.run_chains(moves, scan, &clock)?,
         };
-        Ok((self.with_all_values(samples), moves))
+        Ok(Marginals { samples: self.with_all_values(samples), moves })
     }
 
     fn has_zeros(&self) -> bool {
@@ -216,6 +253,9 @@ impl FactorGraph {
     }
 
     /// The partition function: by elimination where that is affordable, and otherwise by annealed importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`] if the time runs out while the weights are too uneven for an honest error.
     pub fn count(&self, sampling: &Sampling) -> Result<Count> {
         let clock = Clock::start(sampling)?;
         let Some(plan) = elimination::plan(&self.sizes, &self.factors, &clock)? else {

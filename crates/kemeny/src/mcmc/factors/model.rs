@@ -21,7 +21,11 @@ pub struct Variable {
 }
 
 impl FactorGraph {
-    /// From each variable's number of values, the factors, and the values of any variables that were observed.
+    /// A model from each variable's number of values, the factors, and the (variable, value) pairs that were observed.
+    ///
+    /// # Errors
+    /// If there is no variable, a variable has no values or over 1,048,576, a factor does not fit its variables or has
+    /// an entry that is negative or not finite, or the evidence gives a value that its variable lacks.
     pub fn new(full_sizes: Vec<usize>, factors: &[Factor<f64>], evidence: &[(usize, usize)]) -> Result<Self> {
         for (number, factor) in factors.iter().enumerate() {
             if let Some(entry) = factor.table.iter().find(|entry| !entry.is_finite()) {
@@ -35,7 +39,7 @@ impl FactorGraph {
         )
     }
 
-    /// As [`Self::new`], with weights that may lie beyond the range of a double.
+    /// A factor graph as [`Self::new`] builds it, from weights that may lie beyond the range of a double.
     pub fn from_wide(full_sizes: Vec<usize>, factors: Vec<Factor<Wide>>, evidence: &[(usize, usize)]) -> Result<Self> {
         if full_sizes.is_empty() || full_sizes.iter().any(|size| !(1..=MOST_VALUES).contains(size)) {
             invalid!("a model needs variables, each of 1 to 1,048,576 values");

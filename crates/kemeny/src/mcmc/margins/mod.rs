@@ -12,9 +12,16 @@ use crate::error::invalid;
 use crate::random::Random;
 use crate::{Chain, Fraction, Result};
 
+/// The sweeps that take a chain far from the observed table before it starts.
 const SCRAMBLING_SWEEPS: usize = 32;
+/// The most rows, and the most columns, of a table whose kernel is written.
+const KERNEL_SIDE: usize = 12;
+/// A statistic of a table with more cells than this costs more than a sweep, which changes it little.
+const LARGE_CELLS: usize = 2000;
+/// The sweeps between two evaluations of the statistic of such a large table.
+const LARGE_SPACING: usize = 8;
 
-/// Each row as a set of bits.
+/// A table of zeros and ones, with each row held as a set of bits.
 #[derive(Debug, Clone, PartialEq)]
 pub struct BinaryTable {
     rows: usize,
@@ -23,19 +30,22 @@ pub struct BinaryTable {
 }
 
 impl BinaryTable {
-    /// From a function of the row and the column.
+    /// A table whose cells are given by a function of the row and the column.
+    ///
+    /// # Errors
+    /// If there are fewer than two rows or two columns.
     pub fn new(rows: usize, columns: usize, mut cell: impl FnMut(usize, usize) -> bool) -> Result<Self> {
         if rows.min(columns) < 2 {
             invalid!("a table needs at least two rows and two columns, and has {rows} by {columns}");
         }
         let mut table = Self { rows, columns, bits: vec![0; rows * columns.div_ceil(64)] };
-        (0..rows).for_each(|row| {
-            (0..columns).for_each(|column| {
+        for row in 0..rows {
+            for column in 0..columns {
                 if cell(row, column) {
                     table.flip(row, column)
                 }
-            })
-        });
+            }
+        }
         Ok(table)
     }
 
@@ -88,21 +98,23 @@ impl BinaryTable {
                     .flat_map(|(first, second)| first.iter_mut().zip(second))
                 {
                     let moved = (*first >> size ^ *second) & (u64::MAX / ((1 << size) + 1));
-                    (*first, *second) = (*first ^ moved << size, *second ^ moved);
+                    *first ^= moved << size;
+                    *second ^= moved;
                 }
             }
             let words = turned.words();
-            turned.bits[64 * word * words + band..]
-                .iter_mut()
-                .step_by(words)
-                .zip(block)
-                .for_each(|(own, bits)| *own = bits);
+            for (own, bits) in turned.bits[64 * word * words + band..].iter_mut().step_by(words).zip(block) {
+                *own = bits;
+            }
         }
         turned
     }
 
     /// Estimates the chance of a statistic at least as extreme as this table's, and then its mean. A sweep is one
     /// curveball trade for every two rows, or as many tries at a 2 by 2 switch.
+    ///
+    /// # Errors
+    /// If the statistic does not fit the table, or [`Sampling::run`] fails.
     pub fn test(&self, statistic: &Statistic, switches: bool, sampling: &Sampling) -> Result<Samples> {
         let observed = statistic.of(self)?;
         let trader = |chain: usize, _, random: &mut Random| {
@@ -137,6 +149,10 @@ impl BinaryTable {
     }
 
     /// The number of tables with these margins: exactly where that is cheap, and otherwise by importance sampling.
+    ///
+    /// # Errors
+    /// [`Error::Limit`](crate::Error::Limit) if the time runs out while the weights are too uneven for an honest error,
+    /// or if `by_frequency` never sees the state that it counts.
     pub fn count(&self, sampling: &Sampling, by_frequency: bool) -> Result<Count> {
         if by_frequency {
             let trader = || Trader { table: self.clone(), switches: false, test: None, value: 0.0 };
@@ -147,7 +163,7 @@ impl BinaryTable {
 
     /// The transition matrix of one sweep. A state is labelled by its rows, each read as a binary number from the right.
     pub fn kernel(&self, switches: bool) -> Result<Chain> {
-        if self.rows.max(self.columns) > 12 {
+        if self.rows.max(self.columns) > KERNEL_SIDE {
             return Err(crate::Error::Limit("a kernel is written for at most 12 rows and 12 columns".into()));
         }
         let rows = self.rows;
@@ -157,19 +173,18 @@ impl BinaryTable {
                 let differ = state[a] ^ state[b];
                 let keeps_sums =
                     |flips: &u32| flips & !differ == 0 && 2 * (flips & state[a]).count_ones() == flips.count_ones();
-                let flips: Vec<u32> = match switches {
-                    true => masks()
+                let flips: Vec<u32> = if switches {
+                    masks()
                         .filter(|flips| flips.count_ones() == 2)
                         .map(|flips| if keeps_sums(&flips) { flips } else { 0 })
-                        .collect(),
-                    false => masks().filter(keeps_sums).collect(),
+                        .collect()
+                } else {
+                    masks().filter(keeps_sums).collect()
                 };
                 let share = Fraction::ONE / Fraction::from(flips.len());
                 flips.into_iter().map(move |flips| {
-                    (
-                        (0..rows).map(|row| state[row] ^ if row == a || row == b { flips } else { 0 }).collect(),
-                        share.clone(),
-                    )
+                    let next = (0..rows).map(|row| state[row] ^ if row == a || row == b { flips } else { 0 });
+                    (next.collect(), share.clone())
                 })
             };
             (0..rows).flat_map(|a| (0..a).map(move |b| (a, b))).flat_map(of_pair).collect()
@@ -198,8 +213,7 @@ impl Sampler for Trader<'_> {
     }
 
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
-        // A statistic of a large table costs more than a sweep, which changes it little.
-        let spacing = if self.table.rows * self.table.columns > 2000 { 8 } else { 1 };
+        let spacing = if self.table.rows * self.table.columns > LARGE_CELLS { LARGE_SPACING } else { 1 };
         for done in (0..sweeps).step_by(spacing) {
             let run = (spacing as u64).min(sweeps - done);
             trade::trade(run as usize * (self.table.rows / 2), &mut self.table, self.switches, random);

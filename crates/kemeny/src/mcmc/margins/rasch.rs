@@ -1,4 +1,6 @@
 //! Rasch's model: a person answers an item rightly with the chance logistic(ability − difficulty).
+//!
+//! The model is from Rasch (1960), and its fit by conditional likelihood from Andersen (1970).
 
 use std::collections::BTreeMap;
 
@@ -9,6 +11,8 @@ use crate::{Error, Result, Scalar, Settings, Wide};
 
 const MAX_ITEMS: usize = 300;
 const MAX_ROUNDS: u32 = 200;
+/// The fit has converged once no difficulty moves by this much in a round.
+const SETTLED_STEP: f64 = 1e-10;
 
 /// A row of answers for each ability.
 pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<BinaryTable> {
@@ -21,11 +25,12 @@ pub fn simulate(abilities: &[f64], difficulties: &[f64], seed: u64) -> Result<Bi
     })
 }
 
-/// From [`fit`].
+/// The items' difficulties, as [`fit`] estimates them.
+#[derive(Debug)]
 pub struct Difficulties {
-    /// Those that are likeliest given each person's score. They add up to 0.
+    /// The difficulties that are likeliest given each person's score. They add up to 0.
     pub difficulty: Vec<f64>,
-    /// From the curvature of the conditional likelihood.
+    /// Each difficulty's standard error, from the curvature of the conditional likelihood.
     pub standard_error: Vec<f64>,
 }
 
@@ -33,6 +38,10 @@ pub struct Difficulties {
 type People = BTreeMap<(Vec<usize>, usize), f64>;
 
 /// Fits the items' difficulties by conditional likelihood. `answered` marks the cells that hold an answer, unless all do.
+///
+/// # Errors
+/// If `answered` has another shape than the table, there are too many items, the answers do not link all the items, or
+/// the difficulties do not settle.
 pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Settings) -> Result<Difficulties> {
     let size = table.columns;
     if size > MAX_ITEMS {
@@ -77,7 +86,7 @@ pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Setti
         for (difficulty, step) in difficulty.iter_mut().zip(steps) {
             *difficulty += step / longest.max(1.0);
         }
-        if longest < 1e-10 && difficulty.iter().all(|difficulty| difficulty.is_finite()) {
+        if longest < SETTLED_STEP && difficulty.iter().all(|difficulty| difficulty.is_finite()) {
             let mean = f64::sum(difficulty.iter().copied()) / size as f64;
             return Ok(Difficulties {
                 difficulty: difficulty.iter().map(|difficulty| difficulty - mean).collect(),
@@ -114,15 +123,15 @@ fn chances(items: &[usize], score: usize, ease: &[f64]) -> Vec<f64> {
     let mut none = vec![Wide::ZERO; score + 1];
     none[0] = Wide::ONE;
     let mut before = vec![none.clone()];
-    for (rank, &item) in items.iter().enumerate() {
-        before.push(with_item(&before[rank], item));
+    for (index, &item) in items.iter().enumerate() {
+        before.push(with_item(&before[index], item));
     }
     let total = before[items.len()][score];
     let mut after = none;
     let mut chances = vec![0.0; items.len()];
-    for (rank, &item) in items.iter().enumerate().rev() {
-        let others = Wide::sum((0..score).map(|k| before[rank][k] * after[score - 1 - k]));
-        chances[rank] = (others * ease[item].into() / total).to_f64();
+    for (index, &item) in items.iter().enumerate().rev() {
+        let others = Wide::sum((0..score).map(|k| before[index][k] * after[score - 1 - k]));
+        chances[index] = (others * ease[item].into() / total).to_f64();
         after = with_item(&after, item);
     }
     chances

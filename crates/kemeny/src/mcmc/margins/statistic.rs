@@ -1,4 +1,6 @@
 //! What is measured of a table. Rows are species and columns sites, or rows are people and columns items.
+//!
+//! The C-score is from Stone and Roberts (1990), and NODF from Almeida-Neto and others (2008).
 
 use std::sync::Arc;
 
@@ -7,10 +9,13 @@ use crate::error::invalid;
 use crate::vector::vectorised;
 use crate::{Error, Result};
 
+/// A value within this relative distance of the observed one counts as equal, so that rounding does not decide.
+const TIE: f64 = 1e-12;
+
 /// A statistic of the caller's own.
 pub type Measure = Arc<dyn Fn(&BinaryTable) -> Result<f64> + Send + Sync>;
 
-/// Large values are extreme, except for [`Statistic::Combinations`].
+/// What a test measures of a table. Large values are extreme, except for [`Statistic::Combinations`].
 #[derive(Clone)]
 pub enum Statistic {
     /// The mean squared co-occurrence over pairs of rows.
@@ -27,12 +32,27 @@ pub enum Statistic {
     LocalDependence,
     /// Over the columns, the squared difference between the shares of ones in these rows and in the others.
     Subgroup(Vec<bool>),
-    /// The caller's own.
+    /// The caller's own function of the table.
     Custom(Measure),
 }
 
+impl std::fmt::Debug for Statistic {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::S2 => f.write_str("S2"),
+            Self::CScore => f.write_str("CScore"),
+            Self::Checkerboards => f.write_str("Checkerboards"),
+            Self::Combinations => f.write_str("Combinations"),
+            Self::Nodf => f.write_str("Nodf"),
+            Self::LocalDependence => f.write_str("LocalDependence"),
+            Self::Subgroup(rows) => f.debug_tuple("Subgroup").field(rows).finish(),
+            Self::Custom(_) => f.debug_tuple("Custom").finish_non_exhaustive(),
+        }
+    }
+}
+
 impl Statistic {
-    /// By the name that the command line takes. `subgroup` needs to know which rows are in it.
+    /// The statistic of this name, such as `c-score`. `subgroup` needs to know which rows are in it.
     pub fn named(name: &str, subgroup: Option<Vec<bool>>) -> Result<Self> {
         Ok(match &*name.to_lowercase().replace('_', "-") {
             "s2" => Self::S2,
@@ -51,10 +71,10 @@ impl Statistic {
     }
 
     pub(super) fn is_as_extreme(&self, value: f64, observed: f64) -> bool {
-        if matches!(self, Self::Combinations) { value <= observed } else { value >= observed - 1e-12 * observed.abs() }
+        if matches!(self, Self::Combinations) { value <= observed } else { value >= observed - TIE * observed.abs() }
     }
 
-    /// Its value for a table.
+    /// The statistic's value for a table.
     pub fn of(&self, table: &BinaryTable) -> Result<f64> {
         let pairs = |count: usize| (count * (count - 1) / 2) as f64;
         let nested = |a: f64, b: f64, shared: f64| if a != b && shared > 0.0 { shared / a.min(b) } else { 0.0 };
@@ -63,8 +83,9 @@ impl Statistic {
             // The products of a matrix with its transpose have the same sum of squares either way round.
             Self::S2 if table.rows > table.columns => {
                 let turned = table.transposed();
-                (over_pairs(&turned, |_, _, shared| shared * shared) + (squares(&turned) - squares(table)) / 2.0)
-                    / pairs(table.rows)
+                let by_columns = over_pairs(&turned, |_, _, shared| shared * shared);
+                let diagonals = (squares(&turned) - squares(table)) / 2.0;
+                (by_columns + diagonals) / pairs(table.rows)
             }
             Self::S2 => over_pairs(table, |_, _, shared| shared * shared) / pairs(table.rows),
             Self::CScore => over_pairs(table, |a, b, shared| (a - shared) * (b - shared)) / pairs(table.rows),
@@ -91,11 +112,9 @@ impl Statistic {
                 }
                 let share =
                     |row: usize| if is_in[row] { 1.0 / inside as f64 } else { -1.0 / (table.rows - inside) as f64 };
-                (0..turned.rows)
-                    .map(|column| {
-                        (0..table.rows).filter(|&row| turned.get(column, row)).map(share).sum::<f64>().powi(2)
-                    })
-                    .sum()
+                let difference =
+                    |column: usize| -> f64 { (0..table.rows).filter(|&row| turned.get(column, row)).map(share).sum() };
+                (0..turned.rows).map(|column| difference(column).powi(2)).sum()
             }
             Self::Custom(measure) => measure(table)?,
         })

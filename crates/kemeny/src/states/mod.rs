@@ -1,9 +1,13 @@
 //! The labels of a chain's states.
 
+mod labels;
+
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
+
+pub use labels::Labels;
 
 use crate::error::invalid;
 use crate::{Error, Result};
@@ -227,7 +231,10 @@ impl States {
     /// For each state, whether it is among these.
     pub(crate) fn mask(&self, states: &[usize]) -> Result<Vec<bool>> {
         let mut mask = vec![false; self.len()];
-        states.iter().try_for_each(|&state| self.check(state).map(|()| mask[state] = true))?;
+        for &state in states {
+            self.check(state)?;
+            mask[state] = true;
+        }
         Ok(mask)
     }
 
