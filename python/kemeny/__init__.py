@@ -1,71 +1,35 @@
 """Markov chains: every number is right, or it says why it cannot be."""
 
-from . import count, sample
-from ._chain import Chain, check, distance, models, read
+from . import _results, count, sample
+from ._chain import Chain, read
 from ._errors import DeadEndError, InputError, KemenyError, LimitError, Notice, UnknownStateError
 from ._figures import Figures, Record, Table
-from ._fit import Counts, Fit, fit
+from ._fit import Counts, Fit
+from ._generated import functions as _functions
+from ._generated.functions import *  # noqa: F403
 from ._native import VERSION as __version__
-from ._processes import birth_death, branching, integrate, price, walk
-from ._results import (
-    Absorption,
-    Checked,
-    Classes,
-    Count,
-    Coupling,
-    Forecast,
-    Hitting,
-    Martingale,
-    Mixing,
-    Overview,
-    Picture,
-    Result,
-    Samples,
-    Score,
-    Simulation,
-    Stationary,
-)
+from ._result import Picture, Result
+from ._results import *  # noqa: F403
 
 __all__ = [
-    "Absorption",
     "Chain",
-    "Checked",
-    "Classes",
-    "Count",
     "Counts",
-    "Coupling",
     "DeadEndError",
     "Figures",
     "Fit",
-    "Forecast",
-    "Hitting",
     "InputError",
     "KemenyError",
     "LimitError",
-    "Martingale",
-    "Mixing",
     "Notice",
-    "Overview",
     "Picture",
     "Record",
     "Result",
-    "Samples",
-    "Score",
-    "Simulation",
-    "Stationary",
     "Table",
     "UnknownStateError",
     "__version__",
-    "birth_death",
-    "branching",
-    "check",
     "count",
-    "distance",
-    "fit",
-    "integrate",
-    "models",
-    "price",
     "read",
     "sample",
-    "walk",
 ]
+__all__ += _functions.__all__
+__all__ += _results.__all__

@@ -3,29 +3,19 @@
 from __future__ import annotations
 
 import pathlib
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+import sys
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from . import _cluster, _data, _inputs, _native
-from ._errors import InputError
-from ._figures import Table
-from ._options import DataOptions, Path, Reading, Rules, Settings, States, Values, checked
-from ._results import (
-    Absorption,
-    Checked,
-    Classes,
-    Coupling,
-    Forecast,
-    Hitting,
-    Martingale,
-    Mixing,
-    Overview,
-    Picture,
-    Result,
-    Score,
-    Simulation,
-    Stationary,
-)
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from . import _inputs, _native
+from ._figures import Table, check_pandas_dot, in_order
+from ._generated.methods import Commands
+from ._generated.options import Reading, Rules, Settings
+from ._result import Picture
+from ._types import Path, States, checked
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -33,14 +23,15 @@ if TYPE_CHECKING:
 State = TypeVar("State", bound=Hashable)
 
 
-class Chain:
+class Chain(Commands):
     """A finite Markov chain, in which a row is the state left.
 
     `matrix` is an array, nested lists, a SciPy sparse array, a pandas or Polars frame (a matrix, or the columns from,
-    to and probability), a dict of dicts, or a networkx graph. `states` labels an array's rows, or orders the labels
-    that the others bring. A matrix that holds a `Fraction` is exact.
+    to and probability), a dict of dicts, a networkx graph, or another chain of ours or of QuantEcon's. `states` labels
+    an array's rows, or orders the labels that the others bring.
+    A matrix that holds a `Fraction` is exact.
 
-    Every analysis also takes `exact`, `method`, `tolerance` and `threads`.
+    `normalize`, `transpose`, `undirected`, `dead_ends` and `exact` say what the numbers mean, as on the command line.
 
     >>> chain = Chain([[0.75, 0.25], [0.5, 0.5]], states=["dry", "wet"])
     >>> chain.stationary(exact=True).distribution["dry"]
@@ -48,6 +39,9 @@ class Chain:
     """
 
     __slots__ = ("_chain",)
+
+    # The name and options of a shuffle, whose mixing needs no chain.
+    _deck: tuple[str, dict[str, Any]] | None = None
 
     def __init__(self, matrix: Any, states: Iterable[Hashable] | None = None, **rules: Unpack[Rules]) -> None:
         options = checked(rules, Rules) if rules else {}
@@ -74,7 +68,7 @@ class Chain:
 
         `step(state)` yields pairs of a next state and its probability.
         """
-        return cls._of(_native.explore(start, step, checked(rules, Rules, limit=limit)))
+        return cls._of(_native.explore(start, step, int(limit), checked(rules, Rules)))
 
     @property
     def states(self) -> list[Hashable]:
@@ -98,173 +92,58 @@ class Chain:
 
     def plot(self, output: Path | None = None) -> Picture:
         """The state diagram and the matrix. They show in a notebook, and are saved to `output` if it is given."""
-        return Picture(_native.ask(self._chain, "plot", {}).drawn(output, None))
+        return Picture(self._chain.drawing().drawn(output, None))
 
     def _repr_svg_(self) -> str | None:
         return self.plot() if len(self) <= 100_000 else None
 
-    def _ask(self, command: str, settings: Settings, **question: Any) -> _native.Answer:
-        options = checked(settings, Settings, **question)
-        if options.get("executor") is not None:
-            options = _cluster.with_drawn(self, command, options)
-        return _native.ask(self._chain, command, options)
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        check_pandas_dot(sys._getframe(1), self)
+        return np.asarray(self.matrix, dtype)
 
-    def analyze(self, **settings: Unpack[Settings]) -> Overview:
-        """What kind of chain this is, and the figures that matter for that kind."""
-        return Overview(self._ask("analyze", settings))
+    def __eq__(self, other: object) -> bool:
+        """Whether both have the same states, in any order, and the same probabilities."""
+        return self._chain.equals(other._chain) if isinstance(other, Chain) else NotImplemented
 
-    def classes(self, **settings: Unpack[Settings]) -> Classes:
-        """The communicating classes, closed or transient, with their periods."""
-        return Classes(self._ask("classes", settings))
+    def __hash__(self) -> int:
+        return hash(self._chain.counts())
 
-    def stationary(
-        self,
-        *,
-        start: Hashable = None,
-        initial: Values | None = None,
-        reward: Values | None = None,
-        cycle: Hashable = None,
-        kemeny: bool = False,
-        **settings: Unpack[Settings],
-    ) -> Stationary:
-        """The long run. A start adds `long_run`, `reward` adds `mean_reward`, and `cycle` adds `visits_per_cycle`."""
-        if start is initial is reward is cycle is None and not (kemeny or settings):
-            return Stationary(_native.ask(self._chain, "stationary", {}))
-        return Stationary(
-            self._ask("stationary", settings, start=start, initial=initial, reward=reward, cycle=cycle, kemeny=kemeny)
-        )
+    def __pow__(self, steps: int) -> Chain:
+        """The chain whose one step is so many of this one's."""
+        return Chain(self.forecast(steps).matrix)
 
-    def forecast(
-        self,
-        steps: int | None = None,
-        *,
-        start: Hashable = None,
-        initial: Values | None = None,
-        path: Sequence[Hashable] | None = None,
-        then: Sequence[Chain] = (),
-        **settings: Unpack[Settings],
-    ) -> Forecast:
-        """The `distribution` after `steps` from a start, the `matrix` without one, or the `probability` of a `path`.
+    def __matmul__(self, other: Any) -> Any:
+        """A step of this chain and then one of another, as a chain; or the mean of some values after one step."""
+        if isinstance(other, Chain):
+            return Chain(self.forecast(2, then=[other]).matrix)
+        return np.matmul(self.matrix, in_order(other, 0, self.states) if hasattr(other, "iloc") else other)
 
-        The chains in `then` apply in turn after this one, over and over.
+    def __rmatmul__(self, law: Any) -> Any:
+        return np.matmul(law, self.matrix)
+
+    def rename(self, labels: Mapping[Any, Hashable] | Callable[[Any], Hashable]) -> Chain:
+        """The same probabilities under other labels, from a function or from a mapping of some of the states."""
+        if callable(labels):
+            states = [labels(state) for state in self.states]
+        else:
+            renamed = {self._chain.find(state): label for state, label in labels.items()}
+            states = [renamed.get(index, state) for index, state in enumerate(self.states)]
+        return self._of(_inputs.from_table(self.matrix, states, {}))
+
+    def replace(self, rows: Mapping[Any, Mapping[Any, Any]]) -> Chain:
+        """The chain with other rows for some states. Each row gives the chance of each next state.
+
+        >>> chain = Chain([[0.75, 0.25], [0.5, 0.5]], states=["dry", "wet"])
+        >>> chain.replace({"wet": {"wet": 1}}).classes().absorbing
+        ['wet']
         """
-        others = [other._chain for other in then]
-        return Forecast(
-            self._ask("forecast", settings, steps=steps, start=start, initial=initial, path=path, then=others)
-        )
-
-    def hit(
-        self,
-        target: States,
-        *,
-        avoid: States = None,
-        returning: bool = False,
-        reward: Values | None = None,
-        start: Hashable = None,
-        initial: Values | None = None,
-        horizon: int | None = None,
-        quantile: float | Iterable[Any] = (),
-        visits: int | None = None,
-        **settings: Unpack[Settings],
-    ) -> Hitting:
-        """Whether and when the chain reaches `target`, before `avoid`; counted from step 1 if `returning`.
-
-        With a start, `horizon` adds `first_passage`, `quantile` adds `quantiles`, and `visits` adds `visit_law`.
-        """
-        levels = quantile if isinstance(quantile, Iterable) and not isinstance(quantile, str) else [quantile]
-        passage = {"target": target, "avoid": avoid, "returning": returning, "reward": reward}
-        laws = {"horizon": horizon, "quantile": [str(level) for level in levels], "visits": visits}
-        return Hitting(self._ask("hit", settings, start=start, initial=initial, **passage, **laws))
-
-    def absorb(
-        self,
-        *,
-        start: Hashable = None,
-        initial: Values | None = None,
-        reward: Values | None = None,
-        **settings: Unpack[Settings],
-    ) -> Absorption:
-        """Which closed class the chain ends in, and when. A start adds `visits` and `from_start`."""
-        return Absorption(self._ask("absorb", settings, start=start, initial=initial, reward=reward))
-
-    def mixing(
-        self,
-        epsilon: Any = 0.25,
-        *,
-        at: int | None = None,
-        start: Hashable = None,
-        initial: Values | None = None,
-        curve: bool = False,
-        **settings: Unpack[Settings],
-    ) -> Mixing:
-        """How soon the chain is within `epsilon` of its limit, from a start or the worst one. `at` adds `distance`."""
-        return Mixing(self._ask("mixing", settings, epsilon=epsilon, at=at, start=start, initial=initial, curve=curve))
-
-    def couple(
-        self,
-        start: Hashable,
-        other: Hashable,
-        *,
-        at: int | None = None,
-        horizon: int | None = None,
-        **settings: Unpack[Settings],
-    ) -> Coupling:
-        """When two independent copies first meet. `at` adds `apart`, and `horizon` adds `meeting_law`."""
-        return Coupling(self._ask("couple", settings, start=start, other=other, at=at, horizon=horizon))
-
-    def martingale(
-        self, values: Values | None = None, *, stop: States = None, **settings: Unpack[Settings]
-    ) -> Martingale:
-        """Whether `values`, or else the labels, make a fair game, and their mean at `stop`.
-
-        Values for only some states are a boundary, and `stopped_value` is their harmonic function.
-        """
-        return Martingale(self._ask("martingale", settings, values=values, stop=stop))
+        find = self._chain.find
+        by_index = {find(state): [(find(to), chance) for to, chance in row.items()] for state, row in rows.items()}
+        return self._of(_inputs.from_table(self.matrix, self.states, by_index))
 
     def conditioned(self, target: States, *, avoid: States = None, **settings: Unpack[Settings]) -> Chain:
         """The chain given that it reaches `target` before `avoid` (Doob's transform)."""
         return self._of(self._chain.conditioned(checked(settings, Settings, target=target, avoid=avoid)))
-
-    def simulate(
-        self,
-        steps: int,
-        *,
-        start: Hashable = None,
-        initial: Values | None = None,
-        paths: int = 1,
-        until: States = None,
-        rule: Callable[[list[Hashable]], bool] | None = None,
-        then: Sequence[Chain] = (),
-        summary: bool = False,
-        reward: Values | None = None,
-        output: Path | None = None,
-        **settings: Unpack[Settings],
-    ) -> Any:
-        """Paths, as state indices of shape (paths, steps + 1). One that reaches a state in `until` stays there.
-
-        With `summary`, the result is a `Simulation` of estimates instead. With `rule`, it is a list of labels for each
-        path, which ends once `rule(past)` holds. With `output`, the paths are written there as CSV.
-        """
-        if (rule is not None) + summary + (output is not None) > 1:
-            raise InputError("give only one of rule=, summary= and output=")
-        if reward is not None and not summary:
-            raise InputError("reward= needs summary=True")
-        question = {"start": start, "initial": initial, "until": until, "rule": rule, "reward": reward}
-        work = {"steps": steps, "paths": paths, "summary": summary, "output": output, "then": [c._chain for c in then]}
-        options = checked(settings, Settings, **question, **work)
-        if options.get("executor") is not None:
-            return _cluster.simulate(self, then, options)
-        found = _native.simulate(self._chain, options)
-        return Simulation(found) if summary else found
-
-    def score(self, data: Any, **options: Unpack[DataOptions]) -> Score:
-        """The log-likelihood of sequences under this chain, together and one by one.
-
-        `data` is as for `fit`. A fitted chain reads it with its own order, lag, ends and absorbing states.
-        """
-        reading = checked(options, DataOptions, group_each=True)
-        plan = {} if reading.get("counts") else self._chain.plan()
-        return Score(_data.count(data, {**plan, **reading}).score(self._chain, {}))
 
     def reversed(self, **settings: Unpack[Settings]) -> Chain:
         """The stationary chain seen backwards in time."""
@@ -274,15 +153,11 @@ class Chain:
         """The same chain with the closed classes first, so that its matrix is block triangular."""
         return self._of(self._chain.canonical({}))
 
-    def convert(self, output: Path, *, shape: Literal["matrix", "edges"] | None = None) -> None:
-        """Writes the chain in the format that the file's extension gives."""
-        self._chain.write(output, {"shape": shape})
-
 
 def read(source: Path, **reading: Unpack[Reading]) -> Chain:
     """The chain in a file of any format that the command line takes, or `model:NAME` with its parameters in `set`."""
     options = checked(reading, Reading)
-    if str(source).startswith("model:") and _native.deck_mixing(str(source), options):
+    if _native.is_deck(source, options):
         return _Deck(str(source), options)
     native = _native.read(source, options)
     if native.is_described() and (path := pathlib.Path(source)).is_file():
@@ -321,39 +196,9 @@ class _Deck(Chain):
     def __reduce__(self) -> tuple[Any, ...]:
         return _Deck, (self._name, self._options)
 
-    def _ask(self, command: str, settings: Settings, **question: Any) -> _native.Answer:
-        is_closed_form = command == "mixing" and question["start"] is question["initial"] is None
-        answer = is_closed_form and _native.deck_mixing(
-            self._name, {**self._options, **checked(settings, Settings, **question)}
-        )
-        return answer or super()._ask(command, settings, **question)
-
-
-def check(
-    model: Path,
-    properties: Path | None = None,
-    *,
-    property: str | Sequence[str] = (),
-    set: dict[str, Any] | None = None,
-    **settings: Unpack[Settings],
-) -> Checked:
-    """Builds a PRISM model with the constants in `set`, and answers a file of `properties` and each `property`."""
-    if isinstance(properties, str) and "[" in properties:
-        raise InputError("properties is a file's name; give a property's text as property=")
-    texts = [property] if isinstance(property, str) else list(property)
-    return Checked(_native.check(model, checked(settings, Settings, properties=properties, property=texts, set=set)))
-
-
-def models() -> Result:
-    """The named chains that `read` takes."""
-    return Result(_native.ask_alone("models", {}))
-
-
-def distance(first: Values, second: Values, *, exact: bool = False) -> Any:
-    """The total variation distance between two laws, given by label or in order."""
-    laws = [_inputs.by_label(first), _inputs.by_label(second)]
-    options = {"states": list(laws[0] | laws[1]), "first": laws[0], "second": laws[1], "exact": exact}
-    return _native.ask_alone("distance", options).get("distance")
+    @property
+    def _deck(self) -> tuple[str, dict[str, Any]]:  # type: ignore[override]
+        return self._name, self._options
 
 
 def _restore(floats: bytes | None, fractions: bytes | None, states: list[Hashable]) -> Chain:

@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import secrets
 import warnings
-from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from . import _data, _native
 from ._errors import InputError, Notice, notify
-
-if TYPE_CHECKING:
-    from ._chain import Chain
 
 Options = dict[str, Any]
 
@@ -23,46 +18,23 @@ _TASKS = 16
 _ROW, _KEY = "(row)", "(key)"
 
 
-def _spans(count: float) -> list[tuple[int, int]]:
-    if count < 1 or count % 1:
-        raise InputError(f"paths is a whole number from 1, not {count}")
-    return [span for span in pairwise(int(count) * task // _TASKS for task in range(_TASKS + 1)) if span[0] < span[1]]
+def _whole(command: str, result: type, arguments: Options) -> Any:
+    return _native.run(command, result, arguments)
 
 
-def seeded(options: Options) -> tuple[Any, Options]:
-    """The executor, and the other options with a seed that all its tasks share."""
-    rest = {"seed": secrets.randbits(32), **options}
-    return rest.pop("executor"), rest
+def _part(command: str, arguments: Options, index: int) -> bytes | None:
+    return _native.make_part(command, arguments, index, _TASKS)
 
 
-def in_parts(executor: Any, work: Callable[..., Any], *arguments: Any) -> list[Any]:
-    """What `work` makes of each part, which it is given first as its rank and the number of parts."""
-    tasks = [executor.submit(work, (rank, _TASKS), *arguments) for rank in range(_TASKS)]
-    return [task.result() for task in tasks]
-
-
-def _paths(chains: list[Chain], options: Options) -> Any:
-    return _native.simulate(chains[0]._chain, {**options, "then": [chain._chain for chain in chains[1:]]})
-
-
-def simulate(chain: Chain, then: Sequence[Chain], options: Options) -> Any:
-    if options["summary"] or {"rule", "output"} & options.keys():
-        raise InputError("executor= is for paths as an array")
-    executor, options = seeded({**options, "then": None})
-    shares = [{**options, "first": first, "paths": end - first} for first, end in _spans(options["paths"])]
-    return np.concatenate([task.result() for task in [executor.submit(_paths, [chain, *then], s) for s in shares]])
-
-
-def _drawn(part: tuple[int, int], chain: Chain, command: str, options: Options) -> Any:
-    return _native.ask(chain._chain, command, {**options, "part": part}).get("intervals")
-
-
-def with_drawn(chain: Chain, command: str, options: Options) -> Options:
-    """The options, with the figures of all the chains behind the intervals."""
-    if command not in ("analyze", "stationary", "forecast", "hit", "absorb") or options.get("then"):
-        raise InputError("executor= is for the intervals of one fitted chain")
-    executor, options = seeded(options)
-    return {**options, "drawn": [draw for part in in_parts(executor, _drawn, chain, command, options) for draw in part]}
+def run(command: str, result: type, arguments: Options, executor: Any) -> Any:
+    """Runs a command in parts if it has any, and otherwise as one task. All tasks share one seed."""
+    if arguments["seed"] is None:
+        arguments["seed"] = secrets.randbits(32)
+    if not _native.has_parts(command, arguments):
+        return executor.submit(_whole, command, result, arguments).result()
+    tasks = [executor.submit(_part, command, arguments, index) for index in range(_TASKS)]
+    parts = [part for task in tasks if (part := task.result()) is not None]
+    return _native.run(command, result, arguments, None, parts)
 
 
 def _numbered(part: Any, partition_info: Any = None) -> Any:

@@ -17,16 +17,8 @@ TIMES = ["time", "timestamp", "datetime", "date"]
 
 
 def count(data: Any, options: dict[str, Any]) -> _native.Counts:
-    if "cut" in options:
-        options["cut"] = np.atleast_1d(options["cut"]).tolist()
-    for name in ("labels", "missing", "states"):
-        if isinstance(options.get(name), str):
-            options[name] = options[name].split(",")
-    if "states" in options:
+    if not isinstance(options.get("states", ""), str):
         options["states"] = list(options["states"])
-    if "absorbing" in options:
-        states = options["absorbing"]
-        options["absorbing"] = list(states) if _is_sequence(states) else [states]
     if options.get("letters") and not _is_file(data):
         return _count_sequences([list(text) for text in ([data] if isinstance(data, str) else data)], options)
     tables = (
@@ -103,7 +95,7 @@ def _count_sequences(data: Any, options: dict[str, Any]) -> _native.Counts:
     sequences = [_plain(sequence) for sequence in data] if is_nested and isinstance(data, list) else data
     if not is_nested:
         sequences = [data]
-    if options.get("group_each"):
+    if "chain" in options:
         options.setdefault("groups", range(len(sequences)))
     for name in ("weights", "groups"):
         if name in options:

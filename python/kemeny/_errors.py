@@ -1,28 +1,15 @@
 """Exceptions and warnings."""
 
 import inspect
-import re
 import warnings
 from pathlib import Path
-
-_FLAGS = "exact|normalize|transpose|undirected|returning|wide|counts|lines|letters|perfect|distinct_labels"
-_CHOICES = "dead_ends|method|moves|shape|layout|decimal|step|ends|unseen|weighting"
-
-
-def _as_keywords(message: str) -> str:
-    """Respells the command line's options as keyword arguments."""
-    message = re.sub(r"(?<![\w'])--([a-z][a-z-]+)", lambda option: option[1].replace("-", "_") + "=", message)
-    message = re.sub(rf"\b({_FLAGS})=", r"\1=True", message)
-    return re.sub(rf"\b({_CHOICES})= (?!or |and |to )(\w+)", r"\1='\2'", message)
 
 
 class KemenyError(Exception):
     """The base of every error of ours."""
 
-    @classmethod
-    def of(cls, message: str) -> "KemenyError":
-        """The error for a message of the core's."""
-        return cls(_as_keywords(message))
+    option: str | None = None
+    """The name of the argument at fault, if one was missing, had a bad value or did not go with the others."""
 
     def __str__(self) -> str:
         return str(self.args[0]) if self.args else ""
@@ -51,6 +38,6 @@ class Notice(UserWarning):
 def notify(message: str) -> None:
     """Warns at the first line outside this package."""
     frame, level = inspect.currentframe(), 1
-    while frame and Path(frame.f_code.co_filename).parent == Path(__file__).parent:
+    while frame and Path(__file__).parent in Path(frame.f_code.co_filename).parents:
         frame, level = frame.f_back, level + 1
-    warnings.warn(_as_keywords(message), Notice, stacklevel=level)
+    warnings.warn(message, Notice, stacklevel=level)

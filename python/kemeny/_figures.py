@@ -26,7 +26,7 @@ def is_default_index(index: Any) -> bool:
     return type(index).__name__ == "RangeIndex" and index.start == 0 and index.step == 1
 
 
-def _in_order(labelled: Any, axis: int, states: list[Hashable]) -> Any:
+def in_order(labelled: Any, axis: int, states: list[Hashable]) -> Any:
     """A pandas series or frame, with one axis in the order of these states."""
     index = labelled.axes[axis]
     places = {str(label): place for place, label in enumerate(index)}
@@ -40,13 +40,13 @@ def _in_order(labelled: Any, axis: int, states: list[Hashable]) -> Any:
     raise InputError(f"the pandas labels are not the figures' states: {fault}; align them with to_pandas()")
 
 
-def _check_pandas_dot(caller: FrameType, figures: Figures) -> None:
+def check_pandas_dot(caller: FrameType, figures: Any) -> None:
     """`series @ figures` defers to no other class, and just asks for an array. Only the caller shows its labels."""
     if caller.f_code.co_name != "dot" or not caller.f_globals.get("__name__", "").startswith("pandas."):
         return
     labelled = caller.f_locals["self"]
-    if not _in_order(labelled, labelled.ndim - 1, figures.states).axes[-1].equals(labelled.axes[-1]):
-        raise InputError("the pandas labels are in another order than the figures; use figures.to_pandas() here")
+    if not in_order(labelled, labelled.ndim - 1, figures.states).axes[-1].equals(labelled.axes[-1]):
+        raise InputError("the pandas labels are in another order than the states; align them with to_pandas()")
 
 
 class Figures(np.lib.mixins.NDArrayOperatorsMixin):
@@ -68,8 +68,26 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         """The labels, in order."""
         return self._view.states()
 
-    def __getitem__(self, state: Hashable) -> Figure:
-        return self._view.at(state)
+    def __getitem__(self, key: Any) -> Figure:
+        """One state's figure, or the figures of a list of states or of a slice.
+
+        As in pandas, a slice of whole numbers goes by position, and one of other labels includes its last state.
+        """
+        if isinstance(key, slice):
+            return self._only(self._sliced(key))
+        return self._only(key) if isinstance(key, list) else self._view.at(key)
+
+    def _sliced(self, span: slice) -> list[Hashable]:
+        states = self.states
+        start, stop = span.start, span.stop
+        if not isinstance(start, int | np.integer | None):
+            start = self._view.find(start)
+        if not isinstance(stop, int | np.integer | None):
+            stop = self._view.find(stop) + 1
+        return states[start : stop : span.step]
+
+    def _only(self, states: list[Hashable]) -> Figures:
+        return _restored_figures(states, list(enumerate(map(self._view.at, states))))
 
     def __len__(self) -> int:
         return self._view.size()
@@ -86,18 +104,20 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return self._view.has(state)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        _check_pandas_dot(sys._getframe(1), self)
+        check_pandas_dot(sys._getframe(1), self)
         return self._view.array() if dtype is None else self._view.array().astype(dtype)
 
     def _paired(self, other: Any, axis: int) -> Any:
         """An operand whose entries, along `axis` if it has two, are in the order of these figures."""
+        if hasattr(other, "_chain"):
+            other = other.matrix
         if isinstance(other, Figures | Table):
             states = other.states if isinstance(other, Figures) else (other.rows, other.columns)[axis]
             if states != self.states:
                 raise InputError("the figures are for different states, or another order; align them with to_pandas()")
             return np.asarray(other)
         if hasattr(other, "iloc"):
-            return _in_order(other, axis if other.ndim == 2 else 0, self.states)
+            return in_order(other, axis if other.ndim == 2 else 0, self.states)
         return other
 
     def _operands(self, inputs: tuple[Any, ...], is_product: bool) -> list[Any]:
@@ -113,6 +133,14 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
             arguments = tuple(self._operands(arguments, function is np.dot))
             options = {name: self._paired(value, 0) for name, value in options.items()}
         return np.empty(0).__array_function__(function, (np.ndarray,), arguments, options)
+
+    def keys(self) -> list[Hashable]:
+        """The labels, so that `dict` takes the figures by label."""
+        return self.states
+
+    def sum(self, *arguments: Any, **options: Any) -> Figure:
+        """The total, as NumPy finds it."""
+        return np.asarray(self).sum(*arguments, **options)
 
     def items(self) -> Iterator[tuple[Hashable, Figure]]:
         """Pairs of a label and its figure."""
@@ -212,6 +240,9 @@ class Record(Mapping[Any, Any]):
         if name.startswith("_") or name not in self._by_text:
             raise AttributeError(name)
         return self._by_text[name]
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *(name for name in self._by_text if name.isidentifier())})
 
     def __getitem__(self, key: object) -> Any:
         return self._by_text[str(key)]

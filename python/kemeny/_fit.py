@@ -1,24 +1,28 @@
-"""From data to a chain."""
+"""The commands that take data. Frames and sequences are counted first, and the command then gets the counts."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from . import _cluster, _data, _native
-from ._chain import Chain
-from ._figures import Figure, Figures, Record, Table
-from ._options import DataOptions, DeadEnds, Path, checked
-from ._results import Result
+from ._generated.options import DataOptions
+from ._results import Estimates, Score
+from ._types import checked
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+    from ._chain import Chain
+
 
 class Counts:
-    """All that a fit needs of some data. Counts of separate sequences join with `+`, and can be pickled.
+    """All that a fit needs of some data. It takes the options of `fit` that say how data is laid out.
 
+    Counts of separate sequences join with `+`, and can be pickled.
+
+    >>> from kemeny import fit
     >>> float(fit(Counts(["a", "b"]) + Counts(["b", "a", "b"])).counts["a", "b"])
     2.0
     """
@@ -39,36 +43,14 @@ class Counts:
         self._counts = _native.Counts.restore(*state)
 
 
-class Fit(Result):
+class Fit(Estimates):
     """A fitted chain with its intervals and tests, from `fit`."""
 
-    transitions: Figure
-    sequences: Figure
-    step: str | None
-    states: list[Hashable]
-    counts: Table
-    transition: Table
-    lower: Table
-    upper: Table
-    dead_ends: list[Hashable]
-    absorbing: list[Hashable]
-    left_out: Figure
-    ended: Figures
-    needs_ends: bool
-    weighting: str | None
-    widened: list[Hashable]
-    log_likelihood: float
-    tests: Record
-    orders: list[Record]
-    best_order: Record
-    stationary: Record
-    removal_effect: Figures
-    attribution: Figures
-
-    def __init__(self, counts: Counts, options: dict[str, Any]) -> None:
-        answer, self._fitted = counts._counts.fit(options)
+    def __init__(self, counts: Counts, options: dict[str, Any], files: Sequence[Any] = ()) -> None:
+        found: Any = _native.run("fit", Estimates, {**options, "data": (counts._counts, list(files))})
+        answer, self._fitted = found
         super().__init__(answer)
-        self._recipe = counts, {**options, "seed": self.seed}
+        self._recipe = counts, {**options, "seed": self.seed, "output": None}
 
     @cached_property
     def chain(self) -> Chain:
@@ -76,38 +58,37 @@ class Fit(Result):
 
         Where `needs_ends` is true, there is no chain until `ends=` says what the end of a sequence means.
         """
+        from ._chain import Chain
+
         return Chain._of(self._fitted.chain({}))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Fit, self._recipe
 
 
-def fit(
-    data: Any,
-    *,
-    level: float = 0.95,
-    prior: float = 0,
-    dead_ends: DeadEnds = None,
-    unseen: Literal["possible", "impossible"] = "possible",
-    weighting: Literal["repeats", "survey"] | None = None,
-    exact: bool = False,
-    seed: int | None = None,
-    output: Path | None = None,
-    **options: Unpack[DataOptions],
-) -> Fit:
-    """Estimates a chain by maximum likelihood.
+def _take_reading(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Takes the options of reading out of the arguments, and returns those that were given."""
+    reading = {name: arguments.pop(name) for name in DataOptions.__optional_keys__ - {"threads"}}
+    return {name: value for name, value in reading.items() if value is not None and value is not False}
 
-    `data` is a sequence of states, a list or 2-D array of sequences, a pandas, Polars, Arrow or Dask table, a file's
-    name, a list of tables or of `pathlib.Path`s, or `Counts`. The options say how a table is laid out.
 
-    >>> fit(["dry", "dry", "wet", "dry"], exact=True).transition["dry", "wet"]
-    Fraction(1, 2)
-    """
-    if isinstance(data, Counts) and options.keys() - {"threads"}:
+def fit(arguments: dict[str, Any]) -> Fit:
+    if (executor := arguments.pop("executor", None)) is not None:
+        fitted: Fit = executor.submit(fit, arguments).result()
+        return fitted
+    data = arguments.pop("data")
+    reading = _take_reading(arguments)
+    if isinstance(data, Counts) and reading:
         raise TypeError("the options of reading go to Counts(...)")
-    counts = data if isinstance(data, Counts) else Counts(data, **options)
-    fitting = {"level": level, "prior": prior, "dead_ends": dead_ends, "exact": exact, "seed": seed}
-    result = Fit(counts, {**fitting, "unseen": unseen, "weighting": weighting, "threads": options.get("threads")})
-    if output is not None:
-        result._fitted.write(output, _data.files(data), {})
-    return result
+    counts = data if isinstance(data, Counts) else Counts(data, threads=arguments["threads"], **reading)
+    return Fit(counts, arguments, _data.files(data))
+
+
+def score(arguments: dict[str, Any]) -> Score:
+    if (executor := arguments.pop("executor", None)) is not None:
+        scored: Score = executor.submit(score, arguments).result()
+        return scored
+    chain = arguments.pop("self")
+    reading = {**_take_reading(arguments), "threads": arguments["threads"], "chain": chain._chain}
+    counts = _data.count(arguments["data"], reading)
+    return _native.run("score", Score, {**arguments, "chain": chain, "data": (counts, [])})

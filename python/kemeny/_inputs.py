@@ -19,19 +19,18 @@ Options = dict[str, Any]
 _WEIGHTS = ["probability", "weight", "count"]
 
 
-def by_label(values: Any) -> dict[Hashable, Any]:
-    """Values that come without labels are numbered."""
-    return dict(values.items() if hasattr(values, "items") else enumerate(values))
-
-
 def build(matrix: Any, options: Options) -> _native.Chain:
     if type(matrix) is np.ndarray:
         return _from_array(matrix, options)
+    if hasattr(matrix, "_chain"):
+        # A chain that is taken as it is keeps what it knows of its fit and its fractions.
+        return build(matrix.matrix, options) if options else cast(_native.Chain, matrix._chain)
     if isinstance(matrix, Table):
-        exact = isinstance(next(iter(next(iter(matrix)))), Fraction)
         if matrix.rows != matrix.columns:
             raise InputError("the table's rows and columns are not the same states")
-        return _from_labelled(np.asarray(matrix) if exact else _compressed(matrix), matrix.rows, options)
+        return _from_labelled(np.asarray(matrix) if _is_exact(matrix) else _compressed(matrix), matrix.rows, options)
+    if hasattr(matrix, "state_values") and hasattr(matrix, "P"):
+        return _from_quantecon(matrix, options)
     if hasattr(matrix, "tocsr"):
         return _from_sparse(matrix, options)
     if hasattr(matrix, "is_directed"):
@@ -47,6 +46,31 @@ def build(matrix: Any, options: Options) -> _native.Chain:
     except ValueError:
         raise InputError("the rows of the matrix differ in length") from None
     return _from_array(array, options)
+
+
+def _is_exact(table: Table) -> bool:
+    return isinstance(table[table.rows[0]][table.columns[0]], Fraction)
+
+
+def from_table(
+    table: Table, states: list[Hashable], rows: Mapping[int, list[tuple[int, Any]]]
+) -> _native.Chain:
+    """The chain of a table under these labels, with some of its rows replaced. States are given by index."""
+    sources, targets, chances = [], [], []
+    for source, state in enumerate(table.rows):
+        for target, chance in rows[source] if source in rows else table[state]._view.entries():
+            sources.append(source)
+            targets.append(target)
+            chances.append(chance)
+    options = {"states": states, "exact": _is_exact(table)}
+    return _from_indices(len(states), sources, targets, np.array(chances, object), options)
+
+
+def _from_quantecon(chain: Any, options: Options) -> _native.Chain:
+    if chain.state_values is None:
+        return build(chain.P, options)
+    labels = [tuple(value) if isinstance(value, list) else value for value in chain.state_values.tolist()]
+    return _from_labelled(chain.P, labels, options)
 
 
 def _from_labelled(matrix: Any, labels: list[Hashable], options: Options, is_default: bool = False) -> _native.Chain:
@@ -167,6 +191,8 @@ def _from_graph(graph: Any, options: Options) -> _native.Chain:
     triples = list(iter(graph.edges(data=name, default=1 if name == "weight" else None)))
     if any(weight is None for _, _, weight in triples):
         raise InputError(f"some edges have a {name} and some do not")
+    if name != "probability":
+        options = {"normalize": True, **options}
     return _from_triples(graph.nodes, triples, options if graph.is_directed() else {**options, "undirected": True})
 
 
@@ -181,6 +207,8 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
     if header and not {columns[header[0]], columns[header[1]]} & set(index):
         if header[2] is None and len(columns) > 2:
             raise InputError(f"call the column of weights probability, weight or count; the frame has {columns}")
+        if header[2] is None:
+            options = {"normalize": True, **options}
         weights = np.ones(len(frame)) if header[2] is None else frame[columns[header[2]]].to_numpy()
         sources, targets = frame[columns[header[0]]], frame[columns[header[1]]]
         if not hasattr(sources, "factorize") or sources.dtype != targets.dtype:

@@ -4,145 +4,36 @@ from __future__ import annotations
 
 import copy
 import secrets
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, cast
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _cluster, _instances, _native
-from ._chain import Chain
+from . import _native
 from ._errors import InputError
 from ._figures import Record
-from ._options import Path, Sampling, checked
-from ._results import Result, Samples
+from ._generated import sample as _built_in
+from ._generated.functions import rasch
+from ._generated.options import Sampling
+from ._generated.sample import *  # noqa: F403
+from ._results import Samples
+from ._types import checked
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+__all__ = ["anneal", "diagnose", "gibbs", "metropolis", "rasch", "rasch_responses"]
+__all__ += _built_in.__all__
+
 Generator = np.random.Generator
-Grid = str | tuple[int, int] | None
 _UNCHANGING = {int, float, bool, str, np.float64, np.int64}
-Moves = Literal["sites", "tempering", "block", "exact"] | None
-
-
-def _run(model: str, run: Sampling, **instance: Any) -> Samples:
-    options = checked(run, Sampling, **instance)
-    if "executor" not in options:
-        return _sample(model, options)
-    executor, options = _cluster.seeded(options)
-    if "sweeps" not in options or "kernel" in options:
-        return cast(Samples, executor.submit(_sample, model, options).result())
-    shared = {**options, "keep_draws": options.get("keep_draws") or "output" in options}
-    return _sample(model, {**options, "parts": _cluster.in_parts(executor, _part, model, shared)})
-
-
-def _as_native(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value._chain if isinstance(value, Chain) else value for name, value in options.items()}
-
-
-def _sample(model: str, options: dict[str, Any]) -> Samples:
-    return Samples(*_native.sample_model(model, _as_native(options)))
-
-
-def _part(part: tuple[int, int], model: str, options: dict[str, Any]) -> str:
-    return _native.sample_part(model, *part, _as_native(options))
-
-
-def weights(weights: Any, *, proposal: Any = None, neighbours: Any = None, **run: Unpack[Sampling]) -> Samples:
-    """States in proportion to weights, listed or in a file. A `proposal` is a chain; `neighbours` a graph."""
-    if proposal is not None and neighbours is not None:
-        raise InputError("give proposal= or neighbours=, not both")
-    graph = neighbours if _instances.is_path(neighbours) else _instances.links(neighbours)
-    moves = {"proposal": _instances.links(proposal, normalize=False), "neighbours": graph}
-    return _run("weights", run, **_instances.weights(weights), **moves)
-
-
-def density(
-    formula: str,
-    *,
-    over: Mapping[str, tuple[float, float]] | None = None,
-    observe: str | Sequence[str] = (),
-    log: bool = False,
-    **run: Unpack[Sampling],
-) -> Samples:
-    """Real variables whose density, or with `log` its logarithm, is a formula up to a constant.
-
-    `over` gives each variable's range, by default the whole line for x. `estimates` is a list, with the mean of each
-    formula in `observe`, or else of each variable.
-    """
-    if not isinstance(formula, str):
-        raise InputError("the density must be a formula; km.sample.metropolis takes a function")
-    box = over or {"x": (-np.inf, np.inf)}
-    sides = [tuple(side) for side in box.values()]
-    figures = [observe] if isinstance(observe, str) else list(observe)
-    return _run("density", run, formula=formula, variables=list(box), sides=sides, observe=figures, log=log)
-
-
-def hard_core(
-    grid: Grid = None, *, graph: Any = None, fugacity: Any = 1, perfect: bool = False, **run: Unpack[Sampling]
-) -> Samples:
-    """Particles on a grid or a graph, no two of them neighbours. `perfect` draws by coupling from the past."""
-    return _run("hard-core", run, **_instances.sites(grid, graph), fugacity=fugacity, perfect=perfect)
-
-
-def factor_graph(
-    model: _instances.Factors | Path | Any,
-    *,
-    evidence: Mapping[Any, Any] | Path | None = None,
-    moves: Moves = None,
-    **run: Unpack[Sampling],
-) -> Samples:
-    """The `marginals` of a model, which are exact where elimination can afford that and no draws are asked for.
-
-    The model is a UAI file; or pairs of some variables' numbers and an array with an axis for each; or a joint law,
-    as a file, frame or dict with a column for each variable and one called `probability` or `weight`.
-    """
-    return _run("factor-graph", run, **_instances.factors(model, evidence), moves=moves)
-
-
-def potts(
-    grid: Grid = None,
-    *,
-    graph: Any = None,
-    colours: int = 2,
-    coupling: float,
-    field: float = 0,
-    moves: Moves = None,
-    **run: Unpack[Sampling],
-) -> Samples:
-    """Equal neighbours add `coupling` to the log-weight, and each site of colour 0 adds `field`."""
-    return _run(
-        "potts", run, **_instances.sites(grid, graph), colours=colours, coupling=coupling, field=field, moves=moves
-    )
-
-
-def margins(
-    table: Any,
-    statistic: str | Callable[[NDArray[np.int64]], float] = "s2",
-    *,
-    group: Any = None,
-    switches: bool = False,
-    **run: Unpack[Sampling],
-) -> Samples:
-    """The `p_value` of a statistic among 0/1 tables with the same margins. High is extreme."""
-    return _run("margins", run, **_instances.table(table, group), statistic=statistic, switches=switches)
-
-
-def knapsack(items: Any, capacity: Any = None, *, beta: float | None = None, **run: Unpack[Sampling]) -> Samples:
-    """The `best` load of items with a `weight` and a `value`; with `beta`, the mean value under exp(beta * value)."""
-    return _run("knapsack", run, **_instances.items(items, capacity), beta=beta)
-
-
-def rasch(table: Any) -> Result:
-    """The `difficulty` of each column in Rasch's model, and its `standard_error`. NaN or None is a missing answer."""
-    return Result(_native.rasch(_instances.table(table)))
 
 
 def rasch_responses(abilities: ArrayLike, difficulties: ArrayLike, *, seed: int | None = None) -> NDArray[np.int64]:
     """A simulated row of answers for each ability."""
-    parameters = {"abilities": np.ravel(abilities).tolist(), "difficulties": np.ravel(difficulties).tolist()}
-    return _native.rasch_responses({**parameters, "seed": seed})
+    table: NDArray[np.int64] = rasch(abilities=np.ravel(abilities), difficulties=np.ravel(difficulties), seed=seed)
+    return table
 
 
 def diagnose(draws: ArrayLike) -> Record:
@@ -193,13 +84,13 @@ class _Target:
         return self.figures(states[0]).ravel().tolist()
 
     def run(self, starts: Sequence[Any], run: Sampling, **options: Any) -> Samples:
-        if len(starts) < 2 or {"chains", "kernel", "output", "executor"} & run.keys():
-            raise InputError("give at least two starts, far apart, and no chains, kernel, output or executor")
-        given = {"keep_draws": True, **checked(run, Sampling, **options), "seed": self.seed, "threads": 1}
-        answer, draws = _native.sample_own(self, [copy.deepcopy(start) for start in starts], given)
-        return Samples(
-            answer, None if draws is None else draws.reshape(draws.shape[:2] + self.figures(starts[0]).shape)
-        )
+        if len(starts) < 2 or {"chains", "kernel", "output"} & run.keys():
+            raise InputError("give at least two starts, far apart, and no chains, kernel or output")
+        given = {"keep_draws": True, **checked(run, Sampling, **options), "seed": self.seed}
+        samples = Samples(_native.sample_own(self, [copy.deepcopy(start) for start in starts], given))
+        if samples.draws is not None:
+            samples.draws = samples.draws.reshape(samples.draws.shape[:2] + self.figures(starts[0]).shape)
+        return samples
 
 
 def metropolis(
@@ -246,4 +137,4 @@ def anneal(
 ) -> tuple[Any, float]:
     """The heaviest state met and its log-weight, as the inverse temperature rises from the first beta to the second."""
     target = _Target(seed, log_weight=log_weight, propose=propose)
-    return _native.anneal(target, start, {"steps": steps, "betas": betas, "seed": target.seed, "threads": 1})
+    return _native.anneal(target, start, (betas[0], betas[1]), int(steps), target.seed)

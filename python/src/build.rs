@@ -187,7 +187,7 @@ pub fn explore<'py>(
 /// The columns from, to and any weight, if these names head an edge list.
 #[pyfunction]
 pub fn edge_header(names: Vec<String>) -> Option<(usize, usize, Option<usize>)> {
-    kemeny_io::edge_header(names.iter().map(String::as_str))
+    kemeny_io::edge_header(names.iter().map(String::as_str)).map(|columns| (columns.from, columns.to, columns.weight))
 }
 
 /// From a file's name, or from the text of a model.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use kemeny::mcmc::{self, Gibbs, Metropolis, Sampling, Target};
+use kemeny::mcmc::{self, Cooling, Gibbs, Metropolis, Sampling, Target};
 use kemeny::random::{Random, stream};
 use kemeny_commands::Common;
 use kemeny_commands::commands::sampling::{SampleOptions, of_own_sampler};
@@ -97,9 +97,9 @@ pub fn anneal(
     let target = UserTarget(target, Caught::default());
     let job = Job::watched(1, target.1.clone());
     let random = &mut stream(seed, 0);
-    let (best, weight) =
-        job.run(py, || mcmc::anneal(&target, Arc::new(start), betas, steps, random, &job.settings()))?;
-    Ok((best.clone_ref(py), weight))
+    let cooling = Cooling { first_beta: betas.0, last_beta: betas.1, steps };
+    let best = job.run(py, || mcmc::anneal(&target, Arc::new(start), cooling, random, &job.settings()))?;
+    Ok((best.state.clone_ref(py), best.log_weight))
 }
 
 /// R-hat, and the effective sample sizes of the mean, the bulk and the tails.

@@ -15,7 +15,7 @@ use crate::error::{Result, warn};
 use crate::figures::Table;
 use crate::job::Job;
 use crate::keywords::Keywords;
-use crate::labels::Objects;
+use crate::labels::{Objects, find};
 
 /// Up to this many transitions, a pickled chain of floats keeps its fractions too.
 const SAVED_FRACTIONS: usize = 10_000;
@@ -94,6 +94,10 @@ impl Chain {
 
     fn states<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         self.objects.all(py, self.chain.states())
+    }
+
+    fn find(&self, label: Bound<PyAny>) -> Result<usize> {
+        find(self.chain.states(), &label)
     }
 
     fn equals(&self, other: &Self) -> bool {

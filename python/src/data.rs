@@ -8,7 +8,7 @@ use kemeny_commands::inputs::{self, DataOptions};
 use kemeny_io::{Coder, Data, Source};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyDict, PyList};
 use pyo3_arrow::PyTable;
 
 use crate::chain::Chain;
@@ -105,7 +105,7 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Keywords) -> Result<Cou
     let objects = PyDict::new(py);
     let mut counts = coder.counts()?;
     coder.follow(&categories(&options)?, &mut counts);
-    for state in options.get::<Vec<Bound<PyAny>>>("states")?.into_iter().flatten() {
+    for state in options.object("states")?.iter().filter_map(|states| states.cast::<PyList>().ok()).flatten() {
         objects.set_item(text(&state)?, state)?;
     }
     let is_plain = coder.keeps_numbers() && weights.is_none() && groups.is_none();

@@ -12,7 +12,7 @@ fn exception(cause: &kemeny::Error, message: String) -> Fault {
     let class = match cause {
         kemeny::Error::UnknownState { .. } => "UnknownStateError",
         kemeny::Error::DeadEnds { .. } => "DeadEndError",
-        kemeny::Error::Memory { .. } | kemeny::Error::Limit(_) => "LimitError",
+        kemeny::Error::Memory { .. } | kemeny::Error::Limit(_) | kemeny::Error::Fractions { .. } => "LimitError",
         _ => "InputError",
     };
     Python::attach(|py| {

@@ -31,6 +31,10 @@ impl Figures {
         Ok(self.figures.states().position(&text(&label)?).is_some())
     }
 
+    fn find(&self, label: Bound<PyAny>) -> Result<usize> {
+        find(self.figures.states(), &label)
+    }
+
     fn at<'py>(&self, label: Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
         Ok(figure(label.py(), &self.figures.get(find(self.figures.states(), &label)?))?)
     }

@@ -1,5 +1,8 @@
 //! The native half of the Python package. It converts arguments and results; `kemeny/*.py` gives them names and types.
 
+// Its classes are public only to Python, which prints them in its own way.
+#![allow(missing_debug_implementations)]
+
 mod answer;
 mod build;
 mod callback;

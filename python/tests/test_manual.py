@@ -24,3 +24,14 @@ def test_the_page_runs(page, tmp_path, monkeypatch):
         for line in re.findall(r"^(?:kemeny|cargo run --release --) (.*)", code, re.MULTILINE):
             done = subprocess.run(f"{sys.executable} -m kemeny {line}", shell=True, capture_output=True, env=os.environ)
             assert done.returncode == 0 and done.stdout, (line, done.stderr)
+
+
+def test_the_output_that_the_manual_shows_is_printed():
+    shown = 0
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for lines, output in re.findall(r"```sh\n([^`]*)```\s*```text\n(.*?)```", page.read_text(), re.DOTALL):
+            first = re.search(r"^kemeny (.*)", lines, re.MULTILINE)[1]
+            done = subprocess.run(f"{sys.executable} -m kemeny {first}", shell=True, capture_output=True, cwd=ROOT)
+            assert done.stdout.decode().split() == output.split(), page
+            shown += 1
+    assert shown > 0

@@ -12,6 +12,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 const STEPS: u64 = 1000;
 
 /// A monitor that draws on stderr.
+#[derive(Debug)]
 pub struct Progress {
     /// Absent where nobody is watching.
     due: Option<Instant>,

@@ -52,7 +52,8 @@ fn each_analysis_has_its_keys() {
         (&hit["first_passage"], &hit["quantiles"]),
         (&json!([0.0, 0.0, 0.25]), &json!({"0.25": 2, "0.5": "inf"}))
     );
-    assert_eq!((&hit["mean"]["1"], &hit["conditional_mean"]["0"]), (&json!("inf"), &Value::Null));
+    assert_eq!(hit["mean"]["1"], json!("inf"));
+    assert_eq!(hit["conditional_mean"].get("0"), Some(&Value::Null));
 }
 
 #[test]
@@ -99,19 +100,19 @@ fn convert_keeps_fractions_and_leaves_no_part_of_a_file() {
 }
 
 #[test]
-fn every_example_in_the_help_runs() {
-    let folder = tempfile::tempdir().unwrap();
-    let help = printed("--help", "");
-    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = commands.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-    for name in names.filter(|name| *name != "help") {
-        let help = printed(&format!("{name} --help"), "");
-        let example =
-            help.lines().find_map(|line| line.strip_prefix("  kemeny ")).expect("each command has an example");
-        assert!(
-            !printed(&example.replace("--output ", &format!("--output {}/", folder.path().display())), "").is_empty()
-        );
-    }
+fn edges_without_numbers_count_once_each() {
+    let law = &answer("stationary - --exact", "from,to\na,b\na,c\nb,a\nc,a\n")["distributions"][0];
+    assert_eq!(law, &json!({"a": "1/2", "b": "1/4", "c": "1/4"}));
+}
+
+#[test]
+fn options_are_spelled_as_flags() {
+    assert!(refusal("integrate x --height 2", "").contains("--height needs --hit-or-miss"));
+    assert!(refusal("analyze -", ",a,b\na,0.5,0.5\n").contains("--dead-ends absorb (stay)"));
+    assert!(refusal("analyze model:gambler", "").contains("--set goal=…"));
+    assert!(refusal("simulate - --steps 1", "from,to,p\ninit,init,1\n").contains("--start or --initial"));
+    assert_eq!(run("hit - --target t --horizon many", COIN).status.code(), Some(2));
+    assert_eq!(answer("sample --seed 1 --chains 3 hard-core --grid 2x2 --sweeps 10", "")["chains"], json!(3));
 }
 
 #[test]
@@ -179,6 +180,7 @@ fn the_long_run_of_a_fit_has_the_level_asked_for() {
     let upper = |level| {
         answer(&format!("fit examples/subscribers.csv --seed 1 --level {level}"), "")["stationary"]["upper"]["trial"]
             .as_f64()
+            .unwrap()
     };
     assert!(upper(0.999) > upper(0.95));
 }

@@ -61,6 +61,7 @@ pub enum Returns {
 }
 
 /// Whatever a command may give.
+#[derive(Debug)]
 pub enum Output {
     /// Named values and their page.
     Answer(Answer),

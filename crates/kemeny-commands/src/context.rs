@@ -11,7 +11,7 @@ use crate::options::{Options, check};
 const MAX_THREADS: usize = 1024;
 
 /// The options of every command.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Common {
     /// Compute in fractions, which JSON gives as strings such as "7/8"
     pub exact: bool,
@@ -69,7 +69,7 @@ impl Common {
 }
 
 /// How a command is run, and what it has to tell besides its answer.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Context {
     /// Whether to compute in fractions. A chain that is given keeps its own arithmetic.
     pub exact: bool,

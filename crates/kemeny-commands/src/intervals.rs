@@ -27,7 +27,7 @@ pub(crate) const FITTED_KEYS: [Key; 2] = [
 ];
 
 /// How the intervals of a fitted chain are found.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Uncertainty {
     /// For a fitted chain, the level of the intervals [default: as for a fit]
     pub level: Option<f64>,
@@ -118,9 +118,9 @@ impl<F: Fn(&Chain) -> Result<Answer> + Sync> Draws<F> {
         if let Share::Part(_) = self.share {
             return Ok(Value::NULL);
         }
-        let [lower, upper] = variants.ends(&spans.into_iter().flatten().collect::<Vec<_>>())?;
-        let mut lower = lower.into_iter();
-        let mut upper = upper.into_iter();
+        let ends = variants.ends(&spans.into_iter().flatten().collect::<Vec<_>>())?;
+        let mut lower = ends.lower.into_iter();
+        let mut upper = ends.upper.into_iter();
         let Posterior { level, draws, seed } = self.posterior;
         let mut intervals = vec![("level", level.into()), ("draws", draws.into()), ("seed", seed.into())];
         for (&key, shape) in self.keys.iter().zip(&shapes) {

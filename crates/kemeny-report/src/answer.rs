@@ -263,3 +263,15 @@ impl<T: Send + Sync + 'static> Builder<T> {
         }
     }
 }
+
+impl std::fmt::Debug for Answer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct(self.name).field("keys", &self.keys().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
+}
+
+impl<T> std::fmt::Debug for Builder<T> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Builder").finish_non_exhaustive()
+    }
+}

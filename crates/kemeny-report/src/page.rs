@@ -5,7 +5,7 @@ use kemeny::{Result, States, Table};
 use crate::{Answer, Value};
 
 /// Sentences and tables, in order.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub struct Page {
     parts: Vec<Part>,
     /// The part that `--csv` prints.
@@ -15,6 +15,7 @@ pub struct Page {
 }
 
 /// One piece of a page.
+#[derive(Debug)]
 pub enum Part {
     /// Plain sentences.
     Paragraph(String),
@@ -78,6 +79,7 @@ impl Page {
 }
 
 /// A table whose rows are made as they are read.
+#[derive(Debug)]
 pub struct Grid {
     /// For each row, the index that its cells are made from.
     indices: Indices,
@@ -89,6 +91,7 @@ pub struct Grid {
 }
 
 /// One column, or one for each of a table's.
+#[derive(Debug)]
 struct Column {
     headings: Vec<String>,
     values: Value,
@@ -96,6 +99,7 @@ struct Column {
     is_range: bool,
 }
 
+#[derive(Debug)]
 enum Indices {
     All(usize),
     Some(Vec<usize>),

@@ -14,7 +14,7 @@ use crate::{Command, Context, Key, Options, Shape, Uncertainty};
 const MAX_UNASKED: usize = 10_000_000;
 
 /// Find which closed class the chain ends in, and when
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Absorb {
     /// The chain.
     #[option(group)]

@@ -11,7 +11,7 @@ use crate::words::counted;
 use crate::{Command, Context, Key, Options, Shape, Uncertainty};
 
 /// Say what kind of chain this is, and give the figures that matter for that kind
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Analyze {
     /// The chain.
     #[option(group)]

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use kemeny::{Figures, Fraction, Number, Result, Scalar, States, processes};
+use kemeny::processes::{self, Span};
+use kemeny::{Figures, Fraction, Number, Result, Scalar, States};
 use kemeny_plot::{Series, Style};
 use kemeny_prism::Formula;
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
@@ -17,7 +18,7 @@ use crate::{Command, Context, Key, Kind, Options, Place, Shape};
 pub type Chance = Arc<dyn Fn(usize) -> Result<Fraction> + Send + Sync>;
 
 /// Find the long run of a chain on 0, 1, 2, ... that moves one step at a time
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct BirthDeath {
     /// The chance of a step up, as a formula in k
     #[option(required, value = "EXPR", kind = Kind::Chance, python = Place::Positional)]
@@ -64,7 +65,7 @@ impl Command for BirthDeath {
 
     fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
         let exit = match (self.between, self.start) {
-            (Some([low, high]), Some(start)) => Some([low, start, high]),
+            (Some([low, high]), Some(start)) => Some(Span { low, start, high }),
             (Some(_), None) => return Err(needs("between", &["start"]).into()),
             (None, Some(_)) => return Err(needs("start", &["between"]).into()),
             (None, None) => None,
@@ -95,8 +96,8 @@ fn numbered<T: Scalar>(values: Vec<T>) -> Figures {
     Figures::new(&States::numbered(values.len()), move |k| values[k].to_number())
 }
 
-/// The long run of a birth-and-death chain, on its first `count` states. `exit` is the lower end, a start and the upper end.
-fn birth_death(chain: processes::BirthDeath, count: usize, exit: Option<[i64; 3]>, exact: bool) -> Result<Answer> {
+/// The long run of a birth-and-death chain, on its first `count` states.
+fn birth_death(chain: processes::BirthDeath, count: usize, exit: Option<Span>, exact: bool) -> Result<Answer> {
     let exact_law = if exact { chain.exact_equilibrium(count)? } else { None };
     let exact_harmonic = if exact { chain.exact_harmonic(count)? } else { None };
     let float_law = if exact_law.is_none() { chain.equilibrium(count)? } else { None };

@@ -1,6 +1,6 @@
 //! Whether a family dies out.
 
-use kemeny::processes::{self, Paths};
+use kemeny::processes::{self, Fate, Moments, Paths};
 use kemeny::{Number, Result};
 use kemeny_plot::{Series, Style};
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
@@ -11,7 +11,7 @@ use crate::words::word;
 use crate::{Command, Context, Key, Kind, Options, Place, Shape};
 
 /// Find whether a family dies out
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Branching {
     /// The chances of 0, 1, ... children, poisson:MEAN, geometric:P0, binomial:N,P, or family sizes as observed:2,0,1
     #[option(required, value = "LAW", kind = Kind::Joined(","), python = Place::Positional)]
@@ -89,8 +89,8 @@ fn series(chances: Vec<f64>) -> Vec<Number> {
 
 fn branching(process: processes::Branching, options: &Branching, paths: Option<Paths>) -> Result<Answer> {
     let Branching { generations, horizon, .. } = *options;
-    let (mean, variance) = process.offspring().moments();
-    let (extinction, survival) = process.fate();
+    let Moments { mean, variance } = process.offspring().moments();
+    let Fate { extinction, survival } = process.fate();
     let mut answer = Builder::new(process.clone());
     answer.constant("mean", process.figure(mean));
     answer.constant("variance", process.figure(variance));
@@ -102,9 +102,8 @@ fn branching(process: processes::Branching, options: &Branching, paths: Option<P
     if let Some(last) = generations {
         answer.add("extinct_by", move |process| process.extinct_by(last));
         answer.add("size", move |process| {
-            process
-                .size(last)
-                .map(|(mean, variance)| Value::record([("mean", mean.into()), ("variance", variance.into())]))
+            let Moments { mean, variance } = process.size(last)?;
+            Ok(Value::record([("mean", mean.into()), ("variance", variance.into())]))
         });
     }
     if let Some(most) = horizon {

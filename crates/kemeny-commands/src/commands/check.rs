@@ -13,7 +13,7 @@ use crate::words::counted;
 use crate::{Command, Context, Key, Options, Shape};
 
 /// Build a PRISM model, and answer its properties
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Check {
     /// The file of a dtmc in the PRISM language
     #[option(required, positional, value = "MODEL")]

@@ -8,7 +8,7 @@ use crate::words::counted;
 use crate::{Command, Context, Key, Options, Shape};
 
 /// List the communicating classes, closed or transient, with their periods
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Classify {
     /// The chain.
     #[option(group)]

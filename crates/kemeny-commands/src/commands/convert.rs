@@ -11,7 +11,7 @@ use crate::inputs::{ChainInput, find_all};
 use crate::{Command, Context, Key, Kind, Options, Place};
 
 /// Write the chain in the format that a file's extension gives
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Convert {
     /// The chain.
     #[option(group)]

@@ -10,7 +10,7 @@ use crate::units::duration;
 use crate::{Command, Context, Key, Kind, Options, Place, Shape};
 
 /// Find when two independent copies of the chain first meet
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Couple {
     /// The chain.
     #[option(group)]

@@ -7,7 +7,7 @@ use crate::inputs::{Input, TableOptions, Values, states_of};
 use crate::{Command, Context, Key, Options, Returns, Shape};
 
 /// Find the total variation distance between two laws
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Distance {
     /// One law, with a probability for each state
     #[option(required, positional, value = "LAW")]
@@ -40,7 +40,7 @@ impl Command for Distance {
         context.notify("the first law", Start::Law(first.clone()).notice());
         context.notify("the second law", Start::Law(second.clone()).notice());
 
-        let distance = kemeny::distance_between(&states, [first, second])?;
+        let distance = kemeny::distance_between(&states, first, second)?;
         let mut answer = Builder::new(());
         answer.constant("distance", Number::of(distance, context.exact));
         Ok(answer.finish("Distance", |(), answer| {

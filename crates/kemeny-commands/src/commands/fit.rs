@@ -19,7 +19,7 @@ const LONG_RUN_STATES: usize = 200;
 const HIGHEST_LEVEL: f64 = 0.9999;
 
 /// Estimate a chain from data, with intervals and tests
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Estimate {
     /// CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin
     #[option(required, positional)]
@@ -48,6 +48,7 @@ pub struct Estimate {
 }
 
 /// What [`Estimate`] gives.
+#[derive(Debug)]
 pub struct Fitted {
     /// The figures and their page.
     pub answer: Answer,
@@ -179,7 +180,8 @@ fn answer(fit: Arc<Fit>) -> Result<Answer> {
     answer.add("widened", |fit| Ok(Value::states(fit.histories(), fit.widened())));
     answer.add("log_likelihood", |fit| Ok(fit.log_likelihood()));
     answer.add("changes", |fit| {
-        Ok(Value::record([("observed", Value::count(fit.changes().0)), ("expected", fit.changes().1.into())]))
+        let changes = fit.changes();
+        Ok(Value::record([("observed", Value::count(changes.observed)), ("expected", changes.expected.into())]))
     });
     answer.add("tests", |fit| {
         let tests = [fit.independence_test()?, fit.order_test()?, fit.stationarity_test()?, fit.homogeneity_test()?];
@@ -236,15 +238,17 @@ fn long_run(fit: &Fit) -> Result<Value> {
     let chain = fit.chain(options.exact)?.chain;
     let stationary = chain.stationary()?;
     let law = stationary.is_unique().then(|| stationary.shares());
-    let mut ends = [Value::NULL, Value::NULL];
+    let mut lower = Value::NULL;
+    let mut upper = Value::NULL;
     if law.is_some() && options.level <= HIGHEST_LEVEL {
         let posterior =
             Posterior { level: options.level, draws: Posterior::usual_draws(options.level), seed: options.seed };
         let shares = |variant: &Chain| Ok(variant.stationary()?.shares().to_numbers());
         let by_state = |ends: Vec<Number>| Figures::new(chain.states(), move |state| ends[state].clone()).into();
-        ends = posterior.intervals(&chain, shares)?.map(by_state);
+        let intervals = posterior.intervals(&chain, shares)?;
+        lower = by_state(intervals.lower);
+        upper = by_state(intervals.upper);
     }
-    let [lower, upper] = ends;
     Ok(Value::record([("distribution", law.into()), ("lower", lower), ("upper", upper)]))
 }
 

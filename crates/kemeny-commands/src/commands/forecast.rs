@@ -11,7 +11,7 @@ use crate::words::described;
 use crate::{Command, Context, Key, Kind, Options, Place, Shape, Uncertainty};
 
 /// Find where the chain is after some steps, or the chance of a path
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Forecast {
     /// The chain.
     #[option(group)]

@@ -12,7 +12,7 @@ use crate::words::{described, whole};
 use crate::{Command, Context, Key, Kind, Options, Place, Shape, Uncertainty};
 
 /// The states to reach, and those to avoid on the way.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct PassageOptions {
     /// A state to reach
     #[option(required, kind = Kind::State, python = Place::Positional)]
@@ -35,7 +35,7 @@ impl PassageOptions {
 }
 
 /// Find whether and when the chain reaches a set of states
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Hit {
     /// The chain.
     #[option(group)]

@@ -15,7 +15,7 @@ use crate::{Command, Context, Key, Kind, Options, Shape};
 pub type Integrand = Arc<dyn Fn(&[Vec<f64>]) -> Result<Vec<f64>> + Send + Sync>;
 
 /// Estimate an integral over a box, whose sides may be infinite
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Integrate {
     /// The function
     #[option(required, positional, value = "EXPR", kind = Kind::Integrand)]

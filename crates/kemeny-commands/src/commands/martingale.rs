@@ -9,7 +9,7 @@ use crate::words::word;
 use crate::{Command, Context, Key, Kind, Options, Place, Shape};
 
 /// Find whether values on the states make a fair game, and their mean at a stop
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Martingale {
     /// The chain.
     #[option(group)]

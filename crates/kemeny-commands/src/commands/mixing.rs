@@ -25,7 +25,7 @@ const LISTED_ENTRYWISE: usize = 1000;
 const LISTED_ORDERS: usize = 720;
 
 /// A chain, or a shuffle whose mixing has closed forms however many cards there are.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub enum ChainOrDeck {
     /// Any chain.
     Chain(Chain),
@@ -38,7 +38,7 @@ impl Contents for ChainOrDeck {
 }
 
 /// Find how soon the chain forgets where it began
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Mix {
     /// A file in any of the formats of a chain, model:NAME, or - for stdin
     #[option(required, command_line = Place::Positional, python = Place::Receiver)]
@@ -199,7 +199,8 @@ fn mixing(chain: &Chain, start: Option<Start>, question: Question) -> Result<Ans
         answer.add("distance", move |mixing| Ok(mixing.distances(&[at])?.pop()));
         answer.add("doeblin_bound", move |mixing| Ok(mixing.doeblin()?.map(|doeblin| doeblin.bound(at))));
         answer.offer("entrywise", chain.size() <= LISTED_ENTRYWISE && answer.subject().converges(), move |mixing| {
-            mixing.entrywise(at).map(|(gap, bound)| Value::record([("gap", gap.into()), ("bound", bound.into())]))
+            let found = mixing.entrywise(at)?;
+            Ok(Value::record([("gap", found.gap.into()), ("bound", found.bound.into())]))
         });
     }
     answer.offer("curve", wants_curve, move |mixing| {
@@ -238,10 +239,10 @@ fn deck_mixing(deck: Deck, question: Question) -> Result<Answer> {
     });
     answer.add("positive_power", |deck| Ok(deck.positive_power()));
     if let Some(at) = at {
-        answer.add("distance", move |deck| Ok(deck.distances(&[at])?.remove(0).0));
+        answer.add("distance", move |deck| Ok(deck.distances(&[at])?.remove(0).distance));
     }
     answer.offer("strong_stationary_time", by_bound.is_some(), move |deck| {
-        let beyond = at.map(|at| deck.distances(&[at])).transpose()?.and_then(|mut found| found.remove(0).1);
+        let beyond = at.map(|at| deck.distances(&[at])).transpose()?.and_then(|mut found| found.remove(0).bound);
         Ok(Value::record([
             ("mean", deck.strong_stationary_mean().into()),
             ("steps", by_bound.into()),
@@ -250,7 +251,8 @@ fn deck_mixing(deck: Deck, question: Question) -> Result<Answer> {
     });
     answer.offer("curve", wants_curve, move |deck| {
         let steps = curve_steps(at, time.unwrap_or(0) as f64);
-        let (distances, bounds): (Vec<_>, Vec<_>) = deck.distances(&steps)?.into_iter().unzip();
+        let (distances, bounds): (Vec<_>, Vec<_>) =
+            deck.distances(&steps)?.into_iter().map(|at| (at.distance, at.bound)).unzip();
         Ok(curve(steps, distances, bounds.into_iter().collect()))
     });
     answer.draw(|_, answer| curve_picture(answer).map(Some));

@@ -6,7 +6,7 @@ use crate::inputs::MODELS;
 use crate::{Command, Context, Key, Options, Shape};
 
 /// List the named chains
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Models {}
 
 impl Command for Models {

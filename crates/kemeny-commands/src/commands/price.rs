@@ -1,6 +1,6 @@
 //! European options on a binomial tree.
 
-use kemeny::processes::{Factors, Paths, PriceTree, Quote};
+use kemeny::processes::{Factors, OptionValue, Paths, PriceTree, Quote};
 use kemeny::{Fraction, Number, Result, Scalar};
 use kemeny_io::instances::read_columns;
 use kemeny_plot::{Series, Style};
@@ -23,7 +23,7 @@ impl Contents for History {
 }
 
 /// Price European options on a binomial tree
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Price {
     /// The price now [default: the last of the history]
     #[option(value = "S")]
@@ -161,18 +161,13 @@ fn price(tree: PriceTree, options: Price, paths: Option<Paths>) -> Result<Answer
     answer.constant("up_factor", Scalar::to_f64(tree.up_factor()));
     answer.constant("down_factor", Scalar::to_f64(tree.down_factor()));
     if let Some(options) = strike.map(|strike| tree.options(&strike, &rate)).transpose()? {
-        let hedge = |rank: usize| {
-            Value::record([
-                ("shares", options.shares[rank].clone().into()),
-                ("cash", options.cash[rank].clone().into()),
-            ])
+        let hedge = |option: &OptionValue| {
+            Value::record([("shares", option.shares.clone().into()), ("cash", option.cash.clone().into())])
         };
-        answer.constant("hedge", Value::record([("call", hedge(0)), ("put", hedge(1))]));
-        ["call", "put"]
-            .into_iter()
-            .zip(options.prices)
-            .chain([("risk_neutral", options.risk_neutral)])
-            .for_each(|(key, value)| answer.constant(key, value));
+        answer.constant("hedge", Value::record([("call", hedge(&options.call)), ("put", hedge(&options.put))]));
+        answer.constant("call", options.call.price);
+        answer.constant("put", options.put.price);
+        answer.constant("risk_neutral", options.risk_neutral);
     }
     if let Some(moves) = path.map(|moves| moves.to_uppercase().replace([',', ' '], "")) {
         let [rises, falls] = ['U', 'D'].map(|letter| moves.matches(letter).count());

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use kemeny::processes::{Paths, Recurrence};
-use kemeny::{Number, Outcome, Result};
+use kemeny::Result;
+use kemeny::processes::{Exit, Paths, Recurrence};
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
 use crate::key::SEED;
@@ -59,8 +59,12 @@ pub(super) fn show_paths(page: &mut Page, answer: &Answer, name: &str) -> Result
     Ok(())
 }
 
-pub(super) fn exit_record((upper, time): (Number, Outcome)) -> Value {
-    Value::record([("probability", upper.into()), ("mean", time.mean.into()), ("variance", time.variance.into())])
+pub(super) fn exit_record(Exit { upper_probability, time }: Exit) -> Value {
+    Value::record([
+        ("probability", upper_probability.into()),
+        ("mean", time.mean.into()),
+        ("variance", time.variance.into()),
+    ])
 }
 
 pub(super) fn say_fate(page: &mut Page, recurrence: Recurrence, answer: &Answer) -> Result<()> {

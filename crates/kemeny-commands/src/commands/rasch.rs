@@ -10,7 +10,7 @@ use crate::options::{conflict, needs};
 use crate::{Command, Context, Key, Options, Output, Returns, Shape};
 
 /// Fit the difficulties of Rasch's model to a table of answers, or simulate such a table
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Rasch {
     /// A row of zeros and ones for each person, with a blank or NA for an answer that is missing
     #[option(positional, value = "ANSWERS")]

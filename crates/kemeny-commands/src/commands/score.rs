@@ -1,6 +1,6 @@
 //! How likely some sequences are under a chain.
 
-use kemeny::fit::Counts;
+use kemeny::fit::{Counts, Scores};
 use kemeny::{Chain, Result, States};
 use kemeny_io::Reading;
 use kemeny_report::{Answer, Builder, Grid, Page, Value};
@@ -10,7 +10,7 @@ use crate::{Command, Context, Key, Options, Place, Shape};
 
 /// Find how likely each sequence is under a chain. A fitted chain reads them with its own order, lag, ends and
 /// absorbing states
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Score {
     /// A file in any of the formats of a chain, or model:NAME
     #[option(required, command_line = Place::Positional, python = Place::Receiver)]
@@ -59,7 +59,7 @@ fn log_likelihood(score: &kemeny::fit::Score) -> Value {
 }
 
 fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
-    let (whole, parts) = chain.score(counts)?;
+    let Scores { all: whole, by_group: parts } = chain.score(counts)?;
     let names = States::labelled(parts.iter().map(|(name, _)| name.as_str()))?;
     let sequences = Value::by_state(&names, move |sequence| {
         let score = &parts[sequence].1;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use kemeny::{Chain, Number, Result, Share, Simulator, Start, memory};
-use kemeny_prism::Model;
+use kemeny_prism::{Model, Simulation};
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
 use crate::inputs::{ChainInput, Input, Origin, StartOptions, Values, find_all};
@@ -16,7 +16,7 @@ use crate::words::counted;
 use crate::{Argument, Command, Context, Key, Kind, Options, Output, Place, Returns, Shape};
 
 /// Draw paths, or estimate figures from them
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Simulate {
     /// The chain.
     #[option(group)]
@@ -50,7 +50,15 @@ pub struct Simulate {
 
 /// Says, from the states of a path so far, whether it ends.
 #[derive(Clone)]
-pub struct Rule(pub Arc<dyn Fn(&[usize]) -> Result<bool> + Send + Sync>);
+pub struct Rule(pub Arc<Ends>);
+
+type Ends = dyn Fn(&[usize]) -> Result<bool> + Send + Sync;
+
+impl std::fmt::Debug for Rule {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a function")
+    }
+}
 
 impl Argument for Rule {
     const KIND: Kind = Kind::Rule;
@@ -201,12 +209,14 @@ fn stopped_paths(simulator: &Simulator, count: u64, rule: &Rule) -> Result<Value
     Ok(Value::all(paths))
 }
 
+#[derive(Debug)]
 enum Walk {
     Chain(Simulator),
     Rules { model: Model, name: String, start: Option<String>, until: Vec<String>, steps: u64 },
 }
 
 /// Paths that are drawn only as they are written, so that they need no memory.
+#[derive(Debug)]
 pub struct Paths {
     walk: Walk,
     count: u64,
@@ -223,7 +233,9 @@ impl Paths {
                 let mut header = "path,step,state\n";
                 let row =
                     |path, step, state: &str| writeln!(out, "{}{path},{step},{state}", std::mem::take(&mut header));
-                context.notify(name, model.simulate(start.as_deref(), (self.count, *steps), until, context.seed, row)?);
+                let simulation =
+                    Simulation { start: start.as_deref(), paths: self.count, steps: *steps, until, seed: context.seed };
+                context.notify(name, model.simulate(&simulation, row)?);
                 Ok(())
             }
         }

@@ -13,7 +13,7 @@ use crate::words::described;
 use crate::{Command, Context, Key, Kind, Options, Shape, Uncertainty};
 
 /// Find the long run: stationary laws, return times and reversibility
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct LongRun {
     /// The chain.
     #[option(group)]

@@ -1,6 +1,6 @@
 //! Whether and when a random walk comes back.
 
-use kemeny::processes::{self, Paths};
+use kemeny::processes::{self, FirstPassage, Paths, Span};
 use kemeny::{Figures, Fraction, Result, States};
 use kemeny_plot::{Series, Style};
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
@@ -11,7 +11,7 @@ use crate::words::word;
 use crate::{Command, Context, Key, Options, Place, Shape};
 
 /// Find whether and when a random walk comes back
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Walk {
     /// The number of coordinates
     #[option(value = "D", default = 1, python = Place::Positional)]
@@ -108,13 +108,14 @@ fn walk(options: Walk, paths: Option<Paths>, exact: bool) -> Result<Answer> {
     });
     if let Some(level) = target {
         answer.add("first_passage", move |walk| {
-            walk.first_passage(level, last).map(|(chance, mean, law)| {
-                Value::record([("probability", chance.into()), ("mean", mean.into()), ("law", law.into())])
-            })
+            let FirstPassage { probability, mean, law } = walk.first_passage(level, last)?;
+            Ok(Value::record([("probability", probability.into()), ("mean", mean.into()), ("law", law.into())]))
         });
     }
     if let Some([low, high]) = between {
-        answer.add("exit", move |walk| processes::exit([low, 0, high], exact, |_| walk.chances()).map(exit_record));
+        answer.add("exit", move |walk| {
+            processes::exit(Span { low, start: 0, high }, exact, |_| walk.chances()).map(exit_record)
+        });
     }
     add_paths(
         &mut answer,

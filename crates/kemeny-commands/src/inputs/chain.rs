@@ -14,7 +14,7 @@ impl Contents for Chain {
 }
 
 /// What a table in a file may leave open.
-#[derive(Clone, Options)]
+#[derive(Debug, Clone, Options)]
 pub struct TableOptions {
     /// The sheet of a workbook
     #[option(value = "NAME")]
@@ -35,7 +35,7 @@ impl TableOptions {
 }
 
 /// What a matrix's numbers mean.
-#[derive(Clone, Options)]
+#[derive(Debug, Clone, Options)]
 pub struct RuleOptions {
     /// Entries are weights or counts: divide each row by its sum
     #[option(alias = "normalise")]
@@ -58,7 +58,7 @@ impl RuleOptions {
 }
 
 /// How a chain is read.
-#[derive(Clone, Options)]
+#[derive(Debug, Clone, Options)]
 pub struct ChainOptions {
     /// A model's parameters, or a PRISM file's constants
     #[option(value = "A=1,B=2", alias = "const")]
@@ -96,7 +96,7 @@ impl Input<Chain> {
 }
 
 /// The chain that a command works on.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct ChainInput {
     /// A matrix or edge list (CSV, TSV, text, xlsx), a .mtx, .npy, .npz, .json or .prism file, model:NAME, or - for stdin
     #[option(required, command_line = Place::Positional, python = Place::Receiver)]

@@ -10,7 +10,7 @@ use super::TableOptions;
 use crate::{Argument, Context, Given, Kind, Options, Place};
 
 /// Observed sequences.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub enum Data {
     /// Files, which make one log if they have ids.
     Files(Vec<PathBuf>),
@@ -66,7 +66,7 @@ impl Data {
 }
 
 /// How data is laid out, and what is counted in it.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct DataOptions {
     /// A row is an event, whose state is in this column [default: state, or a lone column]
     #[option(kind = Kind::Label)]

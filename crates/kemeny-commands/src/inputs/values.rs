@@ -96,7 +96,7 @@ pub(super) fn or_zero(values: Vec<Option<Number>>) -> Vec<Number> {
 }
 
 /// Where a chain starts.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct StartOptions {
     /// The state to start in
     #[option(kind = Kind::State)]

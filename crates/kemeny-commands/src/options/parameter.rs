@@ -126,13 +126,18 @@ impl Parameter {
         }
     }
 
+    /// Its help, and apart from that its default, which the help may describe as `[default: …]`.
+    pub fn help_and_default(&self) -> (&str, Option<&str>) {
+        match self.help.split_once(" [default: ") {
+            Some((help, default)) => (help, default.strip_suffix(']')),
+            None => (self.help, self.default.as_deref()),
+        }
+    }
+
     /// Its help with any default, and a word on giving several.
     pub fn command_line_help(&self) -> String {
+        let (help, default) = self.help_and_default();
         let repeats = self.is_list && !self.has_commas && self.on_command_line == Place::Named;
-        let (help, default) = self
-            .help
-            .split_once(" [default: ")
-            .map_or((self.help, self.default.as_deref()), |(help, rest)| (help, rest.strip_suffix(']')));
         let several = if repeats { "; may be repeated" } else { "" };
         default.map_or_else(|| format!("{help}{several}"), |default| format!("{help}{several} [default: {default}]"))
     }

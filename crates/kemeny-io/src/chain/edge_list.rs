@@ -156,7 +156,7 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, options: &TableOp
     }
     refuse_totals(&labels, &edges)?;
     let draft = Draft::from_edges(labels.to_states()?, edges.iter().cloned())?;
-    Ok(Parsed { draft, digits: Some(digits), lines, notices })
+    Ok(Parsed { draft, digits: Some(digits), lines, notices, is_unweighted: plan.weight.is_none() })
 }
 
 /// Turns cells into labels, and merges those that are the same label.

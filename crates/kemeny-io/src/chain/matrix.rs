@@ -251,5 +251,11 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, options: &Ta
     }
     starts.resize(size + 1, targets.len());
     let draft = Draft::from_compressed_rows(labels.to_states()?, starts, targets, weights)?;
-    Ok(Parsed { draft, digits: Some(digits), lines: plan.body.iter().map(|row| row.line).collect(), notices })
+    Ok(Parsed {
+        draft,
+        digits: Some(digits),
+        lines: plan.body.iter().map(|row| row.line).collect(),
+        notices,
+        is_unweighted: false,
+    })
 }

@@ -45,15 +45,18 @@ struct Parsed<E> {
     /// The line on which each state's row begins, or 0.
     lines: Vec<usize>,
     notices: Vec<String>,
+    /// Whether it is a list of edges with no numbers, each of which counts once.
+    is_unweighted: bool,
 }
 
 impl<E: Entry> Parsed<E> {
     fn new(draft: Draft<E>, digits: Option<Digits>) -> Self {
-        Self { draft, digits, lines: Vec::new(), notices: Vec::new() }
+        Self { draft, digits, lines: Vec::new(), notices: Vec::new(), is_unweighted: false }
     }
 
     fn build(self, rules: &Rules) -> Result<Built> {
-        let Self { mut draft, digits, lines, mut notices } = self;
+        let Self { mut draft, digits, lines, mut notices, is_unweighted } = self;
+        let rules = &Rules { normalize: rules.normalize || is_unweighted, ..*rules };
         if let Some(digits) = digits {
             draft = draft.with_precision(Precision::Written(digits));
         }

@@ -2,7 +2,7 @@
 
 use dashu_base::Gcd;
 use kemeny::{Chain, Classes, Result, Start};
-use kemeny_plot::{Diagram, Drawing, Heat, Node, Picture, Series, Style};
+use kemeny_plot::{Arrow, Cell, Diagram, Drawing, Heat, HeatAxis, Node, Picture, Series, Style};
 
 use super::{largest, over_time};
 
@@ -45,6 +45,7 @@ fn diagram(
     let cuts: Vec<String> = boxes.into_iter().chain(heaviest).collect();
     let cut = if cuts.is_empty() { String::new() } else { format!(" Shown: {}.", cuts.join("; ")) };
     let key = if nodes.iter().any(|node| node.closed_class.is_none()) { "Dashed boxes are transient." } else { "" };
+    let arrows = arrows.into_iter().map(|(from, to, weight)| Arrow { from, to, weight }).collect();
     Picture::new(title, Drawing::Diagram(Diagram { nodes, arrows })).noting(true, format!("{key}{cut}").trim())
 }
 
@@ -121,22 +122,24 @@ fn matrix(chain: &Chain, order: Vec<usize>) -> Picture {
     let run = order.len().div_ceil(ROWS);
     let count = order.len().div_ceil(run);
     let mut places = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(place, &state)| places[state] = place / run);
+    for (place, &state) in order.iter().enumerate() {
+        places[state] = place / run;
+    }
     let mut cells = vec![0.0; count * count];
     for (row, states) in order.chunks(run).enumerate() {
-        states
-            .iter()
-            .flat_map(|&from| chain.transitions(from))
-            .for_each(|(to, chance)| cells[row * count + places[to]] += chance.to_f64() / states.len() as f64);
+        for (to, chance) in states.iter().flat_map(|&from| chain.transitions(from)) {
+            cells[row * count + places[to]] += chance.to_f64() / states.len() as f64;
+        }
     }
     let labels: Vec<String> = order.iter().step_by(run).map(|&state| chain.states().label(state).into()).collect();
     let cells = cells
         .into_iter()
         .enumerate()
         .filter(|(_, chance)| *chance > 0.0)
-        .map(|(at, chance)| (at / count, at % count, chance))
+        .map(|(at, chance)| Cell { row: at / count, column: at % count, value: chance })
         .collect();
-    let heat = Heat { axes: ["from".into(), "to".into()], labels: [labels.clone(), labels], cells };
+    let rows = HeatAxis { name: "from".into(), labels: labels.clone() };
+    let heat = Heat { rows, columns: HeatAxis { name: "to".into(), labels }, cells };
     Picture::new("The matrix, closed classes first", Drawing::Heat(heat)).noting(
         true,
         if run > 1 {

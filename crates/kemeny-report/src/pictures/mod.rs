@@ -16,7 +16,7 @@ const COLUMNS: usize = 200;
 const POINTS: usize = 400;
 
 fn plain([x, y]: [&str; 2], series: Vec<Series>) -> Chart {
-    Chart { axes: [x.into(), y.into()], series, is_square: false, shows_zero: false }
+    Chart { x_axis: x.into(), y_axis: y.into(), series, is_square: false, shows_zero: false }
 }
 
 /// Some series, with the names of the axes across and up.

@@ -3,7 +3,7 @@
 use kemeny::Simulator;
 use kemeny::fit::Fit;
 use kemeny::mcmc::{HardCore, Samples};
-use kemeny_plot::{Bar, Drawing, Heat, Picture, Series, Style};
+use kemeny_plot::{Bar, Cell, Drawing, Heat, HeatAxis, Picture, Series, Style};
 
 use super::{BARS, chart, counted, largest};
 use crate::Value;
@@ -56,17 +56,24 @@ pub fn of_fit(fit: &Fit) -> Vec<Picture> {
         .collect()
 }
 
+fn numbered(name: &str, count: usize) -> HeatAxis {
+    HeatAxis { name: name.into(), labels: (0..count).map(|index| index.to_string()).collect() }
+}
+
 /// The opening steps of the first path.
 pub fn of_simulator(simulator: &Simulator) -> Picture {
     let path: Vec<usize> = simulator.path(0).take(STEPS).collect();
     let seen: Vec<usize> = path.iter().copied().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-    let rows = seen.iter().map(|&state| simulator.states().label(state).into()).collect();
-    let cells =
-        path.iter().enumerate().map(|(step, state)| (seen.partition_point(|own| own < state), step, 1.0)).collect();
+    let labels = seen.iter().map(|&state| simulator.states().label(state).into()).collect();
+    let cell = |(step, state): (usize, &usize)| Cell {
+        row: seen.partition_point(|own| own < state),
+        column: step,
+        value: 1.0,
+    };
     let heat = Heat {
-        axes: ["state".into(), "step".into()],
-        labels: [rows, (0..path.len()).map(|step| step.to_string()).collect()],
-        cells,
+        rows: HeatAxis { name: "state".into(), labels },
+        columns: numbered("step", path.len()),
+        cells: path.iter().enumerate().map(cell).collect(),
     };
     Picture::new("The first path", Drawing::Heat(heat)).noting(path.len() == STEPS, format!("Its first {STEPS} steps."))
 }
@@ -126,11 +133,11 @@ pub fn configuration(gas: &HardCore, samples: &Samples) -> Option<Picture> {
     let rows = gas.graph().sites().len() / columns;
     let cells = (0..sites.len())
         .filter(|&site| sites[site] && site / columns < SIDE && site % columns < SIDE)
-        .map(|site| (site / columns, site % columns, 1.0))
+        .map(|site| Cell { row: site / columns, column: site % columns, value: 1.0 })
         .collect();
-    let labels = [rows, columns].map(|count| (0..count.min(SIDE)).map(|rank| rank.to_string()).collect());
+    let heat = Heat { rows: numbered("row", rows.min(SIDE)), columns: numbered("column", columns.min(SIDE)), cells };
     Some(
-        Picture::new("One configuration", Drawing::Heat(Heat { axes: ["row".into(), "column".into()], labels, cells }))
+        Picture::new("One configuration", Drawing::Heat(heat))
             .noting(rows.max(columns) > SIDE, format!("Its first {SIDE} rows and columns.")),
     )
 }

@@ -13,7 +13,7 @@ const ROWS: (usize, usize) = (40, 15);
 const COLUMNS: (usize, usize) = (13, 10);
 
 /// How much of a long table is shown.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Extent {
     /// All of it.
     Whole,

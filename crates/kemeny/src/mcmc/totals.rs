@@ -27,7 +27,7 @@ pub struct Totals {
     pub(super) witness: Vec<f64>,
     pub(super) witness_squares: f64,
     /// Whether some chain was outside the target's support.
-    pub(super) is_astray: bool,
+    pub(super) is_outside_support: bool,
 }
 
 impl fmt::Debug for Totals {
@@ -92,6 +92,6 @@ impl Totals {
             *kind = other.max(*kind);
         }
         self.witness_squares += other.witness_squares;
-        self.is_astray |= other.is_astray;
+        self.is_outside_support |= other.is_outside_support;
     }
 }

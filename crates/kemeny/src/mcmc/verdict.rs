@@ -230,7 +230,7 @@ impl Sampling {
         } else if looks.is_nan() {
             looks = least_ess(&mut judged.iter());
         }
-        let shortfall = if batches.all().any(|batch| batch.is_astray) {
+        let shortfall = if batches.all().any(|batch| batch.is_outside_support) {
             Some(Shortfall::NoPossibleState)
         } else if looks.is_nan() || !judged[..count].iter().any(|own| own.is_event || own.has_varied()) {
             Some(Shortfall::NothingVaried { is_hopeless: batches.draws() >= PATIENCE * self.ess })

@@ -11,7 +11,7 @@ use crate::inputs::{Side, names_and_ranges};
 use crate::{Command, Context, Key, Options};
 
 /// Sample real variables whose density is a formula
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleDensity {
     /// The density, up to a constant factor
     #[option(required, positional, value = "EXPR")]

@@ -1,6 +1,6 @@
 //! Discrete variables whose weight is a product of tables.
 
-use kemeny::mcmc::{Factor, FactorGraph, Moves, Variable};
+use kemeny::mcmc::{Factor, FactorGraph, Marginals, Moves, Variable};
 use kemeny::{Error, Result, States};
 use kemeny_io::Source;
 use kemeny_io::instances::{Evidence, read_joint_law};
@@ -13,7 +13,7 @@ use crate::words::word;
 use crate::{Command, Context, Key, Kind, Options, Shape};
 
 /// A model that is at hand.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub enum Factors {
     /// The text of a UAI file, or of a joint law as a table.
     Text(Source),
@@ -30,7 +30,7 @@ impl Contents for Vec<Assignment> {
 }
 
 /// A factor graph, and what was observed of it.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Model {
     /// A file in the UAI format, or a table with a column for each variable and one of probabilities or weights
     #[option(required, positional)]
@@ -66,7 +66,7 @@ impl Model {
 }
 
 /// Find the law of each variable of a factor graph, exactly where elimination can afford that
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleFactorGraph {
     /// The model.
     #[option(group)]
@@ -120,7 +120,7 @@ pub(super) fn marginals(
         Some(Moves::Sites) => model.kernel(scan),
         _ => Err(Error::Invalid("a kernel is written only for `moves=sites`".into())),
     })?;
-    let (samples, moves) = model.sample(&sampling, moves, scan)?;
+    let Marginals { samples, moves } = model.sample(&sampling, moves, scan)?;
     let columns = match model.names() {
         Some(variables) => States::labelled(variables.iter().map(|variable| &variable.name))?,
         None => States::numbered(model.value_counts().len()),
@@ -159,7 +159,7 @@ fn value_names(model: &FactorGraph) -> Result<States> {
 }
 
 /// Find the partition function of a factor graph
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct CountFactorGraph {
     /// The model.
     #[option(group)]

@@ -12,7 +12,7 @@ use crate::options::conflict;
 use crate::{Command, Context, Key, Options, Shape};
 
 /// A hard-core gas.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Gas {
     /// Where particles may be.
     #[option(group)]
@@ -29,7 +29,7 @@ impl Gas {
 }
 
 /// Sample particles on a graph, no two of them neighbours
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleHardCore {
     /// The model.
     #[option(group)]
@@ -84,7 +84,7 @@ impl Command for SampleHardCore {
 }
 
 /// Count the ways of placing particles with no two of them neighbours, each particle weighing the fugacity
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct CountHardCore {
     /// The model.
     #[option(group)]

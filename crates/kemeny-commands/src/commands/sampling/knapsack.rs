@@ -25,7 +25,7 @@ impl Contents for Items {
 }
 
 /// Items, and what a load of them may weigh.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Loads {
     /// The columns weight and value, or a line with the count and the capacity and then each value and weight
     #[option(required, positional)]
@@ -56,7 +56,7 @@ impl Loads {
 }
 
 /// Find the best load of a knapsack, and with `beta` the mean value of a load
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleKnapsack {
     /// The knapsack.
     #[option(group)]
@@ -129,7 +129,7 @@ fn add_best_load(solution: &Solution, answer: &mut Builder<()>) -> String {
 }
 
 /// Count the loads of a knapsack, or with `beta` find their partition function
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct CountKnapsack {
     /// The knapsack.
     #[option(group)]

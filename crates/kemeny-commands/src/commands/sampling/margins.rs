@@ -62,7 +62,7 @@ impl Input<Responses> {
 }
 
 /// A table that was observed.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Observed {
     /// The observed table of zeros and ones
     #[option(required, positional)]
@@ -82,7 +82,7 @@ impl Observed {
 }
 
 /// Test a table of zeros and ones against others with the same row and column sums
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleMargins {
     /// The table.
     #[option(group)]
@@ -142,7 +142,7 @@ impl Command for SampleMargins {
 }
 
 /// Count the tables of zeros and ones with the same row and column sums
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct CountMargins {
     /// The table.
     #[option(group)]

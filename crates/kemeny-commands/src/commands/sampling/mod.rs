@@ -20,7 +20,7 @@ use crate::inputs::{Input, TableOptions};
 use crate::{Context, Kind, Options, Place};
 
 /// How long a run goes on.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Run {
     /// The effective draws that every figure needs
     #[option(value = "N", default = Sampling::default().ess)]
@@ -56,7 +56,7 @@ impl Run {
 }
 
 /// How long to sample, and what to keep.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleOptions {
     /// How long to sample.
     #[option(group, heading = "Running a sampler")]
@@ -101,7 +101,7 @@ impl SampleOptions {
 }
 
 /// The sites of a model, and their links.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Sites {
     /// A grid with so many rows and columns
     #[option(value = "RxC", kind = Kind::Joined("x"), python = Place::Positional)]

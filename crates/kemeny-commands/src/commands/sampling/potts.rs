@@ -9,7 +9,7 @@ use super::{Run, SampleOptions, Sites};
 use crate::{Command, Context, Key, Options};
 
 /// Potts's model.
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct Potts {
     /// What is coloured.
     #[option(group)]
@@ -32,7 +32,7 @@ impl Potts {
 }
 
 /// Find the law of each site's colour in Potts's model
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SamplePotts {
     /// The model.
     #[option(group)]
@@ -64,7 +64,7 @@ impl Command for SamplePotts {
 }
 
 /// Find the partition function of Potts's model
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct CountPotts {
     /// The model.
     #[option(group)]

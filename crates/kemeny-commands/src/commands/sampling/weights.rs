@@ -13,7 +13,7 @@ use crate::options::conflict;
 use crate::{Command, Context, Key, Kind, Options};
 
 /// Sample states in proportion to their weights, by Metropolis-Hastings
-#[derive(Options)]
+#[derive(Debug, Options)]
 pub struct SampleWeights {
     /// A weight for each state
     #[option(required, positional)]

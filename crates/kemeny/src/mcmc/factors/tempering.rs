@@ -82,7 +82,7 @@ impl Sampler for Ladder<'_> {
                 }
             }
             tally(&self.states[0].values, self.offsets, totals);
-            totals.is_astray |= !self.states[0].energy.is_possible();
+            totals.is_outside_support |= !self.states[0].energy.is_possible();
         }
         Ok(())
     }

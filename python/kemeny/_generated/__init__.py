@@ -1,0 +1,1 @@
+"""Modules that are generated from the definitions of the commands."""

@@ -1,0 +1,108 @@
+"""What all results have in common."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ._errors import KemenyError
+from ._types import Path
+
+if TYPE_CHECKING:
+    from . import _native
+
+
+_ABSENT = object()
+
+
+class _Key:
+    def __init__(self, meaning: str, needs: str) -> None:
+        self.__doc__ = f"{meaning} It needs {needs}." if needs else meaning
+        self._needs = needs
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, result: Result | None, owner: type) -> Any:
+        if result is None:
+            return self
+        if (value := result._answer.find(self._name, _ABSENT)) is _ABSENT:
+            known = ", ".join(result._answer.keys())
+            reason = f"it needs {self._needs}" if self._needs else f"it has {known}"
+            raise AttributeError(f"this {owner.__name__} has no '{self._name}'; {reason}")
+        # The bound grows as more figures are computed, so it is not kept.
+        if self._name != "accuracy":
+            setattr(result, self._name, value)
+        return value
+
+
+def key(meaning: str, needs: str = "") -> Any:
+    """An attribute whose value is read from the answer when it is first wanted."""
+    return _Key(meaning, needs)
+
+
+class Picture(str):
+    """An SVG document, which a notebook shows."""
+
+    def _repr_svg_(self) -> str:
+        return str(self)
+
+
+class Result:
+    """Named values, each computed when first read. Printing it gives the command's summary."""
+
+    def __init__(self, answer: _native.Answer) -> None:
+        self._answer = answer
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        # A declared key that is absent comes here too, and says what would bring it.
+        found = getattr(type(self), name, None)
+        if not isinstance(found, _Key):
+            found = _Key("", "")
+            found.__set_name__(type(self), name)
+        return found.__get__(self, type(self))
+
+    def __dir__(self) -> list[str]:
+        methods = [name for name in super().__dir__() if not isinstance(getattr(type(self), name, None), _Key)]
+        return sorted({*methods, *self._answer.keys()})
+
+    def to_json(self) -> str:
+        """What the command prints with `--json`."""
+        return self._answer.json()
+
+    def plot(self, output: Path | None = None) -> Picture:
+        """The pictures that `--plot` draws. They show in a notebook, and are saved to `output` if it is given."""
+        return Picture(self._answer.drawn(output, None))
+
+    def report(self, output: Path) -> None:
+        """Writes the page that `--report` does."""
+        self._answer.drawn(output, f"result.report({str(output)!r})  # in Python")
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return self._answer.html()
+        except KemenyError:
+            return None
+
+    def __repr__(self) -> str:
+        try:
+            return self._answer.text().rstrip()
+        except KemenyError as error:
+            return f"<{type(self).__name__}: {error}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        is_stored = isinstance(self._answer, _StoredAnswer)
+        return self.__dict__ if is_stored else {**self.__dict__, "_answer": _StoredAnswer(self._answer)}
+
+
+class _StoredAnswer:
+    """Stands in for the native answer once a result has been pickled."""
+
+    def __init__(self, answer: _native.Answer) -> None:
+        values = {name: answer.get(name) for name in answer.stored()}
+        self.get, self.find, self.keys = values.get, values.get, list(values).copy
+        self.text, self.json, self.html = answer.text().__str__, answer.json().__str__, answer.html().__str__
+
+    def drawn(self, *_: object) -> str:
+        raise KemenyError("a pickled result keeps its figures and not its pictures; plot it before pickling")
