@@ -52,9 +52,7 @@ def _is_exact(table: Table) -> bool:
     return isinstance(table[table.rows[0]][table.columns[0]], Fraction)
 
 
-def from_table(
-    table: Table, states: list[Hashable], rows: Mapping[int, list[tuple[int, Any]]]
-) -> _native.Chain:
+def from_table(table: Table, states: list[Hashable], rows: Mapping[int, list[tuple[int, Any]]]) -> _native.Chain:
     """The chain of a table under these labels, with some of its rows replaced. States are given by index."""
     sources, targets, chances = [], [], []
     for source, state in enumerate(table.rows):

@@ -1,55 +1,363 @@
-"""The size of a state space: exact where that is cheap, and otherwise an estimate with a standard error."""
+"""The size of a state space: exact where that is cheap, and otherwise an estimate."""
+
+# Generated from crates/kemeny-commands. Change it there.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterable, Mapping
+from concurrent.futures import Executor
+from typing import Any, Literal
+from kemeny import _native, _results
+from kemeny._types import Number, Path
 
-from . import _instances
-from ._options import Counting, Path, checked
-from ._results import Count
-from .sample import _sample
-
-if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
-
-def _run(model: str, run: Counting, **instance: Any) -> Count:
-    return Count(_sample(model, checked(run, Counting, count=True, **instance))._answer)
+__all__ = [
+    "factor_graph",
+    "hard_core",
+    "knapsack",
+    "margins",
+    "potts",
+]
 
 
 def hard_core(
-    grid: str | tuple[int, int] | None = None, *, graph: Any = None, fugacity: Any = 1, **run: Unpack[Counting]
-) -> Count:
-    """The ways of placing particles with no two of them neighbours, each particle weighing `fugacity`."""
-    return _run("hard-core", run, **_instances.sites(grid, graph), fugacity=fugacity)
+    grid: str | Iterable[Any] | None = None,
+    *,
+    graph: Any | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distinct_labels: bool = False,
+    fugacity: Number = 1,
+    by_frequency: bool = False,
+    ess: float = 2000,
+    max_time: float | None = None,
+    chains: int | None = None,
+    sweeps: int | None = None,
+    scan: Literal["systematic", "random"] = "systematic",
+    exact: bool = False,
+    method: Literal["elimination", "iteration", "exact"] | None = None,
+    tolerance: float | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    executor: Executor | None = None,
+) -> _results.Count:
+    """Count the ways of placing particles with no two of them neighbours, each particle weighing the fugacity.
+
+    Parameters
+    ----------
+    grid
+        A grid with so many rows and columns. The parts may be given as a sequence.
+    graph
+        Any graph, as an edge list or an adjacency matrix. Give a file, a networkx graph, a matrix, or a list of
+        pairs.
+    sheet
+        The sheet of a workbook.
+    decimal
+        The decimal mark, where the numbers leave it open: point or comma.
+    distinct_labels
+        Labels that differ only in letter case are different states.
+    fugacity
+        The weight of each particle. Default: 1.
+    by_frequency
+        Take one over the frequency of one state, which suits only a tiny space.
+    ess
+        The effective draws that every figure needs. Default: 2000.
+    max_time
+        The seconds after which the run ends. Default: 60, or no limit with sweeps=.
+    chains
+        How many chains.
+    sweeps
+        Fix the sweeps of each chain, half of them burn-in; the diagnostics then only report.
+    scan
+        The order in which sites are updated: systematic or random. Default: systematic.
+    exact
+        Compute in fractions, which JSON gives as strings such as "7/8".
+    method
+        Force a method: elimination, iteration or exact. Default: by predicted cost.
+    tolerance
+        The relative error that iteration must prove for every figure. Default: 1e-6.
+    threads
+        How many threads to use; results do not depend on it. Default: one a core.
+    seed
+        The seed of anything random. Default: drawn, and reported.
+    executor
+        Shares the work out, and gives the result that this process would.
+    """
+    return _native.run("count hard-core", _results.Count, (
+        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, fugacity,
+        by_frequency, ess, max_time, chains, sweeps, scan,
+    ), executor)
 
 
 def factor_graph(
-    model: _instances.Factors | Path | Any, *, evidence: Mapping[Any, Any] | Path | None = None, **run: Unpack[Counting]
-) -> Count:
-    """The partition function of a model, as for `sample.factor_graph`."""
-    return _run("factor-graph", run, **_instances.factors(model, evidence))
+    model: Any,
+    *,
+    evidence: Path | Mapping[Any, Any] | None = None,
+    given: Mapping[Any, Any] | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distinct_labels: bool = False,
+    ess: float = 2000,
+    max_time: float | None = None,
+    chains: int | None = None,
+    sweeps: int | None = None,
+    scan: Literal["systematic", "random"] = "systematic",
+    exact: bool = False,
+    method: Literal["elimination", "iteration", "exact"] | None = None,
+    tolerance: float | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    executor: Executor | None = None,
+) -> _results.Count:
+    """Find the partition function of a factor graph.
+
+    Parameters
+    ----------
+    model
+        A file in the UAI format, or a table with a column for each variable and one of probabilities or weights. It
+        may also be a frame, a dict of columns, or pairs of some variables' numbers and an array with an axis for
+        each.
+    evidence
+        The observed values, in the UAI format. It may also be a dict from variables to their values.
+    given
+        An observed value. Give a dict from names to values.
+    sheet
+        The sheet of a workbook.
+    decimal
+        The decimal mark, where the numbers leave it open: point or comma.
+    distinct_labels
+        Labels that differ only in letter case are different states.
+    ess
+        The effective draws that every figure needs. Default: 2000.
+    max_time
+        The seconds after which the run ends. Default: 60, or no limit with sweeps=.
+    chains
+        How many chains.
+    sweeps
+        Fix the sweeps of each chain, half of them burn-in; the diagnostics then only report.
+    scan
+        The order in which sites are updated: systematic or random. Default: systematic.
+    exact
+        Compute in fractions, which JSON gives as strings such as "7/8".
+    method
+        Force a method: elimination, iteration or exact. Default: by predicted cost.
+    tolerance
+        The relative error that iteration must prove for every figure. Default: 1e-6.
+    threads
+        How many threads to use; results do not depend on it. Default: one a core.
+    seed
+        The seed of anything random. Default: drawn, and reported.
+    executor
+        Shares the work out, and gives the result that this process would.
+    """
+    return _native.run("count factor-graph", _results.Count, (
+        exact, method, tolerance, threads, seed, model, evidence, given, sheet, decimal, distinct_labels, ess,
+        max_time, chains, sweeps, scan,
+    ), executor)
 
 
 def potts(
-    grid: str | tuple[int, int] | None = None,
+    grid: str | Iterable[Any] | None = None,
     *,
-    graph: Any = None,
+    graph: Any | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distinct_labels: bool = False,
     colours: int = 2,
     coupling: float,
     field: float = 0,
-    **run: Unpack[Counting],
-) -> Count:
-    """The partition function of Potts's model, as for `sample.potts`."""
-    return _run("potts", run, **_instances.sites(grid, graph), colours=colours, coupling=coupling, field=field)
+    ess: float = 2000,
+    max_time: float | None = None,
+    chains: int | None = None,
+    sweeps: int | None = None,
+    scan: Literal["systematic", "random"] = "systematic",
+    exact: bool = False,
+    method: Literal["elimination", "iteration", "exact"] | None = None,
+    tolerance: float | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    executor: Executor | None = None,
+) -> _results.Count:
+    """Find the partition function of Potts's model.
+
+    Parameters
+    ----------
+    grid
+        A grid with so many rows and columns. The parts may be given as a sequence.
+    graph
+        Any graph, as an edge list or an adjacency matrix. Give a file, a networkx graph, a matrix, or a list of
+        pairs.
+    sheet
+        The sheet of a workbook.
+    decimal
+        The decimal mark, where the numbers leave it open: point or comma.
+    distinct_labels
+        Labels that differ only in letter case are different states.
+    colours
+        How many colours there are. Default: 2.
+    coupling
+        What each pair of equal neighbours adds to the log-weight; -inf forbids them.
+    field
+        What each site of colour 0 adds to the log-weight. Default: 0.
+    ess
+        The effective draws that every figure needs. Default: 2000.
+    max_time
+        The seconds after which the run ends. Default: 60, or no limit with sweeps=.
+    chains
+        How many chains.
+    sweeps
+        Fix the sweeps of each chain, half of them burn-in; the diagnostics then only report.
+    scan
+        The order in which sites are updated: systematic or random. Default: systematic.
+    exact
+        Compute in fractions, which JSON gives as strings such as "7/8".
+    method
+        Force a method: elimination, iteration or exact. Default: by predicted cost.
+    tolerance
+        The relative error that iteration must prove for every figure. Default: 1e-6.
+    threads
+        How many threads to use; results do not depend on it. Default: one a core.
+    seed
+        The seed of anything random. Default: drawn, and reported.
+    executor
+        Shares the work out, and gives the result that this process would.
+    """
+    return _native.run("count potts", _results.Count, (
+        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, colours, coupling,
+        field, ess, max_time, chains, sweeps, scan,
+    ), executor)
 
 
-def margins(table: Any, **run: Unpack[Counting]) -> Count:
-    """The tables of zeros and ones with this one's row and column sums."""
-    return _run("margins", run, **_instances.table(table), statistic="s2")
+def margins(
+    table: Any,
+    *,
+    group: str | Iterable[Hashable] | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distinct_labels: bool = False,
+    by_frequency: bool = False,
+    ess: float = 2000,
+    max_time: float | None = None,
+    chains: int | None = None,
+    sweeps: int | None = None,
+    scan: Literal["systematic", "random"] = "systematic",
+    exact: bool = False,
+    method: Literal["elimination", "iteration", "exact"] | None = None,
+    tolerance: float | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    executor: Executor | None = None,
+) -> _results.Count:
+    """Count the tables of zeros and ones with the same row and column sums.
+
+    Parameters
+    ----------
+    table
+        The observed table of zeros and ones. Give a file, an array or a frame, in which NaN or None is a missing
+        answer.
+    group
+        For the statistic subgroup, the column that puts each row in one of two groups. For an array or a frame,
+        give each row's group.
+    sheet
+        The sheet of a workbook.
+    decimal
+        The decimal mark, where the numbers leave it open: point or comma.
+    distinct_labels
+        Labels that differ only in letter case are different states.
+    by_frequency
+        Take one over the frequency of one state, which suits only a tiny space.
+    ess
+        The effective draws that every figure needs. Default: 2000.
+    max_time
+        The seconds after which the run ends. Default: 60, or no limit with sweeps=.
+    chains
+        How many chains.
+    sweeps
+        Fix the sweeps of each chain, half of them burn-in; the diagnostics then only report.
+    scan
+        The order in which sites are updated: systematic or random. Default: systematic.
+    exact
+        Compute in fractions, which JSON gives as strings such as "7/8".
+    method
+        Force a method: elimination, iteration or exact. Default: by predicted cost.
+    tolerance
+        The relative error that iteration must prove for every figure. Default: 1e-6.
+    threads
+        How many threads to use; results do not depend on it. Default: one a core.
+    seed
+        The seed of anything random. Default: drawn, and reported.
+    executor
+        Shares the work out, and gives the result that this process would.
+    """
+    return _native.run("count margins", _results.Count, (
+        exact, method, tolerance, threads, seed, table, group, sheet, decimal, distinct_labels, by_frequency, ess,
+        max_time, chains, sweeps, scan,
+    ), executor)
 
 
-def knapsack(items: Any, capacity: Any = None, *, beta: float | None = None, **run: Unpack[Counting]) -> Count:
-    """The loads within a capacity; with `beta`, the sum over them of exp(beta * value)."""
-    return _run("knapsack", run, **_instances.items(items, capacity), beta=beta)
+def knapsack(
+    items: Any,
+    capacity: Number | None = None,
+    *,
+    beta: float | None = None,
+    sheet: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distinct_labels: bool = False,
+    by_frequency: bool = False,
+    ess: float = 2000,
+    max_time: float | None = None,
+    chains: int | None = None,
+    sweeps: int | None = None,
+    scan: Literal["systematic", "random"] = "systematic",
+    exact: bool = False,
+    method: Literal["elimination", "iteration", "exact"] | None = None,
+    tolerance: float | None = None,
+    threads: int | None = None,
+    seed: int | None = None,
+    executor: Executor | None = None,
+) -> _results.Count:
+    """Count the loads of a knapsack, or with beta= find their partition function.
+
+    Parameters
+    ----------
+    items
+        The columns weight and value, or a line with the count and the capacity and then each value and weight. Give
+        a file, a frame, or a dict of columns.
+    capacity
+        The most that a load may weigh, unless the file says.
+    beta
+        Weigh each load by exp(beta * value).
+    sheet
+        The sheet of a workbook.
+    decimal
+        The decimal mark, where the numbers leave it open: point or comma.
+    distinct_labels
+        Labels that differ only in letter case are different states.
+    by_frequency
+        Take one over the frequency of one state, which suits only a tiny space.
+    ess
+        The effective draws that every figure needs. Default: 2000.
+    max_time
+        The seconds after which the run ends. Default: 60, or no limit with sweeps=.
+    chains
+        How many chains.
+    sweeps
+        Fix the sweeps of each chain, half of them burn-in; the diagnostics then only report.
+    scan
+        The order in which sites are updated: systematic or random. Default: systematic.
+    exact
+        Compute in fractions, which JSON gives as strings such as "7/8".
+    method
+        Force a method: elimination, iteration or exact. Default: by predicted cost.
+    tolerance
+        The relative error that iteration must prove for every figure. Default: 1e-6.
+    threads
+        How many threads to use; results do not depend on it. Default: one a core.
+    seed
+        The seed of anything random. Default: drawn, and reported.
+    executor
+        Shares the work out, and gives the result that this process would.
+    """
+    return _native.run("count knapsack", _results.Count, (
+        exact, method, tolerance, threads, seed, items, capacity, beta, sheet, decimal, distinct_labels,
+        by_frequency, ess, max_time, chains, sweeps, scan,
+    ), executor)

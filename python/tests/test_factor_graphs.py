@@ -7,10 +7,9 @@ import sys
 from fractions import Fraction
 from pathlib import Path
 
+import kemeny as km
 import pandas as pd
 import pytest
-
-import kemeny as km
 
 LAWN = Path(__file__).parents[2] / "examples" / "lawn.csv"
 

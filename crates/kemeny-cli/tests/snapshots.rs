@@ -77,7 +77,11 @@ fn each_answer_makes_a_report_and_each_help_shows_its_example() {
         let page = std::fs::read_to_string(folder.path().join("page.html")).unwrap();
         assert!(page.starts_with("<!doctype html>") && page.contains("How it was computed"), "{}", definition.name);
         assert_eq!(page.matches("<svg").count(), page.matches("</svg>").count());
-        assert!(!page.contains("NaN\""), "{}", definition.name);
+        assert!(
+            page.split("<svg").skip(1).all(|rest| !rest.split("</svg>").next().unwrap().contains("NaN")),
+            "{}",
+            definition.name
+        );
         let help = printed(&format!("{} --help", definition.name), &folder);
         assert!(help.contains(&format!("kemeny {}", definition.name)) && help.contains("Example:"));
     }
