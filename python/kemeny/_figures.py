@@ -104,7 +104,8 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         return self._view.has(state)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        check_pandas_dot(sys._getframe(1), self)
+        if (caller := sys._getframe(1)).f_code.co_name == "dot":
+            check_pandas_dot(caller, self)
         return self._view.array() if dtype is None else self._view.array().astype(dtype)
 
     def _paired(self, other: Any, axis: int) -> Any:

@@ -25,13 +25,14 @@ class _Key:
     def __get__(self, result: Result | None, owner: type) -> Any:
         if result is None:
             return self
-        if (value := result._answer.find(self._name, _ABSENT)) is _ABSENT:
+        name = self._name
+        if (value := result._answer.find(name, _ABSENT)) is _ABSENT:
             known = ", ".join(result._answer.keys())
             reason = f"it needs {self._needs}" if self._needs else f"it has {known}"
-            raise AttributeError(f"this {owner.__name__} has no '{self._name}'; {reason}")
+            raise AttributeError(f"this {owner.__name__} has no '{name}'; {reason}")
         # The bound grows as more figures are computed, so it is not kept.
-        if self._name != "accuracy":
-            setattr(result, self._name, value)
+        if name != "accuracy":
+            setattr(result, name, value)
         return value
 
 

@@ -3,9 +3,10 @@
 use kemeny_report::Value;
 use kemeny_report::render::{self, Extent};
 use pyo3::IntoPyObjectExt;
+use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyDict, PyList};
+use pyo3::types::{PyDict, PyList, PyString};
 
 use crate::error::Result;
 use crate::figures::{Figures, Table, array};
@@ -77,6 +78,21 @@ impl Answer {
     }
 }
 
+/// An instance of one of the package's classes, whose one attribute is this native value. Setting that directly saves
+/// the call of `__init__`, which matters to a small chain in a loop.
+pub fn wrapped<'py>(
+    class: &Bound<'py, PyAny>,
+    attribute: &Bound<'py, PyString>,
+    native: impl IntoPyObject<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    static NEW: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+    let py = class.py();
+    let new = NEW.get_or_try_init(py, || py.get_type::<PyAny>().getattr("__new__").map(Bound::unbind))?;
+    let instance = new.bind(py).call1((class,))?;
+    instance.setattr(attribute, native)?;
+    Ok(instance)
+}
+
 pub fn to_python<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyResult<Bound<'py, PyAny>> {
     static CLASSES: [PyOnceLock<Py<PyAny>>; 4] = [const { PyOnceLock::new() }; 4];
     let class = |slot: usize, name| CLASSES[slot].import(py, "kemeny._figures", name);
@@ -87,7 +103,9 @@ pub fn to_python<'py>(py: Python<'py>, value: Value, objects: &Objects) -> PyRes
         Value::Text(text) if text == "-inf" => f64::NEG_INFINITY.into_bound_py_any(py),
         Value::Text(text) => text.into_bound_py_any(py),
         Value::State(states, state) => objects.get(py, &states, state),
-        Value::Figures(figures) => class(0, "Figures")?.call1((Figures { figures, objects: objects.clone() },)),
+        Value::Figures(figures) => {
+            wrapped(class(0, "Figures")?, intern!(py, "_view"), Figures { figures, objects: objects.clone() })
+        }
         Value::Table(table) => class(1, "Table")?.call1((Table { table, objects: objects.clone() },)),
         Value::Series(numbers) => array(py, numbers.len(), || numbers.iter().cloned().enumerate()),
         Value::List(list) => {

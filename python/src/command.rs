@@ -4,13 +4,16 @@ use std::sync::LazyLock;
 
 use kemeny::{Part, Share};
 use kemeny_commands::commands::simulate::Paths;
-use kemeny_commands::{Common, Context, Definition, Options, Output, Parameter, Place, Request, definitions};
+use kemeny_commands::{
+    Common, Context, Definition, Given, Kind, Options, Output, Parameter, Place, Request, definitions,
+};
 use numpy::{PyArray2, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
+use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict, PyTuple};
+use pyo3::types::{PyBool, PyBytes, PyDict, PyTuple};
 
-use crate::answer::{Answer, to_python};
+use crate::answer::{Answer, to_python, wrapped};
 use crate::convert::{Converter, cells};
 use crate::data::Fitted;
 use crate::error::{Result, invalid, warn};
@@ -29,6 +32,37 @@ fn parameters(definition: &Definition) -> impl Iterator<Item = &Parameter> {
     COMMON.iter().chain(&definition.parameters).filter(|parameter| parameter.in_python != Place::Absent)
 }
 
+/// A call's arguments.
+enum Source<'a, 'py> {
+    /// In the order of [`parameters`], which is quickest, with how many have been taken.
+    InOrder(&'a Bound<'py, PyTuple>, usize),
+    ByName(&'a Bound<'py, PyDict>),
+}
+
+impl Source<'_, '_> {
+    /// What was given for each of these parameters.
+    fn take(&mut self, parameters: &[Parameter], converter: &mut Converter) -> Result<Vec<Option<Given>>> {
+        let mut all = Vec::new();
+        all.resize_with(parameters.len(), || None);
+        for (parameter, given) in parameters.iter().zip(&mut all) {
+            match self {
+                _ if parameter.in_python == Place::Absent => {}
+                Self::ByName(named) => *given = converter.given(parameter, named.get_item(parameter.name)?)?,
+                Self::InOrder(values, taken) => {
+                    let value = values.get_borrowed_item(*taken)?;
+                    *taken += 1;
+                    // Most arguments have their defaults, and are passed over without a conversion.
+                    let is_unset = parameter.kind == Kind::Flag && value.is(&*PyBool::new(value.py(), false));
+                    if !value.is_none() && !is_unset {
+                        *given = converter.given(parameter, Some(value.to_owned()))?;
+                    }
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
 /// A command with its arguments, ready to run.
 struct Call {
     request: Box<dyn Request>,
@@ -38,26 +72,16 @@ struct Call {
 }
 
 impl Call {
-    /// `arguments` is a tuple in the order of [`parameters`], which is quickest, or else a dict.
     fn new(name: &str, arguments: &Bound<PyAny>) -> Result<Self> {
         let definition = definition(name)?;
-        let mut in_order = arguments.cast::<PyTuple>().ok().map(|tuple| tuple.iter());
-        let mut next = |parameter: &Parameter| match &mut in_order {
-            _ if parameter.in_python == Place::Absent => Ok(None),
-            Some(values) => Ok(values.next()),
-            None => arguments.cast::<PyDict>()?.get_item(parameter.name),
+        let mut source = match arguments.cast::<PyTuple>() {
+            Ok(tuple) => Source::InOrder(tuple, 0),
+            Err(_) => Source::ByName(arguments.cast().map_err(PyErr::from)?),
         };
         let mut converter = Converter::default();
-        let mut given = Vec::with_capacity(COMMON.len());
-        for parameter in COMMON.iter() {
-            given.push(converter.given(parameter, next(parameter)?)?);
-        }
-        let common = Common::read(&mut given.into())?;
+        let common = Common::read(&mut source.take(&COMMON, &mut converter)?.into())?;
         converter.exact = common.is_exact();
-        let mut given = Vec::with_capacity(definition.parameters.len());
-        for parameter in &definition.parameters {
-            given.push(converter.given(parameter, next(parameter)?)?);
-        }
+        let given = source.take(&definition.parameters, &mut converter)?;
         let request = definition.request(given)?;
 
         let threads = common.thread_count()?;
@@ -93,7 +117,7 @@ pub fn run<'py>(
     let output = job.run(py, || request.execute(&context));
     warn(py, context.take_notices().iter().map(|notice| &notice.text))?;
     Ok(match output? {
-        Output::Answer(answer) => result.call1((Answer::new(answer, job, objects),))?,
+        Output::Answer(answer) => wrapped(result, intern!(py, "_answer"), Answer::new(answer, job, objects))?,
         Output::Fit(answer, fit) => {
             (Answer::new(answer, job, objects.clone()), Fitted { fit, objects }).into_bound_py_any(py)?
         }
