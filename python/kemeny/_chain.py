@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _inputs, _native
+from ._errors import InputError
 from ._figures import Table, check_pandas_dot, in_order
 from ._generated.methods import Commands
 from ._generated.options import Reading, Rules, Settings
@@ -110,12 +111,14 @@ class Chain(Commands):
 
     def __pow__(self, steps: int) -> Chain:
         """The chain whose one step is so many of this one's."""
-        return Chain(self.forecast(steps).matrix)
+        if steps < 0 or steps % 1:
+            raise InputError(f"a power is a whole number from 0, not {steps}")
+        return Chain._of(self._chain.power(int(steps)))
 
     def __matmul__(self, other: Any) -> Any:
         """A step of this chain and then one of another, as a chain; or the mean of some values after one step."""
         if isinstance(other, Chain):
-            return Chain(self.forecast(2, then=[other]).matrix)
+            return Chain._of(self._chain.then(other._chain))
         return np.matmul(self.matrix, in_order(other, 0, self.states) if hasattr(other, "iloc") else other)
 
     def __rmatmul__(self, law: Any) -> Any:
@@ -128,7 +131,7 @@ class Chain(Commands):
         else:
             renamed = {self._chain.find(state): label for state, label in labels.items()}
             states = [renamed.get(index, state) for index, state in enumerate(self.states)]
-        return self._of(_inputs.from_table(self.matrix, states, {}))
+        return Chain._of(self._chain.renamed(states))
 
     def replace(self, rows: Mapping[Any, Mapping[Any, Any]]) -> Chain:
         """The chain with other rows for some states. Each row gives the chance of each next state.
@@ -137,21 +140,19 @@ class Chain(Commands):
         >>> chain.replace({"wet": {"wet": 1}}).classes().absorbing
         ['wet']
         """
-        find = self._chain.find
-        by_index = {find(state): [(find(to), chance) for to, chance in row.items()] for state, row in rows.items()}
-        return self._of(_inputs.from_table(self.matrix, self.states, by_index))
+        return Chain._of(self._chain.with_rows([(state, list(row.items())) for state, row in rows.items()]))
 
     def conditioned(self, target: States, *, avoid: States = None, **settings: Unpack[Settings]) -> Chain:
         """The chain given that it reaches `target` before `avoid` (Doob's transform)."""
-        return self._of(self._chain.conditioned(checked(settings, Settings, target=target, avoid=avoid)))
+        return Chain._of(self._chain.conditioned(checked(settings, Settings, target=target, avoid=avoid)))
 
     def reversed(self, **settings: Unpack[Settings]) -> Chain:
         """The stationary chain seen backwards in time."""
-        return self._of(self._chain.reversed(checked(settings, Settings)))
+        return Chain._of(self._chain.reversed(checked(settings, Settings)))
 
     def canonical(self) -> Chain:
         """The same chain with the closed classes first, so that its matrix is block triangular."""
-        return self._of(self._chain.canonical({}))
+        return Chain._of(self._chain.canonical({}))
 
 
 def read(source: Path, **reading: Unpack[Reading]) -> Chain:

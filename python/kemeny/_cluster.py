@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import secrets
 import warnings
+from collections.abc import Iterator
 from functools import reduce
 from typing import Any
 
@@ -28,6 +29,8 @@ def _part(command: str, arguments: Options, index: int) -> bytes | None:
 
 def run(command: str, result: type, arguments: Options, executor: Any) -> Any:
     """Runs a command in parts if it has any, and otherwise as one task. All tasks share one seed."""
+    # The arguments are read more than once, which would use an iterator up.
+    arguments = {name: list(value) if isinstance(value, Iterator) else value for name, value in arguments.items()}
     if arguments["seed"] is None:
         arguments["seed"] = secrets.randbits(32)
     if not _native.has_parts(command, arguments):

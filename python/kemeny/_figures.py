@@ -80,6 +80,9 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
     def _sliced(self, span: slice) -> list[Hashable]:
         states = self.states
         start, stop = span.start, span.stop
+        is_numbered_otherwise = any(type(state) is int and state != place for place, state in enumerate(states))
+        if is_numbered_otherwise and (start is not None or stop is not None):
+            raise InputError("the states are numbers, so a slice could go by label or by position; give a list")
         if not isinstance(start, int | np.integer | None):
             start = self._view.find(start)
         if not isinstance(stop, int | np.integer | None):

@@ -23,8 +23,7 @@ def build(matrix: Any, options: Options) -> _native.Chain:
     if type(matrix) is np.ndarray:
         return _from_array(matrix, options)
     if hasattr(matrix, "_chain"):
-        # A chain that is taken as it is keeps what it knows of its fit and its fractions.
-        return build(matrix.matrix, options) if options else cast(_native.Chain, matrix._chain)
+        return _from_chain(matrix._chain, options)
     if isinstance(matrix, Table):
         if matrix.rows != matrix.columns:
             raise InputError("the table's rows and columns are not the same states")
@@ -52,16 +51,11 @@ def _is_exact(table: Table) -> bool:
     return isinstance(table[table.rows[0]][table.columns[0]], Fraction)
 
 
-def from_table(table: Table, states: list[Hashable], rows: Mapping[int, list[tuple[int, Any]]]) -> _native.Chain:
-    """The chain of a table under these labels, with some of its rows replaced. States are given by index."""
-    sources, targets, chances = [], [], []
-    for source, state in enumerate(table.rows):
-        for target, chance in rows[source] if source in rows else table[state]._view.entries():
-            sources.append(source)
-            targets.append(target)
-            chances.append(chance)
-    options = {"states": states, "exact": _is_exact(table)}
-    return _from_indices(len(states), sources, targets, np.array(chances, object), options)
+def _from_chain(other: _native.Chain, options: Options) -> _native.Chain:
+    """The chain keeps what it knows of its fit and of its fractions."""
+    if rules := [name for name, value in options.items() if name not in ("states", "exact") and value]:
+        raise InputError(f"{rules[0]}= is for a matrix, and this is a chain; pass its .matrix")
+    return other.reordered(options.get("states", other.states()), options) if options else other
 
 
 def _from_quantecon(chain: Any, options: Options) -> _native.Chain:

@@ -2,43 +2,31 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
+from . import _native
 from ._errors import KemenyError
 from ._types import Path
 
-if TYPE_CHECKING:
-    from . import _native
 
-
-_ABSENT = object()
-
-
-class _Key:
-    def __init__(self, meaning: str, needs: str) -> None:
+class _Key(_native.Key):
+    def __init__(self, name: str, meaning: str, needs: str) -> None:
         self.__doc__ = f"{meaning} It needs {needs}." if needs else meaning
-        self._needs = needs
+        self._name, self._needs = name, needs
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
-
-    def __get__(self, result: Result | None, owner: type) -> Any:
-        if result is None:
-            return self
-        name = self._name
-        if (value := result._answer.find(name, _ABSENT)) is _ABSENT:
-            known = ", ".join(result._answer.keys())
-            reason = f"it needs {self._needs}" if self._needs else f"it has {known}"
-            raise AttributeError(f"this {owner.__name__} has no '{name}'; {reason}")
-        # The bound grows as more figures are computed, so it is not kept.
-        if name != "accuracy":
-            setattr(result, name, value)
-        return value
+    def slowly(self, result: Result) -> Any:
+        """The value of a pickled result, or else an error that says what would bring the value."""
+        names = result._answer.keys()
+        if self._name in names:
+            return result._answer.get(self._name)
+        reason = f"it needs {self._needs}" if self._needs else f"it has {', '.join(names)}"
+        raise AttributeError(f"this {type(result).__name__} has no '{self._name}'; {reason}")
 
 
-def key(meaning: str, needs: str = "") -> Any:
+def key(name: str, meaning: str, needs: str = "") -> Any:
     """An attribute whose value is read from the answer when it is first wanted."""
-    return _Key(meaning, needs)
+    return _Key(name, meaning, needs)
 
 
 class Picture(str):
@@ -59,10 +47,7 @@ class Result:
             raise AttributeError(name)
         # A declared key that is absent comes here too, and says what would bring it.
         found = getattr(type(self), name, None)
-        if not isinstance(found, _Key):
-            found = _Key("", "")
-            found.__set_name__(type(self), name)
-        return found.__get__(self, type(self))
+        return (found if isinstance(found, _Key) else _Key(name, "", "")).slowly(self)
 
     def __dir__(self) -> list[str]:
         methods = [name for name in super().__dir__() if not isinstance(getattr(type(self), name, None), _Key)]
@@ -102,8 +87,11 @@ class _StoredAnswer:
 
     def __init__(self, answer: _native.Answer) -> None:
         values = {name: answer.get(name) for name in answer.stored()}
-        self.get, self.find, self.keys = values.get, values.get, list(values).copy
-        self.text, self.json, self.html = answer.text().__str__, answer.json().__str__, answer.html().__str__
+        self.get, self.keys = values.get, list(values).copy
+        # Each rendering is kept as a function that gives it, as the native answer has.
+        self.text = partial(str, answer.text())
+        self.json = partial(str, answer.json())
+        self.html = partial(str, answer.html())
 
     def drawn(self, *_: object) -> str:
         raise KemenyError("a pickled result keeps its figures and not its pictures; plot it before pickling")

@@ -26,6 +26,14 @@ impl Answer {
         Self { answer: answer.spelled(kemeny_commands::spelling::for_python), job, objects }
     }
 
+    pub fn has(&self, key: &str) -> bool {
+        self.answer.keys().any(|known| known == key)
+    }
+
+    pub fn may_change(&self, key: &str) -> bool {
+        self.answer.may_change(key)
+    }
+
     fn written(&self, py: Python, write: impl FnOnce(&mut Vec<u8>) -> kemeny_io::Result<()> + Send) -> Result<String> {
         let mut bytes = Vec::new();
         self.job.run(py, || write(&mut bytes))?;
@@ -43,11 +51,7 @@ impl Answer {
         self.answer.stored().collect()
     }
 
-    fn find<'py>(&self, key: &str, default: Bound<'py, PyAny>) -> Result<Bound<'py, PyAny>> {
-        if self.answer.keys().any(|known| known == key) { self.get(default.py(), key) } else { Ok(default) }
-    }
-
-    fn get<'py>(&self, py: Python<'py>, key: &str) -> Result<Bound<'py, PyAny>> {
+    pub fn get<'py>(&self, py: Python<'py>, key: &str) -> Result<Bound<'py, PyAny>> {
         Ok(to_python(py, self.job.run(py, || self.answer.get(key))?, &self.objects)?)
     }
 

@@ -16,6 +16,7 @@ use crate::figures::Table;
 use crate::job::Job;
 use crate::keywords::Keywords;
 use crate::labels::{Objects, find};
+use crate::numbers::number;
 
 /// Up to this many transitions, a pickled chain of floats keeps its fractions too.
 const SAVED_FRACTIONS: usize = 10_000;
@@ -57,25 +58,28 @@ impl Chain {
         Ok(self.exact.get_or_init(|| built.chain).clone())
     }
 
-    /// Another chain on the same labels.
+    /// The chain that `change` makes of this one. Its fractions come from this one's, and not from rounded numbers.
     fn derive(
         &self,
-        options: &Keywords,
-        change: impl Fn(&kemeny::Chain) -> kemeny::Result<kemeny::Chain> + Send + Sync + 'static,
+        py: Python,
+        common: &Common,
+        change: impl Fn(&kemeny::Chain) -> kemeny::Result<Built> + Send + Sync + 'static,
     ) -> Result<Self> {
-        let job = options.job()?;
-        let context = options.group::<Common>()?.context(job.monitor())?;
-        let chain = self.in_arithmetic(options.py(), context.exact)?.with_settings(context.settings);
+        let job = Job::watched(common.thread_count()?, Default::default());
+        let context = common.context(job.monitor())?;
+        let chain = self.in_arithmetic(py, context.exact)?.with_settings(context.settings);
         let recipe = self.recipe.clone();
-        Self::build(options.py(), &job, self.objects.clone(), move |is_exact, settings| {
-            let chain = if is_exact {
-                change(&recipe(true, settings)?.chain.with_settings(settings.clone()))
-            } else {
-                change(&chain)
-            }?;
-            Ok(Built { chain, notices: Vec::new() })
+        Self::build(py, &job, self.objects.clone(), move |is_exact, settings| {
+            if is_exact && !chain.is_exact() {
+                return Ok(change(&recipe(true, settings)?.chain.with_settings(settings.clone()))?);
+            }
+            Ok(change(&chain)?)
         })
     }
+}
+
+fn without_notices(chain: kemeny::Chain) -> Built {
+    Built { chain, notices: Vec::new() }
 }
 
 #[pymethods]
@@ -109,16 +113,57 @@ impl Chain {
     }
 
     fn reversed(&self, options: Keywords) -> Result<Self> {
-        self.derive(&options, kemeny::Chain::reversed)
+        self.derive(options.py(), &options.group()?, |chain| chain.reversed().map(without_notices))
     }
 
     fn conditioned(&self, options: Keywords) -> Result<Self> {
         let passage = options.group_among::<PassageOptions>(self.chain.states())?.passage(&self.chain)?;
-        self.derive(&options, move |chain| chain.conditioned(&passage))
+        self.derive(options.py(), &options.group()?, move |chain| chain.conditioned(&passage).map(without_notices))
     }
 
     fn canonical(&self, options: Keywords) -> Result<Self> {
-        self.derive(&options, |chain| chain.reordered(&chain.classes()?.canonical_order()))
+        self.derive(options.py(), &options.group()?, |chain| {
+            chain.reordered(&chain.classes()?.canonical_order()).map(without_notices)
+        })
+    }
+
+    fn reordered(&self, labels: Vec<Bound<PyAny>>, options: Keywords) -> Result<Self> {
+        let order: Vec<usize> = labels.into_iter().map(|label| self.find(label)).collect::<Result<_>>()?;
+        self.derive(options.py(), &options.group()?, move |chain| chain.reordered(&order).map(without_notices))
+    }
+
+    fn renamed(&self, labels: Bound<PyList>) -> Result<Self> {
+        let (states, objects) = Objects::label(Some(&labels), self.chain.size())?;
+        let rename = move |chain: &kemeny::Chain| chain.renamed(states.clone()).map(without_notices);
+        Ok(Self { objects, ..self.derive(labels.py(), &Common::default(), rename)? })
+    }
+
+    /// Each row is a state, and pairs of a next state and its chance.
+    fn with_rows(&self, rows: Bound<PyList>) -> Result<Self> {
+        let mut numbered = Vec::new();
+        for row in &rows {
+            let (state, moves): (Bound<PyAny>, Vec<(Bound<PyAny>, Bound<PyAny>)>) = row.extract()?;
+            let chances = moves.into_iter().map(|(to, chance)| Ok((self.find(to)?, number(&chance)?)));
+            numbered.push((self.find(state)?, chances.collect::<Result<_>>()?));
+        }
+        self.derive(rows.py(), &Common::default(), move |chain| chain.with_rows(&numbered))
+    }
+
+    fn power(&self, py: Python, steps: u64) -> Result<Self> {
+        self.derive(py, &Common::default(), move |chain| chain.power(steps))
+    }
+
+    /// It is in fractions if either chain is.
+    fn then(&self, py: Python, other: &Self) -> Result<Self> {
+        let common = Common { exact: self.chain.is_exact() || other.chain.is_exact(), ..Common::default() };
+        let second = other.in_arithmetic(py, common.exact)?;
+        let recipe = other.recipe.clone();
+        self.derive(py, &common, move |first| {
+            if first.is_exact() && !second.is_exact() {
+                return first.then(&recipe(true, first.settings()).map_err(|error| error.cause)?.chain);
+            }
+            first.then(&second)
+        })
     }
 
     /// Only the pictures, which a chain with dead ends has too.

@@ -8,7 +8,11 @@ pub struct Fault(PyErr);
 
 pub type Result<T> = std::result::Result<T, Fault>;
 
-fn exception(cause: &kemeny::Error, message: String) -> Fault {
+fn exception(cause: &kemeny::Error, mut message: String) -> Fault {
+    // The value follows in such a message, so the name stands alone.
+    if let kemeny::Error::Option { name, fault: fault @ kemeny::OptionFault::Value { .. } } = cause {
+        message = format!("{name} {fault}");
+    }
     let class = match cause {
         kemeny::Error::UnknownState { .. } => "UnknownStateError",
         kemeny::Error::DeadEnds { .. } => "DeadEndError",

@@ -11,6 +11,8 @@ use crate::error::Result;
 use crate::labels::{Objects, find, text};
 use crate::numbers::{figure, restored};
 
+const FEW_NUMBERS: usize = 256;
+
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Figures {
     pub figures: kemeny::Figures,
@@ -151,7 +153,11 @@ pub fn array<'py, I: Iterator<Item = (usize, Number)>>(
         floats[*at] = number.to_f64();
         matches!(number, Number::Exact(_)) || (floats[*at].is_infinite() && *number != Number::Infinite)
     });
-    let Some((_, misfit)) = misfit else { return Ok(PyArray1::from_vec(py, floats).into_any()) };
+    let Some((_, misfit)) = misfit else {
+        // Copying a few numbers costs less than giving NumPy an owner for them.
+        let array = if len <= FEW_NUMBERS { PyArray1::from_slice(py, &floats) } else { PyArray1::from_vec(py, floats) };
+        return Ok(array.into_any());
+    };
     let zero = figure(py, &if matches!(misfit, Number::Exact(_)) { Fraction::ZERO.into() } else { 0.0.into() })?;
     let mut objects: Vec<Py<PyAny>> = (0..len).map(|_| zero.clone().unbind()).collect();
     for (at, number) in entries() {

@@ -13,6 +13,7 @@ mod data;
 mod error;
 mod figures;
 mod job;
+mod key;
 mod keywords;
 mod labels;
 mod numbers;
@@ -39,6 +40,7 @@ mod _native {
         command::{has_parts, make_part, run},
         data::{Counts, Fitted, count_sequences, count_tables, has_breaks},
         figures::{Figures, Table, restore},
+        key::Key,
         run_command,
     };
 

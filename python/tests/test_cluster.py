@@ -73,3 +73,9 @@ def test_the_chains_of_a_fixed_run_are_shared_out(run):
     with ThreadPoolExecutor(2) as executor:
         shared, local = run(sweeps=300, seed=1, executor=executor), run(sweeps=300, seed=1)
     assert shared.to_json() == local.to_json() and np.array_equal(shared.draws, local.draws)
+
+
+def test_an_iterator_is_read_once():
+    chain = km.Chain([[1, 0, 0], [0.5, 0, 0.5], [0, 1, 0]])
+    with ThreadPoolExecutor(1) as executor:
+        assert list(chain.hit(0, avoid=iter([2]), executor=executor).probability) == [1, 0.5, 0]

@@ -72,6 +72,8 @@ def test_both_give_the_same_answer(name, tmp_path, monkeypatch):
     printed = json.loads(subprocess.run(line, shell=True, capture_output=True, check=True).stdout)
     found = CALLS[name](seed=1)
     assert printed == ({"distance": found} if name == "distance" else json.loads(found.to_json()))
+    if name != "distance":
+        assert all(hasattr(type(found), key) for key in found._answer.keys())  # noqa: SIM118
 
 
 def test_every_command_is_compared():

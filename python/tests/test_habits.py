@@ -71,3 +71,20 @@ def test_edges_without_probabilities_count_as_they_weigh():
     assert km.Chain(pd.DataFrame({"from": list("aab"), "to": list("aba")})).matrix["a", "b"] == 0.5
     with pytest.raises(km.InputError, match="normalize=True"):
         km.Chain(nx.DiGraph([(0, 0, {"probability": 0.5})]))
+
+
+def test_an_edited_chain_keeps_its_fractions():
+    chain = km.Chain([[1, 2, 4], [1, 1, 1], [3, 3, 7]], normalize=True)
+    share = Fraction(63, 265)
+    for same in [chain**2, chain @ chain, km.Chain(chain, states=[2, 1, 0]), chain.rename({1: "b"})]:
+        assert same.stationary(exact=True).distribution[0] == share
+    thirds = chain.replace({1: dict.fromkeys(range(3), Fraction(1, 3))})
+    assert thirds.stationary(exact=True).distribution[0] == share and type(thirds.matrix[0, 0]) is float
+
+
+def test_labels_and_positions_are_never_confused():
+    law = km.Chain(P, [10, 20]).stationary().distribution
+    for mixed in [lambda: law[10:20], lambda: km.distance(law, [2 / 3, 1 / 3])]:
+        with pytest.raises(km.InputError):
+            mixed()
+    assert km.distance(km.Chain(P).stationary().distribution, [0.5, 0.5]) == pytest.approx(1 / 6)

@@ -41,14 +41,41 @@ fn is_in_family(definition: &Definition, word: &str) -> bool {
     definition.name.split_once(' ').is_some_and(|(first, _)| first == word)
 }
 
-/// Options that all of a family's commands have may come before the command's own word too.
+fn members(word: &str) -> Vec<&'static Definition> {
+    definitions().iter().filter(|member| is_in_family(member, word)).collect()
+}
+
+fn takes(definition: &Definition, parameter: &Parameter) -> bool {
+    definition.parameters.iter().any(|own| own.name == parameter.name)
+}
+
+/// The options that most of a family's commands have, which may also come before the command's own word.
+fn shared(members: &[&'static Definition]) -> Vec<&'static Parameter> {
+    let mut shared: Vec<&Parameter> = Vec::new();
+    for parameter in members.iter().flat_map(|member| &member.parameters) {
+        let is_usual = 2 * members.iter().filter(|member| takes(member, parameter)).count() > members.len();
+        if is_usual && parameter.on_command_line == Place::Named && shared.iter().all(|own| own.name != parameter.name)
+        {
+            shared.push(parameter);
+        }
+    }
+    shared
+}
+
+/// Fails if one of its family's options was given to a command that does not take it.
+pub fn check_shared(definition: &Definition, matches: &ArgMatches) -> Result<(), String> {
+    let Some((word, _)) = definition.name.split_once(' ') else { return Ok(()) };
+    for parameter in shared(&members(word)) {
+        if !takes(definition, parameter) && given_for(parameter, matches).is_some() {
+            return Err(format!("{} takes no --{}", definition.name, parameter.long_name()));
+        }
+    }
+    Ok(())
+}
+
 fn family(word: &'static str, about: &'static str) -> Command {
-    let members: Vec<&Definition> = definitions().iter().filter(|member| is_in_family(member, word)).collect();
-    let is_shared = |parameter: &&Parameter| {
-        parameter.on_command_line == Place::Named
-            && members.iter().all(|member| member.parameters.iter().any(|own| own.name == parameter.name))
-    };
-    let shared: Vec<&Parameter> = members[0].parameters.iter().filter(is_shared).collect();
+    let members = members(word);
+    let shared = shared(&members);
     Command::new(word)
         .about(about)
         .after_help(format!("Example:\n  kemeny {}", members[0].example))
@@ -86,7 +113,7 @@ fn argument(parameter: &Parameter) -> Arg {
         .value_name(parameter.value_name())
         .value_parser(value_parser!(OsString))
         .allow_hyphen_values(may_begin_with_a_hyphen(parameter.kind))
-        .action(if parameter.is_list { ArgAction::Append } else { ArgAction::Set })
+        .action(if parameter.is_list && !parameter.is_given_once { ArgAction::Append } else { ArgAction::Set })
 }
 
 /// Numbers, states and formulas may. For other values, a hyphen more likely begins the next option.

@@ -9,7 +9,7 @@ use std::io::{ErrorKind, Write};
 
 use clap::ArgMatches;
 use kemeny_commands::spelling::{for_command_line, shell_word};
-use kemeny_commands::{Common, Options, Request, definitions};
+use kemeny_commands::{Common, Definition, Options, Request, definitions};
 
 use printer::Printer;
 pub use progress::Progress;
@@ -40,15 +40,20 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
     let Some(definition) = definitions().iter().find(|definition| definition.name == name) else {
         return exit_code(print_completions(matches), FAILED);
     };
-    let request = match definition.request(grammar::given(&definition.parameters, matches)) {
-        Ok(request) => request,
-        Err(error) => return exit_code(Err(error.into()), MISREAD),
-    };
-    exit_code(execute(request, matches, &words), FAILED)
+    match read(definition, matches) {
+        Ok((request, common)) => exit_code(execute(request, &common, matches, &words), FAILED),
+        Err(error) => exit_code(Err(error), MISREAD),
+    }
 }
 
-fn execute(request: Box<dyn Request>, matches: &ArgMatches, words: &[OsString]) -> Result<()> {
+fn read(definition: &Definition, matches: &ArgMatches) -> Result<(Box<dyn Request>, Common)> {
+    grammar::check_shared(definition, matches)?;
     let common = Common::read(&mut grammar::given(&Common::parameters(), matches).into())?;
+    common.thread_count()?;
+    Ok((definition.request(grammar::given(&definition.parameters, matches))?, common))
+}
+
+fn execute(request: Box<dyn Request>, common: &Common, matches: &ArgMatches, words: &[OsString]) -> Result<()> {
     if common.threads.is_some() {
         rayon::ThreadPoolBuilder::new().num_threads(common.thread_count()?).build_global()?;
     }

@@ -102,7 +102,7 @@ impl Printer {
             return self.write(|out| render::write_json(&record, out).and_then(|()| writeln!(out)));
         }
         let page = answer.page()?;
-        if self.csv {
+        if self.csv && !page.is_confirmation() {
             let grid = page.main_grid().ok_or("this answer has no table; use --json")?;
             return self.write(|out| render::write_csv(&grid, out));
         }

@@ -91,7 +91,7 @@ fn failures_exit_with_1_and_say_the_way_out() {
 fn convert_keeps_fractions_and_leaves_no_part_of_a_file() {
     let folder = tempfile::tempdir().unwrap();
     let [saved, dot, odd] = ["c.json", "c.dot", "c.odd"].map(|name| folder.path().join(name).display().to_string());
-    printed(&format!("convert - --output {saved}"), "1/3 2/3\n1 0\n");
+    printed(&format!("convert - --csv --output {saved}"), "1/3 2/3\n1 0\n");
     assert_eq!(answer(&format!("stationary {saved} --exact"), "")["distributions"][0]["0"], json!("3/5"));
     printed(&format!("convert - --output {dot}"), "from,to,p\n\"a\"\"\\\",b,1\n");
     assert!(std::fs::read_to_string(dot).unwrap().contains(r#"[label="a\"\\"]"#));
@@ -111,6 +111,11 @@ fn options_are_spelled_as_flags() {
     assert!(refusal("analyze -", ",a,b\na,0.5,0.5\n").contains("--dead-ends absorb (stay)"));
     assert!(refusal("analyze model:gambler", "").contains("--set goal=…"));
     assert!(refusal("simulate - --steps 1", "from,to,p\ninit,init,1\n").contains("--start or --initial"));
+    assert!(refusal("hit - --target `exact`", COIN).contains("'`exact`'"));
+    assert!(printed("count --by-frequency hard-core --grid 2x2", "").contains("logarithm"));
+    for line in ["sample density x --sheet a", "forecast - --path h --path t", "analyze - --seed x"] {
+        assert_eq!(run(line, COIN).status.code(), Some(2), "{line}");
+    }
     assert_eq!(run("hit - --target t --horizon many", COIN).status.code(), Some(2));
     assert_eq!(answer("sample --seed 1 --chains 3 hard-core --grid 2x2 --sweeps 10", "")["chains"], json!(3));
 }

@@ -56,6 +56,8 @@ impl Uncertainty {
         context: &Context,
         ask: impl Fn(&Chain) -> Result<Answer> + Send + Sync + 'static,
     ) -> Result<Answer> {
+        let level = self.level.unwrap_or(USUAL_LEVEL);
+        check(level > 0.0 && level < 1.0, "level", level, "the level of an interval is between 0 and 1")?;
         let answer = with_step(ask(chain)?, chain);
         if self.draws == Some(0) || (chain.fitted().is_none() && !self.is_asked()) {
             return Ok(answer);
@@ -63,8 +65,6 @@ impl Uncertainty {
         let Some(unseen) = chain.fitted().map(|fitted| fitted.unseen) else {
             return Err(Error::Invalid("intervals need a chain that `fit` saved as .json".into()));
         };
-        let level = self.level.unwrap_or(USUAL_LEVEL);
-        check(level > 0.0 && level < 1.0, "level", level, "the level of an interval is between 0 and 1")?;
         let posterior =
             Posterior { level, draws: self.draws.unwrap_or(Posterior::usual_draws(level)), seed: context.seed };
         let classes = (closed == ClosedClasses::StayClosed).then(|| chain.classes()).transpose()?;

@@ -36,8 +36,8 @@ pub enum Shape {
     Series,
     /// A list with a law for each closed class.
     Laws,
-    /// Figures by name.
-    Nested,
+    /// Figures by name. Unlike a record, they get intervals.
+    NamedFigures,
     /// Other values by name.
     Record,
     /// A list of other values.
@@ -49,7 +49,7 @@ pub enum Shape {
 impl Shape {
     /// Whether it holds only figures, which have intervals if the chain was fitted.
     pub(crate) fn holds_figures(self) -> bool {
-        matches!(self, Self::Figure | Self::Figures | Self::Table | Self::Series | Self::Laws | Self::Nested)
+        matches!(self, Self::Figure | Self::Figures | Self::Table | Self::Series | Self::Laws | Self::NamedFigures)
     }
 }
 

@@ -38,8 +38,10 @@ enum Kind {
     OnRequest,
     /// Not printed, but part of a result that is stored.
     Aside,
-    /// Listed, and never kept: it is large, or changes as other values are computed.
-    Live,
+    /// Listed, and too large to keep.
+    Large,
+    /// Listed, and never kept, since it changes as other values are computed.
+    Changing,
 }
 
 impl Answer {
@@ -55,12 +57,20 @@ impl Answer {
 
     /// The names of the values that the command prints.
     pub fn listed(&self) -> impl Iterator<Item = &'static str> + '_ {
-        self.fields.iter().filter(|field| matches!(field.kind, Kind::Listed | Kind::Live)).map(|field| field.key)
+        self.fields
+            .iter()
+            .filter(|field| matches!(field.kind, Kind::Listed | Kind::Large | Kind::Changing))
+            .map(|field| field.key)
     }
 
     /// The names of the values that a stored result has: those that are printed, and those that are set aside.
     pub fn stored(&self) -> impl Iterator<Item = &'static str> + '_ {
         self.fields.iter().filter(|field| field.kind != Kind::OnRequest).map(|field| field.key)
+    }
+
+    /// Whether a value may change as others are computed, as the bound of iteration does.
+    pub fn may_change(&self, key: &str) -> bool {
+        self.fields.iter().any(|field| field.kind == Kind::Changing && field.key == key)
     }
 
     /// Whether it depends on a seed.
@@ -81,7 +91,11 @@ impl Answer {
             return Ok(value.clone());
         }
         let value = (field.compute)()?;
-        Ok(if field.kind == Kind::Live { value } else { field.value.get_or_init(|| value).clone() })
+        Ok(if matches!(field.kind, Kind::Large | Kind::Changing) {
+            value
+        } else {
+            field.value.get_or_init(|| value).clone()
+        })
     }
 
     /// Several values.
@@ -238,12 +252,12 @@ impl<T: Send + Sync + 'static> Builder<T> {
 
     /// A value that is too large to keep.
     pub fn unkept(&mut self, key: &'static str, compute: impl Fn(&T) -> Result<Value> + Send + Sync + 'static) {
-        self.push(key, Kind::Live, compute);
+        self.push(key, Kind::Large, compute);
     }
 
     /// Must come after the values that it speaks for.
     pub fn accuracy(&mut self, accuracy: impl Fn(&T) -> Result<Accuracy> + Send + Sync + 'static) {
-        self.push("accuracy", Kind::Live, accuracy);
+        self.push("accuracy", Kind::Changing, accuracy);
     }
 
     /// The answer, of the kind that `name` says. `layout` makes its page.

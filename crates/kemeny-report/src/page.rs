@@ -12,6 +12,7 @@ pub struct Page {
     main: Option<usize>,
     /// What the tables show, for a report, in which they come later.
     pub highlights: Vec<String>,
+    is_confirmation: bool,
 }
 
 /// One piece of a page.
@@ -29,6 +30,16 @@ impl Page {
         let mut page = Self::default();
         page.say(sentence);
         page
+    }
+
+    /// A page that only confirms work whose result is a file.
+    pub fn confirming(sentence: impl AsRef<str>) -> Self {
+        Self { is_confirmation: true, ..Self::saying(sentence) }
+    }
+
+    /// Whether it is such a page, which is shown as it is where a table was wanted.
+    pub fn is_confirmation(&self) -> bool {
+        self.is_confirmation
     }
 
     /// The pieces in order.

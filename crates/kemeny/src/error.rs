@@ -96,6 +96,9 @@ pub enum OptionFault {
     /// It must be given.
     #[error("is needed")]
     Missing,
+    /// Either it or one of these others must be given.
+    #[error("or `{}` is needed", .0.join("` or `"))]
+    MissingWith(&'static [&'static str]),
     /// It may be given only with one of these others.
     #[error("needs `{}`", .0.join("` or `"))]
     Needs(&'static [&'static str]),

@@ -31,7 +31,9 @@ pub fn spelled(message: &str, mut spell: impl FnMut(Mention) -> Option<String>) 
     let mut rest = message;
     while let Some((before, after)) = rest.split_once('`') {
         result.push_str(before);
-        if let Some((inside, beyond)) = after.split_once('`')
+        // Quotes hold the user's own labels.
+        if !before.ends_with('\'')
+            && let Some((inside, beyond)) = after.split_once('`')
             && let Some(spelling) = Mention::parse(inside).and_then(&mut spell)
         {
             result.push_str(&spelling);

@@ -48,6 +48,9 @@ impl Share {
     ///
     /// # Errors
     /// [`Error::EmptyPart`] if there are too few pieces for this part to have any, and any error of `make`.
+    ///
+    /// # Panics
+    /// If one part is used twice. Work within a piece must use [`Share::All`].
     pub fn spans<T: Serialize + DeserializeOwned>(
         &self,
         pieces: usize,
@@ -62,7 +65,8 @@ impl Share {
                     return Err(Error::EmptyPart);
                 }
                 let own = make(span)?;
-                _ = made.set(postcard::to_allocvec(&own).map_err(damaged)?);
+                let is_first = made.set(postcard::to_allocvec(&own).map_err(damaged)?).is_ok();
+                assert!(is_first, "a job shares out only one kind of piece");
                 Ok(vec![own])
             }
             Self::Made(parts) => parts.iter().map(|part| postcard::from_bytes(part).map_err(damaged)).collect(),

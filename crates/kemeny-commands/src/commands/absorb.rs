@@ -53,7 +53,7 @@ impl Command for Absorb {
                 .needs("`start` or `initial`"),
             Key::new(
                 "from_start",
-                Shape::Nested,
+                Shape::NamedFigures,
                 "The `probability` of each end, and the `mean` and `variance` of the time, from the start",
             )
             .needs("`start` or `initial`"),

@@ -61,6 +61,6 @@ impl Command for Convert {
         answer.add("states", |chain| Ok(chain.size()));
         answer.add("transitions", |chain| Ok(chain.transition_count()));
         answer.draw(|chain, _| Ok(pictures::of_chain(chain, None)));
-        Ok(answer.finish("Chain", move |_, _| Ok(Page::saying(&sentence))))
+        Ok(answer.finish("Chain", move |_, _| Ok(Page::confirming(&sentence))))
     }
 }

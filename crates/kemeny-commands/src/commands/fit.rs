@@ -138,6 +138,9 @@ impl Command for Estimate {
     }
 
     fn run(self, context: &Context) -> kemeny_io::Result<Fitted> {
+        if let Some(path) = &self.output {
+            kemeny_io::check_apart(path, self.data.files())?;
+        }
         let counts = self.data.count(&self.reading.for_reader(None), context)?;
         let options = FitOptions {
             level: self.level,
@@ -152,7 +155,6 @@ impl Command for Estimate {
         };
         let fit = Arc::new(counts.fit(&options)?);
         if let Some(path) = &self.output {
-            context.check_output(path)?;
             context.notify(&path.display().to_string(), kemeny_io::write_fit(&fit, path)?);
         }
         Ok(Fitted { answer: answer(fit.clone())?, fit })

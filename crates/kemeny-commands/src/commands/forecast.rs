@@ -6,6 +6,7 @@ use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 use crate::inputs::{ChainInput, Input, StartOptions};
 use crate::intervals::{ClosedClasses, FITTED_KEYS};
 use crate::key::ACCURACY;
+use crate::options::conflict;
 use crate::units::duration;
 use crate::words::described;
 use crate::{Command, Context, Key, Kind, Options, Place, Shape, Uncertainty};
@@ -26,7 +27,7 @@ pub struct Forecast {
     #[option(group)]
     pub start: StartOptions,
     /// Give the chance of following these states, given the first. Quote a label that holds a comma, as in CSV
-    #[option(value = "A,B,C", commas, kind = Kind::State)]
+    #[option(value = "A,B,C", commas, once, kind = Kind::State)]
     pub path: Option<Vec<String>>,
     /// How its intervals are found, if it was fitted.
     #[option(group)]
@@ -63,7 +64,7 @@ impl Command for Forecast {
             return Ok(self.uncertainty.around::<Self>(chain, ClosedClasses::MayOpen, context, ask)?);
         }
         if self.uncertainty.is_asked() {
-            return Err(kemeny_io::Error::new("`level` and `draws` are for one fitted chain"));
+            return Err(conflict(if self.uncertainty.level.is_some() { "level" } else { "draws" }, "then").into());
         }
         Ok(forecast(&chains, question)?)
     }

@@ -1,6 +1,7 @@
 //! Whether and when a chain reaches a set of states.
 
-use kemeny::{Chain, Error, Hitting, Number, Passage, Result, Start};
+use kemeny::{Chain, Hitting, Number, Passage, Result, Start};
+use kemeny_plot::Picture;
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
 use crate::inputs::{ChainInput, Input, StartOptions, Values, find_all};
@@ -77,9 +78,9 @@ impl Command for Hit {
             Key::new("conditional_mean", Shape::Figures, "The mean time given that there is a hit, by start"),
             Key::new("reward", Shape::Figures, "The mean total over the steps before the hit, whatever the horizon. Where the target may be missed it is infinite, or undefined if any reward is negative").needs("`reward`"),
             Key::new("mean_visits", Shape::Figures, "The mean number of steps ever spent in the target, before any avoided state").needs("`visits`"),
-            Key::new("from_start", Shape::Nested, "The `probability`, `mean`, `variance` and `conditional_mean` from the start").needs("`start` or `initial`"),
+            Key::new("from_start", Shape::NamedFigures, "The `probability`, `mean`, `variance` and `conditional_mean` from the start").needs("`start` or `initial`"),
             Key::new("first_passage", Shape::Series, "The chance of a first hit at each step from 0").needs("`horizon` and a start"),
-            Key::new("quantiles", Shape::Nested, "For each level, the least step by which the chance of a hit reaches it").needs("`quantile` and a start"),
+            Key::new("quantiles", Shape::NamedFigures, "For each level, the least step by which the chance of a hit reaches it").needs("`quantile` and a start"),
             Key::new("visit_law", Shape::Series, "The chance of each number of steps in the target, from 0").needs("`visits` and a start"),
             ACCURACY,
         ];
@@ -159,22 +160,29 @@ fn hit(chain: &Chain, question: Question) -> Result<Answer> {
     }
     // Before any figure there is no method to tell of.
     answer.accuracy(|hitting| hitting.probability().and(hitting.mean()).map(|_| hitting.accuracy()));
-    answer.draw(|_, answer| {
-        let bars =
-            |title, axis, key| Ok::<_, Error>(pictures::bars(title, axis, &answer.get(key)?, &answer.intervals(key)?));
-        let is_certain = pictures::numbers(&answer.get("probability")?).iter().all(|&chance| chance == 1.0);
-        let laws = answer
-            .if_asked("first_passage")?
-            .map(|law| pictures::passage(["First passage", "Not yet there"], &law))
-            .unwrap_or_default();
-        Ok(laws.into_iter().chain(if is_certain {
-            bars("Time until a hit, by start", "mean steps", "mean")
-        } else {
-            bars("Chance of a hit, by start", "probability", "probability")
-        }?))
-    });
+    answer.draw(|_, answer| draw(answer));
     let chain = chain.clone();
     Ok(answer.finish("Hitting", move |hitting, answer| page(hitting, &chain, start.as_ref(), answer)))
+}
+
+fn draw(answer: &Answer) -> Result<Vec<Picture>> {
+    let mut drawn = Vec::new();
+    if let Some(law) = answer.if_asked("first_passage")? {
+        drawn.extend(pictures::passage(["First passage", "Not yet there"], &law));
+    }
+    let chances = answer.get("probability")?;
+    if pictures::numbers(&chances).iter().all(|&chance| chance == 1.0) {
+        let times = answer.get("mean")?;
+        drawn.extend(pictures::bars("Time until a hit, by start", "mean steps", &times, &answer.intervals("mean")?));
+    } else {
+        drawn.extend(pictures::bars(
+            "Chance of a hit, by start",
+            "probability",
+            &chances,
+            &answer.intervals("probability")?,
+        ));
+    }
+    Ok(drawn)
 }
 
 fn page(hitting: &Hitting, chain: &Chain, start: Option<&Start>, answer: &Answer) -> Result<Page> {

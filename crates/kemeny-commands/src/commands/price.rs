@@ -8,7 +8,7 @@ use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
 use super::processes::{PATH_KEYS, add_paths, show_paths, simulated};
 use crate::inputs::{Contents, Input, TableOptions};
-use crate::options::check;
+use crate::options::{check, missing};
 use crate::{Command, Context, Key, Kind, Options, Shape};
 
 /// The most moves of a path whose chance is given.
@@ -113,7 +113,7 @@ impl Command for Price {
             None => None,
         };
         let Some(spot) = self.spot.clone().or_else(|| history.as_ref()?.last().cloned()) else {
-            return Err(kemeny_io::Error::new("a price needs `spot`"));
+            return Err(missing("spot", &["history"]).into());
         };
         let Some(factors) = self.factors(history) else {
             return Err(kemeny_io::Error::new(

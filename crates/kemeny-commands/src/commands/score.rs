@@ -47,6 +47,9 @@ impl Command for Score {
     }
 
     fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
+        if self.reading.max_order.is_some() || self.reading.by_time {
+            return Err(kemeny_io::Error::new("`max_order` and `by_time` are for a fit, and not for a score"));
+        }
         let chain = self.chain.chain(|| Reading { set: self.set.0, ..Reading::default() }, context)?;
         let counts = self.data.count(&self.reading.for_reader(Some(chain.plan())), context)?;
         Ok(score(&chain, &counts)?)

@@ -10,7 +10,7 @@ use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
 use crate::inputs::{ChainInput, Input, Origin, StartOptions, Values, find_all};
 use crate::key::SEED;
-use crate::options::{conflict, needs};
+use crate::options::{conflict, missing, needs};
 use crate::units::duration;
 use crate::words::counted;
 use crate::{Argument, Command, Context, Key, Kind, Options, Output, Place, Returns, Shape};
@@ -169,7 +169,7 @@ impl Simulate {
         let start = match self.start.resolve(&first, &self.chain, context)? {
             Some(start) => start,
             None if first.states().are_described() => first.states().find("init")?.into(),
-            None => return Err(kemeny_io::Error::new("a simulation needs `start` or `initial`")),
+            None => return Err(missing("start", &["initial"]).into()),
         };
         let mut chains = vec![first];
         for later in &self.then {
@@ -190,7 +190,7 @@ impl Simulate {
         let mut answer = Builder::new(paths);
         answer.constant("seed", context.seed);
         answer.draw(|paths, _| paths.summary()?.pictures());
-        Ok(answer.finish("Simulation", move |_, _| Ok(Page::saying(&sentence))).into())
+        Ok(answer.finish("Simulation", move |_, _| Ok(Page::confirming(&sentence))).into())
     }
 }
 

@@ -101,7 +101,7 @@ pub struct ChainInput {
     /// A matrix or edge list (CSV, TSV, text, xlsx), a .mtx, .npy, .npz, .json or .prism file, model:NAME, or - for stdin
     #[option(required, command_line = Place::Positional, python = Place::Receiver)]
     pub chain: Input<Chain>,
-    /// How a file is read.
+    /// How a file is read. It does not apply to a chain that is given.
     #[option(group, heading = "Reading a chain", python = Place::Absent)]
     pub reading: ChainOptions,
 }

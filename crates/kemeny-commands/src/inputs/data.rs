@@ -46,6 +46,11 @@ impl Argument for Data {
 }
 
 impl Data {
+    pub(crate) fn files(&self) -> &[PathBuf] {
+        let (Self::Files(files) | Self::Counted { files, .. }) = self;
+        files
+    }
+
     pub(crate) fn count(self, options: &kemeny_io::DataOptions, context: &Context) -> Result<Counts> {
         match self {
             Self::Files(paths) => {
@@ -55,12 +60,7 @@ impl Data {
                 context.notify(if let [only] = &sources[..] { only.name() } else { "the data" }, counted.notices);
                 Ok(counted.counts)
             }
-            Self::Counted { counts, files } => {
-                for file in &files {
-                    context.note_input(file);
-                }
-                Ok(*counts)
-            }
+            Self::Counted { counts, .. } => Ok(*counts),
         }
     }
 }
@@ -109,7 +109,7 @@ pub struct DataOptions {
     #[option(value = "X,Y", commas)]
     pub cut: Vec<f64>,
     /// The names of the bins
-    #[option(value = "A,B,C", commas, kind = Kind::State)]
+    #[option(value = "A,B,C", commas, once, kind = Kind::State)]
     pub labels: Vec<String>,
     /// The cells that, like an empty one, break a sequence [default: `NA,NaN,nan,<NA>`]
     #[option(value = "A,B", commas, kind = Kind::State)]
@@ -138,7 +138,7 @@ pub struct DataOptions {
     #[option(kind = Kind::State)]
     pub absorbing: Vec<String>,
     /// All the states, in order; any other is an error
-    #[option(value = "A,B,C", commas, kind = Kind::State)]
+    #[option(value = "A,B,C", commas, once, kind = Kind::State)]
     pub states: Vec<String>,
     /// How often each plain sequence counts
     #[option(command_line = Place::Absent)]

@@ -54,29 +54,26 @@ impl Origin {
 
     /// The chain, under these settings.
     pub fn read(&self, reading: &Reading, settings: &Settings) -> Result<Built> {
-        let Rules { transpose, undirected, dead_ends, .. } = reading.rules;
-        let is_ruled = transpose
-            || undirected
-            || dead_ends.is_some_and(|rule| rule != DeadEnds::Absorb)
-            || reading.layout.is_some();
-        let model = self.prism(&reading.set)?;
-        let built = match self {
-            _ if is_ruled && (model.is_some() || matches!(self, Self::Model(_))) => {
-                Err(Error::new("a model takes no `transpose`, `undirected`, `dead_ends` or `layout`"))
-            }
-            Self::Model(_) => self
-                .model(reading)
-                .and_then(|model| model.chain(reading.rules.exact))
-                .map(|chain| Built { chain, notices: Vec::new() }),
-            Self::File(_) if let Some(model) = model => {
-                return Ok(model.build(reading.rules.exact, settings)?);
+        let prism = self.prism(&reading.set)?;
+        if (prism.is_some() || matches!(self, Self::Model(_))) && changes_numbers(reading) {
+            let error = Error::new("a model takes no `transpose`, `undirected`, `dead_ends` or `layout`");
+            return Err(error.in_file(self.name()));
+        }
+        if let Some(model) = prism {
+            return Ok(model.build(reading.rules.exact, settings)?);
+        }
+        let built = self.read_matrix(reading).map_err(|error| error.in_file(self.name()))?;
+        Ok(Built { chain: built.chain.with_settings(settings.clone()), ..built })
+    }
+
+    fn read_matrix(&self, reading: &Reading) -> Result<Built> {
+        match self {
+            Self::Model(_) => {
+                Ok(Built { chain: self.model(reading)?.chain(reading.rules.exact)?, notices: Vec::new() })
             }
             Self::File(_) if !reading.set.is_empty() => Err(Error::new("`set` is for a model, and this is a matrix")),
             Self::File(source) => read_chain(source, reading),
-        };
-        built
-            .map(|built| Built { chain: built.chain.with_settings(settings.clone()), ..built })
-            .map_err(|error| error.in_file(self.name()))
+        }
     }
 
     /// The model, if this is a file in the PRISM language.
@@ -97,6 +94,12 @@ impl Origin {
             .and_then(|model| model.deck(reading.rules.exact))
             .map_err(|error| error.in_file(origin.name()))
     }
+}
+
+/// Whether the options would read a table in another way. A model's dead ends absorb in any case.
+fn changes_numbers(reading: &Reading) -> bool {
+    let Rules { transpose, undirected, dead_ends, .. } = reading.rules;
+    transpose || undirected || dead_ends.is_some_and(|rule| rule != DeadEnds::Absorb) || reading.layout.is_some()
 }
 
 /// A model or a file of properties, to be parsed.

@@ -38,6 +38,10 @@ impl Input<Values> {
 }
 
 impl Listing<'_> {
+    fn length_in_order(&self) -> Option<usize> {
+        if let Self::Given(Values::InOrder(numbers)) = self { Some(numbers.len()) } else { None }
+    }
+
     /// The number of each state that is listed.
     pub fn listed(&self, states: &States, table: &TableOptions) -> Result<Vec<Option<Number>>> {
         match self {
@@ -87,6 +91,10 @@ pub(crate) fn states_of(listings: &[Listing], table: &TableOptions, context: &Co
     }
     let mut seen = HashSet::new();
     labels.retain(|label| seen.insert(label.clone()));
+    let most_in_order = listings.iter().filter_map(Listing::length_in_order).max();
+    if most_in_order.is_some_and(|length| labels.len() > length) {
+        return Err(Error::new("values with labels cannot be paired with values that have none; give labels to both"));
+    }
     let numbers: Option<Vec<u64>> = labels.iter().map(|label| States::plain_number(label)).collect();
     Ok(numbers.map_or_else(|| States::labelled(labels), States::with_numbers)?)
 }

@@ -78,6 +78,11 @@ pub(crate) fn needs(name: &'static str, others: &'static [&'static str]) -> Erro
     Error::Option { name, fault: OptionFault::Needs(others) }
 }
 
+/// The error for an option that must be given, unless one of these others is.
+pub(crate) fn missing(name: &'static str, others: &'static [&'static str]) -> Error {
+    Error::Option { name, fault: OptionFault::MissingWith(others) }
+}
+
 /// The error for two options that were given together.
 pub(crate) fn conflict(name: &'static str, other: &'static str) -> Error {
     Error::Option { name, fault: OptionFault::Conflicts(other) }

@@ -89,6 +89,8 @@ pub struct Parameter {
     pub is_list: bool,
     /// Whether one text may hold several, with commas between them.
     pub has_commas: bool,
+    /// Whether it takes a list in one text alone, since the order matters.
+    pub is_given_once: bool,
     /// Whether it must be given.
     pub is_required: bool,
     /// Its value if it is left out.
@@ -149,6 +151,7 @@ impl Parameter {
             kind: T::KIND,
             is_list: T::IS_LIST,
             has_commas: false,
+            is_given_once: false,
             is_required: false,
             default: None,
             bare: None,
@@ -172,6 +175,10 @@ impl Parameter {
 
     pub(crate) fn commas(self) -> Self {
         Self { has_commas: true, ..self }
+    }
+
+    pub(crate) fn once(self) -> Self {
+        Self { is_given_once: true, ..self }
     }
 
     pub(crate) fn required(self) -> Self {
@@ -216,7 +223,12 @@ impl Parameter {
         if !self.has_commas {
             return vec![text.into()];
         }
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(text.as_bytes());
-        reader.records().flatten().take(1).flat_map(|row| row.iter().map(String::from).collect::<Vec<_>>()).collect()
+        // No byte of text ends the one record, so a label may hold a line break.
+        let mut builder = csv::ReaderBuilder::new();
+        builder.has_headers(false).trim(csv::Trim::All).terminator(csv::Terminator::Any(0xff));
+        match builder.from_reader(text.as_bytes()).records().next() {
+            Some(Ok(record)) => record.iter().map(String::from).collect(),
+            _ => Vec::new(),
+        }
     }
 }

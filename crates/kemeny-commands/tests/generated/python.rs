@@ -226,12 +226,12 @@ fn attribute(key: &Key) -> String {
         Shape::Table => "Table",
         Shape::Series => "NDArray[Any]",
         Shape::Laws => "list[Figures]",
-        Shape::Nested | Shape::Record => "Record",
+        Shape::NamedFigures | Shape::Record => "Record",
         Shape::List => "list[Any]",
         Shape::Varies => "Any",
     };
-    let needs = if key.needs.is_empty() { String::new() } else { format!(", needs={:?}", for_python(key.needs)) };
-    format!("    {}: {annotation} = key({:?}{needs})\n", key.name, format!("{}.", key.meaning))
+    let needs = if key.needs.is_empty() { String::new() } else { format!(", {:?}", for_python(key.needs)) };
+    format!("    {}: {annotation} = key({:?}, {:?}{needs})\n", key.name, key.name, format!("{}.", key.meaning))
 }
 
 /// A class for each kind of result. One that several commands share has the keys of them all.

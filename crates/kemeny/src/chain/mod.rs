@@ -2,6 +2,7 @@
 
 mod dead_ends;
 mod draft;
+mod editing;
 mod equality;
 mod explore;
 mod fitted;

@@ -8,6 +8,7 @@ use kemeny_report::{Answer, Builder, Value};
 use super::SampleOptions;
 use super::answers::{ESTIMATES, finish, keys_with};
 use crate::inputs::{Side, names_and_ranges};
+use crate::options::check;
 use crate::{Command, Context, Key, Options};
 
 /// Sample real variables whose density is a formula
@@ -47,9 +48,7 @@ impl Command for SampleDensity {
         let function = compile(&self.formula, &variables)?;
         let mut formulas = Vec::new();
         for (index, text) in observed.iter().enumerate() {
-            if observed[..index].contains(text) {
-                return Err(kemeny_io::Error::new(format!("`observe` has '{text}' twice")));
-            }
+            check(!observed[..index].contains(text), "observe", format!("'{text}'"), "it is given twice")?;
             formulas.push(Formula::figure(text, &variables)?);
         }
         let figures: Vec<&dyn Function> = formulas.iter().map(|formula| formula as _).collect();

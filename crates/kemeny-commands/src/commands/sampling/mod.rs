@@ -14,9 +14,10 @@ use std::path::PathBuf;
 pub use answers::of_own_sampler;
 use kemeny::mcmc::{Graph, Samples, Sampling, Scan};
 use kemeny::{Chain, States};
-use kemeny_io::{Error, Result, instances};
+use kemeny_io::{Result, instances};
 
 use crate::inputs::{Input, TableOptions};
+use crate::options::{conflict, missing};
 use crate::{Context, Kind, Options, Place};
 
 /// How long a run goes on.
@@ -126,7 +127,8 @@ impl Sites {
                 }
                 Ok(Graph::new(walk.states().clone(), links.into_iter())?)
             }
-            _ => Err(Error::new("give one of `grid` and `graph`")),
+            (Some(_), Some(_)) => Err(conflict("grid", "graph").into()),
+            (None, None) => Err(missing("grid", &["graph"]).into()),
         }
     }
 }
