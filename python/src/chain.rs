@@ -142,7 +142,8 @@ impl Chain {
     fn with_rows(&self, rows: Bound<PyList>) -> Result<Self> {
         let mut numbered = Vec::new();
         for row in &rows {
-            let (state, moves): (Bound<PyAny>, Vec<(Bound<PyAny>, Bound<PyAny>)>) = row.extract()?;
+            let state = row.get_item(0)?;
+            let moves: Vec<(Bound<PyAny>, Bound<PyAny>)> = row.get_item(1)?.extract()?;
             let chances = moves.into_iter().map(|(to, chance)| Ok((self.find(to)?, number(&chance)?)));
             numbered.push((self.find(state)?, chances.collect::<Result<_>>()?));
         }
@@ -187,7 +188,7 @@ impl Chain {
     }
 }
 
-/// From [`Chain::saved`].
+/// The chain that `Chain::saved` gave, under these labels.
 #[pyfunction]
 pub fn restore_chain(floats: Saved, fractions: Saved, states: Bound<PyList>) -> Result<Chain> {
     let [floats, fractions] =

@@ -24,9 +24,9 @@ pub fn write_paths(simulator: &Simulator, paths: u64, out: &mut dyn Write) -> Re
             if endings[state].is_empty() {
                 endings[state] = ending(&simulator.states().label(state))?;
             }
-            [opening.as_bytes(), itoa::Buffer::new().format(step).as_bytes(), &endings[state]]
-                .iter()
-                .for_each(|part| rows.extend_from_slice(part));
+            for part in [opening.as_bytes(), itoa::Buffer::new().format(step).as_bytes(), &endings[state]].iter() {
+                rows.extend_from_slice(part);
+            }
             if rows.len() > BUFFER_BYTES {
                 out.write_all(&rows)?;
                 rows.clear();

@@ -147,7 +147,9 @@ fn values_noting(node: &Node, columns: &[Vec<f64>], has_cancelled: &[Cell<bool>]
 fn by_point(columns: &[Vec<f64>], evaluate: impl Fn(&Frame) -> f64) -> Vec<f64> {
     let mut point = vec![0.0; columns.len()];
     let at = |row: usize| {
-        point.iter_mut().zip(columns).for_each(|(value, column)| *value = column[row]);
+        for (value, column) in point.iter_mut().zip(columns) {
+            *value = column[row];
+        }
         let frame = Frame { arguments: &point, ..Frame::default() };
         let value = evaluate(&frame);
         if frame.fault.get().is_none() { value } else { f64::NAN }
@@ -191,9 +193,13 @@ fn logs(node: &Node, columns: &[Vec<f64>]) -> Vec<SignedLog> {
             let mut result = logs(first, columns);
             for (operator, next) in rest {
                 if *operator == Operator::Power {
-                    result.iter_mut().zip(values(next, columns)).for_each(|(a, b)| *a = power(*a, b));
+                    for (a, b) in result.iter_mut().zip(values(next, columns)) {
+                        *a = power(*a, b);
+                    }
                 } else {
-                    result.iter_mut().zip(logs(next, columns)).for_each(|(a, b)| *a = combine(*a, *operator, b));
+                    for (a, b) in result.iter_mut().zip(logs(next, columns)) {
+                        *a = combine(*a, *operator, b);
+                    }
                 }
             }
             result

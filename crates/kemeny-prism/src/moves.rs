@@ -68,9 +68,9 @@ impl Commands {
                 let Some(allowed) = (slot.low..=high).map(allows).collect::<Option<Vec<bool>>>() else { return true };
                 let at = index.iter().position(|(own, _)| *own == slot).unwrap_or(index.len());
                 index.extend((at == index.len()).then(|| (slot, vec![u64::MAX; allowed.len() * width])));
-                allowed.into_iter().enumerate().for_each(|(value, allows)| {
-                    index[at].1[value * width + position / 64] &= !(u64::from(!allows) << (position % 64))
-                });
+                for (value, allows) in allowed.into_iter().enumerate() {
+                    index[at].1[value * width + position / 64] &= !(u64::from(!allows) << (position % 64));
+                }
                 false
             });
         }
@@ -107,10 +107,9 @@ impl<'a, E: Real> Mover<'a, E> {
         self.allowed.clear();
         self.allowed.resize(width, u64::MAX);
         for (slot, table) in &commands.index {
-            self.allowed
-                .iter_mut()
-                .zip(&table[slot.offset(frame.state) as usize * width..])
-                .for_each(|(word, allowed)| *word &= allowed);
+            for (word, allowed) in self.allowed.iter_mut().zip(&table[slot.offset(frame.state) as usize * width..]) {
+                *word &= allowed;
+            }
         }
         self.enabled.clear();
         for (word, mut bits) in self.allowed.iter().copied().enumerate() {
@@ -174,17 +173,18 @@ impl<'a, E: Real> Mover<'a, E> {
                 }
                 for (change, weight) in self.changes.chunks_exact(words).zip(&self.weights).skip(1) {
                     for at in known.clone() {
-                        change
-                            .iter()
-                            .enumerate()
-                            .for_each(|(word, bits)| self.targets.push(self.targets[at * words + word] ^ bits));
+                        for (word, bits) in change.iter().enumerate() {
+                            self.targets.push(self.targets[at * words + word] ^ bits);
+                        }
                         self.chances.push(self.chances[at].clone() * weight.clone());
                     }
                 }
                 for (target, chance) in
                     self.targets[first * words..].chunks_exact_mut(words).zip(&mut self.chances[known])
                 {
-                    target.iter_mut().zip(&self.changes).for_each(|(word, bits)| *word ^= bits);
+                    for (word, bits) in target.iter_mut().zip(&self.changes) {
+                        *word ^= bits;
+                    }
                     *chance = chance.clone() * self.weights[0].clone();
                 }
             }
@@ -236,7 +236,9 @@ impl<'a, E: Real> Mover<'a, E> {
         }
         if total != E::ONE {
             self.rescaled.note(&command.place, frame.state, total.to_f64());
-            self.weights[first..].iter_mut().for_each(|weight| *weight = weight.clone() / total.clone());
+            for weight in self.weights[first..].iter_mut() {
+                *weight = weight.clone() / total.clone();
+            }
         }
         Ok(())
     }

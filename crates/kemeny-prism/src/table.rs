@@ -39,7 +39,9 @@ impl StateTable {
     /// Asks for the slots of these hashes, so that their cache misses overlap.
     #[inline]
     pub fn warm(&self, hashes: &[u32]) {
-        hashes.iter().for_each(|&hash| prefetch_index::prefetch_index(&self.slots, self.home(hash)));
+        for &hash in hashes.iter() {
+            prefetch_index::prefetch_index(&self.slots, self.home(hash));
+        }
     }
 
     /// The state's index, or else the free slot where it belongs.

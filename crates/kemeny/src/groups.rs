@@ -18,7 +18,9 @@ impl<T: Copy + Default> Groups<T> {
     pub fn by_key(count: usize, keyed: impl Iterator<Item = (usize, T)> + Clone) -> Self {
         let mut starts = vec![0; count + 2];
         keyed.clone().for_each(|(key, _)| starts[key + 2] += 1);
-        (2..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
+        for key in 2..starts.len() {
+            starts[key] += starts[key - 1];
+        }
         let mut items = vec![T::default(); starts[count + 1]];
         keyed.for_each(|(key, item)| {
             items[starts[key + 1]] = item;
@@ -71,7 +73,9 @@ impl<T> Groups<T> {
 /// Where each of `size` states stands in `order`, or `u32::MAX` if it is not there.
 pub(crate) fn inverse(order: &[u32], size: usize) -> Vec<u32> {
     let mut places = vec![u32::MAX; size];
-    (0..).zip(order).for_each(|(place, &state)| places[state as usize] = place);
+    for (place, &state) in (0..).zip(order) {
+        places[state as usize] = place;
+    }
     places
 }
 

@@ -113,7 +113,9 @@ pub fn of_samples(samples: &Samples, name: &str, observed: Option<f64>) -> Vec<P
             draws.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), &draw| (low.min(draw), high.max(draw)));
         let step = (high - low) / 39.0;
         let mut shares = [0.0; 40];
-        draws.iter().for_each(|draw| shares[((draw - low) / step).round() as usize] += 1.0 / draws.len() as f64);
+        for draw in draws.iter() {
+            shares[((draw - low) / step).round() as usize] += 1.0 / draws.len() as f64;
+        }
         let law = Series::new(
             "same margins",
             Style::Columns,

@@ -79,7 +79,9 @@ impl Evolve for f64 {
         let mut next = vec![0.0; law.len()];
         for (from, &mass) in law.iter().enumerate().filter(|&(_, &mass)| mass >= f64::MIN_POSITIVE) {
             if matrix.pattern().is_full() {
-                next.iter_mut().zip(matrix.values(from)).for_each(|(sum, chance)| *sum += mass * chance);
+                for (sum, chance) in next.iter_mut().zip(matrix.values(from)) {
+                    *sum += mass * chance;
+                }
             } else {
                 matrix.row(from).for_each(|(to, chance)| next[to] += mass * chance);
             }

@@ -150,7 +150,9 @@ impl<E: Scalar> Matrix<E> {
     pub fn from_edges(size: usize, edges: impl Iterator<Item = Edge<E>> + Clone) -> Self {
         let mut starts = vec![0; size + 2];
         edges.clone().for_each(|edge| starts[edge.from as usize + 2] += 1);
-        (2..starts.len()).for_each(|row| starts[row] += starts[row - 1]);
+        for row in 2..starts.len() {
+            starts[row] += starts[row - 1];
+        }
         let count = starts[size + 1];
         let mut columns = vec![0; count];
         let mut values = vec![E::ZERO; count];
@@ -188,8 +190,12 @@ impl<E: Scalar> Matrix<E> {
     ) -> Self {
         let mut starts = vec![0; size + 1];
         let mut counts = vec![0u32; size];
-        (0..size).for_each(|index| column(index).for_each(|(row, _)| counts[row] += 1));
-        (0..size).for_each(|row| starts[row + 1] = starts[row] + std::mem::take(&mut counts[row]) as usize);
+        for index in 0..size {
+            column(index).for_each(|(row, _)| counts[row] += 1);
+        }
+        for row in 0..size {
+            starts[row + 1] = starts[row] + std::mem::take(&mut counts[row]) as usize;
+        }
         let mut columns = vec![0; starts[size]];
         let mut values = vec![E::ZERO; starts[size]];
         // Each thread reads every column, and keeps the entries of its own band of rows.
@@ -238,7 +244,9 @@ impl<E: Scalar> Matrix<E> {
     /// The rows and columns of `states`, in that order.
     pub fn select(&self, states: &[usize]) -> Self {
         let mut index = vec![None; self.size()];
-        (0..).zip(states).for_each(|(new, &old)| index[old] = Some(new));
+        for (new, &old) in (0..).zip(states) {
+            index[old] = Some(new);
+        }
         let kept = |edge: Edge<E>| {
             Some(Edge { from: index[edge.from as usize]?, to: index[edge.to as usize]?, weight: edge.weight })
         };
@@ -269,7 +277,9 @@ impl<E: Scalar> Matrix<E> {
         let values = Arc::make_mut(&mut self.values);
         for row in 0..self.pattern.size() {
             if let Some(divisor) = divisor(row) {
-                values[self.pattern.span(row)].iter_mut().for_each(|value| *value = value.clone() / divisor.clone());
+                for value in values[self.pattern.span(row)].iter_mut() {
+                    *value = value.clone() / divisor.clone();
+                }
             }
         }
     }

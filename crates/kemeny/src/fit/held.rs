@@ -54,9 +54,9 @@ impl Held {
     pub fn each_sorted(&self, bucket: usize, mut visit: impl FnMut(Event) -> Result<()>) -> Result<()> {
         // The parts lie far apart, so all are asked for before any is read.
         let parts: Vec<&[Row]> = self.batches.iter().map(|(rows, _)| rows.get(bucket)).collect();
-        parts
-            .iter()
-            .for_each(|part| (0..part.len()).step_by(4).for_each(|at| prefetch_index::prefetch_index(part, at)));
+        for part in parts.iter() {
+            (0..part.len()).step_by(4).for_each(|at| prefetch_index::prefetch_index(part, at));
+        }
         let mut weights = Vec::new();
         if self.batches.iter().any(|(_, weights)| weights.is_some()) {
             for (rows, own) in &self.batches {

@@ -152,7 +152,9 @@ impl Runs {
                 (first + 4 * STRETCH..).step_by(8).zip(cells[..stretch.len() + 1 - self.length].chunks(8))
             {
                 prefetch_index::prefetch_index(values, at);
-                cells.iter().for_each(|&cell| table[cell as usize] += 1);
+                for &cell in cells.iter() {
+                    table[cell as usize] += 1;
+                }
             }
         }
         Some(table)

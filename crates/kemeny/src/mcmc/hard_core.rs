@@ -90,7 +90,9 @@ fn particles(words: &[u64]) -> [f64; LANES] {
                 })
             },
         );
-        (0..LANES).for_each(|lane| counts[lane] += f64::from((sums[lane % 8] >> (lane / 8 * 8)) as u8));
+        for lane in 0..LANES {
+            counts[lane] += f64::from((sums[lane % 8] >> (lane / 8 * 8)) as u8);
+        }
     }
     counts
 }
@@ -182,7 +184,9 @@ impl HardCore {
     pub fn configuration(&self, sweeps: u64, seed: u64) -> Vec<bool> {
         let random = &mut stream(seed, u64::MAX);
         let mut gas = self.gas(1, None, random);
-        (0..sweeps).for_each(|_| self.sweep(&mut gas.words, gas.threshold, random));
+        for _ in 0..sweeps {
+            self.sweep(&mut gas.words, gas.threshold, random);
+        }
         gas.words.iter().map(|word| word & 1 == 1).collect()
     }
 
@@ -203,7 +207,9 @@ impl HardCore {
             run(&mut ahead, &mut random.clone())?;
             run(&mut behind, random)?;
             let apart = ahead.iter().zip(&behind).fold(0, |apart, (a, b)| apart | (a ^ b));
-            (0..LANES).for_each(|lane| rounds[lane] += (apart >> lane & 1) as f64);
+            for (lane, round) in rounds.iter_mut().enumerate() {
+                *round += (apart >> lane & 1) as f64;
+            }
             if apart == 0 {
                 let bound = Moments::of(&rounds).estimate();
                 return Ok(Some(Estimate { standard_error: bound.standard_error.max(1.0 / LANES as f64), ..bound }));
@@ -274,7 +280,9 @@ impl HardCore {
                 }
                 let fugacity = (angle(first) + (angle(last) - angle(first)) * step as f64 / steps as f64).tan().powi(2);
                 let gain = (fugacity / std::mem::replace(&mut before, fugacity)).ln();
-                logs.iter_mut().zip(particles(&words)).for_each(|(log, count)| *log += count * gain);
+                for (log, count) in logs.iter_mut().zip(particles(&words)) {
+                    *log += count * gain;
+                }
                 self.sweep(&mut words, threshold(fugacity / (1.0 + fugacity)), random);
             }
             Ok(logs)
@@ -307,11 +315,9 @@ impl Sampler for Gas<'_> {
                 Some(perfect) => self.words = self.model.perfect(random, &perfect.settings, &perfect.is_late)?,
                 None => self.model.sweep(&mut self.words, self.threshold, random),
             }
-            particles(&self.words)
-                .into_iter()
-                .take(self.lanes)
-                .enumerate()
-                .for_each(|(lane, count)| totals.add(0, lane, count, 1.0));
+            for (lane, count) in particles(&self.words).into_iter().take(self.lanes).enumerate() {
+                totals.add(0, lane, count, 1.0);
+            }
         }
         Ok(())
     }

@@ -79,7 +79,9 @@ impl Ladder {
     fn deviate(&self, rows: &mut [f64]) {
         self.each_row(rows).for_each(|row| {
             let total = row_sum(row, |entry| entry);
-            row.iter_mut().zip(&self.law).for_each(|(entry, share)| *entry -= total * share);
+            for (entry, share) in row.iter_mut().zip(&self.law) {
+                *entry -= total * share;
+            }
         });
     }
 
@@ -128,9 +130,11 @@ impl Ladder {
         rows.par_chunks_mut(LANES * size).try_for_each(|rows| {
             let mut now = vec![[0.0; LANES]; size];
             let mut next = vec![[0.0; LANES]; size];
-            rows.chunks(size)
-                .enumerate()
-                .for_each(|(lane, row)| now.iter_mut().zip(row).for_each(|(lanes, &entry)| lanes[lane] = entry));
+            for (lane, row) in rows.chunks(size).enumerate() {
+                for (lanes, &entry) in now.iter_mut().zip(row) {
+                    lanes[lane] = entry;
+                }
+            }
             for _ in 0..steps {
                 vectorised(
                     #[inline(always)]
@@ -138,7 +142,9 @@ impl Ladder {
                         for (state, sums) in next.iter_mut().enumerate() {
                             let mut lanes = [0.0; LANES];
                             for (from, &chance) in self.inflows.row(state) {
-                                lanes.iter_mut().zip(&now[from]).for_each(|(sum, entry)| *sum += chance * entry);
+                                for (sum, entry) in lanes.iter_mut().zip(&now[from]) {
+                                    *sum += chance * entry;
+                                }
                             }
                             *sums = lanes;
                         }
@@ -146,9 +152,11 @@ impl Ladder {
                 );
                 std::mem::swap(&mut now, &mut next);
             }
-            rows.chunks_mut(size)
-                .enumerate()
-                .for_each(|(lane, row)| row.iter_mut().zip(&now).for_each(|(entry, lanes)| *entry = lanes[lane]));
+            for (lane, row) in rows.chunks_mut(size).enumerate() {
+                for (entry, lanes) in row.iter_mut().zip(&now) {
+                    *entry = lanes[lane];
+                }
+            }
             self.settings.progress("stepping", 0.0)
         })?;
         Ok(rows)

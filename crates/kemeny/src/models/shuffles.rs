@@ -219,7 +219,9 @@ fn from_untouched<T: Scalar>(law: &[T]) -> (T, T) {
     let mut excess = T::ZERO;
     let mut factorial = T::ONE;
     let mut beyond = vec![T::ZERO; law.len()];
-    (1..law.len()).rev().for_each(|u| beyond[u - 1] = beyond[u].clone() + law[u].clone());
+    for u in (1..law.len()).rev() {
+        beyond[u - 1] = beyond[u].clone() + law[u].clone();
+    }
     for l in 1..law.len() - 1 {
         excess += law[l].clone() * (factorial.clone() - T::ONE);
         factorial = factorial * T::from_count(l as u64 + 1);

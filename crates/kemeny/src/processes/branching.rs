@@ -104,7 +104,9 @@ impl Branching {
     /// The chances of more than 0, 1, … children.
     fn beyond(&self) -> Vec<f64> {
         let mut chances = self.offspring.chances();
-        (1..chances.len()).rev().for_each(|count| chances[count - 1] += chances[count]);
+        for count in (1..chances.len()).rev() {
+            chances[count - 1] += chances[count];
+        }
         chances.split_off(1)
     }
 

@@ -173,7 +173,9 @@ impl Integration<'_> {
                 check_values(&values, &columns, height)?;
                 if let Some(height) = height {
                     fill(&mut columns[0], count, (0.0, height), &mut random);
-                    values.iter_mut().zip(&columns[0]).for_each(|(value, level)| *value = f64::from(*level < *value));
+                    for (value, level) in values.iter_mut().zip(&columns[0]) {
+                        *value = f64::from(*level < *value);
+                    }
                 }
                 Ok(values)
             }

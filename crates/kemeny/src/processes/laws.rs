@@ -18,7 +18,9 @@ pub(super) fn raised<T: Scalar>(base: &T, exponent: u64) -> T {
 pub(super) fn convolved(first: &[f64], second: &[f64]) -> Vec<f64> {
     let mut sums = vec![0.0; first.len()];
     for (shift, chance) in second.iter().enumerate().take(first.len()).filter(|(_, chance)| **chance > 0.0) {
-        sums[shift..].iter_mut().zip(first).for_each(|(sum, other)| *sum += chance * other);
+        for (sum, other) in sums[shift..].iter_mut().zip(first) {
+            *sum += chance * other;
+        }
     }
     sums
 }

@@ -93,7 +93,9 @@ fn fill(slots: &mut [Slot], row: impl Iterator<Item = (usize, f64)>) {
         })
         .collect();
     let scale = shares.len() as f64 / shares.iter().sum::<f64>();
-    shares.iter_mut().for_each(|share| *share *= scale);
+    for share in shares.iter_mut() {
+        *share *= scale;
+    }
     let (mut small, mut large): (Vec<usize>, Vec<usize>) = (0..shares.len()).partition(|&at| shares[at] < 1.0);
     while let (Some(lacking), Some(&giving)) = (small.pop(), large.last()) {
         slots[lacking] = Slot {

@@ -166,7 +166,9 @@ impl Simulator {
                         table.prefetch(tickets[lane]);
                     }
                 }
-                paths.iter_mut().zip(tickets).for_each(|((_, state), ticket)| *state = table.redeem(ticket));
+                for ((_, state), ticket) in paths.iter_mut().zip(tickets) {
+                    *state = table.redeem(ticket);
+                }
             }
         }
         Ok(())

@@ -119,7 +119,9 @@ impl<E: Solve> Solver<E> {
         let size = self.block(index).len();
         if size == 1 {
             let way_out = self.way_out(index);
-            columns.iter_mut().for_each(|value| *value = value.clone() / way_out.clone());
+            for value in columns.iter_mut() {
+                *value = value.clone() / way_out.clone();
+            }
             return Ok(());
         }
         // The first column makes any factors, which the threads would otherwise each make.

@@ -70,7 +70,9 @@ impl Components {
                 if low == number {
                     let first = members.len();
                     members.extend(open.drain(number as usize - 1..));
-                    members[first..].iter().for_each(|&state| numbers[state as usize] = DONE);
+                    for &state in members[first..].iter() {
+                        numbers[state as usize] = DONE;
+                    }
                     sort_states(&mut members[first..], size);
                     starts.push(members.len() as u32);
                 } else if let Some(parent) = path.last_mut() {
@@ -83,7 +85,9 @@ impl Components {
 
     /// `places` must be [`DONE`] for the states left out.
     fn with_places(members: Vec<u32>, starts: Vec<u32>, mut places: Vec<u32>) -> Self {
-        (0..).zip(&members).for_each(|(place, &state)| places[state as usize] = place);
+        for (place, &state) in (0..).zip(&members) {
+            places[state as usize] = place;
+        }
         Self { members, starts, places }
     }
 
@@ -114,9 +118,13 @@ fn sort_states(states: &mut [u32], size: usize) {
         return states.sort_unstable();
     }
     let mut is_member = vec![false; size];
-    states.iter().for_each(|&state| is_member[state as usize] = true);
+    for &state in states.iter() {
+        is_member[state as usize] = true;
+    }
     let sorted = (0..).zip(is_member).filter(|&(_, is_member)| is_member);
-    states.iter_mut().zip(sorted).for_each(|(slot, (state, _))| *slot = state);
+    for (slot, (state, _)) in states.iter_mut().zip(sorted) {
+        *slot = state;
+    }
 }
 
 /// One component, which numbers its own states from 0.

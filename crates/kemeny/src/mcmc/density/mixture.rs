@@ -52,7 +52,9 @@ impl Mixture {
         let mut shares: Vec<f64> =
             masses.iter().map(|mass| (1.0 - EVEN_SHARE) * mass / total + EVEN_SHARE / masses.len() as f64).collect();
         let sum: f64 = shares.iter().sum();
-        shares.iter_mut().for_each(|share| *share /= sum);
+        for share in shares.iter_mut() {
+            *share /= sum;
+        }
         let size = space.dimension() as f64;
         let log_gamma = cdflib::special::gamma_log;
         let log_peaks = LAYERS.map(|Layer { share, degrees, scale }| {

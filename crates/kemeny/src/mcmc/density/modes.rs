@@ -79,7 +79,9 @@ fn climb(surface: Surface, starts: Vec<Point>) -> Result<Vec<Climber>> {
     }
     let mut finished = Vec::new();
     for _ in 0..CLIMBING_ROUNDS {
-        active.iter_mut().for_each(|climber| climber.is_level = true);
+        for climber in active.iter_mut() {
+            climber.is_level = true;
+        }
         for axis in 0..surface.space.dimension() {
             let both_ways =
                 |climber: &Climber| [1.0, -1.0].map(|way| shifted(&climber.point, axis, way * climber.steps[axis]));

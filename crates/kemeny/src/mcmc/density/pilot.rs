@@ -176,11 +176,15 @@ fn refit_bump(bump: &Ellipsoid, points: &[Point], weights: &[f64]) -> Option<Ell
         for (axis, row) in covariance.iter_mut().enumerate() {
             let weighted = trust * weight / total * offset[axis];
             shift[axis] += weighted;
-            row.iter_mut().zip(&offset).for_each(|(entry, other)| *entry += weighted * other);
+            for (entry, other) in row.iter_mut().zip(&offset) {
+                *entry += weighted * other;
+            }
         }
     }
     for (row, own) in covariance.iter_mut().zip(&shift) {
-        row.iter_mut().zip(&shift).for_each(|(entry, other)| *entry -= own * other);
+        for (entry, other) in row.iter_mut().zip(&shift) {
+            *entry -= own * other;
+        }
     }
     Ellipsoid::new(bump.centre.iter().zip(&shift).map(|(centre, shift)| centre + shift).collect(), &covariance)
 }

@@ -137,7 +137,9 @@ impl Space {
                 indices.push(index);
                 log_slopes.push(log_slope);
             } else {
-                columns.iter_mut().for_each(|column| column.truncate(indices.len()));
+                for column in columns.iter_mut() {
+                    column.truncate(indices.len());
+                }
             }
         }
         Columns { columns, indices, log_slopes }

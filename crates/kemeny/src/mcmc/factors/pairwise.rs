@@ -128,7 +128,9 @@ impl Sampler for Chains<'_> {
                             let mut odds = [model.fields[site]; LANES];
                             for &(other, coupling) in model.couplings.get(site) {
                                 let other = values[other as usize];
-                                (0..LANES).for_each(|lane| odds[lane] += coupling * other[lane]);
+                                for lane in 0..LANES {
+                                    odds[lane] += coupling * other[lane];
+                                }
                             }
                             values[site] =
                                 std::array::from_fn(|lane| if odds[lane] > levels[lane] { 1.0 } else { 0.0 });
@@ -142,7 +144,9 @@ impl Sampler for Chains<'_> {
             },
         );
         for (sums, ones) in totals.indicators(size).chunks_mut(self.lanes).zip(&mut self.ones) {
-            sums.iter_mut().zip(std::mem::take(ones)).for_each(|(sum, count)| *sum += count);
+            for (sum, count) in sums.iter_mut().zip(std::mem::take(ones)) {
+                *sum += count;
+            }
         }
         Ok(())
     }

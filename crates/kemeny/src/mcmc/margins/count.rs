@@ -71,7 +71,9 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
     let mut total = rows.iter().sum::<usize>() as f64;
     let mut squares = rows.iter().map(|row| (row * row) as f64).sum::<f64>();
     for (done, &row) in rows.iter().enumerate().filter(|(_, row)| **row > 0) {
-        longer[..row].iter_mut().for_each(|count| *count -= 1);
+        for count in longer[..row].iter_mut() {
+            *count -= 1;
+        }
         total -= row as f64;
         squares -= (row * row) as f64;
         let later = (rows.len() - done - 1) as f64;
@@ -93,7 +95,9 @@ fn log_weight(rows: &[usize], mut columns: Vec<usize>, random: &mut Random) -> f
             ((row as i64 + excess).max(0) as usize..=row)
                 .for_each(|used| now[used] = odds[j][0] * next[used] + odds[j][1] * next[used + 1]);
             let top = now.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-            now.iter_mut().for_each(|way| *way /= top);
+            for way in now.iter_mut() {
+                *way /= top;
+            }
         }
         let mut used = 0;
         for (j, sum) in columns.iter_mut().enumerate() {

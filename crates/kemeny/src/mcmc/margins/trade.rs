@@ -46,7 +46,9 @@ fn switch(table: &mut BinaryTable, random: &mut Random) {
     let (a, b) = two(table.rows, random);
     let (x, y) = two(table.columns, random);
     if table.get(a, x) == table.get(b, y) && table.get(a, y) == table.get(b, x) && table.get(a, x) != table.get(a, y) {
-        [(a, x), (a, y), (b, x), (b, y)].into_iter().for_each(|(row, column)| table.flip(row, column));
+        for (row, column) in [(a, x), (a, y), (b, x), (b, y)].into_iter() {
+            table.flip(row, column);
+        }
     }
 }
 

@@ -38,7 +38,9 @@ pub(super) fn add_product(mut sum: MatMut<Wide>, left: MatRef<Wide>, right: MatR
             }
         }
         for (row, mantissas) in sum.as_mut().row_iter_mut().zip(mantissas.chunks(columns)) {
-            row.iter_mut().zip(mantissas).for_each(|(sum, &mantissa)| *sum += Wide::in_band(mantissa, band));
+            for (sum, &mantissa) in row.iter_mut().zip(mantissas) {
+                *sum += Wide::in_band(mantissa, band);
+            }
         }
     }
 }

@@ -38,7 +38,9 @@ pub(super) fn factor<T: Field>(mut matrix: MatMut<T>, report: Report) -> Result<
         borrowed.push(std::mem::replace(&mut right[0], exit));
     }
     factor(matrix.rb_mut().submatrix_mut(0, 0, half, half + 1), report)?;
-    borrowed.into_iter().enumerate().for_each(|(index, value)| matrix[(index, half)] = value);
+    for (index, value) in borrowed.into_iter().enumerate() {
+        matrix[(index, half)] = value;
+    }
     let (pivots, upper, lower, mut rest) = matrix.split_at_mut(half, half);
     eliminate(pivots.rb(), upper, lower, rest.rb_mut(), report)?;
     factor(rest, report)
@@ -146,18 +148,24 @@ fn substitute_base<T: Field, const DIVIDE: bool, const LANES: usize>(triangle: M
         let width = LANES.min(x.ncols() - first);
         let mut strip = x.rb_mut().subcols_mut(first, width);
         for (lanes, row) in solved.iter_mut().zip(strip.rb().row_iter()) {
-            lanes.iter_mut().zip(row.iter()).for_each(|(lane, &value)| *lane = value);
+            for (lane, &value) in lanes.iter_mut().zip(row.iter()) {
+                *lane = value;
+            }
         }
         for index in 0..size {
             let mut lanes = solved[index];
             for (earlier, &factor) in solved[..index].iter().zip(triangle.row(index).iter()) {
-                (0..LANES).for_each(|lane| lanes[lane] = lanes[lane] + factor * earlier[lane]);
+                for lane in 0..LANES {
+                    lanes[lane] = lanes[lane] + factor * earlier[lane];
+                }
             }
             let divisor = triangle[(index, index)];
             solved[index] = if DIVIDE { lanes.map(|lane| lane.over(divisor)) } else { lanes };
         }
         for (lanes, row) in solved.iter().zip(strip.rb_mut().row_iter_mut()) {
-            row.iter_mut().zip(lanes).for_each(|(value, &lane)| *value = lane);
+            for (value, &lane) in row.iter_mut().zip(lanes) {
+                *value = lane;
+            }
         }
     }
 }
@@ -168,12 +176,16 @@ fn factor_base<T: Field>(mut matrix: MatMut<T>) {
         let (diagonal, onward) = row(&mut above, pivot)[pivot..].split_at_mut(1);
         let divisor = divisor_of(sum(onward));
         diagonal[0] = divisor;
-        onward.iter_mut().for_each(|value| *value = value.over(divisor));
+        for value in onward.iter_mut() {
+            *value = value.over(divisor);
+        }
         for index in 0..below.nrows() {
             let (inward, rest) = row(&mut below, index)[pivot..].split_at_mut(1);
             let inward = inward[0];
             if inward != T::ZERO {
-                rest.iter_mut().zip(&*onward).for_each(|(value, &share)| *value = *value + inward * share);
+                for (value, &share) in rest.iter_mut().zip(&*onward) {
+                    *value = *value + inward * share;
+                }
             }
         }
     }

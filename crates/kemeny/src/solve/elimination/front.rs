@@ -112,7 +112,9 @@ impl<T: Field> Front<T> {
                 for row in 0..pivots {
                     x[row] = (x[row] + dot(&square(row)[..row], x, convert)).over(convert(square(row)[row]));
                 }
-                at_border.iter_mut().zip(lower).for_each(|(value, row)| *value = *value + dot(row, x, convert));
+                for (value, row) in at_border.iter_mut().zip(lower) {
+                    *value = *value + dot(row, x, convert);
+                }
             }
             Sweep::Backward(Side::Right) => {
                 for row in (0..pivots).rev() {
@@ -129,7 +131,9 @@ impl<T: Field> Front<T> {
                 }
             }
             Sweep::Backward(Side::Left) => {
-                at_border.iter().zip(lower).for_each(|(&value, row)| add_multiple(x, value, row, convert));
+                for (&value, row) in at_border.iter().zip(lower) {
+                    add_multiple(x, value, row, convert);
+                }
                 for row in (0..pivots).rev() {
                     let value = x[row].over(convert(square(row)[row]));
                     x[row] = value;
@@ -161,5 +165,7 @@ fn dot<T: Copy, V: Field>(entries: &[T], x: &[V], convert: impl Fn(T) -> V) -> V
 
 #[inline]
 fn add_multiple<T: Copy, V: Field>(x: &mut [V], factor: V, entries: &[T], convert: impl Fn(T) -> V) {
-    x.iter_mut().zip(entries).for_each(|(value, &entry)| *value = *value + factor * convert(entry));
+    for (value, &entry) in x.iter_mut().zip(entries) {
+        *value = *value + factor * convert(entry);
+    }
 }

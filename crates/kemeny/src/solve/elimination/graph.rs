@@ -36,7 +36,9 @@ impl Graph {
             return self;
         }
         let mut index = vec![None; self.len()];
-        (0..).zip(kept).for_each(|(new, &old)| index[old as usize] = Some(new));
+        for (new, &old) in (0..).zip(kept) {
+            index[old as usize] = Some(new);
+        }
         let mut neighbours = Groups::default();
         for &state in kept {
             neighbours.push(self.neighbours(state as usize).iter().filter_map(|&other| index[other as usize]));

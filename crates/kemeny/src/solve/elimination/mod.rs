@@ -100,7 +100,9 @@ impl<A: Arithmetic> Factors<A> {
             }
         }
         let mut full: Vec<A> = order().map(|state| x[state]).collect();
-        sweeps.iter().for_each(|&sweep| self.sweep::<Full>(sweep, &mut full));
+        for &sweep in sweeps.iter() {
+            self.sweep::<Full>(sweep, &mut full);
+        }
         order().zip(full).for_each(|(state, value)| x[state] = value);
     }
 
@@ -118,7 +120,9 @@ impl<A: Arithmetic> Factors<A> {
                 Mixed::Full(front) => front.sweep(sweep, at_pivots, &mut at_border, V::of_full),
             }
             if matches!(sweep, Sweep::Forward(_)) {
-                border.iter().zip(&at_border).for_each(|(&place, &value)| x[place as usize] = value);
+                for (&place, &value) in border.iter().zip(&at_border) {
+                    x[place as usize] = value;
+                }
             }
         }
     }

@@ -162,9 +162,9 @@ impl<A: Arithmetic> Job<'_, A> {
         let is_plain_copy = block.is_full();
         let copy = |(row, &state): (&mut [V::Number], &u32)| {
             if is_plain_copy {
-                row.iter_mut()
-                    .zip(block.matrix.values(state as usize))
-                    .for_each(|(entry, &value)| *entry = V::of_fast(value));
+                for (entry, &value) in row.iter_mut().zip(block.matrix.values(state as usize)) {
+                    *entry = V::of_fast(value);
+                }
                 return;
             }
             for (to, &value) in block.inner(state as usize) {

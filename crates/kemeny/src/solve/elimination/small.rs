@@ -35,7 +35,9 @@ pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
                 let shares = onward.map(|chance| chance * stays[last]);
                 for row in above {
                     let inward = row[last];
-                    row.iter_mut().zip(shares).for_each(|(entry, share)| *entry += inward * share);
+                    for (entry, share) in row.iter_mut().zip(shares) {
+                        *entry += inward * share;
+                    }
                 }
             }
             // Every factor of a product is still there, since an entry stops changing before it is used.
@@ -45,7 +47,9 @@ pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
     let mut inflows = rows[0];
     for state in 1..size {
         law[state] = inflows[state] * stays[state];
-        inflows.iter_mut().zip(rows[state]).for_each(|(inflow, chance)| *inflow += law[state] * chance);
+        for (inflow, chance) in inflows.iter_mut().zip(rows[state]) {
+            *inflow += law[state] * chance;
+        }
     }
     (is_safe && law.iter().all(|share| SAFE.contains(share)))
         .then(|| law[..size].iter().map(|&share| share.into()).collect())

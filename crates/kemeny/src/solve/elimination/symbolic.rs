@@ -96,7 +96,9 @@ impl Columns {
                 last_places[child] = parent as u32;
             }
         }
-        (0..size).rev().for_each(|place| last_places[place] = last_places[last_places[place] as usize]);
+        for place in (0..size).rev() {
+            last_places[place] = last_places[last_places[place] as usize];
+        }
 
         let mut starts = vec![0];
         let mut next_places = vec![0; size];
@@ -137,7 +139,9 @@ fn postorder(parents: &[u32]) -> (Vec<u32>, Vec<u32>) {
     let size = parents.len();
     let mut sizes = vec![1; size + 1];
     let parent = |place: usize| (parents[place] as usize).min(size);
-    (0..size).for_each(|place| sizes[parent(place)] += sizes[place]);
+    for place in 0..size {
+        sizes[parent(place)] += sizes[place];
+    }
     let mut new_places = vec![0; size];
     let mut free_ends = vec![size as u32; size + 1];
     for place in (0..size).rev() {

@@ -170,7 +170,9 @@ impl Tree {
 fn borders_and_parents(starts: &[u32], links: &Groups<u32>) -> (Groups<u32>, Vec<u32>) {
     let count = starts.len() - 1;
     let mut front_of = vec![0; links.count()];
-    (0..).zip(starts.windows(2)).for_each(|(front, span)| front_of[span[0] as usize..span[1] as usize].fill(front));
+    for (front, span) in (0..).zip(starts.windows(2)) {
+        front_of[span[0] as usize..span[1] as usize].fill(front);
+    }
     let mut borders = Groups::default();
     let mut parents = Vec::with_capacity(count);
     let mut last_child = vec![NONE; count];

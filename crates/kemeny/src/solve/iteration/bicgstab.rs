@@ -48,7 +48,9 @@ impl<'a> Preconditioned<'a> {
 
     /// `x ← (E − U)⁻¹ E z`
     fn backward(&self, z: &[f64], x: &mut [f64]) {
-        (0..z.len()).rev().for_each(|row| x[row] = z[row] + self.gather::<false>(row, x) * self.inverse_pivots[row]);
+        for row in (0..z.len()).rev() {
+            x[row] = z[row] + self.gather::<false>(row, x) * self.inverse_pivots[row];
+        }
     }
 
     /// `out ← (E − L)⁻¹ (I − M) (E − U)⁻¹ E z`
@@ -65,12 +67,14 @@ impl<'a> Preconditioned<'a> {
     pub fn solve(&self, b: Vec<f64>, goal: f64, budget: &mut Budget) -> Result<Vec<f64>> {
         let size = b.len();
         let mut residual = b;
-        (0..size).for_each(|row| {
-            residual[row] = (residual[row] + self.gather::<true>(row, &residual)) * self.inverse_pivots[row]
-        });
+        for row in 0..size {
+            residual[row] = (residual[row] + self.gather::<true>(row, &residual)) * self.inverse_pivots[row];
+        }
         // Working near 1 keeps the inner products in range.
         let scale = largest(&residual).max(f64::MIN_POSITIVE);
-        residual.iter_mut().for_each(|residual| *residual /= scale);
+        for residual in residual.iter_mut() {
+            *residual /= scale;
+        }
         // The first residual may be all but zero outside a few states, and would make a poor shadow.
         let shadow: Vec<f64> = (0..size as u64)
             .map(|row| 0.5 + (row.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as f64 / 16_777_216.0)
@@ -83,7 +87,9 @@ impl<'a> Preconditioned<'a> {
         for step in 0.. {
             self.apply(&direction, &mut image, &mut scratch);
             let stride = alignment / dot(&shadow, &image);
-            residual.iter_mut().zip(&image).for_each(|(residual, image)| *residual -= stride * image);
+            for (residual, image) in residual.iter_mut().zip(&image) {
+                *residual -= stride * image;
+            }
             self.apply(&residual, &mut second_image, &mut scratch);
             let damping = damping(&residual, &second_image);
             for ((z, residual), (direction, image)) in
@@ -108,7 +114,9 @@ impl<'a> Preconditioned<'a> {
             }
         }
         self.backward(&best, &mut z);
-        z.iter_mut().for_each(|x| *x *= scale);
+        for x in z.iter_mut() {
+            *x *= scale;
+        }
         Ok(z)
     }
 }

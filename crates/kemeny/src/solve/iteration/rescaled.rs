@@ -96,7 +96,9 @@ fn reach(matrix: &Matrix<f64>, solver: &Preconditioned, rounding: f64, budget: &
     let mut missing = vec![1.0; matrix.size()];
     let mut best = f64::INFINITY;
     for _ in 0..4 {
-        w.iter_mut().zip(solver.solve(missing, 0.2, budget)?).for_each(|(w, change)| *w = (*w + change).max(0.0));
+        for (w, change) in w.iter_mut().zip(solver.solve(missing, 0.2, budget)?) {
+            *w = (*w + change).max(0.0);
+        }
         let gathered = |place: usize| {
             let others = matrix.pattern().row(place);
             let weights = matrix.values(place);

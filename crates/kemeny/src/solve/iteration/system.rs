@@ -64,7 +64,9 @@ impl System {
     pub(super) fn restore<T: Copy>(&self, values: Vec<T>) -> Vec<T> {
         let Some(order) = &self.order else { return values };
         let mut restored = values.clone();
-        order.iter().zip(values).for_each(|(&state, value)| restored[state as usize] = value);
+        for (&state, value) in order.iter().zip(values) {
+            restored[state as usize] = value;
+        }
         restored
     }
 }
