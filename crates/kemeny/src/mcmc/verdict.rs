@@ -217,9 +217,16 @@ impl Sampling {
         let batches = Batches { groups, skipped, length };
         let kept = &groups[0].batches[skipped..];
         let count = kept[0].sums.len() / groups[0].lanes;
-        let judge = |figure: usize| batches.figure(figure).judge(count <= RANKED_FIGURES);
-        let mut judged: Vec<Judged> = (0..count).into_par_iter().map(judge).collect();
-        judged.extend(batches.witness().map(|witness| Judged { contributors: f64::NAN, ..witness.judge(true) }));
+        let judge_all = |is_ranked: bool| -> Vec<Judged> {
+            (0..count).into_par_iter().map(|figure| batches.figure(figure).judge(is_ranked)).collect()
+        };
+        let mut judged = judge_all(false);
+        // Ranking is most of the cost of judging, and cannot save a run that must go on for want of effective draws.
+        let must_go_on = self.sweeps.is_none() && judged.iter().any(|own| own.figure.ess < self.ess);
+        if !must_go_on && count <= RANKED_FIGURES && judged.iter().any(|own| !own.is_event) {
+            judged = judge_all(true);
+        }
+        judged.extend(batches.witness().map(|witness| Judged { contributors: f64::NAN, ..witness.judge(!must_go_on) }));
 
         // How often the chains look afresh, going by what they saw often enough to tell.
         let least_ess =

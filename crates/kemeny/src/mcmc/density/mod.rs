@@ -30,6 +30,7 @@ use ellipsoid::dot;
 use function::{Exponential, Moment};
 use modes::find_modes;
 use pilot::best_points;
+use space::Point;
 
 const CHAINS: usize = 16;
 const LANES: usize = 8;
@@ -75,8 +76,9 @@ impl Density<'_> {
         let function = if self.is_log { &exponential } else { self.function };
         let surface = Surface { function, space: &space, is_density: true, check_in: &check_in };
         let pilot = Pilot::run(surface, sampling.seed)?;
+        let draws = Weighty::of(&pilot, &space);
         let variances: Vec<Result<f64>> =
-            figures.par_iter().enumerate().map(|(index, figure)| variance(surface, &pilot, *figure, index)).collect();
+            figures.par_iter().enumerate().map(|(index, figure)| variance(surface, &draws, *figure, index)).collect();
         let variances = variances.into_iter().collect::<Result<Vec<f64>>>()?;
 
         let surface = Surface { check_in: &|| Ok(()), ..surface };
@@ -99,19 +101,33 @@ impl Density<'_> {
     }
 }
 
+/// The pilot's draws that have any weight to speak of.
+struct Weighty {
+    points: Vec<Point>,
+    shares: Vec<f64>,
+    /// The variables' values at those points.
+    columns: Vec<Vec<f64>>,
+    log_mass: f64,
+}
+
+impl Weighty {
+    fn of(pilot: &Pilot, space: &Space) -> Self {
+        let draws = pilot.draws.points.iter().zip(pilot.draws.shares()).filter(|(_, share)| *share > 1e-100);
+        let (points, shares): (Vec<_>, Vec<f64>) = draws.map(|(point, share)| (point.clone(), share)).unzip();
+        Self { columns: space.columns(&points).columns, points, shares, log_mass: pilot.draws.log_mass() }
+    }
+}
+
 /// A figure's variance by the pilot's draws. It fails if that is not finite.
-fn variance(surface: Surface, pilot: &Pilot, figure: &dyn Function, index: usize) -> Result<f64> {
-    let shares = pilot.draws.shares();
-    let (points, shares): (Vec<_>, Vec<f64>) =
-        pilot.draws.points.iter().zip(shares).filter(|(_, share)| *share > 1e-100).map(|(a, b)| (a.clone(), b)).unzip();
-    let columns = surface.space.columns(&points).columns;
-    let sizes = figure.logs(&columns)?;
+fn variance(surface: Surface, draws: &Weighty, figure: &dyn Function, index: usize) -> Result<f64> {
+    let Weighty { points, shares, columns, log_mass } = draws;
+    let sizes = figure.logs(columns)?;
     let place_of_divergence = |power: f64| {
         let moment = Moment { density: surface.function, figure, power };
         let of_moment = Surface { function: &moment, ..surface };
-        let terms: Vec<f64> = sizes.iter().zip(&shares).map(|(size, share)| share.ln() + power * size.log).collect();
-        let modes = find_modes(of_moment, best_points(&points, &terms, 4))?;
-        diverges(of_moment, &modes, pilot.draws.log_mass() + mixture::log_sum(&terms))
+        let terms: Vec<f64> = sizes.iter().zip(shares).map(|(size, share)| share.ln() + power * size.log).collect();
+        let modes = find_modes(of_moment, best_points(points, &terms, 4))?;
+        diverges(of_moment, &modes, log_mass + mixture::log_sum(&terms))
     };
     if let Some(place) = place_of_divergence(2.0)? {
         let fault = match place_of_divergence(1.0)? {
@@ -123,9 +139,9 @@ fn variance(surface: Surface, pilot: &Pilot, figure: &dyn Function, index: usize
             index + 1
         )));
     }
-    let values = observe(figure, &columns)?;
-    let mean = dot(&values, &shares);
-    let variance: f64 = values.iter().zip(&shares).map(|(value, share)| (share.sqrt() * (value - mean)).powi(2)).sum();
+    let values = observe(figure, columns)?;
+    let mean = dot(&values, shares);
+    let variance: f64 = values.iter().zip(shares).map(|(value, share)| (share.sqrt() * (value - mean)).powi(2)).sum();
     if !variance.is_finite() {
         invalid!("figure {} is too large for floating point", index + 1);
     }

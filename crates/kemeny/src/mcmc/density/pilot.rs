@@ -69,8 +69,13 @@ fn effective_draws(weights: &[f64]) -> f64 {
 /// The points with the greatest scores, best first.
 pub(super) fn best_points(points: &[Point], scores: &[f64], count: usize) -> Vec<Point> {
     let mut order: Vec<usize> = (0..points.len()).collect();
-    order.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    order.into_iter().take(count).map(|index| points[index].clone()).collect()
+    let best_first = |&a: &usize, &b: &usize| scores[b].total_cmp(&scores[a]).then(a.cmp(&b));
+    if count < order.len() {
+        order.select_nth_unstable_by(count, best_first);
+        order.truncate(count);
+    }
+    order.sort_by(best_first);
+    order.into_iter().map(|index| points[index].clone()).collect()
 }
 
 /// A fitted mixture, and fresh draws from it.
