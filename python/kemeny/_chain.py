@@ -119,15 +119,25 @@ class Chain(Commands):
         """A step of this chain and then one of another, as a chain; or the mean of some values after one step."""
         if isinstance(other, Chain):
             return Chain._of(self._chain.then(other._chain))
+        if isinstance(other, Table):
+            self._check_order(other.rows)
         return np.matmul(self.matrix, in_order(other, 0, self.states) if hasattr(other, "iloc") else other)
 
     def __rmatmul__(self, law: Any) -> Any:
+        if isinstance(law, Table):
+            self._check_order(law.columns)
         return np.matmul(law, self.matrix)
+
+    def _check_order(self, states: list[Hashable]) -> None:
+        if states != self.states:
+            raise InputError("the table is for different states, or another order; make it a chain, or use to_pandas()")
 
     def rename(self, labels: Mapping[Any, Hashable] | Callable[[Any], Hashable]) -> Chain:
         """The same probabilities under other labels, from a function or from a mapping of some of the states."""
         if callable(labels):
             states = [labels(state) for state in self.states]
+        elif not hasattr(labels, "items"):
+            raise InputError("give a mapping from old labels to new ones, or a function")
         else:
             renamed = {self._chain.find(state): label for state, label in labels.items()}
             states = [renamed.get(index, state) for index, state in enumerate(self.states)]
@@ -140,6 +150,8 @@ class Chain(Commands):
         >>> chain.replace({"wet": {"wet": 1}}).classes().absorbing
         ['wet']
         """
+        if not all(hasattr(row, "items") and len(row) for row in rows.values()):
+            raise InputError("each row is a mapping from at least one next state to its chance")
         return Chain._of(self._chain.with_rows([(state, list(row.items())) for state, row in rows.items()]))
 
     def conditioned(self, target: States, *, avoid: States = None, **settings: Unpack[Settings]) -> Chain:

@@ -75,6 +75,8 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         """
         if isinstance(key, slice):
             return self._only(self._sliced(key))
+        if isinstance(key, np.ndarray):
+            raise InputError("figures take a label, a list of labels or a slice; for a mask, use to_pandas()")
         return self._only(key) if isinstance(key, list) else self._view.at(key)
 
     def _sliced(self, span: slice) -> list[Hashable]:
@@ -142,6 +144,10 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
         """The labels, so that `dict` takes the figures by label."""
         return self.states
 
+    def values(self) -> list[Figure]:
+        """The figures, in the order of their labels."""
+        return list(self)
+
     def sum(self, *arguments: Any, **options: Any) -> Figure:
         """The total, as NumPy finds it."""
         return np.asarray(self).sum(*arguments, **options)
@@ -165,6 +171,11 @@ class Figures(np.lib.mixins.NDArrayOperatorsMixin):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored_figures, (self.states, self._view.entries())
+
+
+# pandas takes anything with `keys` for a mapping in some places, and only a registered one in others. If the two
+# disagreed, a column would get another state's figure.
+Mapping.register(Figures)
 
 
 class Table:

@@ -180,6 +180,12 @@ def _from_mapping(rows: Mapping[Hashable, Any], options: Options) -> _native.Cha
 def _from_graph(graph: Any, options: Options) -> _native.Chain:
     names = set(chain.from_iterable(data for _, _, data in graph.edges(data=True)))
     name = next((name for name in _WEIGHTS if name in names), "weight")
+    if names and name not in names and not options.get("normalize"):
+        found = ", ".join(sorted(map(str, names)))
+        raise InputError(
+            f"the edges have {found}; call their numbers probability, weight or count, "
+            "or give normalize=True to count each edge once"
+        )
     triples = list(iter(graph.edges(data=name, default=1 if name == "weight" else None)))
     if any(weight is None for _, _, weight in triples):
         raise InputError(f"some edges have a {name} and some do not")

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from kemeny._figures import Figure, Figures, Record, Table
 from kemeny._result import Result, key
 
-# Pickled results look for this name here.
+# Pickled results and pictures look for these names here.
+from kemeny._result import Picture as Picture
 from kemeny._result import _StoredAnswer as _StoredAnswer
 
 __all__ = [
@@ -104,7 +105,7 @@ class Overview(Result):
     variance: Figures = key("variance", "The variance of the time until a closed class is entered, by start.", "a transient state")
     accuracy: Record = key("accuracy", "The `method` that found the figures, and the proved `bound` of any iteration.")
     step: str | None = key("step", "What one step of the fitted chain is.", "a fitted chain")
-    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain")
+    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain, and draws= other than 0")
 
 
 class Classes(Result):
@@ -133,7 +134,7 @@ class Stationary(Result):
     kemeny_constant: Figure = key("kemeny_constant", "The mean time to reach a state drawn from the stationary law, which is undefined with several closed classes.", "kemeny=True")
     accuracy: Record = key("accuracy", "The `method` that found the figures, and the proved `bound` of any iteration.")
     step: str | None = key("step", "What one step of the fitted chain is.", "a fitted chain")
-    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain")
+    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain, and draws= other than 0")
 
 
 class Forecast(Result):
@@ -144,7 +145,7 @@ class Forecast(Result):
     probability: Figure = key("probability", "The chance of the path, given its first state.", "path=")
     accuracy: Record = key("accuracy", "The `method` that found the figures, and the proved `bound` of any iteration.")
     step: str | None = key("step", "What one step of the fitted chain is.", "a fitted chain")
-    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain")
+    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain, and draws= other than 0")
 
 
 class Hitting(Result):
@@ -162,7 +163,7 @@ class Hitting(Result):
     visit_law: NDArray[Any] = key("visit_law", "The chance of each number of steps in the target, from 0.", "visits= and a start")
     accuracy: Record = key("accuracy", "The `method` that found the figures, and the proved `bound` of any iteration.")
     step: str | None = key("step", "What one step of the fitted chain is.", "a fitted chain")
-    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain")
+    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain, and draws= other than 0")
 
 
 class Absorption(Result):
@@ -176,7 +177,7 @@ class Absorption(Result):
     from_start: Record = key("from_start", "The `probability` of each end, and the `mean` and `variance` of the time, from the start.", "start= or initial=")
     accuracy: Record = key("accuracy", "The `method` that found the figures, and the proved `bound` of any iteration.")
     step: str | None = key("step", "What one step of the fitted chain is.", "a fitted chain")
-    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain")
+    intervals: Record = key("intervals", "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape.", "a fitted chain, and draws= other than 0")
 
 
 class Mixing(Result):

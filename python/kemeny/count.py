@@ -255,7 +255,7 @@ def margins(
         The observed table of zeros and ones. Give a file, an array or a frame, in which NaN or None is a missing
         answer.
     group
-        For the statistic subgroup, the column that puts each row in one of two groups. For an array or a frame,
+        The column that puts each row in one of two groups, and so is no part of the table. For an array or a frame,
         give each row's group.
     sheet
         The sheet of a workbook.

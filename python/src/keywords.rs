@@ -61,6 +61,9 @@ impl<'py> Keywords<'py> {
     }
 
     pub fn rules(&self) -> Result<Rules> {
+        if self.0.is_empty() {
+            return Ok(Rules::default());
+        }
         Ok(self.group::<RuleOptions>()?.rules(self.is_exact()?))
     }
 

@@ -88,3 +88,16 @@ def test_labels_and_positions_are_never_confused():
         with pytest.raises(km.InputError):
             mixed()
     assert km.distance(km.Chain(P).stationary().distribution, [0.5, 0.5]) == pytest.approx(1 / 6)
+
+
+def test_pandas_takes_figures_by_label():
+    law = km.Chain(P, [1, 0]).stationary().distribution
+    frame = pd.DataFrame({"x": [1, 1]})
+    frame["p"] = law
+    by_state = pytest.approx([1 / 3, 2 / 3])
+    assert frame["p"].tolist() == by_state and pd.Series([0, 1]).map(law).tolist() == by_state
+    assert frame[["x"]].mul(law, axis=0)["x"].tolist() == by_state and pd.Series(law).index.tolist() == [1, 0]
+    with pytest.raises(km.InputError, match="another order"):
+        WEATHER.matrix @ km.Chain(WEATHER, states=["wet", "dry"])
+    with pytest.raises(km.InputError, match="have prob;"):
+        km.Chain(nx.DiGraph([(0, 0, {"prob": 1})]))

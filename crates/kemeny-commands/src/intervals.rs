@@ -23,7 +23,7 @@ pub(crate) const FITTED_KEYS: [Key; 2] = [
         Shape::Record,
         "For each key that holds figures, the `lower` and `upper` ends of their intervals, in the key's own shape",
     )
-    .needs("a fitted chain"),
+    .needs("a fitted chain, and `draws` other than 0"),
 ];
 
 /// How the intervals of a fitted chain are found.
@@ -63,7 +63,7 @@ impl Uncertainty {
             return Ok(answer);
         }
         let Some(unseen) = chain.fitted().map(|fitted| fitted.unseen) else {
-            return Err(Error::Invalid("intervals need a chain that `fit` saved as .json".into()));
+            return Err(Error::Invalid("intervals need a fitted chain, which a file keeps only as .json".into()));
         };
         let posterior =
             Posterior { level, draws: self.draws.unwrap_or(Posterior::usual_draws(level)), seed: context.seed };

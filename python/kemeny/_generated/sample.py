@@ -442,7 +442,7 @@ def margins(
         s2, c-score, checkerboards, combinations, nodf, local-dependence or subgroup. It may also be a function of
         the table, whose high values are extreme. Default: s2.
     group
-        For the statistic subgroup, the column that puts each row in one of two groups. For an array or a frame,
+        The column that puts each row in one of two groups, and so is no part of the table. For an array or a frame,
         give each row's group.
     sheet
         The sheet of a workbook.

@@ -255,7 +255,7 @@ pub fn results() -> String {
             }
         }
     }
-    let base = "from kemeny._result import Result, key\n\n# Pickled results look for this name here.\nfrom kemeny._result import _StoredAnswer as _StoredAnswer\n";
+    let base = "from kemeny._result import Result, key\n\n# Pickled results and pictures look for these names here.\nfrom kemeny._result import Picture as Picture\nfrom kemeny._result import _StoredAnswer as _StoredAnswer\n";
     module(
         "The results of the commands. Their attributes are the JSON keys.",
         &format!("{base}{}{body}", exported(names)),

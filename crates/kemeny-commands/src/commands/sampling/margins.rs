@@ -67,7 +67,7 @@ pub struct Observed {
     /// The observed table of zeros and ones
     #[option(required, positional)]
     pub table: Input<Responses>,
-    /// For the statistic subgroup, the column that puts each row in one of two groups
+    /// The column that puts each row in one of two groups, and so is no part of the table
     #[option(value = "COLUMN")]
     pub group: Option<Groups>,
     /// What a table may leave open.

@@ -27,15 +27,22 @@ pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
         || {
             for last in (1..size).rev() {
                 let (above, rest) = rows.split_at_mut(last);
-                let onward: [f64; MOST] = std::array::from_fn(|to| if to < last { rest[0][to] } else { 0.0 });
+                // Plain loops are compiled in place, with the vector instructions, where `from_fn` may not be.
+                let mut onward = rest[0];
+                for (to, chance) in onward.iter_mut().enumerate() {
+                    *chance = if to < last { *chance } else { 0.0 };
+                }
                 stays[last] = (0..4)
                     .map(|at| (onward[at] + onward[at + 8]) + (onward[at + 4] + onward[at + 12]))
                     .sum::<f64>()
                     .recip();
-                let shares = onward.map(|chance| chance * stays[last]);
+                let mut shares = onward;
+                for share in &mut shares {
+                    *share *= stays[last];
+                }
                 for row in above {
                     let inward = row[last];
-                    for (entry, share) in row.iter_mut().zip(shares) {
+                    for (entry, share) in row.iter_mut().zip(&shares) {
                         *entry += inward * share;
                     }
                 }
@@ -47,7 +54,7 @@ pub(crate) fn balance(block: Block<f64>) -> Option<Vec<Wide>> {
     let mut inflows = rows[0];
     for state in 1..size {
         law[state] = inflows[state] * stays[state];
-        for (inflow, chance) in inflows.iter_mut().zip(rows[state]) {
+        for (inflow, chance) in inflows.iter_mut().zip(&rows[state]) {
             *inflow += law[state] * chance;
         }
     }
