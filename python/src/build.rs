@@ -55,11 +55,17 @@ fn slice<'a, T: numpy::Element>(array: &'a PyReadonlyArray1<T>) -> Result<&'a [T
 #[pyfunction]
 pub fn from_dense(matrix: Bound<PyAny>, options: Keywords) -> Result<Option<Chain>> {
     let Ok(matrix) = matrix.cast_exact::<PyArray2<f64>>() else { return Ok(None) };
-    let matrix = matrix.readonly();
     let size = matrix.shape()[0];
-    let (Ok(entries), true) = (matrix.as_slice(), size == matrix.shape()[1] && matrix.is_c_contiguous()) else {
+    if size != matrix.shape()[1] || !matrix.is_c_contiguous() {
         return Ok(None);
-    };
+    }
+    // Copying a few entries at once costs less than borrowing the array.
+    if size * size < FEW_ENTRIES {
+        let Ok(entries) = matrix.to_vec() else { return Ok(None) };
+        return finish(size, size * size, &options, |states| Draft::from_dense(states, entries)).map(Some);
+    }
+    let matrix = matrix.readonly();
+    let Ok(entries) = matrix.as_slice() else { return Ok(None) };
     finish(size, entries.len(), &options, |states| Draft::from_dense(states, copied(entries, |entry| entry))).map(Some)
 }
 

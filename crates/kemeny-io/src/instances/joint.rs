@@ -36,6 +36,7 @@ pub(super) fn read(source: &Source, options: &TableOptions, notices: &mut Vec<St
         notices.push("passed over the first column, which numbers the rows".into());
         columns.remove(0);
     }
+    columns.retain(|&column| !header.names[column].is_empty() || rows.iter().any(|row| !row.get(column).is_empty()));
     if columns.is_empty() || rows.is_empty() {
         return Err(Error::new("a joint law needs a column for each variable, and a row for each combination"));
     }
