@@ -43,8 +43,8 @@ fn every_spelling_of_time_gives_its_order() {
     ] {
         assert_eq!(in_time(times), "a>b 1, b>c 1", "{times:?}");
     }
-    assert!(in_time(["01/02/2024", "02/02/2024", "03/02/2024"]).contains("`date_format` '%d/%m/%Y'"));
-    assert!(in_time(["24-01-05", "24-02-03", "24-03-01"]).contains("`date_format`"));
+    assert!(in_time(["01/02/2024", "02/02/2024", "03/02/2024"]).contains("`date_format=%d/%m/%Y`"));
+    assert!(in_time(["24-01-05", "24-02-03", "24-03-01"]).contains("`date_format"));
     assert!(in_time(["13/01/2024", "01/14/2024", "2024-02-01"]).contains("line"));
 }
 
@@ -78,11 +78,11 @@ fn what_could_be_miscounted_is_read_rightly_or_refused() {
     assert_eq!(counted("a,b\nb,b,b,b\nb,b,b,a\na,b,b,b\n", &wide), "a>b 2, b>a 1, b>b 7");
     assert_eq!(counted("1,2,3\n1,2,2\n2,2,1\n", &wide), "1>2 1, 2>1 1, 2>2 2");
     assert_eq!(counted("id,w1,w10,w2\nx,a,b,a\ny,b,b,b\n", &wide), "a>a 1, a>b 1, b>b 2");
-    assert!(counted("id,w1,w2,Remarks\nx,a,b,seen\ny,b,a,seen\n", &wide).contains("`columns`"));
+    assert!(counted("id,w1,w2,Remarks\nx,a,b,seen\ny,b,a,seen\n", &wide).contains("`columns=FIRST:LAST`"));
     assert!(counted("user_id,state\n1,a\n2,b\n1,a\n", &plain).contains("`id`"));
     assert!(counted("id,state\n1,a\n,b\n", &plain).contains("line 3: the id is empty"));
     assert!(counted("id,group,state\n1,x,a\n1,y,b\n1,x,c\n", &plain).contains("comes back"));
-    assert!(in_time(["5-Jan", "6-Jan", "5-Feb"]).contains("`date_format`"));
+    assert!(in_time(["5-Jan", "6-Jan", "5-Feb"]).contains("`date_format"));
     let weighted = DataOptions { counts: true, weight: Some("cost".into()), ..plain };
     assert_eq!(counted("from,to,count,cost\na,b,1,9\n", &weighted), "a>b 9");
 }
@@ -138,8 +138,8 @@ fn no_row_of_data_is_taken_for_a_note() {
 fn counts_read_alike_with_and_without_groups() {
     let counts = DataOptions { counts: true, ..DataOptions::default() };
     assert_eq!(counted("from;to;count;group\na;b;1.200;g\na;a;2,5;g\n", &counts), "a>a 2.5, a>b 1200");
-    assert!(counted("part;from;to;count;group\n1.1;a;b;1,250;g\n", &counts).contains("`decimal`"));
-    assert!(counted("from;to;count;group\na;b;1.200;g\n", &counts).contains("`decimal`"));
+    assert!(counted("part;from;to;count;group\n1.1;a;b;1,250;g\n", &counts).contains("`decimal=comma`"));
+    assert!(counted("from;to;count;group\na;b;1.200;g\n", &counts).contains("`decimal=comma`"));
     assert_eq!(counted("from,to,count,group\na,b,5,g\n", &DataOptions { transpose: true, ..counts }), "b>a 5");
 }
 
