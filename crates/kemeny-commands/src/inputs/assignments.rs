@@ -52,9 +52,7 @@ impl Argument for Constants {
 
     fn read(given: Given) -> Result<Self, OptionFault> {
         match given {
-            Given::Text(text) => {
-                Self::parse(&text).map_err(|reason| OptionFault::Value { value: format!("'{text}'"), reason })
-            }
+            Given::Text(text) => Self::read_text(&text),
             Given::Value(_) => Ok(Self(vec![Assignment::read(given)?.into()])),
             Given::List(_) => Ok(Self(Vec::<Self>::read(given)?.into_iter().flat_map(|some| some.0).collect())),
         }

@@ -22,13 +22,16 @@ pub trait Argument: Any + Sized {
     /// The value that a text stands for, or the reason why there is none.
     fn parse(text: &str) -> Result<Self, String>;
 
+    /// The value that a text stands for, or a fault that quotes the text.
+    fn read_text(text: &str) -> Result<Self, OptionFault> {
+        Self::parse(text).map_err(|reason| OptionFault::Value { value: format!("'{text}'"), reason })
+    }
+
     /// The value of what a front end was given.
     fn read(given: Given) -> Result<Self, OptionFault> {
         let wrong_type = || OptionFault::Value { value: "that".into(), reason: "it has the wrong type".into() };
         match given {
-            Given::Text(text) => {
-                Self::parse(&text).map_err(|reason| OptionFault::Value { value: format!("'{text}'"), reason })
-            }
+            Given::Text(text) => Self::read_text(&text),
             Given::Value(value) => value.downcast().map(|value| *value).map_err(|_| wrong_type()),
             Given::List(_) => Err(wrong_type()),
         }
