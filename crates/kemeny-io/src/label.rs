@@ -44,9 +44,14 @@ pub(crate) fn name(cell: &str) -> String {
 }
 
 pub(crate) fn is_total(cell: &str) -> bool {
-    const NAMES: [&str; 10] =
-        ["total", "totals", "sum", "all", "grandtotal", "rowtotal", "columntotal", "rowsum", "columnsum", "σ"];
-    cell.len() < 20 && !cell.ends_with(|letter: char| letter.is_ascii_digit()) && NAMES.contains(&name(cell).as_str())
+    const NAMES: &str = "total totals sum all grandtotal rowtotal columntotal rowsum columnsum σ \
+        gesamt insgesamt gesamtergebnis summe totaal eindtotaal totale somme suma totalgeneral totalgénéral \
+        итого всего общийитог 合計 総計 合计 总计 합계";
+    if cell.len() >= 20 || cell.ends_with(|letter: char| letter.is_ascii_digit()) {
+        return false;
+    }
+    let name = name(cell);
+    NAMES.split(' ').any(|total| total == name)
 }
 
 /// Short labels are no words, since those of genotypes and ratings differ in letter case alone.

@@ -27,10 +27,11 @@ mod label;
 mod output;
 mod paths;
 mod source;
+mod surroundings;
 mod table;
 mod values;
 
-pub use chain::{Layout, Reading, Shape, read_chain, write_chain, write_fit, write_json};
+pub use chain::{Layout, Reading, Shape, Totals, read_chain, write_chain, write_fit, write_json};
 pub use data::{Coder, Counted, Data, DataOptions, count_data};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;

@@ -202,7 +202,12 @@ fn version_1_of_the_saved_chain_opens() {
 #[test]
 fn values_by_state() {
     let states = States::labelled(["a", "b", "c"]).unwrap();
-    let values = |text: &str| match read_values(&Source::from_bytes("f", text), &states, &TableOptions::default()) {
+    let values = |text: &str| match read_values(
+        &Source::from_bytes("f", text),
+        &states,
+        &TableOptions::default(),
+        &mut Vec::new(),
+    ) {
         Ok(values) => values
             .iter()
             .map(|value| value.as_ref().map_or("_".into(), ToString::to_string))

@@ -1,162 +1,206 @@
 //! Reading a table with a row for each transition.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use kemeny::{Digits, Draft, Edge, Entry, Labels};
 
-use super::Parsed;
-
+use super::edge_plan::EdgePlan;
+use super::{Parsed, Reading, Totals};
 use crate::error::quoted;
-use crate::table::{LIKELY_ENDS, Numerals, Row, Rows, WEIGHTS, edge_columns, is_blank, looks_numeric, map_pieces};
-use crate::{Error, Result, TableOptions, label};
+use crate::table::{Numerals, Row, Rows, edge_columns, edge_header, is_blank, looks_numeric, map_pieces};
+use crate::{Error, Result, label, surroundings};
 
-/// Columns of numbers that are not weights.
-const ASIDES: [&str; 11] =
-    ["id", "edgeid", "index", "unnamed0", "key", "year", "month", "date", "time", "timestamp", "step"];
 /// A weight within this relative distance of the sum of the rest of its row is that row's total.
 const TOTAL_TOLERANCE: f64 = 1e-9;
+/// Where more states than this occur only once, that is the nature of the data and no sign of a slip.
+const MOST_LONE_STATES: usize = 3;
 
-pub(super) struct EdgePlan {
-    from: usize,
-    to: usize,
-    /// Without one, each row counts once.
-    weight: Option<usize>,
-    /// No row may have cells past this.
-    width: usize,
-    first_line: usize,
-    notice: Option<String>,
+/// A row below the header that is no transition.
+struct OddRow<'a> {
+    row: Row<'a>,
+    /// How many transitions stand above it.
+    edges_above: usize,
 }
 
-impl EdgePlan {
-    /// From a header that [`edge_columns`] accepts, and the first rows below it.
-    pub fn named(header: &Row, below: &[Row]) -> Result<Self> {
-        let (from, to) = edge_columns(header).unwrap_or((0, 1));
-        let named = |wanted: &&str| header.cells().position(|cell| label::name(cell) == *wanted);
-        let mut plan = Self {
-            from,
-            to,
-            weight: WEIGHTS.iter().find_map(named),
-            width: header.extent(),
-            first_line: header.line + 1,
-            notice: None,
-        };
-        if plan.weight.is_none() {
-            let is_numeric = |column: usize| below.iter().any(|row| looks_numeric(row.get(column)));
-            let others: Vec<_> = header
-                .filled()
-                .filter(|&(column, name)| {
-                    column != from && column != to && is_numeric(column) && !ASIDES.contains(&&*label::name(name))
-                })
-                .collect();
-            if let [(_, first), (_, second), ..] = others[..] {
-                let message = format!(
-                    "{} and {} could both be the weights; call one probability, weight or count",
-                    quoted(first),
-                    quoted(second)
-                );
-                return Err(Error::at(header.line, message));
-            }
-            plan.weight = others.first().map(|&(column, _)| column);
-            plan.notice = others.first().map(|(_, name)| format!("took the column {} as the weights", quoted(name)));
-        }
-        Ok(plan)
-    }
-
-    /// For rows of from, to and perhaps a weight, with no header that says so.
-    pub fn unnamed(body: &[Row]) -> Self {
-        let names = |row: &Row| [0, 1].map(|column| label::name(row.get(column)));
-        let is_header = |[first, second]: [String; 2]| {
-            LIKELY_ENDS.contains(&(&first, &second))
-                || ["node", "vertex", "site", "state"].iter().any(|word| {
-                    first == format!("{word}1")
-                        && second == format!("{word}2")
-                        && body.len() > 1
-                        && !body[1].get(0).to_lowercase().starts_with(word)
-                })
-        };
-        let body = &body[usize::from(body.first().is_some_and(|row| row.extent() == 2 && is_header(names(row))))..];
-        let weight = body.first().filter(|row| row.extent() > 2).map(|_| 2);
-        let notice = format!("read the columns as from, to{}", if weight.is_some() { " and weight" } else { "" });
-        let first_line = body.first().map_or(0, |row| row.line);
-        Self { from: 0, to: 1, weight, width: 2 + usize::from(weight.is_some()), first_line, notice: Some(notice) }
-    }
-
-    /// The row's weight, or nothing for a row of units, notes or totals, or the header of a second part.
-    fn weight<E: Entry>(&self, row: &Row, numerals: &mut Numerals, notices: &mut Vec<String>) -> Result<Option<E>> {
-        let from = row.get(self.from);
-        let to = row.get(self.to);
-        let cell = self.weight.map_or("1", |column| row.get(column));
-        if from.is_empty() || to.is_empty() {
-            let is_note =
-                self.weight.is_some() && row.filled().count() == 1 && row.cells().any(|cell| cell.contains(' '));
-            let is_units = is_blank(from) && is_blank(to) && !row.cells().any(looks_numeric);
-            if !(is_note || is_units || row.cells().any(label::is_total)) {
-                return Err(Error::at(
-                    row.line,
-                    format!("the column '{}' is empty", if from.is_empty() { "from" } else { "to" }),
-                ));
-            }
-            notices.extend((!is_units).then(|| format!("passed over line {}, which is not a transition", row.line)));
-            return Ok(None);
-        }
-        if row.len() > self.width && row.extent() > self.width {
-            let message = format!(
-                "the row has {} cells, not {}; put quotation marks round a cell that holds the separator",
-                row.extent(),
-                self.width
-            );
-            return Err(Error::at(row.line, message));
-        }
-        match numerals.weight(cell, row.line, from, to) {
-            Err(_) if edge_columns(row) == Some((self.from, self.to)) || row.cells().all(is_blank) => Ok(None),
-            weight => weight.map(Some),
-        }
-    }
-}
-
-pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, options: &TableOptions) -> Result<Parsed<E>> {
-    let numerals = Numerals::settle(pieces, options.decimal, |line, column| {
+pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, reading: &Reading) -> Result<Parsed<E>> {
+    let numerals = Numerals::settle(pieces, reading.table.decimal, |line, column| {
         line >= plan.first_line && Some(column) == plan.weight
     })?;
+    let drops_totals = reading.totals == Some(Totals::Drop);
     let parts = map_pieces(pieces, |rows| {
         let mut numerals = numerals;
-        let mut notices = Vec::new();
-        let weight = |row: Row| {
-            if row.line < plan.first_line { Ok(None) } else { plan.weight::<E>(&row, &mut numerals, &mut notices) }
-        };
-        Ok((rows.iter().map(weight).collect::<Result<Vec<_>>>()?, numerals.digits, notices))
+        let weights: Vec<Option<E>> = rows.iter().map(|row| weight(plan, &row, drops_totals, &mut numerals)).collect();
+        Ok((weights, numerals.digits))
     })?;
 
     let mut cells = Labels::default();
     let mut edges = Vec::with_capacity(parts.iter().map(|part| part.0.len()).sum());
     let mut digits = Digits::default();
-    let mut notices = Vec::from_iter(plan.notice.clone());
     let mut lines = Vec::new();
-    for (rows, (weights, part_digits, part_notices)) in pieces.iter().zip(parts) {
+    let mut odd_rows = Vec::new();
+    for (rows, (weights, part_digits)) in pieces.iter().zip(parts) {
         digits = digits.merge(part_digits);
-        notices.extend(part_notices.into_iter().take(5usize.saturating_sub(notices.len())));
         let kept = rows.iter().zip(&weights).filter(|(_, weight)| weight.is_some());
         let ends =
             cells.index_all(&kept.flat_map(|(row, _)| [row.get(plan.from), row.get(plan.to)]).collect::<Vec<_>>());
+        let mut ends = ends.as_chunks().0.iter();
         lines.resize(cells.len(), 0);
-        for ((row, weight), &[from, to]) in
-            rows.iter().zip(weights).filter_map(|(row, weight)| Some((row, weight?))).zip(ends.as_chunks().0)
-        {
-            if lines[from as usize] == 0 {
-                lines[from as usize] = row.line;
+        for (row, weight) in rows.iter().zip(weights) {
+            if let Some(weight) = weight
+                && let Some(&[from, to]) = ends.next()
+            {
+                if lines[from as usize] == 0 {
+                    lines[from as usize] = row.line;
+                }
+                edges.push(Edge { from, to, weight });
+            } else if row.line >= plan.first_line {
+                odd_rows.push(OddRow { row, edges_above: edges.len() });
             }
-            edges.push(Edge { from, to, weight });
         }
     }
+    let labels = respell(cells, &mut edges, &mut lines);
+    refuse_second_table(plan, &odd_rows, &edges)?;
+    let mut notices = plan.notices.clone();
+    notices.extend(pass_over::<E>(plan, &odd_rows, drops_totals, numerals)?);
     if edges.is_empty() {
         return Err(Error::new("there are no transitions below the header"));
     }
-    let labels = respell(cells, &mut edges, &mut lines);
-    if !options.distinct_labels {
-        refuse_slips(&labels, &edges, &lines)?;
+    let entries = count_entries(&edges, labels.len());
+    if !reading.table.distinct_labels {
+        refuse_slips(&labels, &entries, &lines)?;
     }
-    refuse_totals(&labels, &edges)?;
+    if reading.totals.is_none() {
+        refuse_totals(&labels, &edges)?;
+    }
+    let lone = lone_states(&edges, &entries, &lines);
+    if plan.weight.is_none() {
+        refuse_other_header(&labels, &lone, &lines)?;
+    }
+    if (1..=MOST_LONE_STATES).contains(&lone.len()) && !reading.table.distinct_labels {
+        let names = surroundings::listed(lone.iter().map(|&state| labels.get(state)));
+        notices.push(format!("only one row mentions {names}; check the spelling"));
+    }
     let draft = Draft::from_edges(labels.to_states()?, edges.iter().cloned())?;
     Ok(Parsed { draft, digits: Some(digits), lines, notices, is_unweighted: plan.weight.is_none() })
+}
+
+/// The row's weight, if it is a transition.
+#[inline]
+fn weight<E: Entry>(plan: &EdgePlan, row: &Row, drops_totals: bool, numerals: &mut Numerals) -> Option<E> {
+    let from = row.get(plan.from);
+    let to = row.get(plan.to);
+    if row.line < plan.first_line || from.is_empty() || to.is_empty() || plan.is_too_wide(row) {
+        return None;
+    }
+    if drops_totals && (label::is_total(from) || label::is_total(to)) {
+        return None;
+    }
+    match plan.weight {
+        Some(column) => numerals.read::<E>(row.get(column)).ok().filter(|weight| *weight >= E::ZERO),
+        None if plan.is_header(row) => None,
+        None => numerals.read("1").ok(),
+    }
+}
+
+/// Refuses another header, and the same one if it has a new title or the edges above it occur again below.
+fn refuse_second_table<E>(plan: &EdgePlan, odd_rows: &[OddRow], edges: &[Edge<E>]) -> Result<()> {
+    let mut page_breaks = Vec::new();
+    for (at, odd) in odd_rows.iter().enumerate() {
+        if plan.is_header(&odd.row) {
+            let title = odd_rows[..at].last().filter(|above| above.edges_above == odd.edges_above);
+            if surroundings::is_new_title(title.map(|title| &title.row), &plan.titles) {
+                return Err(surroundings::second_table(odd.row.line));
+            }
+            page_breaks.push(odd);
+        } else if !odd.row.cells().any(looks_numeric) && edge_columns(&odd.row).is_some() {
+            return Err(surroundings::second_table(odd.row.line));
+        }
+    }
+    let mut earlier = HashSet::default();
+    let mut start = 0;
+    for (at, header) in page_breaks.iter().enumerate() {
+        earlier.extend(edges[start..header.edges_above].iter().map(|edge| (edge.from, edge.to)));
+        start = header.edges_above;
+        let end = page_breaks.get(at + 1).map_or(edges.len(), |next| next.edges_above);
+        if edges[start..end].iter().any(|edge| earlier.contains(&(edge.from, edge.to))) {
+            return Err(surroundings::second_table(header.row.line));
+        }
+    }
+    Ok(())
+}
+
+/// Notices of the rows that hold units, notes, totals or the header again. Any other is a fault.
+fn pass_over<E: Entry>(
+    plan: &EdgePlan,
+    odd_rows: &[OddRow],
+    drops_totals: bool,
+    mut numerals: Numerals,
+) -> Result<Vec<String>> {
+    let mut repeats = Vec::new();
+    let mut notes = Vec::new();
+    for (at, &OddRow { row, edges_above }) in odd_rows.iter().enumerate() {
+        let from = row.get(plan.from);
+        let to = row.get(plan.to);
+        let lacks_state = from.is_empty() || to.is_empty();
+        let is_title =
+            odd_rows.get(at + 1).is_some_and(|next| next.edges_above == edges_above && plan.is_header(&next.row));
+        let is_prose = plan.weight.is_some() && row.cells().any(|cell| cell.contains(' '));
+        let is_note = row.filled().count() == 1 && (is_title || is_prose);
+        let is_units = is_blank(from) && is_blank(to) && !row.cells().any(looks_numeric);
+        let is_total = (lacks_state || drops_totals) && row.cells().any(label::is_total);
+        if plan.is_header(&row) {
+            repeats.push(row);
+        } else if is_note || is_units || is_total {
+            notes.push(row);
+        } else if lacks_state {
+            let column = if from.is_empty() { "from" } else { "to" };
+            return Err(Error::at(row.line, format!("the column '{column}' is empty")));
+        } else if plan.is_too_wide(&row) {
+            let message = format!(
+                "the row has {} cells, not {}; put quotation marks round a cell that holds the separator",
+                row.extent(),
+                plan.width
+            );
+            return Err(Error::at(row.line, message));
+        } else if let Some(column) = plan.weight {
+            // Only the weight is left to be at fault, and reading it says how.
+            numerals.weight::<E>(row.get(column), row.line, from, to)?;
+        }
+    }
+    let mut notices = surroundings::passed_over(&notes, "which is not a transition");
+    notices.extend(surroundings::page_breaks(&repeats));
+    Ok(notices)
+}
+
+/// How many edges enter each state, up to 255.
+fn count_entries<E>(edges: &[Edge<E>], size: usize) -> Vec<u8> {
+    let mut entries = vec![0u8; size];
+    for edge in edges {
+        entries[edge.to as usize] = entries[edge.to as usize].saturating_add(1);
+    }
+    entries
+}
+
+/// The states whose labels occur once, as a mistyped one does.
+fn lone_states<E>(edges: &[Edge<E>], entries: &[u8], lines: &[usize]) -> Vec<usize> {
+    let mut mentions = entries.to_vec();
+    if entries.contains(&0) {
+        for edge in edges {
+            mentions[edge.from as usize] = mentions[edge.from as usize].saturating_add(1);
+        }
+    }
+    (0..entries.len()).filter(|&state| mentions[state] == 1 && (entries[state] == 0 || lines[state] == 0)).collect()
+}
+
+/// With no weights to give it away, a second table's header reads as an edge between two states that occur once.
+fn refuse_other_header(labels: &Labels, lone: &[usize], lines: &[usize]) -> Result<()> {
+    for pair in lone.windows(2) {
+        let (from, to) = (pair[0], pair[1]);
+        let is_edge = from > 0 && to == from + 1 && lines[from] > 0 && lines[to] == 0;
+        if is_edge && edge_header([labels.get(from), labels.get(to)].into_iter()).is_some() {
+            return Err(surroundings::second_table(lines[from]));
+        }
+    }
+    Ok(())
 }
 
 /// Turns cells into labels, and merges those that are the same label.
@@ -177,12 +221,8 @@ fn respell<E>(cells: Labels, edges: &mut [Edge<E>], lines: &mut Vec<usize>) -> L
 }
 
 /// A label that is only ever left or only ever entered, and is another but for its letter case, is likely mistyped.
-fn refuse_slips<E>(labels: &Labels, edges: &[Edge<E>], lines: &[usize]) -> Result<()> {
-    let mut is_entered = vec![false; labels.len()];
-    for edge in edges.iter() {
-        is_entered[edge.to as usize] = true;
-    }
-    let is_suspect = |&state: &usize| (lines[state] == 0 || !is_entered[state]) && label::is_word(labels.get(state));
+fn refuse_slips(labels: &Labels, entries: &[u8], lines: &[usize]) -> Result<()> {
+    let is_suspect = |&state: &usize| (lines[state] == 0 || entries[state] == 0) && label::is_word(labels.get(state));
     let suspects: HashMap<String, usize> =
         (0..labels.len()).filter(is_suspect).map(|state| (label::folded(labels.get(state)), state)).collect();
     if suspects.is_empty() {
@@ -209,7 +249,7 @@ fn refuse_totals<E: Entry>(labels: &Labels, edges: &[Edge<E>]) -> Result<()> {
     rows.retain(|[_, sum]| *sum > 0.0);
     if rows.len() > 1 && rows.iter().all(|[rest, sum]| (rest - sum).abs() <= TOTAL_TOLERANCE * sum && *sum != 0.5) {
         return Err(Error::new(format!(
-            "the rows with {} hold totals and not transitions; remove them",
+            "the rows with {} hold totals and not transitions; use `totals=drop`, or `totals=keep` if it is a state",
             quoted(labels.get(total))
         )));
     }

@@ -13,12 +13,12 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
     let mut banner = String::new();
     BufReader::new(source.text_reader()?.take(1024)).read_line(&mut banner)?;
     let banner = banner.trim().split('\r').next().unwrap_or_default().to_lowercase();
-    let words: Vec<&str> = banner.split_whitespace().collect();
+    let words: Vec<&str> = banner.trim_start_matches('%').split_whitespace().collect();
     let [
         _,
         "matrix",
         storage @ ("coordinate" | "array"),
-        field @ ("real" | "double" | "integer" | "pattern"),
+        field @ ("real" | "double" | "integer" | "unsigned-integer" | "pattern"),
         symmetry @ ("general" | "symmetric"),
     ] = words[..]
     else {

@@ -1,20 +1,18 @@
 //! Reading a matrix whose place in the file is known.
 
-use std::borrow::Cow;
+use foldhash::HashSet;
+use kemeny::{Digits, Draft, Entry};
 
-use foldhash::HashMap;
-use kemeny::{Digits, Draft, Entry, Labels};
-
-use super::Parsed;
-use super::layout::counts_up;
+use super::layout::{counts_up, has_number, is_text, numbers_rows};
+use super::{Parsed, Reading, margins, matching};
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, is_blank, is_sum, looks_numeric, map_pieces};
-use crate::{Error, Result, TableOptions, label};
+use crate::table::{Numerals, Row, Rows, is_blank, looks_numeric, map_pieces};
+use crate::{Error, Result, label, surroundings};
 
 /// Rows are read in parallel in runs of about this many cells.
 const RUN_CELLS: usize = 1 << 16;
-/// The most rows without numbers that get a notice each.
-const MOST_NOTES: usize = 5;
+/// In the header, marks a column of totals or remarks. No cell is padded, so none can be this.
+pub(super) const PASSED_OVER: &str = " ";
 
 pub(super) struct MatrixPlan<'a> {
     /// Each column's label, or nothing. With no header at all, columns are in the rows' order.
@@ -22,205 +20,134 @@ pub(super) struct MatrixPlan<'a> {
     /// The column of the rows' labels. Without one, rows are in the columns' order.
     pub label_column: Option<usize>,
     pub body: Vec<Row<'a>>,
+    /// What has been left out so far.
+    pub notices: Vec<String>,
 }
 
 impl<'a> MatrixPlan<'a> {
-    pub fn numbered(label_column: Option<usize>, body: &[Row<'a>]) -> Self {
-        Self { header: Vec::new(), label_column, body: body.to_vec() }
-    }
-
-    fn row_label(&self, row: &Row<'a>) -> &'a str {
+    pub fn row_label(&self, row: &Row<'a>) -> &'a str {
         self.label_column.map_or("", |column| row.get(column))
     }
 
-    fn has_numbers(&self, column: usize) -> bool {
+    /// The columns that are states, with their labels.
+    pub fn headings(&self) -> impl DoubleEndedIterator<Item = (usize, &'a str)> + Clone {
+        self.header.iter().copied().enumerate().filter(|&(_, name)| !name.is_empty() && name != PASSED_OVER)
+    }
+
+    pub fn has_numbers(&self, column: usize) -> bool {
         self.body.iter().any(|row| looks_numeric(row.get(column)))
     }
 
-    /// Takes out what stands in and around a table without being part of it: units, notes, totals and remarks.
-    fn tidy(&mut self, notices: &mut Vec<String>) {
-        let is_heading = |cell: &str| self.header.iter().any(|name| label::folded(name) == label::folded(cell));
-        let is_row = |row: &Row| {
-            let has_entries =
-                row.filled().any(|(column, cell)| Some(column) != self.label_column && looks_numeric(cell));
-            has_entries
-                || (!self.row_label(row).is_empty() && (self.header.is_empty() || is_heading(self.row_label(row))))
-        };
-        let (body, notes): (Vec<Row>, Vec<Row>) = self.body.iter().partition(|row| is_row(row));
-        let notes = notes
-            .iter()
-            .filter_map(|row| Some((row.line, row.cells().find(|cell| cell.chars().any(char::is_alphanumeric))?)));
-        for (line, text) in notes.take(MOST_NOTES) {
-            notices.push(format!("passed over line {line}, {}, which has no numbers", quoted(text)));
+    /// Refuses a column that is no state, unless it holds labels, remarks or the numbers of the rows.
+    fn pass_over_column(&mut self, column: usize, size: usize) -> Result<()> {
+        if Some(column) == self.label_column || self.header.get(column) == Some(&PASSED_OVER) {
+            return Ok(());
         }
-        self.body = body;
-
-        let is_row_label =
-            |name: &str| self.body.iter().any(|row| label::folded(self.row_label(row)) == label::folded(name));
-        let is_remark =
-            |column: usize| !self.has_numbers(column) && self.body.iter().any(|row| !is_blank(row.get(column)));
-        let is_extra = |column: usize, name: &str| {
-            if label::is_total(name) {
-                !is_row_label(name) || self.sums_others(column)
-            } else if is_row_label(name) {
-                self.is_margin(column)
-            } else {
-                !name.is_empty() && is_remark(column)
+        let number = column + 1;
+        let Some(row) = self.body.iter().find(|row| looks_numeric(row.get(column))) else {
+            if let Some(remark) = self.body.iter().map(|row| row.get(column)).find(|cell| !is_blank(cell)) {
+                self.notices.push(format!("passed over column {number}, which holds text such as {}", quoted(remark)));
             }
+            return Ok(());
         };
-        let margin = (0..self.header.len()).rfind(|&column| self.is_margin(column)).map(|column| self.header[column]);
-        let extras: Vec<usize> =
-            (0..self.header.len()).filter(|&column| is_extra(column, self.header[column])).collect();
-        for column in extras {
-            notices.push(format!("passed over the column {}, which is not a state", quoted(self.header[column])));
-            self.header[column] = PASSED_OVER;
+        let is_before_states = self.headings().next().is_some_and(|(first, _)| column < first);
+        if !(is_before_states && numbers_rows(&self.body, column)) {
+            let message = format!("column {number} has a number but no state; the matrix has {size} states");
+            return Err(Error::at(row.line, message));
         }
-        let is_total = |row: &Row<'a>| {
-            (label::is_total(self.row_label(row)) || margin == Some(self.row_label(row)))
-                && !self.header.iter().any(|name| label::name(name) == label::name(self.row_label(row)))
-        };
-        let (totals, body): (Vec<Row>, Vec<Row>) = self.body.iter().partition(|row| is_total(row));
-        notices.extend(totals.iter().map(|row| format!("passed over the totals on line {}", row.line)));
-        self.body = body;
+        if !counts_up(self.body.iter().map(|row| row.get(column))) {
+            self.notices.push(format!("passed over column {number}, which numbers the rows"));
+        }
+        Ok(())
     }
 
-    /// Whether a column is the sum of the others, to within rounding. One of halves is a state that takes half.
-    fn sums_others(&self, total: usize) -> bool {
-        self.body.iter().all(|row| {
-            let others = row.filled().filter(|&(column, _)| column != total && Some(column) != self.label_column);
-            is_sum(row.get(total), others.map(|(_, cell)| cell))
-        }) && !self.body.iter().all(|row| [0.5, 50.0].contains(&roughly(row.get(total))))
-    }
-
-    /// Whether this last column and the last row share a name and hold the sums of the others.
-    fn is_margin(&self, total: usize) -> bool {
-        let [others @ .., last] = &self.body[..] else { return false };
-        let is_exact_sum =
-            |column: usize| others.iter().map(|row| roughly(row.get(column))).sum::<f64>() == roughly(last.get(column));
-        others.len() > 1
-            && total + 1 == last.extent()
-            && self.header[total] == self.row_label(last)
-            && self.sums_others(total)
-            && (0..total).filter(|&column| Some(column) != self.label_column).all(is_exact_sum)
-    }
-
-    /// The states, which begin with those of the rows in order, and each column's state.
-    fn states(&self, notices: &mut Vec<String>) -> Result<(Labels, Vec<Option<u32>>)> {
-        let named = || self.header.iter().enumerate().filter(|(_, name)| !name.is_empty() && **name != PASSED_OVER);
-        let mut labels = Labels::default();
-        if self.label_column.is_none() && !self.header.is_empty() && named().count() != self.body.len() {
+    /// A row that stops short has zeros at its end, or has lost a cell.
+    fn check_lengths(&mut self, length: usize, separator: u8) -> Result<()> {
+        let Some(short) = self.body.iter().find(|row| row.len() < length && row.len() > 1) else { return Ok(()) };
+        if separator == b' ' {
             let message =
-                format!("the header names {} states, but there are {} rows", named().count(), self.body.len());
-            return Err(Error::new(message));
+                "the row is shorter than the others, and spaces do not show which cells are empty; write the zeros";
+            return Err(Error::at(short.line, message));
         }
-        let mut headings = named().map(|(_, name)| label::of_cell(name));
-        for (state, row) in self.body.iter().enumerate() {
-            let name = match self.label_column {
-                Some(column) => label::of_cell(row.get(column)),
-                None => headings.next().unwrap_or_else(|| state.to_string().into()),
-            };
-            if name.is_empty() {
-                return Err(Error::at(row.line, "the row has no label"));
-            }
-            if labels.index(&name) as usize != state {
-                return Err(Error::at(row.line, format!("this is the second row for state {}", quoted(&name))));
-            }
-        }
-        let row_states = (0..labels.len() as u32).map(Some);
-        if self.header.is_empty() {
-            return Ok((labels, self.label_column.map(|_| None).into_iter().chain(row_states).collect()));
-        }
-
-        let headings: Vec<(usize, Cow<str>)> = named().map(|(column, name)| (column, label::of_cell(name))).collect();
-        let mut columns = vec![None; self.header.len()];
-        let mut is_matched = vec![false; labels.len()];
-        let spellings: [fn(&str) -> String; 3] = [str::to_owned, label::folded, without_role];
-        for spelling in spellings {
-            let mut free: HashMap<String, Option<usize>> = HashMap::default();
-            for state in (0..labels.len()).filter(|&state| !is_matched[state]) {
-                free.entry(spelling(labels.get(state))).and_modify(|several| *several = None).or_insert(Some(state));
-            }
-            for (column, name) in &headings {
-                if columns[*column].is_none()
-                    && let Some(Some(state)) = free.remove(&spelling(name))
-                {
-                    columns[*column] = Some(state as u32);
-                    is_matched[state] = true;
-                }
-            }
-        }
-        if !is_matched.contains(&true) {
-            let row = labels.iter().next().unwrap_or("");
-            let column = headings.first().map_or("", |(_, name)| name);
-            let message = format!(
-                "no row has a column's label (they begin {} and {}); if they are in the same order, `layout=left` uses the rows' labels",
-                quoted(row),
-                quoted(column)
-            );
-            return Err(Error::new(message));
-        }
-        for (column, name) in &headings {
-            if columns[*column].is_some() {
-                continue;
-            }
-            let known = labels.len();
-            let state = labels.index(name);
-            if (state as usize) < known {
-                return Err(Error::new(format!("there are two columns for state {}", quoted(name))));
-            }
-            columns[*column] = Some(state);
-        }
-        if let Some(state) = is_matched.iter().position(|&is_matched| !is_matched) {
-            notices.push(format!("row {} has no column, so nothing leads to it", quoted(labels.get(state))));
-        }
-        Ok((labels, columns))
-    }
-
-    /// Whether a column that is no state may be passed over: labels, remarks, or the numbers of the rows.
-    fn is_aside(&self, column: usize) -> bool {
-        Some(column) == self.label_column
-            || self.header.get(column) == Some(&PASSED_OVER)
-            || !self.has_numbers(column)
-            || (column == 0 && counts_up(self.body.iter().map(|row| row.get(0))))
+        self.notices
+            .push(format!("line {} is shorter than the matrix; the cells missing at its end are 0", short.line));
+        Ok(())
     }
 }
 
-fn roughly(cell: &str) -> f64 {
-    f64::parse(&cell.replace(',', ".")).unwrap_or(0.0)
+/// The rows of one matrix. A header that a page break repeats is taken out, and any other is refused.
+pub(super) fn one_table<'a>(
+    header: Option<&Row>,
+    rows: &[Row<'a>],
+    label_column: Option<usize>,
+    notices: &mut Vec<String>,
+) -> Result<Vec<Row<'a>>> {
+    let mut body: Vec<Row> = Vec::new();
+    let mut repeats: Vec<Row> = Vec::new();
+    let mut labels = HashSet::default();
+    let mut page_labels = Vec::new();
+    let mut height = 0;
+    let names = header.map_or(0, |header| header.filled().filter(|(_, name)| !label::is_total(name)).count());
+    for (at, row) in rows.iter().enumerate() {
+        if header.is_some_and(|header| surroundings::repeats(row, header)) {
+            repeats.push(*row);
+            labels.extend(page_labels.drain(..));
+            continue;
+        }
+        if height > 0 && (is_row_of_names(&rows[at..], label_column) || (height > 1 && heads_next_rows(&rows[at..]))) {
+            return Err(surroundings::second_table(row.line));
+        }
+        body.push(*row);
+        if !has_number(row) {
+            continue;
+        }
+        height += 1;
+        let label = label_column.map(|column| row.get(column));
+        let starts_again = label.map_or(height > names, |label| labels.contains(label));
+        if let Some(repeat) = repeats.last().filter(|_| starts_again) {
+            return Err(surroundings::second_table(repeat.line));
+        }
+        page_labels.extend(label);
+    }
+    notices.extend(surroundings::page_breaks(&repeats));
+    Ok(body)
 }
 
-/// In the header, marks a column of totals or remarks. No cell is padded, so none can be this.
-const PASSED_OVER: &str = " ";
-
-/// A label without the `to` or `from` that says which side it is on, or the letter and stops that R puts in a name.
-fn without_role(name: &str) -> String {
-    let name = label::folded(name).replace([' ', '.', '_', ':'], "");
-    let bare = ["from", "to"].iter().find_map(|role| name.strip_prefix(role));
-    bare.or(name.strip_prefix('x').filter(|rest| rest.starts_with(char::is_numeric))).unwrap_or(&name).to_owned()
+/// Whether the first of these rows has only names where the next has numbers.
+fn is_row_of_names(rows: &[Row], label_column: Option<usize>) -> bool {
+    let [row, next, ..] = rows else { return false };
+    let names = row.filled().filter(|&(column, cell)| {
+        // R and aligned text leave the corner out.
+        (Some(column) != label_column || row.len() < next.len()) && is_text(cell)
+    });
+    !has_number(row) && has_number(next) && names.count() > 1
 }
 
-pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, options: &TableOptions) -> Result<Parsed<E>> {
-    let mut notices = Vec::new();
-    plan.tidy(&mut notices);
-    let (labels, columns) = plan.states(&mut notices)?;
+/// Whether the first of these rows lists the labels of the next, as the header of numbered states does.
+pub(super) fn heads_next_rows(rows: &[Row]) -> bool {
+    let header = &rows[0];
+    let lists_labels = || (1..header.extent()).all(|at| rows.get(at).is_some_and(|row| row.get(0) == header.get(at)));
+    let has_corner = || header.get(0).is_empty() || is_text(header.get(0));
+    header.extent() > 2 && header.get(1) != header.get(2) && !header.get(1).is_empty() && lists_labels() && has_corner()
+}
+
+pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, reading: &Reading) -> Result<Parsed<E>> {
+    margins::trim(&mut plan, reading.totals)?;
+    let (labels, columns) = matching::states(&mut plan, reading.table.distinct_labels)?;
     let size = labels.len();
     let width = plan.body.iter().map(Row::extent).max().unwrap_or(0);
     let state_of = |column: usize| columns.get(column).copied().flatten();
-    if let Some(column) = (0..width).find(|&column| state_of(column).is_none() && !plan.is_aside(column)) {
-        let line = plan.body.iter().find(|row| looks_numeric(row.get(column))).map_or(0, |row| row.line);
-        let message = format!("column {} has a number but no state; the matrix has {size} states", column + 1);
-        return Err(Error::at(line, message));
+    for column in (0..width).filter(|&column| state_of(column).is_none()) {
+        plan.pass_over_column(column, size)?;
     }
-    if let Some(short) =
-        plan.body.iter().find(|row| row.len() < width && pieces[0].separator() == b' ' && row.len() > 1)
-    {
-        let message =
-            "the row is shorter than the others, and spaces do not show which cells are empty; write the zeros";
-        return Err(Error::at(short.line, message));
-    }
-    let first_line = plan.body.first().map_or(0, |row| row.line);
-    let numerals =
-        Numerals::settle(pieces, options.decimal, |line, column| line >= first_line && state_of(column).is_some())?;
+    let separator = pieces[0].separator();
+    let states_end = columns.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
+    plan.check_lengths(if separator == b' ' { width } else { states_end }, separator)?;
+    let lines: Vec<usize> = plan.body.iter().map(|row| row.line).collect();
+    let first_line = lines.first().copied().unwrap_or(0);
+    let numerals = Numerals::settle(pieces, reading.table.decimal, |line, column| {
+        line >= first_line && state_of(column).is_some()
+    })?;
 
     let run_rows = (RUN_CELLS / size.max(1)).max(1);
     let runs: Vec<(usize, &[Row])> = (0..).step_by(run_rows).zip(plan.body.chunks(run_rows)).collect();
@@ -251,11 +178,5 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], mut plan: MatrixPlan, options: &Ta
     }
     starts.resize(size + 1, targets.len());
     let draft = Draft::from_compressed_rows(labels.to_states()?, starts, targets, weights)?;
-    Ok(Parsed {
-        draft,
-        digits: Some(digits),
-        lines: plan.body.iter().map(|row| row.line).collect(),
-        notices,
-        is_unweighted: false,
-    })
+    Ok(Parsed { draft, digits: Some(digits), lines, notices: plan.notices, is_unweighted: false })
 }

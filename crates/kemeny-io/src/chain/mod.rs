@@ -1,10 +1,15 @@
 //! A chain in each of its file formats.
 
+mod by_labels;
+mod by_shape;
 mod dot;
 mod edge_list;
+mod edge_plan;
 mod json;
 mod layout;
+mod margins;
 mod market;
+mod matching;
 mod matrix;
 mod numpy;
 mod tables;
@@ -16,6 +21,7 @@ use kemeny::{Built, Chain, Digits, Draft, Entry, Fraction, Precision, Rules};
 pub use json::write_json;
 pub use layout::Layout;
 pub(crate) use layout::counts_up;
+pub use margins::Totals;
 pub use tables::Shape;
 
 use crate::output::extension;
@@ -31,6 +37,14 @@ pub struct Reading {
     pub keep_fractions: bool,
     /// Whether a table is a matrix or an edge list. It is needed only where a table could be read in two ways.
     pub layout: Option<Layout>,
+    /// Whether a row or column that holds the sums of the others is a state. It is needed only where its name misleads.
+    pub totals: Option<Totals>,
+    /// An edge list's column of the state left: its name in any letter case, or its number from 1.
+    pub from_column: Option<String>,
+    /// An edge list's column of the state entered, by name or number.
+    pub to_column: Option<String>,
+    /// An edge list's column of weights, by name or number. If it is empty, each row counts once.
+    pub weight_column: Option<String>,
     /// A model's parameters or constants.
     pub set: Vec<(String, String)>,
     /// How text and workbooks are read.
@@ -124,9 +138,9 @@ fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Resu
         {
             return Err(Error::at(row.line, "the corner says that columns are the state left; use `transpose`"));
         }
-        match layout::find(&pieces, reading.layout)? {
-            layout::Plan::Edges(plan) => edge_list::read(&pieces, &plan, &reading.table),
-            layout::Plan::Matrix(plan) => matrix::read(&pieces, plan, &reading.table),
+        match layout::find(&pieces, reading)? {
+            layout::Plan::Edges(plan) => edge_list::read(&pieces, &plan, reading),
+            layout::Plan::Matrix(plan) => matrix::read(&pieces, plan, reading),
         }
     }
 }

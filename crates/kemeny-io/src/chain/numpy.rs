@@ -2,7 +2,9 @@
 
 use std::io::{Cursor, Write};
 
-use kemeny::{Chain, Draft, Edge, Precision, States};
+use foldhash::HashMap;
+use kemeny::{Chain, Digits, Draft, Edge, Precision, States};
+use npyz::half::f16;
 use npyz::{DType, NpyFile, Order, TypeChar, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -17,8 +19,8 @@ const DENSE_STATES: usize = 50_000;
 /// An array of any real type. Indices too are held as doubles, in which they are exact.
 struct Array {
     shape: Vec<usize>,
+    /// In C order, with the last index running fastest.
     values: Vec<f64>,
-    is_by_columns: bool,
     precision: Precision,
 }
 
@@ -37,9 +39,15 @@ impl Array {
             };
         }
         let kind = if let DType::Plain(plain) = &dtype { Some((plain.type_char(), plain.size_field())) } else { None };
-        let values = match kind {
+        let mut precision = if kind == Some((TypeChar::Float, 4)) { Precision::Single } else { Precision::Double };
+        let mut values = match kind {
             Some((TypeChar::Float, 8)) => file.into_vec()?,
             Some((TypeChar::Float, 4)) => doubles!(f32),
+            Some((TypeChar::Float, 2)) => {
+                let (decimals, digits) = as_decimals(&file.into_vec()?);
+                precision = Precision::Written(digits);
+                decimals
+            }
             Some((TypeChar::Int, 8)) => doubles!(i64),
             Some((TypeChar::Int, 4)) => doubles!(i32),
             Some((TypeChar::Int, 2)) => doubles!(i16),
@@ -56,8 +64,10 @@ impl Array {
                 )));
             }
         };
-        let precision = if kind == Some((TypeChar::Float, 4)) { Precision::Single } else { Precision::Double };
-        Ok(Self { shape, values, is_by_columns, precision })
+        if is_by_columns {
+            values = by_rows(&values, &shape);
+        }
+        Ok(Self { shape, values, precision })
     }
 
     /// A negative index becomes one that is too large, and is refused with those.
@@ -67,13 +77,51 @@ impl Array {
 
     fn into_draft(self) -> Result<Draft<f64>> {
         let size = side(&self.shape)?;
-        let values = if self.is_by_columns {
-            (0..size * size).map(|at| self.values[at % size * size + at / size]).collect()
-        } else {
-            self.values
-        };
-        Ok(Draft::from_dense(States::numbered(size), values)?.with_precision(self.precision))
+        Ok(Draft::from_dense(States::numbered(size), self.values)?.with_precision(self.precision))
     }
+}
+
+/// The values of an array in Fortran order, in C order.
+fn by_rows(values: &[f64], shape: &[usize]) -> Vec<f64> {
+    let mut reordered = Vec::with_capacity(values.len());
+    for mut rest in 0..values.len() {
+        let mut place = 0;
+        for &length in shape.iter().rev() {
+            place = place * length + rest % length;
+            rest /= length;
+        }
+        reordered.push(values[place]);
+    }
+    reordered
+}
+
+/// Half-precision floats in their shortest decimal forms, and the digits of those that can be trusted: three at most.
+fn as_decimals(halves: &[f16]) -> (Vec<f64>, Digits) {
+    let mut digits = Digits::default();
+    let mut known: HashMap<u16, f64> = HashMap::default();
+    let mut decimals = Vec::with_capacity(halves.len());
+    for &half in halves {
+        let decimal = known.entry(half.to_bits()).or_insert_with(|| {
+            let decimal = shortest_decimal(half);
+            digits.note(&rounded(decimal, 3).to_string());
+            decimal
+        });
+        decimals.push(*decimal);
+    }
+    (decimals, digits)
+}
+
+fn shortest_decimal(half: f16) -> f64 {
+    let value = half.to_f64();
+    // A count keeps all its digits.
+    if value.fract() == 0.0 {
+        return value;
+    }
+    (1..=5).map(|digits| rounded(value, digits)).find(|&decimal| f16::from_f64(decimal) == half).unwrap_or(value)
+}
+
+fn rounded(value: f64, significant_digits: usize) -> f64 {
+    format!("{value:.*e}", significant_digits - 1).parse().unwrap_or(value)
 }
 
 fn side(shape: &[usize]) -> Result<usize> {
@@ -154,7 +202,7 @@ fn read_sparse(mut member: impl FnMut(&str) -> Result<Vec<u8>>) -> Result<Draft<
         }
         _ => return Err(Error::new(format!("the sparse format '{format}' is not read; save it as csr"))),
     };
-    if places.len() != data.values.len() || (data.is_by_columns && data.shape.len() > 1) {
+    if places.len() != data.values.len() {
         return Err(misfit());
     }
     let entries = places.iter().zip(&data.values).filter(|(place, _)| **place != PADDING);

@@ -6,6 +6,7 @@ use kemeny::mcmc::BinaryTable;
 use super::named;
 use crate::data::Header;
 use crate::error::quoted;
+use crate::surroundings::{self, is_unnamed};
 use crate::table::{Row, Rows, Table, is_sum, looks_numeric, without_total};
 use crate::{Error, Result, Source, TableOptions, label};
 
@@ -38,6 +39,13 @@ fn is_missing(cell: &str) -> bool {
     ["", "na", "n/a", "nan", "."].contains(&&*cell.to_lowercase())
 }
 
+fn numbered_column(name: &str, width: usize) -> Result<usize> {
+    match name.parse::<usize>() {
+        Ok(number) if (1..=width).contains(&number) => Ok(number - 1),
+        _ => Err(Error::new(format!("with `no_header`, a column is a number from 1 to {width}, not {}", quoted(name)))),
+    }
+}
+
 /// Reads a table of zeros and ones, which may have labels above and on the left, and a column of two groups.
 pub fn read_responses(
     source: &Source,
@@ -66,12 +74,17 @@ pub fn read_responses(
                     && binary(&names[names.len() - 1]).is_none()
             };
             let are_words = names.iter().skip(1).all(|name| !looks_numeric(name) && binary(name).is_none());
-            are_words || (names.len() > 2 && (names[0].is_empty() || numbers_items()))
+            are_words || (names.len() > 2 && (is_unnamed(&names[0]) || numbers_items()))
         };
-        let mut header = if group.is_some() || is_header(&first.names) { first } else { Header::absent(first.line) };
+        let first_line = if options.no_header { 0 } else { first.line };
+        let above: Vec<Row> = pieces[0].iter().take_while(|row| row.line < first_line).collect();
+        notices.extend(surroundings::titles(&above, first_line)?);
+        let has_header = !options.no_header && (group.is_some() || is_header(&first.names));
+        let mut header = if has_header { first } else { Header::absent(first_line) };
         let is_row = |row: &Row| row.filled().count() > 1 || row.cells().any(|cell| binary(cell).is_some());
-        let mut body: Vec<Row> =
-            pieces.iter().flat_map(Rows::iter).filter(|row| row.line > header.line && is_row(row)).collect();
+        let (mut body, notes): (Vec<Row>, Vec<Row>) =
+            pieces.iter().flat_map(Rows::iter).filter(|row| row.line > header.line).partition(is_row);
+        notices.extend(surroundings::passed_over(&notes, "which has no answers"));
         let width = body.iter().map(|row| row.extent()).max().unwrap_or(0);
         for name in header.names.iter().skip(width).filter(|name| !name.is_empty()) {
             notices.push(format!("passed over the column {}, which is empty", quoted(name)));
@@ -80,8 +93,10 @@ pub fn read_responses(
             header.names.insert(0, String::new());
         }
         let name = |column: usize| header.names.get(column);
-        let group = group.map(|name| header.find(name)).transpose()?;
-        let is_headed_as_labels = name(0).is_some_and(|name| ["", "id"].contains(&&*label::name(name)));
+        let group =
+            group.map(|name| if has_header { header.find(name) } else { numbered_column(name, width) }).transpose()?;
+        let is_headed_as_labels =
+            name(0).is_some_and(|name| is_unnamed(name) || ["", "id"].contains(&&*label::name(name)));
         let non_answers = body.iter().filter(|row| !is_answer(row.get(0))).count();
         let has_labels =
             is_headed_as_labels || 2 * non_answers > body.len() || body.iter().all(|row| is_missing(row.get(0)));

@@ -17,7 +17,17 @@ const OPENING_BYTES: u64 = 1 << 20;
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..)
         .zip(text.lines())
-        .flat_map(|(line, text)| text.split('#').next().unwrap_or("").split_whitespace().map(move |word| (line, word)))
+        .flat_map(|(line, text)| without_comment(text).split_whitespace().map(move |word| (line, word)))
+}
+
+/// The format has no comments, so each program that writes it has its own.
+fn without_comment(line: &str) -> &str {
+    let first_word = line.split_whitespace().next().unwrap_or("");
+    if first_word == "c" || first_word.starts_with('%') {
+        return "";
+    }
+    let line = line.split_once('#').map_or(line, |(before, _)| before);
+    line.split_once("//").map_or(line, |(before, _)| before)
 }
 
 fn next<'a, T: std::str::FromStr>(words: &mut impl Iterator<Item = (usize, &'a str)>, what: &str) -> Result<T> {

@@ -38,6 +38,8 @@ pub struct TableOptions {
     pub decimal: Option<DecimalMark>,
     /// Labels that differ only in letter case or a final stop are different states, and no slip of typing.
     pub distinct_labels: bool,
+    /// The first row is data.
+    pub no_header: bool,
 }
 
 pub(crate) struct Table {

@@ -42,6 +42,7 @@ impl DecimalMark {
         } else {
             cell.nfkc().collect::<String>().replace('−', "-").replace('⁄', "/")
         };
+        let cell = without_currency(&cell);
         let is_group_mark = |letter: char| [group, ' ', '\'', '’'].contains(&letter);
         let digits_end = cell.find(|letter: char| !letter.is_ascii_digit() && letter != '-' && !is_group_mark(letter));
         let (whole, rest) = cell.split_at(digits_end.unwrap_or(cell.len()));
@@ -53,6 +54,19 @@ impl DecimalMark {
         }
         let plain = whole.replace(is_group_mark, "") + &rest.replace(decimal, ".");
         (f64::parse(&plain) != Err(NumberFault::Malformed)).then_some(plain)
+    }
+}
+
+const CURRENCIES: [char; 12] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺', '₪', '₴', '₫', '₱'];
+
+/// An amount without the one currency sign before or after it, as in `$5`, `-$5` and `5 €`.
+fn without_currency(cell: &str) -> Cow<'_, str> {
+    if let Some(amount) = cell.strip_prefix(CURRENCIES).or(cell.strip_suffix(CURRENCIES)) {
+        return amount.trim().into();
+    }
+    match cell.strip_prefix('-').and_then(|rest| rest.strip_prefix(CURRENCIES)) {
+        Some(amount) => format!("-{}", amount.trim()).into(),
+        None => cell.into(),
     }
 }
 
@@ -223,10 +237,11 @@ impl Evidence {
     fn weigh(&mut self, cell: &str, line: usize, separator: u8) {
         // Once a mark is proved, only the other one is news.
         let is_news = (cell.contains('.') && !self.has_point) || (cell.contains(',') && !self.has_comma);
-        if !is_news
-            && (self.doubtful.is_some()
-                || cell.rfind(['.', ',']).is_none_or(|at| at + 4 != cell.len() || cell.starts_with('0')))
-        {
+        let may_be_grouped = || {
+            let amount = cell.strip_suffix(CURRENCIES).map_or(cell, str::trim_end);
+            amount.rfind(['.', ',']).is_some_and(|at| at + 4 == amount.len() && !amount.starts_with('0'))
+        };
+        if !is_news && (self.doubtful.is_some() || !may_be_grouped()) {
             return;
         }
         match (DecimalMark::Point.respell(cell), DecimalMark::Comma.respell(cell)) {
