@@ -29,6 +29,7 @@ pub fn read_labels(sources: &[Source], options: &TableOptions, notices: &mut Vec
             let pieces = Table::open(source, options)?.load()?;
             let is_name = |cell: &str| !cell.is_empty() && !looks_numeric(cell);
             let list = List::find(&pieces, options, is_name, notices)?;
+            list.refuse_other_header(|_| false)?;
             let (mut body, notes): (Vec<Row>, Vec<Row>) = list.body.iter().partition(|row| row.filled().count() > 1);
             notices.extend(surroundings::passed_over(&notes, "which has no number"));
             notices.extend(surroundings::titles(list.above_header(), list.first_line)?);
@@ -104,11 +105,6 @@ impl<'a> List<'a> {
             } else if let Some(repeat) = repeats.last().filter(|_| earlier_states.contains(row.get(self.state_column)))
             {
                 return Err(surroundings::second_table(repeat.line));
-            } else if row.filled().count() > 1
-                && !has_value(row)
-                && row.get(self.state_column) == header.get(self.state_column)
-            {
-                return Err(surroundings::second_table(row.line));
             } else {
                 kept.push(*row);
             }
@@ -116,6 +112,20 @@ impl<'a> List<'a> {
         notices.extend(surroundings::passed_over(&titles, "above the repeated header"));
         notices.extend(surroundings::page_breaks(&repeats));
         self.body = kept;
+        Ok(())
+    }
+
+    /// Refuses a row of names between rows of numbers, unless it is known to be a state's.
+    fn refuse_other_header(&self, is_known: impl Fn(&Row) -> bool) -> Result<()> {
+        for pair in self.body.windows(2).skip(1) {
+            let row = &pair[0];
+            if row.filled().count() > 1 && !has_value(row) && has_value(&pair[1]) && !is_known(row) {
+                let cells = surroundings::listed(row.cells());
+                let message =
+                    format!("the row {cells} has no number; if a second table begins here, keep one table in a file");
+                return Err(Error::at(row.line, message));
+            }
+        }
         Ok(())
     }
 }
@@ -138,11 +148,7 @@ fn read(
     let list = List::find(&pieces, options, |cell| find(cell).is_some(), notices)?;
     let List { first_line, state_column, number_column, .. } = list;
     let is_known = |row: &Row| find(row.get(state_column)).is_some();
-    // Below the first number, a row of names above another row of numbers is a header.
-    let is_header = |row: &Row| row.line > first_line && row.filled().count() > 1 && !has_value(row) && !is_known(row);
-    if let Some(pair) = list.body.windows(2).find(|pair| is_header(&pair[0]) && has_value(&pair[1])) {
-        return Err(surroundings::second_table(pair[0].line));
-    }
+    list.refuse_other_header(is_known)?;
     notices.extend(surroundings::titles(list.above_header(), first_line)?);
     let mut numerals =
         Numerals::settle(&pieces, options.decimal, |line, column| line >= first_line && column == number_column)?;

@@ -131,12 +131,13 @@ impl<'a> Candidate<'a> {
         let is_ordered = names.len() > 1
             && increases(names.iter().copied())
             && increases(below.iter().map(|row| row.get(self.label_column)));
-        let is_lone_state = names.len() == 1 && below[0].filled().count() > 1;
+        let is_lone_state = names.len() == 1 && is_first_column && below[0].filled().count() > 1;
+        let is_square_pair = names.len() == 2 && below.len() == 2 && names.iter().any(|name| is_text(name));
         let is_labelled = |(at, row): (usize, &Row)| {
             let is_header = surroundings::repeats(row, &rows[self.at]) || heads_next_rows(&below[at..]);
             !row.get(self.label_column).is_empty() || row.filled().count() < 2 || is_header
         };
-        (self.matched.len() > 1 || is_ordered || is_lone_state)
+        (self.matched.len() > 1 || is_ordered || is_square_pair || is_lone_state)
             && (is_first_column || self.matched.len() == names.len())
             && is_distinct
             && below.iter().enumerate().all(is_labelled)

@@ -4,6 +4,7 @@ use super::edge_plan::{EdgePlan, neither_table};
 use super::layout::{Plan, counts_up, has_number, increases, is_text, numbers_rows, whole_number};
 use super::matrix::{MatrixPlan, one_table};
 use super::{Layout, Reading, Totals};
+use crate::error::quoted;
 use crate::surroundings::{self, is_unnamed};
 use crate::table::{Row, looks_numeric};
 use crate::{Error, Result, label};
@@ -69,7 +70,11 @@ impl Block {
             is_text(rows[last].get(width - 1)) && !ends.any(looks_numeric)
         };
         let width = width - usize::from(width > 2 && ends_in_remarks());
-        let has_text_edges = has_text_labels && width == 3 && is_text(rows[last].get(1));
+        // Two rows of a label and two numbers are a matrix, though the last has a slip.
+        let mut number_rows = rows.iter().filter(|row| has_number(row));
+        let is_matrix = number_rows.next().is_some_and(|row| is_text(row.get(0)) && looks_numeric(row.get(1)))
+            && number_rows.count() == 1;
+        let has_text_edges = has_text_labels && width == 3 && is_text(rows[last].get(1)) && !is_matrix;
         let mut block = Self { first: 0, last, header: None, width, has_text_labels, has_text_edges };
         if !reading.table.no_header {
             block.first = block.first_row(rows);
@@ -115,21 +120,20 @@ impl Block {
         let column = |column: usize| body.iter().map(move |row| row.get(column));
         if self.has_text_labels {
             let has_names = header.is_some_and(|header| !ends_by_counting(header, height));
-            return Ok(if has_names { Layout::Both } else { Layout::Left });
+            // A row's label that is a number may be among the numbers above.
+            let has_numbers_above = header.is_none() && !no_header && height == width && column(0).any(looks_numeric);
+            return Ok(if has_names || (has_numbers_above && counts_up(body[0].cells().skip(1))) {
+                Layout::Both
+            } else {
+                Layout::Left
+            });
         }
-        if let Some(header) = header {
-            let names = header.filled().count();
-            let totals = header.cells().filter(|name| label::is_total(name)).count();
-            let is_square = names >= height && width <= height || (names == height + totals && width <= names);
-            if is_square || self.index_columns(header, body) > 0 {
-                return Ok(Layout::Top);
-            }
-        } else if width == height || (width < height && body.iter().all(|row| row.len() == height)) {
-            return Ok(Layout::Bare);
-        } else if height == width + 1 && !no_header && increases(body[0].cells().take(width)) {
-            return Ok(Layout::Top);
-        } else if width == height + 1 && increases(column(0)) {
-            return Ok(Layout::Left);
+        let layout = match header {
+            Some(header) => self.has_labels_above(header, body).then_some(Layout::Top),
+            None => self.of_numbers(body, no_header)?,
+        };
+        if let Some(layout) = layout {
+            return Ok(layout);
         }
         if width <= 3 && column(0).chain(column(1)).all(|cell| whole_number(cell).is_some()) {
             return Ok(Layout::Edges);
@@ -144,9 +148,46 @@ impl Block {
         })
     }
 
+    fn has_labels_above(&self, header: &Row, body: &[Row]) -> bool {
+        let names = header.filled().count();
+        let is_square = names >= body.len() && self.width <= body.len();
+        let has_totals = names == body.len() + count_totals(header) && self.width <= names;
+        is_square || has_totals || self.index_columns(header, body) > 0
+    }
+
+    /// The layout of a matrix in which every cell is a number, so that one more or less would change it.
+    fn of_numbers(&self, body: &[Row], no_header: bool) -> Result<Option<Layout>> {
+        let width = self.width;
+        let height = body.len();
+        let top = &body[0];
+        let layout = if width == height || (width < height && body.iter().all(|row| row.len() == height)) {
+            Layout::Bare
+        } else if height == width + 1 && !no_header && increases(top.cells().take(width)) {
+            Layout::Top
+        } else if width == height + 1 && increases(body.iter().map(|row| row.get(0))) {
+            Layout::Left
+        } else {
+            return Ok(None);
+        };
+        if let Some(short) = body.iter().find(|row| row.len() < width) {
+            let full_line = body.iter().find(|row| row.len() >= width).map_or(top.line, |row| row.line);
+            let message = format!(
+                "the row has {} cells, and line {full_line} has {width}; write every cell, or give the `layout`",
+                short.len()
+            );
+            return Err(Error::at(short.line, message));
+        }
+        if layout == Layout::Bare && !no_header && width > 2 && top.get(0).is_empty() && counts_up(top.cells().skip(1))
+        {
+            let message = "this row may be labels, or the first of the matrix; use `layout=both` or `layout=bare`";
+            return Err(Error::at(top.line, message));
+        }
+        Ok(Some(layout))
+    }
+
     /// How many columns of row numbers stand before a square of entries.
     fn index_columns(&self, header: &Row, body: &[Row]) -> usize {
-        let spare = self.width.saturating_sub(body.len());
+        let spare = self.width.saturating_sub(body.len() + count_totals(header));
         let is_index = |column: usize| {
             let has_no_name = is_unnamed(header.get(column)) || header.len() + 1 == self.width;
             (has_no_name && numbers_rows(body, column)) || (spare == 1 && counts_up(body.iter().map(|row| row.get(0))))
@@ -186,10 +227,17 @@ impl Block {
             plan.header.insert(0, "");
         }
         for corner in plan.header.iter_mut().take(corners) {
-            *corner = "";
+            let name = std::mem::take(corner);
+            if layout == Layout::Top && !is_unnamed(name) {
+                plan.notices.push(format!("passed over the column {}, which numbers the rows", quoted(name)));
+            }
         }
         plan
     }
+}
+
+fn count_totals(header: &Row) -> usize {
+    header.cells().filter(|name| label::is_total(name)).count()
 }
 
 /// Whether a header only numbers the last so many columns.

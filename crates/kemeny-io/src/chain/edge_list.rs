@@ -58,22 +58,22 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, reading: &Reading
         }
     }
     let labels = respell(cells, &mut edges, &mut lines);
+    let entries = count_entries(&edges, labels.len());
+    let lone = lone_states(&edges, &entries, &lines);
     refuse_second_table(plan, &odd_rows, &edges)?;
+    if plan.weight.is_none() {
+        refuse_other_header(&labels, &lone, &lines)?;
+    }
     let mut notices = plan.notices.clone();
     notices.extend(pass_over::<E>(plan, &odd_rows, drops_totals, numerals)?);
     if edges.is_empty() {
         return Err(Error::new("there are no transitions below the header"));
     }
-    let entries = count_entries(&edges, labels.len());
     if !reading.table.distinct_labels {
         refuse_slips(&labels, &entries, &lines)?;
     }
     if reading.totals.is_none() {
         refuse_totals(&labels, &edges)?;
-    }
-    let lone = lone_states(&edges, &entries, &lines);
-    if plan.weight.is_none() {
-        refuse_other_header(&labels, &lone, &lines)?;
     }
     if (1..=MOST_LONE_STATES).contains(&lone.len()) && !reading.table.distinct_labels {
         let names = surroundings::listed(lone.iter().map(|&state| labels.get(state)));

@@ -62,7 +62,10 @@ pub(super) fn find<'a>(pieces: &'a [Rows], reading: &Reading) -> Result<Plan<'a>
     }
     if may_be_edges && may_have_header {
         for at in 0..head.len().min(MAX_PREAMBLE) {
-            if let Some(ends) = edge_columns(&head[at]).filter(|&ends| !heads_matrix(&head[at..], ends)) {
+            if let Some(ends) = edge_columns(&head[at])
+                && !heads_matrix(&head[at..], ends)
+                && !(pieces[0].separator() == b' ' && is_sentence(&head[at..]))
+            {
                 return EdgePlan::named(&head, at, ends).map(Plan::Edges);
             }
         }
@@ -84,6 +87,11 @@ fn heads_matrix(rows: &[Row], (from, to): (usize, usize)) -> bool {
         holds_numbers && rows[1..].iter().any(|row| row.get(0) == rows[0].get(column))
     };
     is_state(from) || is_state(to)
+}
+
+/// Whether the first of these rows, split at its spaces, has more words than any header of the rest would.
+fn is_sentence(rows: &[Row]) -> bool {
+    rows.len() > 1 && rows[1..].iter().all(|row| rows[0].len() > row.len() + 1)
 }
 
 pub(super) fn is_text(cell: &str) -> bool {

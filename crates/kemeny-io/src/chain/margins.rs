@@ -48,6 +48,9 @@ pub(super) fn trim(plan: &mut MatrixPlan, totals: Option<Totals>) -> Result<()> 
         let is_total = plan.header[column] != PASSED_OVER && label::is_total(name);
         if is_total && (!may_be_state || sums_columns(plan, column)) {
             drop_column(plan, column);
+        } else if is_total {
+            let name = quoted(name);
+            plan.notices.push(format!("took {name} as a state, since it does not hold the sums of the others"));
         }
     }
     drop_rows_called_total(plan);

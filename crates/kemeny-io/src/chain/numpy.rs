@@ -95,15 +95,16 @@ fn by_rows(values: &[f64], shape: &[usize]) -> Vec<f64> {
     reordered
 }
 
-/// Half-precision floats in their shortest decimal forms, and the digits of those that can be trusted: three at most.
+/// Half-precision floats as doubles, and their digits, of which no more than three can be trusted.
 fn as_decimals(halves: &[f16]) -> (Vec<f64>, Digits) {
     let mut digits = Digits::default();
     let mut known: HashMap<u16, f64> = HashMap::default();
     let mut decimals = Vec::with_capacity(halves.len());
     for &half in halves {
         let decimal = known.entry(half.to_bits()).or_insert_with(|| {
-            let decimal = shortest_decimal(half);
-            digits.note(&rounded(decimal, 3).to_string());
+            let decimal = as_typed(half);
+            let trusted: f64 = format!("{decimal:.2e}").parse().unwrap_or(decimal);
+            digits.note(&trusted.to_string());
             decimal
         });
         decimals.push(*decimal);
@@ -111,17 +112,11 @@ fn as_decimals(halves: &[f16]) -> (Vec<f64>, Digits) {
     (decimals, digits)
 }
 
-fn shortest_decimal(half: f16) -> f64 {
+/// The number of up to three decimal places that a float stands for, as 0.1 for 0.09998, or else its own value.
+fn as_typed(half: f16) -> f64 {
     let value = half.to_f64();
-    // A count keeps all its digits.
-    if value.fract() == 0.0 {
-        return value;
-    }
-    (1..=5).map(|digits| rounded(value, digits)).find(|&decimal| f16::from_f64(decimal) == half).unwrap_or(value)
-}
-
-fn rounded(value: f64, significant_digits: usize) -> f64 {
-    format!("{value:.*e}", significant_digits - 1).parse().unwrap_or(value)
+    let mut decimals = [1.0, 10.0, 100.0, 1000.0].into_iter().map(|scale| (value * scale).round() / scale);
+    decimals.find(|&decimal| f16::from_f64(decimal) == half).unwrap_or(value)
 }
 
 fn side(shape: &[usize]) -> Result<usize> {
