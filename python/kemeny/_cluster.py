@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import secrets
-import warnings
 from collections.abc import Iterator
-from functools import reduce
 from typing import Any
 
 import numpy as np
 
-from . import _data, _native
-from ._errors import InputError, Notice, notify
+from . import _frames, _native
 
 Options = dict[str, Any]
 
 _TASKS = 16
+# How many rows the columns' roles are told from.
+_HEAD_ROWS = 1000
 _ROW, _KEY = "(row)", "(key)"
 
 
@@ -40,48 +39,58 @@ def run(command: str, result: type, arguments: Options, executor: Any) -> Any:
     return _native.run(command, result, arguments, None, parts)
 
 
-def _numbered(part: Any, partition_info: Any = None) -> Any:
-    return part.assign(**{_ROW: np.arange(len(part)) + (partition_info or {"number": 0})["number"] * 2**40})
+def _head(frame: Any) -> Any:
+    import pandas as pd
+
+    heads = []
+    for part in frame.map_partitions(lambda part: part.head(_HEAD_ROWS), meta=frame._meta).to_delayed():
+        heads.append(part.compute())
+        if sum(map(len, heads)) >= _HEAD_ROWS:
+            break
+    return pd.concat(heads).head(_HEAD_ROWS)
 
 
-def _by_id(rows: Any, column: Any) -> Any:
-    """Spaces around an id do not count, as in any table."""
-    return rows.assign(**{_KEY: rows[column].astype(str).str.strip()}).shuffle(_KEY).drop(columns=_KEY)
+def _column(part: Any, name: str) -> Any:
+    """The column or the index that the native module knows by this name."""
+    labels = {str(label): label for label in part.columns}
+    return part[labels[name]] if name in labels else part.index.to_series()
 
 
-def _count_part(part: Any, options: Options) -> tuple[Any, str, list[str]] | None:
-    part = part.sort_values(_ROW).drop(columns=_ROW)
-    with warnings.catch_warnings(record=True) as notices:
-        warnings.simplefilter("always", Notice)
-        counts = _data.count(part, dict(options)) if len(part) else None
-    return counts and (counts.saved(), counts.gaps(), [str(notice.message) for notice in notices])
+def _keyed(part: Any, id: str, partition_info: Any = None) -> Any:
+    """With each row's place in the whole frame, and its id without the spaces round it, which never count."""
+    rows = np.arange(len(part)) + (partition_info or {"number": 0})["number"] * 2**40
+    return part.assign(**{_ROW: rows, _KEY: _column(part, id).astype(str).str.strip().array})
+
+
+def _in_order(part: Any) -> Any:
+    return part.sort_values(_ROW).drop(columns=[_ROW, _KEY])
+
+
+def _count_part(part: Any, options: Options, assumed: str) -> str | None:
+    return _native.count_part(_frames.native(part), options, assumed) if len(part) else None
+
+
+def _states_met(part: Any, name: str) -> list[Any]:
+    return list(_column(part, name).dropna().unique().tolist())
 
 
 def count(frame: Any, options: Options) -> _native.Counts:
-    """Each sequence's events go to one partition. The whole log's gaps decide which of them break a sequence."""
+    """Each sequence's rows go to one partition. The native module judges all partitions together."""
     import dask
 
-    def column(role: str) -> Any:
-        return next((name for name in frame.columns if str(name).lower() == str(options.get(role, role)).lower()), None)
+    head = _frames.native(_head(frame))
+    sharing = _native.Sharing(head, options)
+    rows = frame.repartition(npartitions=1) if sharing.is_whole else frame
+    if sharing.id is not None:
+        rows = rows.map_partitions(_keyed, sharing.id).shuffle(_KEY).map_partitions(_in_order)
 
-    def count_all(**more: Any) -> list[Any]:
-        tasks = [dask.delayed(_count_part)(part, {**options, **more}) for part in rows.to_delayed()]
-        return [found for found in dask.compute(*tasks) if found]
+    def read(assumed: str) -> list[str]:
+        tasks = [dask.delayed(_count_part)(part, options, assumed) for part in rows.to_delayed()]
+        return [part for part in dask.compute(*tasks) if part is not None]
 
-    is_log = not any(options.get(layout) for layout in ("wide", "columns", "path", "counts"))
-    rows = frame.map_partitions(_numbered)
-    if is_log:
-        rows = rows.repartition(npartitions=1) if column("id") is None else _by_id(rows, column("id"))
-    times = ["time"] if "time" in options else _data.TIMES
-    has_open_step = is_log and any(column(name) is not None for name in times) and "step" not in options
-    parts = count_all(step="any") if has_open_step else count_all()
-    if has_open_step and _native.has_breaks(gaps := [part[1] for part in parts]):
-        parts = count_all(gaps=gaps)
-    if not parts:
-        raise InputError("there are no rows")
-    for notice in {notice.split(":")[0]: None for part in parts for notice in part[2]}:
-        notify(f"in some partitions: {notice}")
-    counts = reduce(_native.Counts.joined, (_native.Counts.restore(*part[0]) for part in parts))
-    if not is_log or column("state") is None or "cut" in options:
+    counts = _native.count_parts(head, options, sharing, read)
+    if sharing.id is None or sharing.state is None or "cut" in options:
         return counts
-    return counts.ordered(frame[column("state")].map_partitions(lambda part: part.drop_duplicates()).compute().tolist())
+    # The shuffle has lost the order in which the states were met.
+    met = dask.compute(*[dask.delayed(_states_met)(part, sharing.state) for part in frame.to_delayed()])
+    return counts.ordered([state for part in met for state in part])

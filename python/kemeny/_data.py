@@ -2,37 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from . import _native
+from . import _frames, _native
 from ._errors import InputError
 
-_COLUMNS = ["state", "id", "time", "group", "weight", "path", "converted", "lost"]
-# The columns that hold times without being named.
-TIMES = ["time", "timestamp", "datetime", "date"]
+# The options that name columns.
+_COLUMNS = ["state", "id", "time", "group", "weight", "path", "converted", "lost", "from_column", "to_column"]
 
 
 def count(data: Any, options: dict[str, Any]) -> _native.Counts:
-    if not isinstance(options.get("states", ""), str):
-        options["states"] = list(options["states"])
-    if options.get("letters") and not _is_file(data):
-        return _count_sequences([list(text) for text in ([data] if isinstance(data, str) else data)], options)
-    tables = (
-        data
-        if isinstance(data, list | tuple) and data and not isinstance(data[0], str) and all(map(_is_table, data))
-        else [data]
-    )
-    if options.get("counts") and not _is_file(tables[0]) and not hasattr(tables[0], "columns"):
-        return _native.count_tables([_as_csv(data)], options)
-    if not _is_table(tables[0]):
+    tables = _tables(_frames.collected(data), options)
+    if tables is None:
         return _count_sequences(data, options)
     if "weights" in options or "groups" in options:
         raise InputError("for a table, name the columns with weight= and group=")
-    return _native.count_tables([_prepared(table, options) for table in tables], options)
+    return _native.count_tables(tables, options)
 
 
 def files(data: Any) -> list[Any]:
@@ -46,35 +35,62 @@ def _is_file(data: Any) -> bool:
     return isinstance(data, PathLike) or (isinstance(data, str) and "." in data)
 
 
+def _tables(data: Any, options: dict[str, Any]) -> list[Any] | None:
+    """The files and frames that the data is in, unless it is plain sequences."""
+    if options.get("letters") and not _is_file(data):
+        return None
+    if isinstance(data, str | PathLike):
+        return [data]
+    if _frames.is_frame(data):
+        return [_frames.native(data, with_index=True if options.get("counts") else None)]
+    if isinstance(data, list | tuple) and data and _is_table(data[0]):
+        if not all(map(_is_table, data)):
+            raise InputError("a list that has a file or a frame must have nothing else")
+        return [table for item in data for table in _tables(_frames.collected(item), options) or [item]]
+    if isinstance(data, np.ndarray) and data.dtype.names:
+        return [_frames.of_columns({name: data[name] for name in data.dtype.names})]
+    if isinstance(data, Mapping) and _has_columns(data, options):
+        return [_frames.of_columns(data)]
+    if isinstance(data, list | tuple) and data and (first := _frames.fields(data[0])) is not None:
+        # A named tuple or a data class may be a state, and a dict cannot be.
+        is_record = isinstance(data[0], Mapping) or _has_columns(first, options)
+        return [_frames.of_records(data)] if is_record else None
+    if options.get("counts"):
+        return [_frames.of_columns(_listed_counts(data))]
+    if _frames.has_times(data) and not {"weights", "groups"} & options.keys() and not _is_sequence(data.iloc[0]):
+        return [_frames.native(data.to_frame(str(options.get("state", "state"))))]
+    return None
+
+
 def _is_table(data: Any) -> bool:
-    return isinstance(data, str | PathLike) or hasattr(data, "columns")
+    """In a list, a string is a state."""
+    return isinstance(data, PathLike) or hasattr(type(data), "collect_schema") or _frames.is_frame(data)
 
 
-def _as_csv(matrix: Any) -> bytes:
-    return "\n".join(",".join(map(str, row)) for row in np.asarray(matrix).tolist()).encode()
+def _has_columns(data: Mapping[Any, Any], options: dict[str, Any]) -> bool:
+    """Whether a mapping's keys name columns, and not sequences or states."""
+    names = {str(name).lower() for name in data}
+    has_layout = any(name in options for name in [*_COLUMNS, "wide", "columns"])
+    return has_layout or bool(names & {"state", "id", "time", "timestamp", "datetime", "date"}) or {"from", "to"} <= names
 
 
-def _prepared(table: Any, options: dict[str, Any]) -> Any:
-    """pandas gives Arrow only through pyarrow, and only for columns of one type. CSV does for the rest."""
-    if not hasattr(table, "iloc"):
-        return table
-    is_matrix = options.get("counts") and not {"from", "to"} <= {str(name).lower() for name in table.columns}
-    if is_matrix:
-        return table.to_csv().encode()
-    asked = {options.get(name, name) for name in _COLUMNS} | set(TIMES)
-    table = table.reset_index([name for name in table.index.names if name in asked and name not in table.columns])
-    table = table.reset_index(drop=True).rename(columns=lambda name: str(name))
-    periods = [name for name, kind in table.dtypes.items() if str(kind).startswith("period")]
-    table = table.assign(**{name: table[name].dt.to_timestamp() for name in periods})
-    try:
-        import pyarrow
-
-        return pyarrow.Table.from_pandas(table, preserve_index=False)
-    except (ImportError, TypeError, ValueError):
-        name = str(options.get("state", "state")).lower()
-        state = next((column for column in table.columns if column.lower() == name), table.columns[-1])
-        options["categories"] = _categories(table[state])
-        return table.to_csv(index=False).encode()
+def _listed_counts(matrix: Any) -> dict[str, Any]:
+    """The columns from, to and count of an array, a sparse one, a dict of dicts, or a dict of pairs."""
+    if isinstance(matrix, Mapping):
+        if all(isinstance(row, Mapping) for row in matrix.values()):
+            matrix = {(first, second): count for first, row in matrix.items() for second, count in row.items()}
+        if not all(isinstance(pair, tuple) and len(pair) == 2 for pair in matrix):
+            raise InputError("a dict of counts has a dict for each state, or a count for each pair of states")
+        return {"from": [pair[0] for pair in matrix], "to": [pair[1] for pair in matrix], "count": matrix.values()}
+    if not hasattr(matrix, "tocoo"):
+        matrix = np.asarray(matrix)
+    if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"a matrix of counts is square, and this has shape {matrix.shape}")
+    if hasattr(matrix, "tocoo"):
+        entries = matrix.tocoo()
+        return {"from": entries.row, "to": entries.col, "count": entries.data}
+    rows, columns = np.nonzero(matrix != 0)
+    return {"from": rows, "to": columns, "count": matrix[rows, columns]}
 
 
 def _categories(column: Any) -> list[Any]:
@@ -88,6 +104,15 @@ def _count_sequences(data: Any, options: dict[str, Any]) -> _native.Counts:
         raise InputError(f"{named[0]}= is for a frame or a file, and this is a plain sequence")
     if not isinstance(data, Iterable):
         raise InputError(f"data is a file, a frame, a sequence or several sequences, not {type(data).__name__}")
+    if isinstance(data, Mapping):
+        is_text = options.get("letters")
+        if not all(is_text or isinstance(own, tuple) or _is_sequence(own) for own in data.values()):
+            raise InputError("a dict must give a sequence for each id, or a column for each name")
+        if "chain" in options:
+            options.setdefault("groups", list(data))
+        data = [list(own) if isinstance(own, tuple) else own for own in data.values()]
+    if options.get("letters"):
+        data = [list(text) for text in ([data] if isinstance(data, str) else data)]
     categories = _categories(data)
     data = _plain(data)
     is_nested = len(data) > 0 and _is_sequence(data[0])

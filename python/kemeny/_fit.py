@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from ._chain import Chain
 
 
+def _count(data: Any, options: dict[str, Any]) -> _native.Counts:
+    if not isinstance(options.get("states", ""), str):
+        options["states"] = list(options["states"])
+    return (_cluster.count if hasattr(type(data), "npartitions") else _data.count)(data, options)
+
+
 class Counts:
     """All that a fit needs of some data. It takes the options of `fit` that say how data is laid out.
 
@@ -28,18 +34,17 @@ class Counts:
     """
 
     def __init__(self, data: Any, **options: Unpack[DataOptions]) -> None:
-        count = _cluster.count if hasattr(data, "npartitions") else _data.count
-        self._counts: _native.Counts = count(data, checked(options, DataOptions))
+        self._counts = _count(data, checked(options, DataOptions))
 
     def __add__(self, other: Counts) -> Counts:
         joined = Counts.__new__(Counts)
         joined._counts = self._counts.joined(other._counts)
         return joined
 
-    def __getstate__(self) -> tuple[str, dict[str, Hashable]]:
+    def __getstate__(self) -> tuple[str, dict[str, Hashable], str]:
         return self._counts.saved()
 
-    def __setstate__(self, state: tuple[str, dict[str, Hashable]]) -> None:
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._counts = _native.Counts.restore(*state)
 
 
@@ -89,6 +94,6 @@ def score(arguments: dict[str, Any]) -> Score:
         scored: Score = executor.submit(score, arguments).result()
         return scored
     chain = arguments.pop("self")
-    reading = {**_take_reading(arguments), "threads": arguments["threads"], "chain": chain._chain}
-    counts = _data.count(arguments["data"], reading)
+    reading = {**_take_reading(arguments), "threads": arguments["threads"], "chain": chain}
+    counts = _count(arguments["data"], reading)
     return _native.run("score", Score, {**arguments, "chain": chain, "data": (counts, [])})

@@ -10,8 +10,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
-from ._errors import InputError, notify
+from . import _frames, _native
+from ._errors import InputError
 from ._figures import Figures, Table, is_default_index
 
 Options = dict[str, Any]
@@ -22,6 +22,7 @@ _WEIGHTS = ["probability", "weight", "count"]
 def build(matrix: Any, options: Options) -> _native.Chain:
     if type(matrix) is np.ndarray:
         return _from_array(matrix, options)
+    matrix = _frames.collected(matrix)
     if hasattr(matrix, "_chain"):
         return _from_chain(matrix._chain, options)
     if isinstance(matrix, Table):
@@ -195,51 +196,59 @@ def _from_graph(graph: Any, options: Options) -> _native.Chain:
 
 
 def _from_frame(frame: Any, options: Options) -> _native.Chain:
-    columns = list(frame.columns)
+    """The plainest frames go as arrays, which is quickest. Any other is read just as a file would be."""
+    columns = list(getattr(frame, "column_names", frame.columns))
     if not columns or not len(frame):
         raise InputError("the frame is empty")
     if len(set(columns)) < len(columns):
         raise InputError("two columns of the frame have the same name")
     index = frame.index.tolist() if hasattr(frame, "index") else []
     header = _native.edge_header([str(name) for name in columns])
-    if header and not {columns[header[0]], columns[header[1]]} & set(index):
-        if header[2] is None and len(columns) > 2:
-            raise InputError(f"call the column of weights probability, weight or count; the frame has {columns}")
-        if header[2] is None:
-            options = {"normalize": True, **options}
-        weights = np.ones(len(frame)) if header[2] is None else frame[columns[header[2]]].to_numpy()
-        sources, targets = frame[columns[header[0]]], frame[columns[header[1]]]
-        if not hasattr(sources, "factorize") or sources.dtype != targets.dtype:
-            return _from_labels([], sources.to_list(), targets.to_list(), weights, options)
-        import pandas as pd
+    if not hasattr(frame, "to_numpy"):
+        return _from_table(frame, [], options)
+    if header and header[2] is not None and not {columns[header[0]], columns[header[1]]} & set(index):
+        return _from_edge_columns(*(frame[columns[place]] for place in header), options=options)
 
-        in_turn = np.arange(2 * len(frame)).reshape(2, -1).T.ravel()
-        ends, met = pd.concat([sources, targets], ignore_index=True).take(in_turn).factorize(use_na_sentinel=False)
-        return _from_codes(ends, met.tolist(), weights, options)
-    is_labelled = index and not is_default_index(frame.index)
-    first = frame[columns[0]].to_list()
-    if not is_labelled and (isinstance(first[0], str) or set(map(str, first)) == set(map(str, columns[1:]))):
-        index, columns, is_labelled = first, columns[1:], True
-    entries = frame[columns].to_numpy()
-    if is_labelled and index[-1] == columns[-1] and len(index) > 2 and _has_margins(entries):
-        notify(f"passed over the totals '{index[-1]}'")
-        index, columns, entries = index[:-1], columns[:-1], entries[:-1, :-1]
-    is_default = not is_labelled and _has_default_columns(frame)
-    by_text = {str(label): label for label in index}
-    if not is_labelled and set(map(str, columns)) != set(by_text):
-        return _from_labelled(entries, columns, options, is_default)
-    if len(by_text) < len(index):
-        raise InputError("two rows of the frame have the same label")
-    columns = [by_text.get(str(name), name) for name in columns]
-    if columns == index:
-        return _from_labelled(entries, index, options, is_default)
-    if not set(columns) & set(index):
-        raise InputError("no row has a column's label; if they are in the same order, pass frame.to_numpy()")
-    rows, places = np.nonzero(entries != 0)
-    sources, targets = [index[row] for row in rows], [columns[place] for place in places]
-    return _from_labels([*index, *columns], sources, targets, entries[rows, places], options)
+    has_labels = bool(index) and (not is_default_index(frame.index) or set(map(str, index)) == set(map(str, columns)))
+    if len(frame) == len(columns):
+        entries = frame.to_numpy()
+        if has_labels and list(map(str, index)) == list(map(str, columns)) and _is_plain(entries):
+            return _from_labelled(entries, index, options, _has_default_columns(frame))
+        if not has_labels and _is_plain(entries) and not _may_be_labels(frame[columns[0]].to_list(), columns):
+            return _from_labelled(entries, columns, options, _has_default_columns(frame))
+    labels = index if has_labels else frame[columns[0]].to_list()
+    if header and not has_labels:
+        return _from_table(frame, frame[columns[header[0]]].to_list() + frame[columns[header[1]]].to_list(), options)
+    return _from_table(frame, columns + labels, options, has_labels)
 
 
-def _has_margins(entries: NDArray[Any]) -> bool:
-    sides = (entries, entries.T)
-    return entries.dtype.kind in "iuf" and all(np.allclose(side[:-1].sum(axis=0), side[-1], atol=0) for side in sides)
+def _is_plain(entries: NDArray[Any]) -> bool:
+    """Whether no entry is missing, and the last row is too small to hold totals."""
+    if entries.dtype.kind not in "iuf":
+        return True
+    may_have_totals = len(entries) > 2 and (entries[-1] >= entries.max(axis=0)).all() and entries[-1, -1] > entries[0, -1]
+    return not may_have_totals and not np.isnan(entries.sum())
+
+
+def _may_be_labels(cells: list[Any], names: list[Hashable]) -> bool:
+    """Whether a first column has text, or the names of the other columns."""
+    is_named = isinstance(names[0], str) and set(map(str, cells)) & set(map(str, names[1:]))
+    return isinstance(cells[0], str) or bool(is_named)
+
+
+def _from_edge_columns(sources: Any, targets: Any, weights: Any, *, options: Options) -> _native.Chain:
+    if not hasattr(sources, "factorize") or sources.dtype != targets.dtype:
+        return _from_labels([], sources.to_list(), targets.to_list(), weights.to_numpy(), options)
+    import pandas as pd
+
+    in_turn = np.arange(2 * len(sources)).reshape(2, -1).T.ravel()
+    ends, met = pd.concat([sources, targets], ignore_index=True).take(in_turn).factorize(use_na_sentinel=False)
+    return _from_codes(ends, met.tolist(), weights.to_numpy(), options)
+
+
+def _from_table(frame: Any, labels: list[Hashable], options: Options, has_index: bool = False) -> _native.Chain:
+    rules = {name: value for name, value in options.items() if name != "states"}
+    if has_index and frame.index.nlevels > 1:
+        frame = frame.set_axis(frame.index.to_flat_index())
+    chain = _native.read_frame(_frames.native(frame, with_index=has_index), list(dict.fromkeys(labels)), rules)
+    return chain.reordered(options["states"], {}) if "states" in options else chain

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native
+from . import _frames, _native
 from ._chain import Chain
 from ._errors import InputError
 
@@ -40,6 +40,14 @@ def responses(cells: Any) -> tuple[NDArray[np.float64], list[Any] | None]:
         found = f"shape {array.shape}" if array.ndim != 2 else array[~is_binary][0]
         raise InputError(f"a table has two axes and only zeros and ones, and this has {found}")
     return array, list(cells.columns) if hasattr(cells, "columns") else None
+
+
+def prices(history: Any) -> Any:
+    """A table of prices, if they come with dates or other columns, and otherwise the prices themselves."""
+    history = _frames.collected(history)
+    if _frames.is_frame(history):
+        return _frames.native(history)
+    return _frames.native(history.to_frame("close")) if _frames.has_times(history) else history
 
 
 def evaluate(function: Callable[..., Any], columns: tuple[NDArray[np.float64], ...]) -> NDArray[np.float64]:

@@ -203,8 +203,18 @@ pub fn read(source: Bound<PyAny>, options: Keywords) -> Result<Chain> {
         Ok(bytes) => Origin::File(Source::from_bytes("the model", bytes)),
         Err(_) => Origin::open(&source.extract::<PathBuf>()?)?,
     };
-    let reading = options.reading()?;
-    Chain::build(options.py(), &options.job()?, Objects::default(), move |is_exact, settings| {
+    read_origin(origin, options.reading()?, Objects::default(), &options)
+}
+
+/// From a frame, which is read as a file is. Its states are these objects where they have their texts.
+#[pyfunction]
+pub fn read_frame(frame: Bound<PyAny>, labels: Vec<Bound<PyAny>>, options: Keywords) -> Result<Chain> {
+    let reading = Reading { keep_fractions: true, ..options.reading()? };
+    read_origin(Origin::File(crate::frame::source(&frame)?), reading, Objects::among(frame.py(), &labels)?, &options)
+}
+
+fn read_origin(origin: Origin, reading: Reading, objects: Objects, options: &Keywords) -> Result<Chain> {
+    Chain::build(options.py(), &options.job()?, objects, move |is_exact, settings| {
         let rules = Rules { exact: reading.rules.exact || is_exact, ..reading.rules };
         origin.read(&Reading { rules, ..reading.clone() }, settings)
     })

@@ -25,6 +25,7 @@ use pyo3::types::{PyDict, PyFrozenSet, PyList, PyString, PyTuple};
 use crate::chain::Chain;
 use crate::data::Counts;
 use crate::error::{Fault, Result};
+use crate::frame::{Frame, source};
 use crate::job::Caught;
 use crate::keywords::Keywords;
 use crate::labels::{Objects, text};
@@ -154,7 +155,10 @@ impl Converter {
                 }
                 Given::value(counts.get().as_data(files))
             }
-            Kind::Prices => Given::value(History(each(value, fraction)?)),
+            Kind::Prices => match adapted("prices", value)? {
+                frame if frame.is_instance_of::<Frame>() => Given::value(History::Table(source(&frame)?)),
+                prices => Given::value(History::Prices(each(&prices, fraction)?)),
+            },
             Kind::Responses => Given::value(responses(value)?),
             Kind::Items => Given::value(Items {
                 weights: each(&value.get_item("weight")?, fraction)?,

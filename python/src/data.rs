@@ -5,70 +5,117 @@ use std::sync::Arc;
 
 use kemeny::fit;
 use kemeny_commands::inputs::{self, DataOptions};
-use kemeny_io::{Coder, Data, Source};
+use kemeny_io::{Account, Assumptions, Counted, Counter, Part, Role};
 use numpy::{PyReadonlyArray1, PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use pyo3_arrow::PyTable;
 
 use crate::chain::Chain;
 use crate::error::{Result, invalid, warn};
+use crate::frame::{Frame, source};
 use crate::job::Job;
 use crate::keywords::Keywords;
 use crate::labels::{Objects, text};
 
 #[pyclass(frozen, module = "kemeny._native")]
 pub struct Counts {
-    counts: fit::Counts,
+    counted: Counted,
     objects: Py<PyDict>,
-    gaps: Option<fit::Gaps>,
 }
 
-/// The gaps of a log, from those of its parts.
-fn whole_log(parts: Vec<String>) -> Result<Option<fit::Gaps>> {
-    let parts = parts
-        .iter()
-        .map(|part| serde_json::from_str::<Option<fit::Gaps>>(part))
-        .collect::<serde_json::Result<Vec<_>>>();
-    Ok(parts.or_else(|error| invalid(error.to_string()))?.into_iter().flatten().reduce(fit::Gaps::merge))
+fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
+    serde_json::from_str(text).or_else(|error| invalid(error.to_string()))
 }
 
-/// Whether any gap of a log breaks a sequence.
-#[pyfunction]
-pub fn has_breaks(parts: Vec<String>) -> Result<bool> {
-    Ok(whole_log(parts)?.map_or(Ok(None), |gaps| gaps.settle())?.is_some())
+fn to_json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).or_else(|error| invalid(error.to_string()))
 }
 
-/// Data that is to be scored comes with its `chain`, and a part of a log with the `gaps` of all the parts.
+/// Data that is to be scored comes with its `chain`.
 fn for_reader(given: DataOptions, options: &Keywords) -> Result<kemeny_io::DataOptions> {
-    let plan = options.get::<Bound<Chain>>("chain")?.map(|chain| chain.get().chain.plan());
-    let gaps = options.get("gaps")?.map(whole_log).transpose()?.flatten();
-    Ok(kemeny_io::DataOptions { gaps, ..given.for_reader(plan) })
+    let Some(chain) = options.object("chain")? else { return Ok(given.for_reader(None)) };
+    let chain = chain.getattr("_chain")?;
+    Ok(given.for_reader(Some(chain.cast::<Chain>().map_err(PyErr::from)?.get().chain.plan())))
 }
 
-/// The values of an ordered category that does not reach us as Arrow.
-fn categories(options: &Keywords) -> Result<Vec<String>> {
-    options.get::<Vec<Bound<PyAny>>>("categories")?.iter().flatten().map(text).collect()
+fn state_columns(account: &Account) -> impl Iterator<Item = &String> {
+    [Role::State, Role::From, Role::To].into_iter().filter_map(|role| account.columns.get(&role)).flatten()
 }
 
-/// Each table is a file's name, the bytes of a file, or anything that gives an Arrow stream.
+/// The counts of some tables, whose states are the objects that any frames among them hold.
+fn of_tables(py: Python, counted: Counted, tables: &[Bound<PyAny>]) -> Result<Counts> {
+    let objects = PyDict::new(py);
+    for frame in tables.iter().filter_map(|table| table.cast::<Frame>().ok()) {
+        for column in state_columns(&counted.account) {
+            frame.get().add_objects(column, &objects)?;
+        }
+    }
+    warn(py, &counted.account.notices())?;
+    Ok(Counts { counted, objects: objects.unbind() })
+}
+
+/// Each table is a file's name or a frame.
 #[pyfunction]
 pub fn count_tables(tables: Vec<Bound<PyAny>>, options: Keywords) -> Result<Counts> {
-    let open = |table: &Bound<PyAny>| {
-        Ok(match (table.extract::<&[u8]>(), table.extract::<PathBuf>()) {
-            (Ok(bytes), _) => Data::File(Source::from_bytes("the frame", bytes)),
-            (_, Ok(path)) => Data::File(Source::open(path)?),
-            _ => Data::Frame(table.extract::<PyTable>()?.into_inner().0.into()),
-        })
-    };
-    let py = options.py();
     let job = options.job()?;
     let reading = for_reader(options.group()?, &options)?;
-    let data: Vec<Data> = tables.iter().map(open).collect::<Result<_>>()?;
-    let mut counted = job.run(py, || kemeny_io::count_data(&data, &reading, &job.settings()))?;
-    Coder::new(&reading)?.follow(&categories(&options)?, &mut counted.counts);
-    warn(py, &counted.notices)?;
-    Ok(Counts { counts: counted.counts, objects: PyDict::new(py).unbind(), gaps: counted.gaps })
+    let sources: Vec<_> = tables.iter().map(source).collect::<Result<_>>()?;
+    let counted = job.run(options.py(), || kemeny_io::count_data(&sources, &reading, &job.settings()))?;
+    of_tables(options.py(), counted, &tables)
+}
+
+/// How the rows of a frame can be shared among processes.
+#[pyclass(frozen, module = "kemeny._native")]
+pub struct Sharing {
+    sharing: kemeny_io::Sharing,
+    /// The first column of states.
+    #[pyo3(get)]
+    state: Option<String>,
+}
+
+#[pymethods]
+impl Sharing {
+    /// From the frame's first rows.
+    #[new]
+    fn new(head: Bound<PyAny>, options: Keywords) -> Result<Self> {
+        let job = options.job()?;
+        let reading = for_reader(options.group()?, &options)?;
+        let head = source(&head)?;
+        let (sharing, account) = job.run(options.py(), || kemeny_io::sharing(&head, &reading, &job.settings()))?;
+        Ok(Self { sharing, state: state_columns(&account).next().cloned() })
+    }
+
+    #[getter]
+    fn is_whole(&self) -> bool {
+        self.sharing == kemeny_io::Sharing::Whole
+    }
+
+    /// The column whose equal cells must stay together, if there is one.
+    #[getter]
+    fn id(&self) -> Option<&str> {
+        if let kemeny_io::Sharing::ById(column) = &self.sharing { Some(column) } else { None }
+    }
+}
+
+/// What one part of a frame shows on these assumptions. Both travel as text.
+#[pyfunction]
+pub fn count_part(frame: Bound<PyAny>, options: Keywords, assumed: &str) -> Result<String> {
+    let job = options.job()?;
+    let reading = for_reader(options.group()?, &options)?;
+    let sources = [source(&frame)?];
+    let assumed: Assumptions = from_json(assumed)?;
+    to_json(&job.run(options.py(), || kemeny_io::count_part(&sources, &reading, &assumed, &job.settings()))?)
+}
+
+/// Counts a frame that begins with `head`. `read` takes assumptions, and gives what `count_part` does for every part.
+#[pyfunction]
+pub fn count_parts(head: Bound<PyAny>, options: Keywords, sharing: &Sharing, read: Bound<PyAny>) -> Result<Counts> {
+    let read_parts = |assumed: &Assumptions| -> Result<Vec<Part>> {
+        let parts: Vec<String> = read.call1((to_json(assumed)?,))?.extract()?;
+        parts.iter().map(|part| from_json(part)).collect()
+    };
+    let counted = kemeny_io::count_parts(&for_reader(options.group()?, &options)?, &sharing.sharing, read_parts)?;
+    of_tables(options.py(), counted, &[head])
 }
 
 /// Adds the rows of a contiguous array, if it holds this type.
@@ -98,27 +145,28 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Keywords) -> Result<Cou
     let mut given: DataOptions = options.group()?;
     let weights = given.weights.take();
     let groups = given.groups.take();
-    let mut reading = for_reader(given, &options)?;
-    reading.table.distinct_labels = true;
-    let coder = Coder::new(&reading)?;
+    let reading = for_reader(given, &options)?;
+    let has_bins = !reading.cut.is_empty();
+    let categories =
+        options.get::<Vec<Bound<PyAny>>>("categories")?.iter().flatten().map(text).collect::<Result<Vec<_>>>()?;
+    let mut counter = Counter::new(reading, &categories)?;
     let known = PyDict::new(py);
     let objects = PyDict::new(py);
-    let mut counts = coder.counts()?;
-    coder.follow(&categories(&options)?, &mut counts);
     for state in options.object("states")?.iter().filter_map(|states| states.cast::<PyList>().ok()).flatten() {
         objects.set_item(text(&state)?, state)?;
     }
-    let is_plain = coder.keeps_numbers() && weights.is_none() && groups.is_none();
+    let is_plain = weights.is_none() && groups.is_none();
     for (index, sequence) in sequences.try_iter()?.enumerate() {
         let sequence = sequence?;
         py.check_signals()?;
         if is_plain
-            && (add_array::<i64>(&sequence, &job, &mut counts)? || add_array::<i32>(&sequence, &job, &mut counts)?)
+            && let Some(counts) = counter.for_whole_numbers()
+            && (add_array::<i64>(&sequence, &job, counts)? || add_array::<i32>(&sequence, &job, counts)?)
         {
             continue;
         }
         let floats = sequence.extract::<PyReadonlyArray1<f64>>().ok();
-        let binned = floats.and_then(|floats| coder.binned(floats.as_slice().ok()?, &mut counts));
+        let binned = floats.and_then(|floats| counter.binned(floats.as_slice().ok()?));
         let state = |item: PyResult<Bound<PyAny>>| -> Result<Option<u32>> {
             let item = item?;
             if let Some(state) =
@@ -127,8 +175,8 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Keywords) -> Result<Cou
                 return Ok(state.extract()?);
             }
             let label = if item.is_none() { String::new() } else { text(&item)? };
-            let state = coder.state(&label, &mut counts)?;
-            if reading.cut.is_empty() && state.is_some() {
+            let state = counter.state(&label)?;
+            if !has_bins && state.is_some() {
                 known.set_item(&item, state)?;
                 objects.set_item(label, item)?;
             }
@@ -145,15 +193,11 @@ pub fn count_sequences(sequences: Bound<PyAny>, options: Keywords) -> Result<Cou
         if !(0.0..f64::INFINITY).contains(&weight) {
             return invalid(format!("the weight of sequence {index} is {weight}"));
         }
-        let group = groups.as_ref().map(|groups| counts.group(&groups[index]));
-        coder.note(&states);
-        counts.add_sequence(&states, weight, group)?;
+        counter.add(&states, weight, groups.as_ref().map(|groups| groups[index].as_str()))?;
     }
-    if let Some(step) = reading.step {
-        counts.set_step(step.length());
-    }
-    warn(py, &coder.finish(&counts)?)?;
-    Ok(Counts { counts, objects: objects.unbind(), gaps: None })
+    let counted = counter.finish()?;
+    warn(py, &counted.account.notices())?;
+    Ok(Counts { counted, objects: objects.unbind() })
 }
 
 impl Counts {
@@ -162,45 +206,40 @@ impl Counts {
     }
 
     pub fn as_data(&self, files: Vec<PathBuf>) -> inputs::Data {
-        inputs::Data::Counted { counts: Box::new(self.counts.clone()), files }
+        inputs::Data::Counted { counted: Box::new(self.counted.clone()), files }
     }
 }
 
 #[pymethods]
 impl Counts {
     fn joined(&self, py: Python, other: &Self) -> Result<Self> {
-        let mut counts = self.counts.clone();
+        let mut counted = self.counted.clone();
         let objects = self.objects.bind(py).copy()?;
-        counts.merge(&other.counts)?;
+        counted.merge(&other.counted)?;
         objects.update(other.objects.bind(py).as_mapping())?;
-        Ok(Self { counts, objects: objects.unbind(), gaps: None })
-    }
-
-    fn gaps(&self) -> String {
-        serde_json::json!(self.gaps).to_string()
+        Ok(Self { counted, objects: objects.unbind() })
     }
 
     /// The same counts, with these states first.
     fn ordered(&self, py: Python, labels: Vec<Bound<PyAny>>) -> Result<Self> {
-        let mut counts = fit::Counts::new(self.counts.plan().clone())?;
+        let mut counts = fit::Counts::new(self.counted.counts.plan().clone())?;
         for label in &labels {
-            counts.state(&text(label)?);
+            counts.state(text(label)?.trim());
         }
-        counts.merge(&self.counts)?;
-        Ok(Self { counts, objects: self.objects.clone_ref(py), gaps: None })
+        counts.merge(&self.counted.counts)?;
+        let counted = Counted { counts, account: self.counted.account.clone() };
+        Ok(Self { counted, objects: self.objects.clone_ref(py) })
     }
 
-    fn saved(&self, py: Python) -> (String, Py<PyDict>) {
-        (serde_json::json!(self.counts).to_string(), self.objects.clone_ref(py))
+    fn saved(&self, py: Python) -> Result<(String, Py<PyDict>, String)> {
+        Ok((to_json(&self.counted.counts)?, self.objects.clone_ref(py), to_json(&self.counted.account)?))
     }
 
+    /// Pickles of version 0.1.0 have no account.
     #[staticmethod]
-    fn restore(saved: &str, objects: Py<PyDict>) -> Result<Self> {
-        Ok(Self {
-            counts: serde_json::from_str(saved).or_else(|error| invalid(error.to_string()))?,
-            objects,
-            gaps: None,
-        })
+    #[pyo3(signature = (counts, objects, account="{}"))]
+    fn restore(counts: &str, objects: Py<PyDict>, account: &str) -> Result<Self> {
+        Ok(Self { counted: Counted { counts: from_json(counts)?, account: from_json(account)? }, objects })
     }
 }
 

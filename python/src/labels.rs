@@ -5,7 +5,7 @@ use std::sync::Arc;
 use kemeny::States;
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat, PyList, PyString, PyTuple};
+use pyo3::types::{PyBytes, PyDict, PyFloat, PyList, PyString, PyTuple};
 
 use crate::error::{Result, invalid};
 
@@ -30,6 +30,15 @@ impl Objects {
         Ok((States::labelled(texts)?, Self::of(objects)))
     }
 
+    /// These objects, for whichever states have their texts.
+    pub fn among<'py>(py: Python<'py>, labels: &[Bound<'py, PyAny>]) -> Result<Self> {
+        let objects = PyDict::new(py);
+        for label in labels {
+            objects.set_item(text(label)?, label)?;
+        }
+        Ok(Self::of(objects))
+    }
+
     pub fn of(objects: Bound<PyDict>) -> Self {
         Self(Some(Arc::new(objects.unbind())))
     }
@@ -51,12 +60,17 @@ impl Objects {
     }
 }
 
-/// Equal numbers have the same text, whatever their types, within tuples too.
+/// Equal numbers have the same text, whatever their types, within tuples too. Bytes have the text that they spell.
 pub fn text(label: &Bound<PyAny>) -> Result<String> {
     if let Ok(parts) = label.cast::<PyTuple>() {
         let part =
             |part: Bound<PyAny>| Ok(if part.is_instance_of::<PyString>() { format!("'{part}'") } else { text(&part)? });
         return Ok(format!("({})", parts.iter().map(part).collect::<Result<Vec<_>>>()?.join(", ")));
+    }
+    if let Ok(bytes) = label.cast::<PyBytes>()
+        && let Ok(text) = str::from_utf8(bytes.as_bytes())
+    {
+        return Ok(text.into());
     }
     if let Some(whole) = label.cast::<PyFloat>().ok().map(|float| float.value()).filter(|value| value.fract() == 0.0) {
         return Ok((whole + 0.0).to_string());

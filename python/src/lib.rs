@@ -12,6 +12,7 @@ mod convert;
 mod data;
 mod error;
 mod figures;
+mod frame;
 mod job;
 mod key;
 mod keywords;
@@ -34,12 +35,13 @@ mod _native {
     #[pymodule_export]
     use super::{
         answer::Answer,
-        build::{edge_header, explore, from_compressed, from_dense, from_edges, is_deck, read},
+        build::{edge_header, explore, from_compressed, from_dense, from_edges, is_deck, read, read_frame},
         callback::{anneal, diagnose, sample_own},
         chain::{Chain, restore_chain},
         command::{has_parts, make_part, run},
-        data::{Counts, Fitted, count_sequences, count_tables, has_breaks},
+        data::{Counts, Fitted, Sharing, count_part, count_parts, count_sequences, count_tables},
         figures::{Figures, Table, restore},
+        frame::Frame,
         key::Key,
         run_command,
     };

@@ -11,6 +11,7 @@
 //! # Ok::<(), kemeny_io::Error>(())
 //! ```
 
+mod account;
 mod command;
 pub mod commands;
 mod context;

@@ -76,3 +76,14 @@ pub(crate) fn quoted(text: &str) -> String {
         None => format!("'{text}'"),
     }
 }
+
+/// The first of some names, quoted, with commas between them.
+pub(crate) fn listed(names: impl IntoIterator<Item: AsRef<str>>) -> String {
+    const SHOWN: usize = 12;
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(SHOWN).map(|name| quoted(name.as_ref())).collect();
+    if names.next().is_some() {
+        shown.push("…".into());
+    }
+    shown.join(", ")
+}

@@ -43,6 +43,19 @@ pub(crate) fn name(cell: &str) -> String {
     folded(cell).replace(|letter: char| !letter.is_alphanumeric(), "")
 }
 
+/// The pattern of a label: `A` for a run of capitals, `a` for other letters and `0` for digits, with its other marks.
+pub(crate) fn shape(label: &str) -> String {
+    let class = |letter: char| match letter {
+        _ if letter.is_uppercase() => 'A',
+        _ if letter.is_alphabetic() => 'a',
+        _ if letter.is_numeric() => '0',
+        _ => letter,
+    };
+    let mut classes: Vec<char> = label.chars().map(class).collect();
+    classes.dedup();
+    classes.into_iter().collect()
+}
+
 pub(crate) fn is_total(cell: &str) -> bool {
     const NAMES: &str = "total totals sum all grandtotal rowtotal columntotal rowsum columnsum σ \
         gesamt insgesamt gesamtergebnis summe totaal eindtotaal totale somme suma totalgeneral totalgénéral \
@@ -57,6 +70,12 @@ pub(crate) fn is_total(cell: &str) -> bool {
 /// Short labels are no words, since those of genotypes and ratings differ in letter case alone.
 pub(crate) fn is_word(label: &str) -> bool {
     label.chars().filter(|letter| letter.is_alphabetic()).count() > 2
+}
+
+/// A notice with a capital and a full stop.
+pub(crate) fn as_sentence(notice: &str) -> String {
+    let mut letters = notice.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }
 
 pub(crate) fn slip(slip: &str, name: &str) -> crate::Error {

@@ -15,10 +15,11 @@
 //!
 //! | Feature | What it adds |
 //! |---|---|
-//! | `arrow` | Data in Arrow's record batches, as `Data::Frame` |
-//! | `parquet` | Data in Parquet files. It turns on `arrow` |
+//! | `arrow` | Data in Arrow's record batches, through `Source::from_batches` |
+//! | `parquet` | Tables in Parquet files. It turns on `arrow` |
 //! | `workbooks` | Reading xlsx, xls and ods, and writing xlsx |
 
+mod account;
 mod chain;
 mod data;
 mod error;
@@ -31,12 +32,15 @@ mod surroundings;
 mod table;
 mod values;
 
+pub use account::{Account, Omission, Role};
 pub use chain::{Layout, Reading, Shape, Totals, read_chain, write_chain, write_fit, write_json};
-pub use data::{Coder, Counted, Data, DataOptions, count_data};
+pub use data::{
+    Assumptions, Counted, Counter, DataOptions, IdScope, Part, Sharing, count_data, count_part, count_parts, sharing,
+};
 pub use error::{Error, Result};
 pub use label::spreadsheet_text;
 pub use output::{check_apart, discard_drafts, extension, write_file, write_text};
 pub use paths::write_paths;
-pub use source::Source;
-pub use table::{DecimalMark, EdgeColumns, TableOptions, edge_header};
+pub use source::{Encoding, Source};
+pub use table::{DecimalMark, EdgeColumns, Separator, TableOptions, edge_header};
 pub use values::{read_labels, read_values};

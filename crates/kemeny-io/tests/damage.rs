@@ -2,7 +2,7 @@
 
 use kemeny::{Chain, Settings};
 use kemeny_io::{
-    Data, DataOptions, Reading, Source, TableOptions, count_data, instances, read_chain, read_labels, write_chain,
+    DataOptions, Reading, Source, TableOptions, count_data, instances, read_chain, read_labels, write_chain,
 };
 use rand::RngExt;
 
@@ -69,7 +69,7 @@ fn every_reader_survives_mangled_bytes() {
         }
         let source = Source::from_bytes("f", bytes);
         let counted =
-            layouts.iter().map(|layout| count_data(&[Data::File(source.clone())], layout, &Settings::default()).err());
+            layouts.iter().map(|layout| count_data(std::slice::from_ref(&source), layout, &Settings::default()).err());
         let others = [
             read_chain(&source, &Reading::default()).err(),
             read_labels(std::slice::from_ref(&source), &table, &mut Vec::new()).err(),

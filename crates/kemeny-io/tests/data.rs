@@ -2,10 +2,10 @@
 
 use kemeny::Settings;
 use kemeny::fit::{FitOptions, Plan};
-use kemeny_io::{Data, DataOptions, Source, count_data};
+use kemeny_io::{DataOptions, Source, count_data};
 
 fn counted(text: &str, options: &DataOptions) -> String {
-    let counted = count_data(&[Data::File(Source::from_bytes("f", text))], options, &Settings::default());
+    let counted = count_data(&[Source::from_bytes("f", text)], options, &Settings::default());
     let fit = match counted.and_then(|counted| Ok(counted.counts.fit(&FitOptions::default())?)) {
         Ok(fit) => fit,
         Err(error) => return error.to_string(),
@@ -145,8 +145,7 @@ fn counts_read_alike_with_and_without_groups() {
 
 #[test]
 fn each_file_has_its_own_decimal_mark() {
-    let files =
-        ["id;x\n1;0,5\n1;1,5\n", "id,x\n2,1.250\n2,1.375\n"].map(|text| Data::File(Source::from_bytes("f", text)));
+    let files = ["id;x\n1;0,5\n1;1,5\n", "id,x\n2,1.250\n2,1.375\n"].map(|text| Source::from_bytes("f", text));
     let options = DataOptions { state: Some("x".into()), cut: vec![2.0], ..DataOptions::default() };
     let fit = count_data(&files, &options, &Settings::default()).unwrap().counts.fit(&FitOptions::default()).unwrap();
     assert_eq!(fit.states().len(), 1);
@@ -187,7 +186,7 @@ fn groups_are_followed_in_the_order_of_time() {
 #[test]
 #[cfg(not(feature = "parquet"))]
 fn parquet_names_the_feature_that_it_needs() {
-    let data = [Data::File(Source::from_bytes("log.parquet", "PAR1"))];
+    let data = [Source::from_bytes("log.parquet", "PAR1")];
     let options = DataOptions { state: Some("state".into()), ..DataOptions::default() };
     let error = count_data(&data, &options, &Settings::default()).unwrap_err();
     assert!(error.to_string().contains("feature 'parquet'"), "{error}");

@@ -205,7 +205,7 @@ fn errors_of_difficulties_cover_them_when_answers_are_missing() {
         let answers = rasch::simulate(&abilities, &truth, seed).unwrap();
         // The abler people skip the easiest item, and the others the hardest.
         let answered = BinaryTable::new(300, 5, |person, item| item != if person < 150 { 4 } else { 0 }).unwrap();
-        let found = rasch::fit(&answers, Some(&answered), &Settings::default()).unwrap();
+        let found = rasch::fit(&answers, Some(&answered), &kemeny::States::numbered(5), &Settings::default()).unwrap();
         covered += (0..5)
             .filter(|&item| (found.difficulty[item] - truth[item]).abs() < 1.96 * found.standard_error[item])
             .count();

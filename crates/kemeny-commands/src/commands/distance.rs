@@ -34,9 +34,9 @@ impl Command for Distance {
     fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
         let table = self.reading.for_reader();
         let listings = [self.first.open(context)?, self.second.open(context)?];
-        let states = states_of(&listings, &table, context)?;
-        let first = listings[0].among(&states, &table)?;
-        let second = listings[1].among(&states, &table)?;
+        let states = states_of(&listings, &table)?;
+        let first = listings[0].among(&states, &table, context)?;
+        let second = listings[1].among(&states, &table, context)?;
         context.notify("the first law", Start::Law(first.clone()).notice());
         context.notify("the second law", Start::Law(second.clone()).notice());
 

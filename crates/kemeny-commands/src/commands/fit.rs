@@ -5,9 +5,11 @@ use std::sync::Arc;
 
 use kemeny::fit::{Fit, FitOptions, OrderScore, Posterior, Test, TestMethod, USUAL_LEVEL, Weighting};
 use kemeny::{Chain, DeadEnds, Figures, Number, Result, Table, Unseen};
+use kemeny_io::{Account, Counted};
 use kemeny_report::{Answer, Builder, Value, pictures};
 
 use super::fit_page::{TESTS, page};
+use crate::account::{self, READ};
 use crate::inputs::{Data, DataOptions};
 use crate::key::SEED;
 use crate::{Command, Context, Key, Options, Output, Returns, Shape};
@@ -21,7 +23,7 @@ const HIGHEST_LEVEL: f64 = 0.9999;
 /// Estimate a chain from data, with intervals and tests
 #[derive(Debug, Options)]
 pub struct Estimate {
-    /// CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin
+    /// CSV, TSV, xlsx, Parquet or text, perhaps compressed, a folder of Parquet files, or - for stdin
     #[option(required, positional)]
     pub data: Data,
     /// The level of the intervals
@@ -72,6 +74,7 @@ impl Command for Estimate {
     fn keys() -> Vec<Key> {
         let journeys = "`converted` and `lost`";
         vec![
+            READ,
             Key::new("transitions", Shape::Figure, "How many transitions were counted"),
             Key::new("sequences", Shape::Figure, "How many sequences there were"),
             Key::new(
@@ -141,7 +144,7 @@ impl Command for Estimate {
         if let Some(path) = &self.output {
             kemeny_io::check_apart(path, self.data.files())?;
         }
-        let counts = self.data.count(&self.reading.for_reader(None), context)?;
+        let Counted { counts, account } = self.data.count(&self.reading.for_reader(None), context)?;
         let options = FitOptions {
             level: self.level,
             prior: self.prior,
@@ -157,12 +160,13 @@ impl Command for Estimate {
         if let Some(path) = &self.output {
             context.notify(&path.display().to_string(), kemeny_io::write_fit(&fit, path)?);
         }
-        Ok(Fitted { answer: answer(fit.clone())?, fit })
+        Ok(Fitted { answer: answer(fit.clone(), account)?, fit })
     }
 }
 
-fn answer(fit: Arc<Fit>) -> Result<Answer> {
+fn answer(fit: Arc<Fit>, account: Account) -> Result<Answer> {
     let mut answer = Builder::new(fit.clone());
+    answer.constant("read", account::record(&account));
     answer.add("transitions", |fit| Ok(Value::count(fit.transitions())));
     answer.add("sequences", |fit| Ok(fit.sequences().map(Value::count)));
     answer.add("step", |fit| Ok(fit.data().step().map(|step| step.to_string())));
@@ -231,7 +235,7 @@ fn answer(fit: Arc<Fit>) -> Result<Answer> {
             .concat())
     });
     answer.explain("Probabilities are shares of the counted transitions, with Wilson's intervals. Tests use Pearson's statistic, simulated where counts are small. Intervals of the long run come from chains drawn from the counts' Dirichlet law, and are widened for rare and unseen transitions.");
-    Ok(answer.finish("Fit", |fit, answer| page(fit, answer)))
+    Ok(answer.finish("Fit", move |fit, answer| page(fit, &account, answer)))
 }
 
 /// The stationary law, if there is only one, with its intervals.

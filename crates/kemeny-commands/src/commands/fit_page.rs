@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use kemeny::fit::{Fit, Weighting};
 use kemeny::{DeadEnds, Ends, Result, Table, Wide};
+use kemeny_io::Account;
 use kemeny_report::{Answer, Grid, Page, Value, percent};
 
 use crate::units;
@@ -25,8 +26,8 @@ pub(super) const TESTS: [(&str, &str, &str); 4] = [
     ("homogeneity", "The groups differ", "There is no sign that the groups differ"),
 ];
 
-pub(super) fn page(fit: &Fit, answer: &Answer) -> Result<Page> {
-    let mut page = Page::default();
+pub(super) fn page(fit: &Fit, account: &Account, answer: &Answer) -> Result<Page> {
+    let mut page = crate::account::opening(account);
     what_was_counted(&mut page, fit);
     ends(&mut page, fit);
     attribution(&mut page, answer)?;

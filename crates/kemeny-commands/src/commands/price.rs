@@ -2,11 +2,13 @@
 
 use kemeny::processes::{Factors, OptionValue, Paths, PriceTree, Quote};
 use kemeny::{Fraction, Number, Result, Scalar};
-use kemeny_io::instances::read_columns;
+use kemeny_io::instances::{PriceColumns, read_prices};
+use kemeny_io::{Account, Source};
 use kemeny_plot::{Series, Style};
-use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
+use kemeny_report::{Answer, Builder, Grid, Value, pictures};
 
 use super::processes::{PATH_KEYS, add_paths, show_paths, simulated};
+use crate::account::{self, READ};
 use crate::inputs::{Contents, Input, TableOptions};
 use crate::options::{check, missing};
 use crate::{Command, Context, Key, Kind, Options, Shape};
@@ -14,9 +16,14 @@ use crate::{Command, Context, Key, Kind, Options, Shape};
 /// The most moves of a path whose chance is given.
 const MAX_MOVES: usize = 10_000;
 
-/// Past prices, oldest first.
+/// Past prices.
 #[derive(Debug, Clone)]
-pub struct History(pub Vec<Fraction>);
+pub enum History {
+    /// Oldest first.
+    Prices(Vec<Fraction>),
+    /// In a table, which is read as a file is.
+    Table(Source),
+}
 
 impl Contents for History {
     const KIND: Kind = Kind::Prices;
@@ -25,7 +32,7 @@ impl Contents for History {
 /// Price European options on a binomial tree
 #[derive(Debug, Options)]
 pub struct Price {
-    /// The price now [default: the last of the history]
+    /// The price now [default: the latest of the history]
     #[option(value = "S")]
     pub spot: Option<Fraction>,
     /// The options' strike
@@ -44,11 +51,17 @@ pub struct Price {
     pub sigma: Option<f64>,
     /// The drift for `sigma` or `implied` [default: 0]
     pub drift: Option<f64>,
-    /// Take sigma and the drift from past prices, oldest first
+    /// Take sigma and the drift from past prices, which have dates or are oldest first
     pub history: Option<Input<History>>,
     /// The column of those prices in a file
     #[option(value = "NAME", default = "close")]
     pub column: String,
+    /// The column of their dates [default: the first that has dates]
+    #[option(kind = Kind::Label)]
+    pub time: Option<String>,
+    /// The spelling of those dates, such as '%d/%m/%Y'
+    #[option(value = "FORMAT")]
+    pub date_format: Option<String>,
     /// Take the sigma at which the call has this price
     #[option(value = "PRICE")]
     pub implied: Option<Fraction>,
@@ -80,6 +93,8 @@ impl Command for Price {
 
     fn keys() -> Vec<Key> {
         let own = [
+            READ.needs("a table as `history`"),
+            Key::new("spot", Shape::Figure, "The price now"),
             Key::new("sigma", Shape::Figure, "The volatility of one step"),
             Key::new("drift", Shape::Figure, "The drift of one step, which is negative for prices that rise"),
             Key::new("up_factor", Shape::Figure, "The factor of a rise"),
@@ -102,15 +117,11 @@ impl Command for Price {
     }
 
     fn run(self, context: &Context) -> kemeny_io::Result<Answer> {
-        let history = match &self.history {
-            Some(Input::Given(History(prices))) => Some(prices.clone()),
-            Some(Input::File(path)) => {
-                let table = self.reading.for_reader();
-                let [prices] =
-                    context.read(path, |source, notices| read_columns(source, [&self.column], &table, notices))?;
-                Some(prices)
-            }
-            None => None,
+        let (history, account) = match &self.history {
+            Some(Input::Given(History::Prices(prices))) => (Some(prices.clone()), None),
+            Some(Input::Given(History::Table(source))) => Some(self.read_history(source, context)?).unzip(),
+            Some(Input::File(path)) => Some(self.read_history(&context.open(path)?, context)?).unzip(),
+            None => (None, None),
         };
         let Some(spot) = self.spot.clone().or_else(|| history.as_ref()?.last().cloned()) else {
             return Err(missing("spot", &["history"]).into());
@@ -122,11 +133,19 @@ impl Command for Price {
         };
         let tree = PriceTree::new(spot, factors, self.steps, context.exact)?;
         let paths = simulated(self.paths, context);
-        Ok(price(tree, self, paths)?)
+        Ok(price(tree, self, account, paths)?)
     }
 }
 
 impl Price {
+    fn read_history(&self, source: &Source, context: &Context) -> kemeny_io::Result<(Vec<Fraction>, Account)> {
+        let columns =
+            PriceColumns { price: self.column.clone(), time: self.time.clone(), date_format: self.date_format.clone() };
+        let (prices, account) = read_prices(source, &columns, &self.reading.for_reader())?;
+        context.notify(source.name(), account.notices());
+        Ok((prices, account))
+    }
+
     /// Where the factors come from, if the options give exactly one way.
     fn factors(&self, history: Option<Vec<Fraction>>) -> Option<Factors> {
         let has_factor = self.up_factor.is_some() || self.down_factor.is_some();
@@ -152,10 +171,14 @@ impl Price {
     }
 }
 
-fn price(tree: PriceTree, options: Price, paths: Option<Paths>) -> Result<Answer> {
+fn price(tree: PriceTree, options: Price, account: Option<Account>, paths: Option<Paths>) -> Result<Answer> {
     let Price { steps, strike, rate, up, law, path, .. } = options;
     let up = up.unwrap_or(Fraction::ONE / Fraction::from(2));
     let mut answer = Builder::new(tree.clone());
+    if let Some(account) = &account {
+        answer.constant("read", account::record(account));
+    }
+    answer.constant("spot", tree.after(0, 0));
     answer.constant("sigma", tree.sigma());
     answer.constant("drift", tree.drift());
     answer.constant("up_factor", Scalar::to_f64(tree.up_factor()));
@@ -204,9 +227,10 @@ fn price(tree: PriceTree, options: Price, paths: Option<Paths>) -> Result<Answer
             .noting(shown < steps, format!("The first {shown} of {steps} steps."))])
     });
     Ok(answer.finish("Price", move |_, answer| {
-        let [sigma, drift, rise, fall] = answer.all(["sigma", "drift", "up_factor", "down_factor"])?;
-        let mut page = Page::saying(format!(
-            "Each step multiplies the price by {rise} or {fall}: sigma is {sigma} and the drift {drift}."
+        let [spot, sigma, drift, rise, fall] = answer.all(["spot", "sigma", "drift", "up_factor", "down_factor"])?;
+        let mut page = account::opening(&account.clone().unwrap_or_default());
+        page.say(format!(
+            "The price is {spot} now. Each step multiplies it by {rise} or {fall}: sigma is {sigma} and the drift {drift}."
         ));
         if let Some(hedge) = answer.if_asked("hedge")? {
             page.say("The European options, and the shares and cash that hedge them:");

@@ -62,7 +62,7 @@ impl Command for Rasch {
 
 fn fit(responses: &Responses, settings: &Settings) -> Result<Answer> {
     let Responses { table, answered, columns, .. } = responses;
-    let Difficulties { difficulty, standard_error } = rasch::fit(table, answered.as_ref(), settings)?;
+    let Difficulties { difficulty, standard_error } = rasch::fit(table, answered.as_ref(), columns, settings)?;
     let missing = answered.as_ref().map_or(0, |answered| answered.cells().filter(|is_answered| !is_answered).count());
     let items = columns.clone();
     let mut answer = Builder::new(());

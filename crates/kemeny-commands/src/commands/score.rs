@@ -1,10 +1,11 @@
 //! How likely some sequences are under a chain.
 
-use kemeny::fit::{Counts, Scores};
+use kemeny::fit::Scores;
 use kemeny::{Chain, Result, States};
-use kemeny_io::Reading;
-use kemeny_report::{Answer, Builder, Grid, Page, Value};
+use kemeny_io::{Counted, Reading};
+use kemeny_report::{Answer, Builder, Grid, Value};
 
+use crate::account::{self, READ};
 use crate::inputs::{Constants, Data, DataOptions, Input};
 use crate::{Command, Context, Key, Options, Place, Shape};
 
@@ -15,7 +16,7 @@ pub struct Score {
     /// A file in any of the formats of a chain, or model:NAME
     #[option(required, command_line = Place::Positional, python = Place::Receiver)]
     pub chain: Input<Chain>,
-    /// CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin
+    /// CSV, TSV, xlsx, Parquet or text, perhaps compressed, a folder of Parquet files, or - for stdin
     #[option(required, positional)]
     pub data: Data,
     /// A model's parameters, or a PRISM file's constants
@@ -34,6 +35,8 @@ impl Command for Score {
 
     fn keys() -> Vec<Key> {
         vec![
+            READ,
+            Key::new("step", Shape::Text, "What one step of the data is, as `fit` gives it"),
             Key::new("transitions", Shape::Figure, "How many transitions the data has"),
             Key::new("impossible", Shape::Figure, "How many of them the chain cannot make"),
             Key::new("left_out", Shape::Figure, "How many records came after an absorbing state"),
@@ -51,8 +54,8 @@ impl Command for Score {
             return Err(kemeny_io::Error::new("`max_order` and `by_time` are for a fit, and not for a score"));
         }
         let chain = self.chain.chain(|| Reading { set: self.set.0, ..Reading::default() }, context)?;
-        let counts = self.data.count(&self.reading.for_reader(Some(chain.plan())), context)?;
-        Ok(score(&chain, &counts)?)
+        let counted = self.data.count(&self.reading.for_reader(Some(chain.plan())), context)?;
+        Ok(score(&chain, counted)?)
     }
 }
 
@@ -61,8 +64,8 @@ fn log_likelihood(score: &kemeny::fit::Score) -> Value {
     if score.impossible > 0.0 { "-inf".into() } else { score.log_likelihood.into() }
 }
 
-fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
-    let Scores { all: whole, by_group: parts } = chain.score(counts)?;
+fn score(chain: &Chain, Counted { counts, account }: Counted) -> Result<Answer> {
+    let Scores { all: whole, by_group: parts } = chain.score(&counts)?;
     let names = States::labelled(parts.iter().map(|(name, _)| name.as_str()))?;
     let sequences = Value::by_state(&names, move |sequence| {
         let score = &parts[sequence].1;
@@ -73,6 +76,9 @@ fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
         ])
     });
     let mut answer = Builder::new(whole);
+    let step = counts.step();
+    answer.constant("read", account::record(&account));
+    answer.constant("step", step.map(|step| step.to_string()));
     answer.add("transitions", |score| Ok(Value::count(score.transitions)));
     answer.add("impossible", |score| Ok(Value::count(score.impossible)));
     let left_out = counts.left_out();
@@ -80,7 +86,10 @@ fn score(chain: &Chain, counts: &Counts) -> Result<Answer> {
     answer.add("log_likelihood", |score| Ok(log_likelihood(score)));
     answer.add("sequences", move |_| Ok(sequences.clone()));
     Ok(answer.finish("Score", move |score, answer| {
-        let mut page = Page::default();
+        let mut page = account::opening(&account);
+        if let Some(step) = step {
+            page.say(crate::units::one_step(step));
+        }
         let transitions = Value::count(score.transitions);
         page.say(match score.impossible {
             0.0 => format!("The log-likelihood of the {transitions} transitions is {}.", log_likelihood(score)),

@@ -157,7 +157,7 @@ impl Simulate {
             Input::File(path) => {
                 let origin = Origin::open_in(path, context)?;
                 let reading = self.chain.reading.reading(context.exact);
-                if !needs_chain && let Some(model) = origin.prism(&reading.set)? {
+                if !needs_chain && let Some(model) = origin.prism(&reading)? {
                     let Self { steps, .. } = *self;
                     let name = origin.name().into();
                     let start = self.start.start.clone();

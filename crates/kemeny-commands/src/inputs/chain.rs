@@ -1,7 +1,7 @@
 //! A chain, and the options that say how its file is read.
 
 use kemeny::{Chain, DeadEnds, Number, Rules};
-use kemeny_io::{DecimalMark, Layout, Reading, Result};
+use kemeny_io::{DecimalMark, Encoding, Layout, Reading, Result, Separator, Totals};
 
 use super::{Constants, Contents, Input, Origin, Values};
 use crate::{Context, Kind, Options, Place};
@@ -24,13 +24,23 @@ pub struct TableOptions {
     pub decimal: Option<DecimalMark>,
     /// Labels that differ only in letter case are different states
     pub distinct_labels: bool,
+    /// What stands between cells: one mark such as ; or |, tab or space [default: told from the first rows]
+    #[option(value = "MARK")]
+    pub separator: Option<Separator>,
+    /// The encoding of text, such as utf-8, utf-16, latin1 or shift_jis [default: told from the first megabyte]
+    #[option(value = "NAME")]
+    pub encoding: Option<Encoding>,
+    /// The first row is data, and columns go by their numbers, from 1
+    pub no_header: bool,
+    /// Quotation marks are data, and do not enclose cells
+    pub no_quotes: bool,
 }
 
 impl TableOptions {
     /// The same options as the readers take them.
     pub fn for_reader(&self) -> kemeny_io::TableOptions {
-        let Self { sheet, decimal, distinct_labels } = self.clone();
-        kemeny_io::TableOptions { sheet, decimal, distinct_labels }
+        let Self { sheet, decimal, distinct_labels, separator, encoding, no_header, no_quotes } = self.clone();
+        kemeny_io::TableOptions { sheet, decimal, distinct_labels, separator, encoding, no_header, no_quotes }
     }
 }
 
@@ -68,6 +78,18 @@ pub struct ChainOptions {
     pub rules: RuleOptions,
     /// What an ambiguous table is: edges, or a matrix with labels on both sides, the top, the left, or bare
     pub layout: Option<Layout>,
+    /// Whether a last row and column that hold the sums of the others are a state to keep, or totals to drop
+    #[option(value = "RULE")]
+    pub totals: Option<Totals>,
+    /// In an edge list, the column of the state left [default: from, or source]
+    #[option(kind = Kind::Label)]
+    pub from_column: Option<String>,
+    /// In an edge list, the column of the state entered [default: to, or target]
+    #[option(kind = Kind::Label)]
+    pub to_column: Option<String>,
+    /// In an edge list, the column of numbers [default: probability, weight or count]
+    #[option(kind = Kind::Label)]
+    pub weight_column: Option<String>,
     /// What a table may leave open.
     #[option(group)]
     pub table: TableOptions,
@@ -80,6 +102,10 @@ impl ChainOptions {
             rules: self.rules.rules(exact),
             keep_fractions: false,
             layout: self.layout,
+            totals: self.totals,
+            from_column: self.from_column.clone(),
+            to_column: self.to_column.clone(),
+            weight_column: self.weight_column.clone(),
             set: self.set.0.clone(),
             table: self.table.for_reader(),
         }
@@ -98,7 +124,7 @@ impl Input<Chain> {
 /// The chain that a command works on.
 #[derive(Debug, Options)]
 pub struct ChainInput {
-    /// A matrix or edge list (CSV, TSV, text, xlsx), a .mtx, .npy, .npz, .json or .prism file, model:NAME, or - for stdin
+    /// A matrix or edge list (CSV, TSV, text, xlsx, Parquet), a .mtx, .npy, .npz, .json or .prism file, model:NAME, or - for stdin
     #[option(required, command_line = Place::Positional, python = Place::Receiver)]
     pub chain: Input<Chain>,
     /// How a file is read. It does not apply to a chain that is given.
@@ -134,9 +160,14 @@ impl ChainInput {
         chain: &Chain,
         context: &Context,
     ) -> Result<Vec<Option<Number>>> {
-        // The sheet that was named is the chain's own.
-        let table = kemeny_io::TableOptions { sheet: None, ..self.reading.table.for_reader() };
-        input.open(context)?.listed(chain.states(), &table)
+        // What was said of the layout concerns the chain's own file.
+        let table = kemeny_io::TableOptions {
+            sheet: None,
+            separator: None,
+            no_header: false,
+            ..self.reading.table.for_reader()
+        };
+        input.open(context)?.listed(chain.states(), &table, context)
     }
 
     /// The same with 0 for the states that are left out, if there is an input.

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use kemeny::fit::{Counts, Plan, Step};
+use kemeny::fit::{Plan, Step, Ties};
 use kemeny::{Ends, OptionFault};
-use kemeny_io::{Result, Source};
+use kemeny_io::{Counted, IdScope, Result, Source, Totals};
 
 use super::TableOptions;
 use crate::{Argument, Context, Given, Kind, Options, Place};
@@ -16,8 +16,8 @@ pub enum Data {
     Files(Vec<PathBuf>),
     /// Transitions that were counted already, so that the options of reading no longer apply.
     Counted {
-        /// The counts.
-        counts: Box<Counts>,
+        /// The counts, and how they were read.
+        counted: Box<Counted>,
         /// Any files that they came from, which must not be written over.
         files: Vec<PathBuf>,
     },
@@ -51,16 +51,18 @@ impl Data {
         files
     }
 
-    pub(crate) fn count(self, options: &kemeny_io::DataOptions, context: &Context) -> Result<Counts> {
+    pub(crate) fn count(self, options: &kemeny_io::DataOptions, context: &Context) -> Result<Counted> {
         match self {
             Self::Files(paths) => {
                 let sources: Vec<Source> = paths.iter().map(|path| context.open(path)).collect::<Result<_>>()?;
-                let tables: Vec<_> = sources.iter().cloned().map(kemeny_io::Data::File).collect();
-                let counted = kemeny_io::count_data(&tables, options, &context.settings)?;
-                context.notify(if let [only] = &sources[..] { only.name() } else { "the data" }, counted.notices);
-                Ok(counted.counts)
+                let counted = kemeny_io::count_data(&sources, options, &context.settings)?;
+                context.notify(
+                    if let [only] = &sources[..] { only.name() } else { "the data" },
+                    counted.account.notices(),
+                );
+                Ok(counted)
             }
-            Self::Counted { counts, .. } => Ok(*counts),
+            Self::Counted { counted, .. } => Ok(*counted),
         }
     }
 }
@@ -74,6 +76,9 @@ pub struct DataOptions {
     /// The column that tells sequences apart [default: id]
     #[option(kind = Kind::Label)]
     pub id: Option<String>,
+    /// Ids start again in each file or in each group, so that the same id there is another subject
+    #[option(value = "SCOPE")]
+    pub id_scope: Option<IdScope>,
     /// The column that orders events [default: time, timestamp, datetime or date, or else the file's order]
     #[option(kind = Kind::Label)]
     pub time: Option<String>,
@@ -105,19 +110,31 @@ pub struct DataOptions {
     pub counts: bool,
     /// In those counts, columns are the state left
     pub transpose: bool,
+    /// In a list of counts, the column of the state left [default: from, or source]
+    #[option(kind = Kind::Label)]
+    pub from_column: Option<String>,
+    /// In a list of counts, the column of the state entered [default: to, or target]
+    #[option(kind = Kind::Label)]
+    pub to_column: Option<String>,
+    /// In a matrix of counts, whether a last row and column of sums are a state to keep, or totals to drop
+    #[option(value = "RULE")]
+    pub totals: Option<Totals>,
     /// Bin numbers at these values; one on a cut goes up
     #[option(value = "X,Y", commas)]
     pub cut: Vec<f64>,
     /// The names of the bins
     #[option(value = "A,B,C", commas, once, kind = Kind::State)]
     pub labels: Vec<String>,
-    /// The cells that, like an empty one, break a sequence [default: `NA,NaN,nan,<NA>`]
+    /// The cells that, like an empty one, break a sequence [default: `NA,NaN,nan,<NA>,NaT`]
     #[option(value = "A,B", commas, kind = Kind::State)]
     pub missing: Option<Vec<String>>,
     /// The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does.
     /// For data without times, it names the step
     #[option(value = "GAP")]
     pub step: Option<Step>,
+    /// Events at one time follow the order of the file, or its reverse; with once, a repeated record counts once
+    #[option(value = "RULE")]
+    pub ties: Option<Ties>,
     /// The spelling of the times, such as '%d/%m/%Y'
     #[option(value = "FORMAT")]
     pub date_format: Option<String>,
@@ -160,6 +177,7 @@ impl DataOptions {
         kemeny_io::DataOptions {
             state: self.state,
             id: self.id,
+            id_scope: self.id_scope,
             time: self.time,
             group: self.group,
             weight: self.weight,
@@ -172,10 +190,14 @@ impl DataOptions {
             lost: self.lost,
             counts: self.counts,
             transpose: self.transpose,
+            from_column: self.from_column,
+            to_column: self.to_column,
+            totals: self.totals,
             cut: self.cut,
             labels: self.labels,
             missing: self.missing,
             step: self.step,
+            ties: self.ties,
             date_format: self.date_format,
             group_each,
             plan: Plan {
@@ -188,7 +210,6 @@ impl DataOptions {
                 states: self.states,
             },
             table: self.table.for_reader(),
-            gaps: None,
         }
     }
 }

@@ -54,7 +54,7 @@ impl Origin {
 
     /// The chain, under these settings.
     pub fn read(&self, reading: &Reading, settings: &Settings) -> Result<Built> {
-        let prism = self.prism(&reading.set)?;
+        let prism = self.prism(reading)?;
         if (prism.is_some() || matches!(self, Self::Model(_))) && changes_numbers(reading) {
             let error = Error::new("a model takes no `transpose`, `undirected`, `dead_ends` or `layout`");
             return Err(error.in_file(self.name()));
@@ -77,13 +77,13 @@ impl Origin {
     }
 
     /// The model, if this is a file in the PRISM language.
-    pub fn prism(&self, constants: &[(String, String)]) -> Result<Option<kemeny_prism::Model>> {
+    pub fn prism(&self, reading: &Reading) -> Result<Option<kemeny_prism::Model>> {
         let Self::File(source) = self else { return Ok(None) };
+        let source = &source.encoded(reading.table.encoding);
         let is_named = ["prism", "pm", "nm", "sm"].contains(&&*kemeny_io::extension(Path::new(source.name())));
-        let is_model = is_named
-            || memchr::memmem::find(&source.head().map_err(|error| error.in_file(source.name()))?, b"endmodule")
-                .is_some();
-        is_model.then(|| Ok(kemeny_prism::Model::new(&prism_text(source)?, constants, &[])?)).transpose()
+        let is_model =
+            is_named || source.opening().map_err(|error| error.in_file(source.name()))?.contains("endmodule");
+        is_model.then(|| Ok(kemeny_prism::Model::new(&prism_text(source)?, &reading.set, &[])?)).transpose()
     }
 
     /// The deck, if the name is that of a shuffle. Its mixing has closed forms, however many cards there are.

@@ -43,9 +43,14 @@ impl Listing<'_> {
     }
 
     /// The number of each state that is listed.
-    pub fn listed(&self, states: &States, table: &TableOptions) -> Result<Vec<Option<Number>>> {
+    pub fn listed(&self, states: &States, table: &TableOptions, context: &Context) -> Result<Vec<Option<Number>>> {
         match self {
-            Self::File(source) => kemeny_io::read_values(source, states, table),
+            Self::File(source) => {
+                let mut notices = Vec::new();
+                let values = kemeny_io::read_values(source, states, table, &mut notices)?;
+                context.notify(source.name(), notices);
+                Ok(values)
+            }
             Self::Given(Values::InOrder(numbers)) if numbers.len() != states.len() => {
                 Err(Error::new(format!("there are {} states, but {} values", states.len(), numbers.len())))
             }
@@ -63,24 +68,24 @@ impl Listing<'_> {
     }
 
     /// The number of each of these states, which may be more than it lists. The others get 0.
-    pub fn among(&self, states: &States, table: &TableOptions) -> Result<Vec<Number>> {
+    pub fn among(&self, states: &States, table: &TableOptions, context: &Context) -> Result<Vec<Number>> {
         if let Self::Given(Values::InOrder(numbers)) = self {
             let labels = (0..numbers.len()).map(|state| state.to_string());
-            return Listing::Given(&Values::ByLabel(labels.zip(numbers.clone()).collect())).among(states, table);
+            return Listing::Given(&Values::ByLabel(labels.zip(numbers.clone()).collect()))
+                .among(states, table, context);
         }
-        self.listed(states, table).map(or_zero)
+        self.listed(states, table, context).map(or_zero)
     }
 }
 
 /// The states that any of these list, in the order met.
-pub(crate) fn states_of(listings: &[Listing], table: &TableOptions, context: &Context) -> Result<States> {
+pub(crate) fn states_of(listings: &[Listing], table: &TableOptions) -> Result<States> {
     let mut labels: Vec<String> = Vec::new();
     for listing in listings {
         match listing {
             Listing::File(source) => {
-                let mut notices = Vec::new();
-                let states = kemeny_io::read_labels(std::slice::from_ref(source), table, &mut notices)?;
-                context.notify(source.name(), notices);
+                // The notices come when the values are read.
+                let states = kemeny_io::read_labels(std::slice::from_ref(source), table, &mut Vec::new())?;
                 labels.extend(states.labels().map(String::from));
             }
             Listing::Given(Values::ByLabel(pairs)) => labels.extend(pairs.iter().map(|(label, _)| label.clone())),

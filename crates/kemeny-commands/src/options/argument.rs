@@ -4,10 +4,10 @@ use std::any::Any;
 use std::fmt::Display;
 use std::path::PathBuf;
 
-use kemeny::fit::{Step, Weighting};
+use kemeny::fit::{Step, Ties, Weighting};
 use kemeny::mcmc::{Moves, Scan};
 use kemeny::{DeadEnds, Ends, Entry, Fraction, Number, OptionFault, Unseen};
-use kemeny_io::{DecimalMark, Layout, Shape};
+use kemeny_io::{DecimalMark, Encoding, IdScope, Layout, Separator, Shape, Totals};
 
 use super::{Given, Kind};
 use crate::Solver;
@@ -115,6 +115,11 @@ arguments! {
     DeadEnds: Kind::Choice(&["absorb", "restart", "drop"]), from_str;
     Layout: Kind::Choice(&["edges", "both", "top", "left", "bare"]), from_str;
     DecimalMark: Kind::Choice(&["point", "comma"]), from_str;
+    Separator: Kind::Text, from_str;
+    Encoding: Kind::Text, from_str;
+    Totals: Kind::Choice(&["keep", "drop"]), from_str;
+    IdScope: Kind::Choice(&["file", "group"]), from_str;
+    Ties: Kind::Choice(&["file", "reverse", "once"]), from_str;
     Shape: Kind::Choice(&["matrix", "edges"]), from_str;
     Ends: Kind::Choice(&["add", "ignore"]), from_str;
     Unseen: Kind::Choice(&["possible", "impossible"]), from_str;

@@ -72,7 +72,7 @@ fn accepted(kind: Kind) -> (String, &'static str) {
             "Any",
             " It may also be a sequence of states, a list or 2-D array of sequences, a pandas, Polars or Arrow table, or a list of tables. A fit also takes a Dask frame or `Counts`.",
         ),
-        Kind::Prices => ("Path | Iterable[Number]", ""),
+        Kind::Prices => ("Any", "It is a file, a frame, a series or a list."),
         Kind::Responses => ("Any", " Give a file, an array or a frame, in which NaN or None is a missing answer."),
         Kind::Groups => ("str | Iterable[Hashable]", " For an array or a frame, give each row's group."),
         Kind::Items => ("Any", " Give a file, a frame, or a dict of columns."),

@@ -6,7 +6,7 @@ use kemeny::{Chain, Digits, Draft, Edge, Entry, Number, States};
 
 use super::{Parsed, as_double};
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, Table, map_pieces};
+use crate::table::{Dialect, Numerals, Row, Rows, Table, map_pieces};
 use crate::{DecimalMark, Error, Result, Source};
 
 pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
@@ -27,7 +27,7 @@ pub(super) fn read<E: Entry>(source: &Source) -> Result<Parsed<E>> {
             format!("a chain is a real, integer or pattern matrix, general or symmetric, not {}", quoted(&banner)),
         ));
     };
-    let pieces = Table::with_separator(source, b' ').load()?;
+    let pieces = Table::of_text(source, Dialect::WORDS).load()?;
     let is_data = |row: &Row| !row.get(0).starts_with('%');
     let sizes = pieces.iter().flat_map(Rows::iter).find(is_data).ok_or(Error::new("the line of sizes is missing"))?;
     let count = |column: usize| {

@@ -97,33 +97,30 @@ pub fn read_chain(source: &Source, reading: &Reading) -> Result<Built> {
 }
 
 fn read(source: &Source, reading: &Reading) -> Result<Built> {
-    let head = source.head()?;
-    if let Some(draft) = numpy::read(source, &head)? {
+    if let Some(draft) = numpy::read(source, &source.signature()?)? {
         return Parsed::new(draft, None).build(&reading.rules);
     }
     if !reading.rules.exact {
-        let parsed = parse_text::<f64>(source, &head, reading)?;
+        let parsed = parse_text::<f64>(source, reading)?;
         if !(reading.keep_fractions && parsed.digits.is_some_and(|digits| digits.has_fractions())) {
             return parsed.build(&reading.rules);
         }
     }
-    parse_text::<Fraction>(source, &head, reading)?.build(&reading.rules)
+    parse_text::<Fraction>(source, reading)?.build(&reading.rules)
 }
 
 /// A file's numbers as they are, and any notices.
 pub(crate) fn read_draft(source: &Source, reading: &Reading) -> Result<(Draft<f64>, Vec<String>)> {
-    let head = source.head()?;
-    match numpy::read(source, &head)? {
+    match numpy::read(source, &source.signature()?)? {
         Some(draft) => Ok((draft, Vec::new())),
-        None => parse_text(source, &head, reading).map(|parsed| (parsed.draft, parsed.notices)),
+        None => parse_text(source, reading).map(|parsed| (parsed.draft, parsed.notices)),
     }
 }
 
-fn parse_text<E: Entry>(source: &Source, head: &[u8], reading: &Reading) -> Result<Parsed<E>> {
-    // Leaving out all but visible ASCII sees past a byte-order mark and UTF-16.
-    let opening: String =
-        head.iter().filter(|byte| byte.is_ascii_graphic()).take(16).map(|&byte| char::from(byte)).collect();
-    if opening.to_lowercase().starts_with("%%matrixmarket") {
+fn parse_text<E: Entry>(source: &Source, reading: &Reading) -> Result<Parsed<E>> {
+    let source = &source.encoded(reading.table.encoding);
+    let opening: String = source.opening()?.chars().filter(|letter| !letter.is_whitespace()).take(16).collect();
+    if opening.starts_with('%') && opening.trim_start_matches('%').to_lowercase().starts_with("matrixmarket") {
         market::read(source)
     } else if opening.starts_with("{\"") {
         json::read(source)

@@ -1,42 +1,43 @@
 //! From cells to states: missing values, bins and spellings.
 
-use std::fmt;
-use std::ops::RangeInclusive;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-
 use foldhash::HashMap;
 use kemeny::Labels;
 use kemeny::fit::{Counts, Plan};
+use serde::{Deserialize, Serialize};
 
+use super::missing::{self, Missing, Spread};
 use super::{DataOptions, Header};
 use crate::table::{LoneNumbers, Rows};
-use crate::{Error, Result, label};
-
-const MISSING: [&str; 4] = ["NA", "NaN", "nan", "<NA>"];
+use crate::{Account, Error, Omission, Result, label};
 
 /// Says which state a cell stands for.
 #[derive(Clone)]
-pub struct Coder {
-    missing: Vec<String>,
+pub(super) struct Coder {
+    pub missing: Missing,
+    pub numbers: LoneNumbers,
     cuts: Vec<f64>,
     bins: Vec<String>,
-    pub(super) numbers: LoneNumbers,
     distinct_labels: bool,
-    missed: Arc<AtomicU64>,
     plan: Plan,
-    /// The times between which periods are kept apart, if not all.
-    pub(super) focus: Option<RangeInclusive<i64>>,
 }
 
-impl fmt::Debug for Coder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Coder")
-            .field("missing", &self.missing)
-            .field("cuts", &self.cuts)
-            .field("bins", &self.bins)
-            .field("plan", &self.plan)
-            .finish_non_exhaustive()
+/// What was met in reading some data, besides its transitions.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Met {
+    pub account: Account,
+    /// The numbers that were binned.
+    spread: Spread,
+}
+
+impl Met {
+    pub fn merge(&mut self, other: &Self) {
+        self.account.merge(&other.account);
+        self.spread.merge(&other.spread);
+    }
+
+    /// Enters the missing states among these.
+    pub fn note(&mut self, states: &[Option<u32>]) {
+        self.account.leave_out(Omission::MissingState, states.iter().filter(|state| state.is_none()).count() as u64);
     }
 }
 
@@ -62,110 +63,106 @@ impl Coder {
                 cuts.len()
             )));
         }
-        let missing = options.missing.clone().unwrap_or(MISSING.map(String::from).into());
-        let numbers = LoneNumbers::new(options.table.decimal);
-        let distinct_labels = options.table.distinct_labels;
         let mut plan = options.plan.clone();
         for name in plan.states.iter_mut().chain(&mut plan.absorbing) {
             *name = label::of_cell(name).into_owned();
         }
-        Ok(Self { missing, cuts, bins, numbers, distinct_labels, missed: Arc::default(), plan, focus: None })
+        Ok(Self {
+            // A table of counts has a row for NA only if its maker wanted one, so that is asked about.
+            missing: Missing::new(&options.missing, if options.counts { &[] } else { &missing::USUAL }),
+            numbers: LoneNumbers::new(options.table.decimal),
+            cuts,
+            bins,
+            distinct_labels: options.table.distinct_labels,
+            plan,
+        })
     }
 
     /// The coder for one file, which settles its decimal mark from the columns of `numbers`, and of any binned `states`.
-    pub(super) fn for_file(&self, head: &Rows, header: &Header, states: &[usize], numbers: &[usize]) -> Self {
-        let columns = [if self.cuts.is_empty() { &[] } else { states }, numbers].concat();
+    pub fn for_file(&self, head: &Rows, header: &Header, states: &[usize], numbers: &[usize]) -> Self {
+        let columns = [if self.has_bins() { states } else { &[] }, numbers].concat();
         Self { numbers: self.numbers.learning(head, header.line, &columns), ..self.clone() }
+    }
+
+    pub fn has_bins(&self) -> bool {
+        !self.cuts.is_empty()
     }
 
     /// Empty counts, which know the order of the bins.
     pub fn counts(&self) -> Result<Counts> {
         let mut counts = Counts::new(self.plan.clone())?;
-        if let Some(times) = self.focus.clone() {
-            counts.set_focus(times);
-        }
         for bin in self.bins.iter() {
             counts.state(&label::of_cell(bin));
         }
-        self.missed.store(0, Ordering::Relaxed);
         Ok(counts)
     }
 
     /// Has the states follow the order of an ordered category, unless they are bins.
     pub fn follow(&self, categories: &[String], counts: &mut Counts) {
-        if self.cuts.is_empty() && !categories.is_empty() {
+        if !self.has_bins() && !categories.is_empty() {
             counts.set_state_order(categories.iter().map(|name| label::of_cell(name).into_owned()).collect());
         }
     }
 
-    /// Whether every whole number is its own state.
-    pub fn keeps_numbers(&self) -> bool {
-        self.cuts.is_empty() && self.missing.iter().all(|name| name.parse::<i64>().is_err())
-    }
-
-    pub(super) fn is_missing(&self, cell: &str) -> bool {
-        cell.is_empty() || self.missing.iter().any(|name| name == cell || *name == label::of_cell(cell))
-    }
-
-    /// The cell's bin, or the cell if there are none.
+    /// The cell's bin, which is empty for a missing value. Without bins, it is the cell itself.
     #[inline]
-    fn bin<'a>(&'a self, cell: &'a str) -> Result<&'a str> {
-        if self.cuts.is_empty() {
-            Ok(cell)
-        } else if self.is_missing(cell) {
-            Ok("")
-        } else {
-            self.numbers.read(cell).map(|value| &*self.bins[self.bin_of(value)])
+    pub fn bin<'a>(&'a self, cell: &'a str, met: &mut Met) -> Result<&'a str> {
+        if !self.has_bins() {
+            return Ok(cell);
+        }
+        match self.numbers.read(cell) {
+            Ok(value) => Ok(self.bin_of(value, met).map_or("", |bin| &self.bins[bin])),
+            Err(_) if self.missing.has(cell) => Ok(""),
+            Err(error) => Err(Error::new(format!("{error}; if it stands for no value, list it in `missing`"))),
         }
     }
 
-    /// The state of one cell, unless it is missing.
-    pub fn state(&self, cell: &str, counts: &mut Counts) -> Result<Option<u32>> {
-        Ok(self.binned_state(self.bin(cell)?, counts))
-    }
-
-    /// The states of numbers, of which NaN is missing. Nothing unless there are bins and no number is called missing.
-    pub fn binned(&self, values: &[f64], counts: &mut Counts) -> Option<Vec<Option<u32>>> {
-        let is_plain = self.missing.iter().all(|name| !name.parse().is_ok_and(f64::is_finite));
-        (is_plain && !self.cuts.is_empty() && !values.iter().any(|value| value.is_infinite())).then(|| {
-            let states: Vec<_> = self.bins.iter().map(|bin| self.binned_state(bin, counts)).collect();
-            values.iter().map(|&value| states[self.bin_of(value)].filter(|_| !value.is_nan())).collect()
-        })
-    }
-
+    /// The index of a number's bin, unless it is missing.
     #[inline]
-    fn bin_of(&self, value: f64) -> usize {
-        self.cuts.partition_point(|&cut| cut <= value)
+    fn bin_of(&self, value: f64, met: &mut Met) -> Option<usize> {
+        if value.is_nan() || self.missing.has_number(value) {
+            return None;
+        }
+        met.spread.note(value);
+        Some(self.cuts.partition_point(|&cut| cut <= value))
     }
 
-    fn binned_state(&self, cell: &str, counts: &mut Counts) -> Option<u32> {
-        let is_missing = if self.cuts.is_empty() { self.is_missing(cell) } else { cell.is_empty() };
-        (!is_missing).then(|| counts.state(&label::of_cell(cell)))
+    /// The states of finite numbers in their bins. NaN is missing.
+    pub fn binned(&self, values: &[f64], counts: &mut Counts, met: &mut Met) -> Vec<Option<u32>> {
+        let states: Vec<_> = self.bins.iter().map(|bin| self.state(bin, counts)).collect();
+        values.iter().map(|&value| states[self.bin_of(value, met)?]).collect()
     }
 
-    /// Notes the missing states among these.
-    pub fn note(&self, states: &[Option<u32>]) {
-        self.missed.fetch_add(states.iter().filter(|state| state.is_none()).count() as u64, Ordering::Relaxed);
+    /// The state of what [`Self::bin`] gave, unless it is missing.
+    pub fn state(&self, bin: &str, counts: &mut Counts) -> Option<u32> {
+        let is_missing = if self.has_bins() { bin.is_empty() } else { self.missing.has(bin) };
+        (!is_missing).then(|| counts.state(&label::of_cell(bin)))
     }
 
-    /// Refuses labels that are likely one state typed in two ways, and gives the notices of missing states.
-    pub fn finish(&self, counts: &Counts) -> Result<Vec<String>> {
+    /// Refuses labels that are likely one state typed in two ways.
+    pub fn check_spellings(&self, counts: &Counts) -> Result<()> {
         let mut known = HashMap::default();
         for name in counts.labels().iter().filter(|name| !self.distinct_labels && label::is_word(name)) {
             if let Some(other) = known.insert(label::folded(name), name) {
                 return Err(label::slip(name, other));
             }
         }
-        let missed = self.missed.load(Ordering::Relaxed);
-        let missed = (missed > 0).then(|| format!("missing states, each of which breaks its sequence: {missed}"));
-        let doubtful = counts
-            .labels()
-            .iter()
-            .filter(|name| ["n/a", "#n/a", "null"].iter().any(|own| own.eq_ignore_ascii_case(name)));
-        Ok(doubtful
-            .map(|name| format!("took '{name}' as a state; `missing` would make it a gap"))
-            .chain(missed)
-            .collect())
+        Ok(())
+    }
+
+    /// Refuses values that are likely codes for a missing one. States that were declared are none.
+    pub fn check_codes(&self, counts: &Counts, met: &Met) -> Result<()> {
+        if self.has_bins() {
+            self.missing.check_numbers(&met.spread)
+        } else if self.plan.states.is_empty() {
+            let mut labels = Labels::default();
+            for label in counts.labels().iter().filter(|label| !self.plan.absorbing.iter().any(|own| own == label)) {
+                labels.index(label);
+            }
+            self.missing.check_labels(&labels)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -174,12 +171,17 @@ impl Coder {
 pub(super) struct Cells {
     labels: Labels,
     codes: Vec<u32>,
+    met: Met,
 }
 
 impl Cells {
+    pub fn with_capacity(cells: usize) -> Self {
+        Self { codes: Vec::with_capacity(cells), ..Self::default() }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, coder: &Coder, cell: &str) -> Result<()> {
-        self.codes.push(self.labels.index(coder.bin(cell)?));
+        self.codes.push(self.labels.index(coder.bin(cell, &mut self.met)?));
         Ok(())
     }
 
@@ -187,10 +189,11 @@ impl Cells {
         self.codes.len()
     }
 
-    pub fn states(&self, coder: &Coder, counts: &mut Counts) -> Vec<Option<u32>> {
-        let by_code: Vec<Option<u32>> = self.labels.iter().map(|cell| coder.binned_state(cell, counts)).collect();
+    pub fn states(&self, coder: &Coder, counts: &mut Counts, met: &mut Met) -> Vec<Option<u32>> {
+        let by_code: Vec<Option<u32>> = self.labels.iter().map(|cell| coder.state(cell, counts)).collect();
         let states: Vec<Option<u32>> = self.codes.iter().map(|&code| by_code[code as usize]).collect();
-        coder.note(&states);
+        met.merge(&self.met);
+        met.note(&states);
         states
     }
 }

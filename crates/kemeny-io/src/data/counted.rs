@@ -1,93 +1,122 @@
 //! Transitions that have been counted already.
 
 use kemeny::Settings;
-use kemeny::fit::Counts;
 
-use super::header::Header;
-use super::stream::Stream;
-use super::{Coder, Data, DataOptions};
+use super::coder::Coder;
+use super::{DataOptions, Header, Part};
 use crate::chain::read_draft;
-use crate::table::{MAX_PREAMBLE, Row, Rows};
-use crate::table::{WEIGHTS, edge_columns};
-use crate::{Error, Reading, Result, label};
+use crate::table::{MAX_PREAMBLE, Row, Rows, Table, WEIGHTS, edge_columns};
+use crate::{Error, Omission, Reading, Result, Role, Source, label};
 
-/// Rows that all sum to within this of 1 hold probabilities, and not counts.
-const SUM_TOLERANCE: f64 = 0.02;
-
-/// Returns any notices.
 pub(super) fn read(
-    data: &Data,
+    source: &Source,
     options: &DataOptions,
     coder: &Coder,
-    counts: &mut Counts,
+    part: &mut Part,
     settings: &Settings,
-) -> Result<Vec<String>> {
-    let stream = Stream::open(data, &options.table);
-    let header = stream.as_ref().ok().and_then(|stream| {
-        let mut rows = stream.head.iter().take(MAX_PREAMBLE);
-        rows.find_map(|row| Some((Header::of(&row), edge_columns(&row)?, stream.is_named)))
-    });
-    match (header, data) {
-        (Some((mut header, (from, to), is_named)), _)
-            if is_named || options.weight.is_some() || header.choose(&options.group, Some("group"))?.is_some() =>
-        {
-            let stream = stream?;
-            let ends = if options.transpose { (to, from) } else { (from, to) };
-            header.notes = stream.notes(false);
-            let add = edge_adder(&stream.head, &header, ends, options, coder)?;
-            let consume = |rows: Rows| {
-                rows.iter()
-                    .try_for_each(|row| add(&row, counts).map_err(|error| error.on_line(row.line)))
-                    .map(|()| true)
-            };
-            stream.run(&|_| true, settings, Ok, consume)?;
-            Ok(header.notice().into_iter().collect())
-        }
-        (_, Data::File(source)) if options.group.is_none() && options.weight.is_none() => {
-            let (draft, notices) = read_draft(source, &Reading { table: options.table.clone(), ..Reading::default() })?;
-            add_matrix(&draft, options.transpose, counts)?;
-            Ok(notices)
-        }
-        _ => Err(stream.err().unwrap_or_else(|| Error::new("these counts need the columns from, to and count"))),
-    }
-}
-
-fn add_matrix(draft: &kemeny::Draft<f64>, transpose: bool, counts: &mut Counts) -> Result<()> {
-    let mut totals = vec![0.0; draft.states().len()];
-    let edges = draft.counts().map(|edge| if transpose { edge.reversed() } else { edge });
-    edges.clone().for_each(|edge| totals[edge.from as usize] += edge.weight);
-    if edges.clone().any(|edge| edge.weight.fract() != 0.0)
-        && totals.iter().all(|total| *total == 0.0 || (total - 1.0).abs() < SUM_TOLERANCE)
+) -> Result<()> {
+    let opened = Table::open(source, &options.table).and_then(|table| Ok((table.head()?, table)));
+    if let Ok((head, table)) = &opened
+        && let Some(list) = List::find(table, head, options)?
     {
-        return Err(Error::new(
-            "the rows sum to 1, so these are probabilities and not counts; `kemeny analyze` takes them",
-        ));
+        part.met.account.merge(&table.account()?);
+        return list.read(table, &coder.for_file(head, &list.header, &[], list.weight.as_slice()), part, settings);
     }
-    Ok(counts.add_matrix(draft, transpose)?)
+    if options.group.is_some() || options.weight.is_some() {
+        let unnamed = "these counts need the columns from and to; `from_column` and `to_column` name others";
+        return Err(opened.err().unwrap_or_else(|| Error::new(unnamed)));
+    }
+
+    let reading = Reading { table: options.table.clone(), totals: options.totals, ..Reading::default() };
+    let (draft, notices) = read_draft(source, &reading)?;
+    let account = &mut part.met.account;
+    if let Ok((_, table)) = &opened {
+        account.merge(&table.account()?);
+    }
+    let side = if options.transpose { ", each from its column's state to its row's" } else { "" };
+    account.assume(format!("Read the counts between {} states{side}.", draft.states().len()));
+    for notice in notices {
+        account.assume(label::as_sentence(&notice));
+    }
+    let left_out = part.counts.add_matrix(&draft, options.transpose, |label| coder.missing.has(label))?;
+    account.leave_out(Omission::MissingTransition, left_out);
+    Ok(())
 }
 
-/// What counts one row of an edge list.
-fn edge_adder<'a>(
-    head: &Rows,
-    header: &'a Header,
-    (from, to): (usize, usize),
-    options: &DataOptions,
-    coder: &Coder,
-) -> Result<impl Fn(&Row, &mut Counts) -> Result<()> + Sync + use<'a>> {
-    let group = header.choose(&options.group, Some("group"))?;
-    let weight = header
-        .choose(&options.weight, ["count"].into_iter().chain(WEIGHTS).find(|name| header.position(name).is_some()))?;
-    let coder = coder.for_file(head, header, &[], weight.as_slice());
-    Ok(move |row: &Row, counts: &mut Counts| {
-        if !header.is_data(row, from)? {
-            return Ok(());
+/// The columns of a table with a row for each transition.
+struct List {
+    header: Header,
+    from: usize,
+    to: usize,
+    weight: Option<usize>,
+    group: Option<usize>,
+}
+
+impl List {
+    /// Nothing for a table that the reader of chains serves, which knows more layouts but has no groups.
+    fn find(table: &Table, head: &Rows, options: &DataOptions) -> Result<Option<Self>> {
+        let (header, from, to) =
+            if let Some((from, to)) = options.from_column.as_deref().zip(options.to_column.as_deref()) {
+                let header = Header::locate(table, head, &[from, to], &options.table)?;
+                let (from, to) = (header.find(from)?, header.find(to)?);
+                (header, from, to)
+            } else if let Some((row, (from, to))) =
+                head.iter().take(MAX_PREAMBLE).find_map(|row| Some((row, edge_columns(&row)?)))
+            {
+                (Header::locate(table, head, &[row.get(from), row.get(to)], &options.table)?, from, to)
+            } else {
+                return Ok(None);
+            };
+        let group = header.choose(&options.group, Some("group"))?;
+        let usual_weight = ["count"].into_iter().chain(WEIGHTS).find(|name| header.named(name).is_some());
+        let weight = header.choose(&options.weight, usual_weight)?;
+        let is_named = options.from_column.is_some() || options.weight.is_some();
+        if !(table.is_typed() || is_named || group.is_some()) {
+            return Ok(None);
         }
-        if row.get(from).is_empty() || row.get(to).is_empty() {
-            return Err(Error::new("a state is missing"));
+        let is_spare_number = |column: usize| {
+            let holds_numbers =
+                head.iter().any(|row| row.line > header.line && crate::table::looks_numeric(row.get(column)));
+            holds_numbers && !header.is_index(column) && ![Some(from), Some(to), group].contains(&Some(column))
+        };
+        if weight.is_none()
+            && options.weight.is_none()
+            && let Some(column) = (0..header.names.len()).find(|&column| is_spare_number(column))
+        {
+            let name = header.name(column);
+            return Err(header.fault(format!(
+                "give `weight={name}` if that column holds the counts, or `weight=` to count each row once"
+            )));
         }
-        let [from, to] = [from, to].map(|column| counts.state(&label::of_cell(row.get(column))));
-        let count = weight.map_or(Ok(1.0), |column| coder.numbers.weight(row.get(column)))?;
-        let group = group.map(|column| counts.group(row.get(column)));
-        Ok(counts.add_transition(from, to, count, group)?)
-    })
+        let (from, to) = if options.transpose { (to, from) } else { (from, to) };
+        Ok(Some(Self { header, from, to, weight, group }))
+    }
+
+    fn read(&self, table: &Table, coder: &Coder, part: &mut Part, settings: &Settings) -> Result<()> {
+        let mut roles = vec![(Role::From, self.from), (Role::To, self.to)];
+        roles.extend(self.weight.map(|column| (Role::Weight, column)));
+        roles.extend(self.group.map(|column| (Role::Group, column)));
+        self.header.assign(&roles, &mut part.met.account);
+        let counts = &mut part.counts;
+        let mut add = |row: Row| {
+            let ends = [row.get(self.from), row.get(self.to)];
+            if ends.contains(&"") {
+                return Err(Error::new("a state is empty"));
+            }
+            if ends.iter().any(|cell| coder.missing.has(cell)) {
+                return Ok(Some(Omission::MissingTransition));
+            }
+            let [from, to] = ends.map(|cell| counts.state(&label::of_cell(cell)));
+            let count = self.weight.map_or(Ok(1.0), |column| coder.numbers.weight(row.get(column)))?;
+            let group = match self.group.map(|column| row.get(column)) {
+                Some("") => return Err(Error::new(super::EMPTY_GROUP)),
+                name => name.map(|name| counts.group(name)),
+            };
+            counts.add_transition(from, to, count, group)?;
+            Ok(None)
+        };
+        let count =
+            |rows: Rows| self.header.read_rows(&rows, self.from, &mut part.met.account, &mut add).map(|()| true);
+        table.stream(&|column| roles.iter().any(|&(_, own)| own == column), settings, Ok, count).map(drop)
+    }
 }

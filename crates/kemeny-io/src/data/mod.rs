@@ -1,167 +1,221 @@
 //! Observed sequences, in each of their layouts, as counts.
+//!
+//! Data is read on some assumptions: that its first times show their spelling, and that no gap breaks a sequence. What
+//! all of it then shows is judged in one place, and where an assumption has failed it is read again. That is the same
+//! whether the data is in one part or is shared among processes.
 
 mod coder;
 mod counted;
-mod dates;
-mod events;
 mod header;
-mod sequences;
-mod spans;
-mod stream;
+mod letters;
+mod log;
+mod missing;
+mod options;
+mod plain;
+mod rows;
 mod times;
+mod wide;
 
-use kemeny::fit::{Counts, Gaps, Plan, Step};
-use kemeny::{Ends, Settings};
+use kemeny::Settings;
+use kemeny::fit::{Counts, Spacing};
+use serde::{Deserialize, Serialize};
 
-pub use coder::Coder;
+use coder::{Coder, Met};
 pub(crate) use header::Header;
-pub use stream::Data;
+pub(crate) use log::TIME_NAMES;
+pub use options::{DataOptions, IdScope};
+pub use plain::Counter;
+pub(crate) use times::Times;
 
-use crate::{Error, Result, TableOptions};
+use crate::{Account, Error, Result, Source};
 
-/// How data is laid out, and what is to be counted in it. Columns are given by name.
-#[derive(Debug, Clone, Default)]
-pub struct DataOptions {
-    /// The column of states, in a log that has a row for each event.
-    pub state: Option<String>,
-    /// The column that tells the sequences apart.
-    pub id: Option<String>,
-    /// The column that orders the events.
-    pub time: Option<String>,
-    /// The column that sorts the sequences into groups.
-    pub group: Option<String>,
-    /// The column that says how often a row counts.
-    pub weight: Option<String>,
-    /// A row is a sequence.
-    pub wide: bool,
-    /// The columns that hold each row's sequence, as `FIRST:LAST`.
-    pub columns: Option<String>,
-    /// A line is a sequence of tokens.
-    pub lines: bool,
-    /// A line is a sequence of letters.
-    pub letters: bool,
-    /// A row is a journey, in this column.
-    pub path: Option<String>,
-    /// The column of how many journeys along each path converted.
-    pub converted: Option<String>,
-    /// The column of how many such journeys did not convert.
-    pub lost: Option<String>,
-    /// The file holds counts of transitions.
-    pub counts: bool,
-    /// In a matrix of counts, the columns are the state left.
-    pub transpose: bool,
-    /// The values at which numbers are cut into bins. A value on a cut goes into the upper bin.
-    pub cut: Vec<f64>,
-    /// The bins' names.
-    pub labels: Vec<String>,
-    /// The cells that stand for no state, besides the empty one.
-    pub missing: Option<Vec<String>>,
-    /// The gap in time that makes a step. Without one, the gaps decide. For data without times, it only names the step.
-    pub step: Option<Step>,
-    /// The gaps of a whole log that this is a part of, which then decide.
-    pub gaps: Option<Gaps>,
-    /// A `strptime` format of the times.
-    pub date_format: Option<String>,
-    /// Without a column of groups, make each sequence a group.
-    pub group_each: bool,
-    /// What is counted.
-    pub plan: Plan,
-    /// How text and workbooks are read.
-    pub table: TableOptions,
-}
+/// The most times that data is read again in search of the time that parts it into halves.
+const MOST_REFOCUSINGS: usize = 3;
+const EMPTY_GROUP: &str = "the group is empty; fill it in on every row, or leave groups out with `group=`";
 
-/// Counts, and what the user should know about how they were read.
-#[derive(Debug)]
+/// Counts, and how they were read.
+#[derive(Debug, Clone)]
 pub struct Counted {
     /// The counts.
     pub counts: Counts,
-    /// One sentence for each thing that was assumed or passed over.
-    pub notices: Vec<String>,
-    /// The gaps in time, for a log.
-    pub gaps: Option<Gaps>,
+    /// What was read, assumed and left out.
+    pub account: Account,
 }
 
-impl DataOptions {
-    /// Whether a row is an event. Fails for options that the layout has no use for.
-    fn is_log(&self) -> Result<bool> {
-        let is_wide = self.wide || self.columns.is_some();
-        let is_text = self.lines || self.letters;
-        let has_paths = self.path.is_some();
-        let others = [is_wide, self.lines, self.letters, has_paths, self.counts]
-            .into_iter()
-            .filter(|&is_given| is_given)
-            .count();
-        if others + usize::from(self.state.is_some() || self.time.is_some()) > 1 {
-            return Err(Error::new("choose one layout: `state`, `wide`, `lines`, `letters`, `path` or `counts`"));
-        }
-        let misfits = [
-            (!has_paths && (self.converted.is_some() || self.lost.is_some()), "`converted` and `lost` need `path`"),
-            (others > 0 && self.date_format.is_some(), "`date_format` is for a log with `time`"),
-            (
-                self.converted.is_some() && self.plan.ends == Some(Ends::Add),
-                "`converted` and `lost` give each journey its end, so leave out `ends=add`",
-            ),
-            (
-                is_text && [&self.id, &self.group, &self.weight].iter().any(|name| name.is_some()),
-                "`lines` and `letters` have no columns to name",
-            ),
-            (self.counts && (!self.cut.is_empty() || self.id.is_some()), "`counts` allows no `cut` or `id`"),
-            (self.transpose && !self.counts, "`transpose` needs `counts`"),
-        ];
-        misfits.into_iter().find(|misfit| misfit.0).map_or(Ok(others == 0), |(_, message)| Err(Error::new(message)))
+impl Counted {
+    /// Adds the counts of other sequences.
+    ///
+    /// # Errors
+    /// If [`Counts::merge`] fails.
+    pub fn merge(&mut self, other: &Self) -> Result<()> {
+        self.account.merge(&other.account);
+        Ok(self.counts.merge(&other.counts)?)
     }
 }
 
-/// The most times that data is read in search of the time that parts it into halves.
-const MOST_READINGS: usize = 4;
+/// What every part of some data is read with.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Assumptions {
+    /// Whether the columns' roles have been checked against their contents.
+    are_roles_checked: bool,
+    times: Option<Times>,
+    /// The step that the gaps have shown.
+    spacing: Option<Spacing>,
+    must_sort: bool,
+    /// Two records at one time, which are refused when they are met so that the error can name their lines.
+    sought: Option<log::Tie>,
+    /// The times between which periods are kept apart, if not all.
+    focus: Option<[i64; 2]>,
+}
 
-/// Counts the transitions in some files or frames. They make one log if they have ids and times.
+/// What one part of some data has shown.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Part {
+    counts: Counts,
+    met: Met,
+    log: Option<log::Findings>,
+}
+
+/// How the rows of a table can be shared among parts.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Sharing {
+    /// They must all stay together.
+    Whole,
+    /// Each row stands alone.
+    AnyRows,
+    /// The rows that have the same cell in this column must stay together and in order.
+    ById(String),
+}
+
+/// Counts the transitions in some files or frames. They make one log if they have ids.
 ///
 /// # Errors
-/// If the options name several layouts or do not suit theirs, a source cannot be read or lacks a named column, or a
-/// cell cannot be read as its column requires. The error names the file and line where there is one.
+/// If the options name several layouts or do not suit theirs, a source cannot be read or lacks a named column, a cell
+/// cannot be read as its column requires, or the data allow two readings. The error names the file and line where there
+/// is one.
 ///
 /// # Examples
 /// ```
-/// use kemeny_io::{Data, DataOptions, Source, count_data};
+/// use kemeny_io::{DataOptions, Source, count_data};
 ///
-/// let log = Data::File(Source::from_bytes("log", "weather\ndry\ndry\nwet\ndry\nwet\n"));
+/// let log = Source::from_bytes("log", "weather\ndry\ndry\nwet\ndry\nwet\n");
 /// let options = DataOptions { state: Some("weather".into()), ..DataOptions::default() };
-/// let counts = count_data(&[log], &options, &Default::default())?.counts;
+/// let counted = count_data(&[log], &options, &Default::default())?;
+/// assert_eq!(counted.account.sentences(), ["Read 5 rows, with states from 'weather'."]);
 /// // Two of the three dry days are followed by a wet one.
-/// let fit = counts.fit(&Default::default())?;
+/// let fit = counted.counts.fit(&Default::default())?;
 /// assert!((fit.transition().row(0).at("wet")?.to_f64() - 2.0 / 3.0).abs() < 1e-15);
 /// # Ok::<(), kemeny_io::Error>(())
 /// ```
-pub fn count_data(data: &[Data], options: &DataOptions, settings: &Settings) -> Result<Counted> {
-    let mut coder = Coder::new(options)?;
-    let mut counted = count_once(data, options, &coder, settings)?;
-    for _ in 1..MOST_READINGS {
-        let Some(times) = counted.counts.crowded_times() else { break };
-        coder.focus = Some(times);
-        counted = count_once(data, options, &coder, settings)?;
-    }
-    Ok(counted)
+pub fn count_data(sources: &[Source], options: &DataOptions, settings: &Settings) -> Result<Counted> {
+    let read = |assumed: &Assumptions| Ok(vec![count_part(sources, options, assumed, settings)?]);
+    let counted = count_parts(options, &Sharing::Whole, read);
+    counted.map_err(|error: Error| if let [only] = sources { error.in_file(only.name()) } else { error })
 }
 
-fn count_once(data: &[Data], options: &DataOptions, coder: &Coder, settings: &Settings) -> Result<Counted> {
-    let mut counts = coder.counts()?;
-    let mut notices = Vec::new();
-    let mut gaps = None;
-    if options.is_log()? {
-        let log = events::read(data, options, coder, settings, &mut notices)?;
-        counts = log.counts;
-        gaps = Some(log.gaps);
-    } else {
-        let read = if options.counts { counted::read } else { sequences::read };
-        for data in data {
-            notices
-                .extend(read(data, options, coder, &mut counts, settings).map_err(|error| error.in_file(data.name()))?);
+/// How a table that begins with the rows of `head` can be shared among parts, and the account of those rows.
+///
+/// # Errors
+/// If the options do not suit those rows.
+pub fn sharing(head: &Source, options: &DataOptions, settings: &Settings) -> Result<(Sharing, Account)> {
+    let part = count_part(std::slice::from_ref(head), options, &Assumptions::default(), settings)?;
+    let account = part.met.account;
+    let sharing = match account.columns.get(&crate::Role::Id) {
+        Some(names) if options.is_log()? => Sharing::ById(names[0].clone()),
+        // Without ids, sequences that are scored one by one are known by their lines.
+        None if options.is_log()? || options.group_each => Sharing::Whole,
+        _ => Sharing::AnyRows,
+    };
+    Ok((sharing, account))
+}
+
+/// Counts a table whose rows have been shared out as [`sharing`] allows. `read` calls [`count_part`] on every part,
+/// wherever that is, and is called again until what the parts show agrees with what was assumed. The result is that of [`count_data`] on the whole table.
+///
+/// # Errors
+/// If `read` fails, or [`count_data`] would.
+pub fn count_parts<E: From<Error>>(
+    options: &DataOptions,
+    sharing: &Sharing,
+    mut read: impl FnMut(&Assumptions) -> std::result::Result<Vec<Part>, E>,
+) -> std::result::Result<Counted, E> {
+    let mut assumed = Assumptions { are_roles_checked: *sharing != Sharing::Whole, ..Assumptions::default() };
+    let mut refocusings = 0;
+    loop {
+        let parts = read(&assumed)?;
+        assumed.are_roles_checked = true;
+        let Some(whole) = join(parts, options, &mut assumed)? else { continue };
+        match whole.counts.crowded_times() {
+            Some(times) if refocusings < MOST_REFOCUSINGS => assumed.focus = Some([*times.start(), *times.end()]),
+            _ => return Ok(whole.finish(options)?),
         }
-        if let Some(step) = options.step {
-            counts.set_step(step.length());
+        refocusings += 1;
+    }
+}
+
+/// Reads one part for [`count_parts`].
+///
+/// # Errors
+/// If a source cannot be read, or a cell cannot be read as its column requires.
+pub fn count_part(
+    sources: &[Source],
+    options: &DataOptions,
+    assumed: &Assumptions,
+    settings: &Settings,
+) -> Result<Part> {
+    let coder = Coder::new(options)?;
+    let mut counts = coder.counts()?;
+    if let Some([first, last]) = assumed.focus {
+        counts.set_focus(first..=last);
+    }
+    if options.is_log()? {
+        return log::read(sources, options, assumed, &coder, counts, settings);
+    }
+    let mut part = Part { counts, met: Met::default(), log: None };
+    for source in sources {
+        let read = if options.counts {
+            counted::read(source, options, &coder, &mut part, settings)
+        } else if options.letters {
+            letters::read(source, options, &coder, &mut part, settings)
+        } else {
+            rows::read(source, options, assumed, &coder, &mut part, settings)
+        };
+        read.map_err(|error| error.in_file(source.name()))?;
+    }
+    Ok(part)
+}
+
+/// The parts as one. Nothing if they have shown an assumption to be wrong, which is then put right.
+fn join(parts: Vec<Part>, options: &DataOptions, assumed: &mut Assumptions) -> Result<Option<Part>> {
+    let logs: Vec<&log::Findings> = parts.iter().filter_map(|part| part.log.as_ref()).collect();
+    let mut log = None;
+    if !logs.is_empty() {
+        log = log::Findings::judged(&logs, options, assumed)?;
+        if log.is_none() {
+            return Ok(None);
         }
     }
-    notices.extend(coder.finish(&counts)?);
-    Ok(Counted { counts, notices, gaps })
+    let mut parts = parts.into_iter();
+    let mut whole = parts.next().ok_or_else(|| Error::new("there are no rows"))?;
+    for part in parts {
+        whole.counts.merge(&part.counts)?;
+        whole.met.merge(&part.met);
+    }
+    Ok(Some(Part { log, ..whole }))
+}
+
+impl Part {
+    fn finish(mut self, options: &DataOptions) -> Result<Counted> {
+        let coder = Coder::new(options)?;
+        coder.check_spellings(&self.counts)?;
+        if !options.letters {
+            coder.check_codes(&self.counts, &self.met)?;
+        }
+        match (&self.log, options.step) {
+            (Some(log), _) => log.describe(&mut self.counts, &mut self.met.account),
+            (None, Some(step)) => self.counts.set_step(step.length()),
+            (None, None) => {}
+        }
+        Ok(Counted { counts: self.counts, account: self.met.account })
+    }
 }

@@ -4,7 +4,7 @@ use kemeny::Wide;
 use kemeny::mcmc::{Factor, FactorGraph, Variable};
 
 use super::{joint, named, uai};
-use crate::error::quoted;
+use crate::error::{listed, quoted};
 use crate::{Error, Result, Source, TableOptions};
 
 /// A model as its file has it.
@@ -76,12 +76,6 @@ impl Model {
     }
 }
 
-fn listed<'a>(names: impl ExactSizeIterator<Item = &'a String>) -> String {
-    const SHOWN: usize = 12;
-    let more = if names.len() > SHOWN { ", …" } else { "" };
-    names.take(SHOWN).map(|name| quoted(name)).collect::<Vec<_>>().join(", ") + more
-}
-
 /// A model in the UAI format, or a joint law as a table with a column for each variable and one of weights.
 pub fn read_joint_law(
     source: &Source,
@@ -91,6 +85,7 @@ pub fn read_joint_law(
 ) -> Result<FactorGraph> {
     let observed = evidence.file.as_ref().map_or(Ok(Vec::new()), uai::read_evidence)?;
     named(source, || {
+        let source = &source.encoded(options.encoding);
         let model =
             if uai::is_model(source)? { uai::read_model(source)? } else { joint::read(source, options, notices)? };
         if model.names.is_some() && evidence.file.is_some() {

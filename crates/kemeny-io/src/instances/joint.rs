@@ -8,8 +8,8 @@ use kemeny::{Fraction, Scalar, Wide, memory};
 use super::factor_graph::Model;
 use crate::data::Header;
 use crate::error::quoted;
-use crate::table::{Numerals, Row, Rows, Table, without_total};
-use crate::{Error, Result, Source, TableOptions, label};
+use crate::table::{Numerals, Row, Table, without_total};
+use crate::{Account, Error, Result, Source, TableOptions, label};
 
 /// What the column of weights may be called. Those that are probabilities should add up to 1.
 const PROBABILITIES: [&str; 4] = ["probability", "prob", "p", "proportion"];
@@ -23,13 +23,9 @@ pub(super) fn read(source: &Source, options: &TableOptions, notices: &mut Vec<St
     let header = Header::first_full(&pieces[0]);
     let weight_column = weight_column(&header)?;
     let mut columns: Vec<usize> = (0..header.names.len()).filter(|&column| column != weight_column).collect();
-    let mut rows = Vec::new();
-    for row in pieces.iter().flat_map(Rows::iter) {
-        if header.is_data(&row, weight_column).map_err(|error| error.on_line(row.line))? {
-            rows.push(row);
-        }
-    }
-    notices.extend(header.notice());
+    let mut account = Account::default();
+    let mut rows = header.body(&pieces, weight_column, &mut account)?;
+    notices.extend(account.notices());
     without_total(&mut rows, &[weight_column], notices);
     let row_numbers = rows.iter().map(|row| row.get(0));
     if header.names[0].is_empty() && crate::chain::counts_up(row_numbers) {

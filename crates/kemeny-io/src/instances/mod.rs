@@ -6,6 +6,7 @@ mod factor_graph;
 mod graph;
 mod items;
 mod joint;
+mod prices;
 mod responses;
 mod uai;
 
@@ -14,6 +15,7 @@ pub use draws::write_draws;
 pub use factor_graph::{Evidence, read_joint_law};
 pub use graph::{grid, read_graph, read_neighbours};
 pub use items::read_knapsack;
+pub use prices::{PriceColumns, read_prices};
 pub use responses::{Responses, read_responses, write_responses};
 
 use crate::{Result, Source};

@@ -4,37 +4,44 @@ use std::io::Read;
 
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::Rows;
+use super::{Dialect, Rows};
 use crate::source::{as_text, line_ends};
 use crate::{Error, Result};
 
 const BLOCK_BYTES: usize = 1 << 18;
 const MAX_ROW_BYTES: usize = 1 << 30;
+const STRAY_QUOTE: &str = "a quotation mark opens a cell here and would take in the rows below; close it, or use \
+                           `no_quotes` if such marks are data";
 
 /// Whole rows.
 pub(crate) struct Block {
-    pub bytes: Vec<u8>,
+    bytes: Vec<u8>,
     first_line: usize,
+    dialect: Dialect,
 }
 
 impl Block {
-    pub fn split(self, separator: u8) -> Result<Rows> {
-        Ok(Rows::split(as_text(self.bytes, self.first_line)?, separator, self.first_line))
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn split(self) -> Result<Rows> {
+        Ok(Rows::split(as_text(self.bytes, self.first_line)?, self.dialect, self.first_line))
     }
 }
 
 pub(crate) struct Blocks {
     /// Gone once it has ended or failed.
     reader: Option<Box<dyn Read + Send>>,
-    separator: u8,
+    dialect: Dialect,
     /// The start of a row that the last block did not finish.
     rest: Vec<u8>,
     line: usize,
 }
 
 impl Blocks {
-    pub fn new(reader: Box<dyn Read + Send>, separator: u8) -> Self {
-        Self { reader: Some(reader), separator, rest: Vec::new(), line: 1 }
+    pub fn new(reader: Box<dyn Read + Send>, dialect: Dialect) -> Self {
+        Self { reader: Some(reader), dialect, rest: Vec::new(), line: 1 }
     }
 
     fn read(&mut self, mut reader: Box<dyn Read + Send>) -> Result<Block> {
@@ -52,8 +59,8 @@ impl Blocks {
                 bytes[at] = b'\n';
             }
             let line_of = |at: usize| self.line + line_ends(&bytes[..at]);
-            let unclosed = |at| Error::at(line_of(at), "a quotation mark opens a cell here and is not closed");
-            let end = whole_rows(&bytes, self.separator).map_err(unclosed)?;
+            let unclosed = |at| Error::at(line_of(at), STRAY_QUOTE);
+            let end = whole_rows(&bytes, self.dialect).map_err(unclosed)?;
             if has_ended && end < bytes.len() {
                 return Err(unclosed(end));
             }
@@ -62,7 +69,7 @@ impl Blocks {
                 self.reader = (!has_ended).then_some(reader);
                 let first_line = self.line;
                 self.line += line_ends(&bytes);
-                return Ok(Block { bytes, first_line });
+                return Ok(Block { bytes, first_line, dialect: self.dialect });
             }
             if bytes.len() >= MAX_ROW_BYTES {
                 return Err(Error::at(self.line, "the row is longer than the limit of 1 GB"));
@@ -80,10 +87,10 @@ impl Iterator for Blocks {
 }
 
 /// The end of the last whole row. Fails with the place of a stray quotation mark that would swallow other rows.
-fn whole_rows(bytes: &[u8], separator: u8) -> std::result::Result<usize, usize> {
+fn whole_rows(bytes: &[u8], Dialect { separator, has_quotes }: Dialect) -> std::result::Result<usize, usize> {
     let mut end = 0;
     let mut outside = 0;
-    let mut quotes = memchr_iter(b'"', bytes).peekable();
+    let mut quotes = memchr_iter(b'"', if has_quotes { bytes } else { &[] }).peekable();
     loop {
         let opening = quotes.find(|&at| at == 0 || [separator, b'\n'].contains(&bytes[at - 1]));
         end = memrchr(b'\n', &bytes[outside..opening.unwrap_or(bytes.len())]).map_or(end, |at| outside + at + 1);
@@ -94,10 +101,23 @@ fn whole_rows(bytes: &[u8], separator: u8) -> std::result::Result<usize, usize> 
                 break quote;
             }
         };
-        let text_follows = bytes.get(closing + 1).is_some_and(|&next| next != separator && next > b' ');
-        if text_follows && memchr(b'\n', &bytes[opening..closing]).is_some() {
+        if memchr(b'\n', &bytes[opening..closing]).is_some() && are_stray(bytes, opening, closing, separator) {
             return Err(opening);
         }
         outside = closing + 1;
     }
+}
+
+/// Whether two quotation marks on different lines are likelier to be data than to enclose one cell.
+fn are_stray(bytes: &[u8], opening: usize, closing: usize, separator: u8) -> bool {
+    let text_follows = bytes.get(closing + 1).is_some_and(|&next| next != separator && next > b' ');
+    let ends_cell = |byte: u8| [separator, b'\n', b'\r'].contains(&byte);
+    let are_whole_cells = ends_cell(bytes[opening + 1]) && ends_cell(bytes[closing - 1]);
+
+    let start = memrchr(b'\n', &bytes[..opening]).map_or(0, |end| end + 1);
+    let end = memchr(b'\n', &bytes[closing..]).map_or(bytes.len(), |length| closing + length);
+    let separators = |line: &[u8]| memchr_iter(separator, line).count();
+    let widths: Vec<usize> = bytes[start..end].split(|&byte| byte == b'\n').map(separators).collect();
+    let are_rows = widths.len() > 2 && widths[0] > 0 && widths.iter().all(|&width| width == widths[0]);
+    text_follows || are_whole_cells || are_rows
 }

@@ -8,6 +8,20 @@ use crate::source::line_ends;
 /// Stands for any run of spaces and tabs.
 pub(crate) const WHITE_SPACE: u8 = b' ';
 
+/// How text is cut into cells.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Dialect {
+    pub separator: u8,
+    /// Whether quotation marks may enclose a cell.
+    pub has_quotes: bool,
+}
+
+impl Dialect {
+    pub const CSV: Self = Self { separator: b',', has_quotes: true };
+    /// Words with white space between them.
+    pub const WORDS: Self = Self { separator: WHITE_SPACE, has_quotes: false };
+}
+
 /// The rows that say something: not the blank ones, comments, rules or code fences.
 #[derive(Default)]
 pub(crate) struct Rows {
@@ -16,6 +30,8 @@ pub(crate) struct Rows {
     /// Each row's line, and the end of its cells.
     rows: Vec<(usize, usize)>,
     separator: u8,
+    /// How many lines were comments.
+    pub comments: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -41,7 +57,7 @@ fn marks(bytes: &[u8], separator: u8) -> Vec<u64> {
 
 impl Rows {
     /// The text must end with a line end.
-    pub fn split(mut text: String, separator: u8, first_line: usize) -> Self {
+    pub fn split(mut text: String, Dialect { separator, has_quotes }: Dialect, first_line: usize) -> Self {
         if separator == WHITE_SPACE && text.contains('\t') {
             text = text.replace('\t', " ");
         }
@@ -51,7 +67,7 @@ impl Rows {
             rows: Vec::with_capacity(text.len() / 24),
             ..Self::default()
         };
-        if memchr(b'"', text.as_bytes()).is_some() {
+        if has_quotes && memchr(b'"', text.as_bytes()).is_some() {
             rows.unquote(&text, first_line);
             return rows;
         }
@@ -76,20 +92,21 @@ impl Rows {
     #[cfg(feature = "arrow")]
     pub fn from_cells(
         first_line: usize,
-        (height, width): (usize, usize),
-        mut cell: impl FnMut(usize, usize, &mut String),
-    ) -> Self {
+        height: usize,
+        width: usize,
+        mut cell: impl FnMut(usize, usize, &mut String) -> crate::Result<()>,
+    ) -> crate::Result<Self> {
         let mut rows = Self { separator: b',', ..Self::default() };
         let mut text = String::new();
         for row in 0..height {
             for column in 0..width {
                 let start = text.len();
-                cell(row, column, &mut text);
+                cell(row, column, &mut text)?;
                 rows.push_cell(&text, start, text.len());
             }
             rows.rows.push((first_line + row, rows.cells.len()));
         }
-        Self { text, ..rows }
+        Ok(Self { text, ..rows })
     }
 
     fn unquote(&mut self, quoted: &str, first_line: usize) {
@@ -134,10 +151,14 @@ impl Rows {
     fn end_row(&mut self, text: &str, line: usize, is_data: bool) {
         let first = self.rows.last().map_or(0, |row| row.1);
         let row = Row { line, text, cells: &self.cells[first..] };
-        if is_data || row.get(0).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric) || !row.is_decoration() {
-            self.rows.push((line, self.cells.len()));
-        } else {
+        let is_plain = is_data || row.get(0).as_bytes().first().is_some_and(u8::is_ascii_alphanumeric);
+        if !is_plain && row.is_comment() {
+            self.comments += 1;
             self.cells.truncate(first);
+        } else if !is_plain && row.is_blank_or_rule() {
+            self.cells.truncate(first);
+        } else {
+            self.rows.push((line, self.cells.len()));
         }
     }
 
@@ -192,11 +213,19 @@ impl<'a> Row<'a> {
         self.filled().next_back().map_or(0, |(column, _)| column + 1)
     }
 
-    fn is_decoration(&self) -> bool {
+    fn is_comment(&self) -> bool {
         let first = self.get(0);
-        let is_comment = label::is_comment(first) || ["#", "%", "//"].contains(&first) && self.is_spaced();
-        let is_rule = |cell: &str| cell.len() > 2 && cell.bytes().all(|byte| b"-=:+".contains(&byte));
-        is_comment || self.filled().all(|(_, cell)| is_rule(cell))
+        // A spreadsheet fills a cell that is too narrow for its value with the same marks.
+        let is_only_marks = !first.is_empty() && first.trim_start_matches(['#', '%', '/']).is_empty();
+        if is_only_marks {
+            first != "/" && (self.is_spaced() || (first.len() > 1 && self.filled().count() == 1))
+        } else {
+            label::is_comment(first)
+        }
+    }
+
+    fn is_blank_or_rule(&self) -> bool {
+        self.filled().all(|(_, cell)| cell.len() > 2 && cell.bytes().all(|byte| b"-=:+".contains(&byte)))
     }
 
     /// Whether the first cell stands alone or before a space, and not before a separator.

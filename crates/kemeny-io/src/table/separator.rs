@@ -1,14 +1,43 @@
 //! Telling what separates the cells.
 
 use super::rows::WHITE_SPACE;
-use super::{Row, Rows, edge_columns, looks_numeric};
+use super::{Dialect, Row, Rows, edge_columns, looks_numeric};
+use crate::error::quoted;
+use crate::{Error, Result};
+
+/// What stands between the cells of a row: one mark, a tab, or any run of white space.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Separator(u8);
+
+impl Separator {
+    pub(crate) fn byte(self) -> u8 {
+        self.0
+    }
+}
+
+impl std::str::FromStr for Separator {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_bytes() {
+            b"tab" | b"\\t" | b"\t" => Ok(Self(b'\t')),
+            b"space" | b" " => Ok(Self(WHITE_SPACE)),
+            b"comma" => Ok(Self(b',')),
+            b"semicolon" => Ok(Self(b';')),
+            &[mark] if !mark.is_ascii_alphanumeric() && !b"\"\r\n".contains(&mark) => Ok(Self(mark)),
+            _ => Err(Error::new(format!("a separator is one mark such as ; or |, tab or space, not {}", quoted(name)))),
+        }
+    }
+}
 
 /// In order of preference: a comma may also be a decimal mark, and a bar or a space part of a label.
 const CANDIDATES: [u8; 5] = [b'\t', b';', b',', b'|', WHITE_SPACE];
 const SAMPLE_LINES: usize = 64;
+const SAMPLE_BYTES: usize = 1 << 18;
 
 /// The separator that gives the most rows, and then the most of one length.
-pub(super) fn choose(sample: &str) -> u8 {
+pub(super) fn choose(opening: &str, has_quotes: bool) -> u8 {
+    let sample = &opening[..opening.floor_char_boundary(SAMPLE_BYTES)];
     let lines: Vec<&str> = sample.split(['\n', '\r']).filter(|line| !line.is_empty()).take(SAMPLE_LINES).collect();
     if let Some(&[named]) =
         lines.first().and_then(|line| line.trim_matches('"').strip_prefix("sep=")).map(str::as_bytes)
@@ -16,7 +45,8 @@ pub(super) fn choose(sample: &str) -> u8 {
         return named;
     }
     let text = lines.join("\n") + "\n";
-    let scores = CANDIDATES.map(|separator| (score(&Rows::split(text.clone(), separator, 1)), separator));
+    let rows = |separator| Rows::split(text.clone(), Dialect { separator, has_quotes }, 1);
+    let scores = CANDIDATES.map(|separator| (score(&rows(separator)), separator));
     let best = scores.into_iter().rev().max_by_key(|&(score, _)| score);
     best.filter(|&((_, rows, _), _)| rows > 0).map_or(b',', |(_, separator)| separator)
 }

@@ -1,5 +1,7 @@
 //! What a fit took the sequences to be, and where the data cannot settle that.
 
+use foldhash::HashMap;
+
 use super::sequence::Amount;
 use super::{Fit, Weighting};
 use crate::error::invalid;
@@ -7,6 +9,8 @@ use crate::{DeadEnds, Figures, Result};
 
 /// A state that was seen this often, and never changed, may well absorb.
 const LONG_STAY: f64 = 20.0;
+/// Rounded shares may miss their sum by this share of it.
+const ROUNDING: f64 = 0.02;
 
 impl Fit {
     /// How the weights were read, if any is not 1.
@@ -94,6 +98,34 @@ impl Fit {
             self.check_stops(f64::MIN_POSITIVE)?;
         }
         self.check_prior()
+    }
+
+    /// Fails for fractional counts whose rows all sum to 1 or to 100, which say nothing of how much was seen.
+    pub(super) fn check_are_counts(&self) -> Result<()> {
+        let has_fractions = self.data.design.survey.as_ref().is_some_and(|survey| survey.has_fractions);
+        if !(self.data.description.has_totals && has_fractions) {
+            return Ok(());
+        }
+        let mut totals: HashMap<(u32, u32), f64> = HashMap::default();
+        for (&(run, group), count) in &self.data.all.by_group {
+            *totals.entry((self.cell(run).0, group)).or_default() += count;
+        }
+        if totals.is_empty() {
+            for edge in self.counts.edges() {
+                *totals.entry((edge.from, 0)).or_default() += edge.weight;
+            }
+        }
+        let all_sum_to = |sum: f64| totals.values().all(|total| (total - sum).abs() < ROUNDING * sum);
+        if all_sum_to(1.0) {
+            invalid!("the rows sum to 1, so these are probabilities and not counts; `kemeny analyze` takes them");
+        }
+        if all_sum_to(100.0) && self.options.weighting.is_none() {
+            invalid!(
+                "the rows sum to 100, so these are percentages and not counts; `kemeny analyze` takes them. If they do \
+                 count observations, give `weighting=repeats`"
+            );
+        }
+        Ok(())
     }
 
     /// At a lag, the steps into a state are undercounted if records stop there. This fails for a state that is never

@@ -6,6 +6,7 @@ use crate::error::invalid;
 use crate::{Error, Result, StepLength, StepUnit};
 
 const DAY_SECONDS: i64 = 86_400;
+const MONTH_DAYS: f64 = 365.2425 / 12.0;
 /// A double below this holds six decimal places.
 const SIX_DECIMALS_BELOW: f64 = 2e9;
 
@@ -21,7 +22,7 @@ pub enum Clock {
 }
 
 /// What a gap is measured in.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(super) enum Unit {
     Months,
     /// Give or take the hour of summer time.
@@ -45,7 +46,7 @@ impl Clock {
 
     /// A time on an even scale.
     #[inline]
-    pub(super) fn position(self, time: i64) -> i64 {
+    pub fn position(self, time: i64) -> i64 {
         let Self::Real(decimals) = self else { return time };
         (f64::from_bits(flip(time) as u64) * 10f64.powi(decimals)).round() as i64
     }
@@ -77,6 +78,11 @@ impl Clock {
             Some((ticks + hour) / day).filter(|&days| days > 0 && [0, hour].contains(&ticks.abs_diff(days * day)))?;
         if unit == Unit::Days {
             return Some(days);
+        }
+        // The calendar is slow to ask, and no number of months is further than this from their mean length.
+        let mean_months = days as f64 / MONTH_DAYS;
+        if days < 28 || (mean_months - mean_months.round()).abs() * MONTH_DAYS > 6.5 {
+            return None;
         }
         // Midnight elsewhere is the day before or after here, so the nearest day counts too.
         [0, day as i64 / 2].into_iter().find_map(|shift| {
@@ -154,8 +160,51 @@ impl std::str::FromStr for Step {
     }
 }
 
-/// A step on a clock.
+/// What is done with the events of a sequence that have the same time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ties {
+    /// They follow each other in the order of their rows.
+    File,
+    /// They follow each other in the reverse of that order.
+    Reverse,
+    /// One that also has the state of the one before is the same record again, and is left out.
+    Once,
+}
+
+impl std::str::FromStr for Ties {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.to_lowercase().as_str() {
+            "file" => Ok(Self::File),
+            "reverse" => Ok(Self::Reverse),
+            "once" => Ok(Self::Once),
+            _ => invalid!("the rule for ties is file, reverse or once, not '{name}'"),
+        }
+    }
+}
+
+/// How the times of a log make its steps.
+#[derive(Debug, Clone, Copy)]
+pub struct Timing {
+    /// What the times stand for.
+    pub clock: Clock,
+    /// The gap that makes a step. Without one, no gap breaks a sequence.
+    pub spacing: Option<Spacing>,
+    /// What is done with events at the same time.
+    pub ties: Ties,
+}
+
+impl Timing {
+    /// Whether a record with the time and the state of the one before is left out. It cannot be a step of a stated length.
+    #[inline]
+    pub(super) fn drops_repeats(&self) -> bool {
+        self.ties == Ties::Once || self.spacing.is_some_and(|spacing| !spacing.allows_ties)
+    }
+}
+
+/// A step on a clock.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Spacing {
     pub(super) clock: Clock,
     pub(super) unit: Unit,
@@ -198,10 +247,16 @@ impl Spacing {
 
     #[inline]
     pub(super) fn joins(&self, earlier: i64, later: i64) -> bool {
+        (self.allows_ties && earlier == later)
+            || self.clock.gap(self.unit, earlier, later).is_some_and(|gap| self.is_size(gap))
+    }
+
+    /// Whether a gap of so many units is one step.
+    #[inline]
+    pub(super) fn is_size(&self, gap: u64) -> bool {
         // A step such as a third is rounded one way or the other.
         let slack = u64::from(matches!(self.clock, Clock::Real(_)) && self.size > 1000);
-        (self.allows_ties && earlier == later)
-            || self.clock.gap(self.unit, earlier, later).is_some_and(|gap| gap.abs_diff(self.size) <= slack)
+        gap.abs_diff(self.size) <= slack
     }
 }
 

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 
 use super::grams::{EMPTY, Gram, Grams};
+use super::longest::Longest;
 use super::sequence::Sequences;
 use super::subjects::{Subject, Subjects};
 use super::tallies::{Place, Tallies, add_all, grown};
@@ -29,6 +30,8 @@ pub struct Counts {
     pub(super) focus: [i64; 2],
     /// Every observation, by its weight.
     pub(super) all: Tallies,
+    /// The counts by run that are yet to be entered in `all`.
+    pub(super) longest: Longest,
     pub(super) design: Design,
     pub(super) sequences: Sequences,
     pub(super) description: Description,
@@ -97,6 +100,7 @@ impl Counts {
             clock: Clock::Whole,
             focus: [i64::MIN, i64::MAX],
             all: Tallies::new(plan.by_time),
+            longest: Longest::default(),
             design: Design { first_strand: (plan.lag > 1).then(|| Tallies::new(false)), ..Design::default() },
             sequences: Sequences::default(),
             description: Description::default(),
@@ -182,8 +186,14 @@ impl Counts {
         self.add_total(from, to, Place { time: 0, group, weight: count }, 1.0)
     }
 
-    /// Counts the transitions of a matrix, which may be a saved fit.
-    pub fn add_matrix(&mut self, matrix: &Draft<f64>, transpose: bool) -> Result<()> {
+    /// Counts the transitions of a matrix, which may be a saved fit. Returns how many entries were left out because
+    /// one of their states `is_missing`.
+    pub fn add_matrix(
+        &mut self,
+        matrix: &Draft<f64>,
+        transpose: bool,
+        is_missing: impl Fn(&str) -> bool,
+    ) -> Result<u64> {
         if let Some(fitted) = matrix.fitted() {
             if fitted.effective_totals.is_some() || fitted.order > Some(1) {
                 invalid!(
@@ -192,29 +202,34 @@ impl Counts {
             }
             self.plan.absorbing.extend(fitted.absorbing.iter().cloned());
         }
-        let states: Vec<u32> = matrix.states().labels().map(|label| self.state(&label)).collect();
+        let states: Vec<Option<u32>> =
+            matrix.states().labels().map(|label| (!is_missing(&label)).then(|| self.state(&label))).collect();
         let ends = |from: u32, to: u32| {
-            let from = states[from as usize];
-            let to = states[to as usize];
-            if transpose { (to, from) } else { (from, to) }
+            let from = states[from as usize]?;
+            let to = states[to as usize]?;
+            Some(if transpose { (to, from) } else { (from, to) })
         };
+        let mut left_out = 0;
         for edge in matrix.counts() {
-            let (from, to) = ends(edge.from, edge.to);
+            let Some((from, to)) = ends(edge.from, edge.to) else {
+                left_out += 1;
+                continue;
+            };
             // A saved fit's counts are observations, even where a prior left them fractional.
             let (weight, times) = if matrix.fitted().is_some() { (1.0, edge.weight) } else { (edge.weight, 1.0) };
             self.add_total(from, to, Place { time: 0, group: None, weight }, times)?;
         }
-        let Some(fitted) = matrix.fitted() else { return Ok(()) };
+        let Some(fitted) = matrix.fitted() else { return Ok(left_out) };
         self.description.step = fitted.step;
         for (number, replicate) in (0..).zip(&fitted.replicates) {
             for &(from, to, count) in replicate {
-                let (from, to) = ends(from, to);
+                let Some((from, to)) = ends(from, to) else { continue };
                 let context = self.grams.extend(EMPTY, from);
                 let run = self.grams.extend(context, to);
                 self.design.subjects.add(Subject::numbered(number), self.grams[run].cell, count);
             }
         }
-        Ok(())
+        Ok(left_out)
     }
 
     fn add_total(&mut self, from: u32, to: u32, place: Place, times: f64) -> Result<()> {
@@ -239,11 +254,20 @@ impl Counts {
                 "counting so many different runs of states".into()
             })?;
         }
-        let run = self.grams.extend(context, state);
-        let gram = self.grams[run];
         let time = record.place.time.max(self.focus[0]).min(self.focus[1]);
         let weight = record.place.weight;
         let place = Place { time, weight: weight * record.times, ..record.place };
+        let Gram { length, suffix, .. } = self.grams[context];
+        let is_plain = weight == 1.0 && record.times == 1.0 && self.plan.lag == 1 && self.design.survey.is_none();
+        if is_plain && length as usize == self.plan.max_order && self.longest.add(context, state, 1) {
+            let next = self.grams.extend(suffix, state);
+            let gram = self.grams[next];
+            self.all.add_transition(gram.transition, place);
+            self.design.add_to_subjects(next, gram, record.subject, 1.0, 1.0);
+            return Ok(next);
+        }
+        let run = self.grams.extend(context, state);
+        let gram = self.grams[run];
         if weight != 1.0 {
             self.begin_survey().has_fractions |= weight.fract() != 0.0;
         }
@@ -263,6 +287,7 @@ impl Counts {
     #[inline(never)]
     fn begin_survey(&mut self) -> &mut Survey {
         if self.design.survey.is_none() {
+            self.enter_longest();
             self.design.survey = Some(self.unweighted_survey());
         }
         self.design.survey.as_mut().expect("it was just made")
@@ -278,8 +303,20 @@ impl Counts {
         }
     }
 
+    /// Makes runs of the counts that wait in the table of the longest ones.
+    pub(super) fn enter_longest(&mut self) {
+        let longest = std::mem::take(&mut self.longest);
+        let count = longest.entries().count();
+        self.grams.all.reserve(count);
+        self.all.by_run.reserve(self.grams.all.len() + count - self.all.by_run.len());
+        for (context, state, count) in longest.entries() {
+            *grown(&mut self.all.by_run, self.grams.extend(context, state)) += f64::from(count);
+        }
+    }
+
     /// Does what had to wait for the last observation.
     pub(super) fn finish(&mut self) {
+        self.enter_longest();
         self.finish_absorbed_steps();
         let records = self.design.survey.as_mut().map(|survey| &mut survey.records);
         for tallies in [Some(&mut self.all), self.design.first_strand.as_mut(), records].into_iter().flatten() {
@@ -294,6 +331,11 @@ impl Counts {
     pub fn merge(&mut self, other: &Self) -> Result<()> {
         if self.plan != other.plan {
             invalid!("only counts of the same order, lag, ends and declared states can be joined");
+        }
+        if self.design.survey.is_some() && !other.longest.is_empty() {
+            let mut other = other.clone();
+            other.enter_longest();
+            return self.merge(&other);
         }
         if self.all.by_period.is_empty() {
             self.clock = other.clock;
@@ -322,6 +364,12 @@ impl Counts {
             ours.merge(theirs, &runs, &groups);
         }
         self.all.merge(&other.all, &runs, &groups);
+        for (context, state, count) in other.longest.entries() {
+            let (context, state) = (runs[context as usize], states[state as usize]);
+            if !self.longest.add(context, state, count) {
+                *grown(&mut self.all.by_run, self.grams.extend(context, state)) += f64::from(count);
+            }
+        }
         self.design.subjects.merge(&other.design.subjects, &cells, offset);
         self.sequences.merge(&other.sequences, &states, &runs, &groups);
         self.description.merge(&other.description);

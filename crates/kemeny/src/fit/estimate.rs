@@ -97,6 +97,7 @@ pub struct Fit {
     /// By column, whether some transition leaves the state.
     pub(super) is_left: Vec<bool>,
     pub(super) precision: OnceLock<Precision>,
+    pub(super) orders: OnceLock<Vec<super::OrderScore>>,
 }
 
 impl fmt::Debug for Fit {
@@ -140,6 +141,7 @@ impl Counts {
             smoothed: nothing,
             is_left,
             precision: OnceLock::new(),
+            orders: OnceLock::new(),
         };
         fit.counts = fit.tabulate_all(&fit.totals);
         fit.smoothed = fit.smooth(&fit.counts);
@@ -149,6 +151,7 @@ impl Counts {
             let spacing = if lag == 1 { "in a row".into() } else { format!("that are {lag} observations apart") };
             invalid!("there is no transition to count: no sequence has {length} states {spacing}");
         }
+        fit.check_are_counts()?;
         if fit.data.plan.ends.is_none() {
             fit.check_stops(MANY_STOPS)?;
         }

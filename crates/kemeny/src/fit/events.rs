@@ -7,11 +7,11 @@ use prefetch_index::prefetch_index_nta;
 use rayon::prelude::*;
 
 use super::grams::EMPTY;
-use super::held::{BUCKETS, Held};
+use super::held::{Held, SHELVES};
 use super::sequence::{Cursor, NEVER};
 use super::subjects::Subject;
 use super::tallies::Place;
-use super::{Clock, Counts, Gaps, Spacing};
+use super::{Clock, Counts, Gaps, Ties, Timing};
 use crate::{Labels, Result};
 
 /// A sequence's past is asked for so many events before it is needed.
@@ -41,8 +41,11 @@ pub struct Tally {
     pub gaps: Gaps,
     /// How many gaps broke a sequence.
     pub breaks: u64,
-    clock: Option<Clock>,
-    spacing: Option<Spacing>,
+    /// How many records were left out as repeats of the one before.
+    pub repeats: u64,
+    /// The sequence and time of some event that has the time of the one before.
+    pub tie: Option<(u32, i64)>,
+    timing: Option<Timing>,
     /// For sequences that have had a missing state, the time of the state before the latest run of them.
     last_known: HashMap<u32, i64>,
 }
@@ -50,13 +53,13 @@ pub struct Tally {
 impl Tally {
     #[inline(always)]
     fn position(&self, time: i64) -> i64 {
-        self.clock.map_or(time, |clock| clock.position(time))
+        self.timing.map_or(time, |timing| timing.clock.position(time))
     }
 
     /// Counts an event. Returns false if it is earlier than its sequence's last.
     #[inline(always)]
     fn count(&mut self, event: Event, group: Option<u32>, cursor: &mut Cursor, contexts: &mut [u32]) -> Result<bool> {
-        let time = if self.clock.is_some() { event.time } else { cursor.time.max(-1) + 1 };
+        let time = if self.timing.is_some() { event.time } else { cursor.time.max(-1) + 1 };
         let later = self.position(time);
         let mut earlier = later;
         if cursor.time != NEVER {
@@ -67,12 +70,21 @@ impl Tally {
             if event.state.is_none() && !cursor.is_interrupted {
                 self.last_known.insert(event.sequence, earlier);
             }
-            if self.clock.is_some() {
-                self.gaps.note(earlier, later);
-            }
-            if self.spacing.is_some_and(|spacing| !spacing.joins(earlier, later)) {
-                self.breaks += 1;
-                cursor.interrupt();
+            if let Some(timing) = self.timing {
+                if earlier != later {
+                    self.gaps.note(earlier, later);
+                } else if timing.drops_repeats() && event.state == cursor.state() {
+                    self.repeats += 1;
+                    return Ok(true);
+                } else {
+                    self.gaps.ties += 1;
+                    self.gaps.tied_changes += u64::from(event.state != cursor.state());
+                    self.tie.get_or_insert((event.sequence, time));
+                }
+                if timing.spacing.is_some_and(|spacing| !spacing.joins(earlier, later)) {
+                    self.breaks += 1;
+                    cursor.interrupt();
+                }
             }
         }
         cursor.time = time;
@@ -85,6 +97,14 @@ impl Tally {
         let last_known = self.last_known.remove(&sequence).filter(|_| cursor.is_interrupted);
         self.counts.close(cursor, contexts, last_known.unwrap_or_else(|| self.position(cursor.time)), group)
     }
+
+    fn merge(&mut self, other: &Self) -> Result<()> {
+        self.gaps.merge(&other.gaps);
+        self.breaks += other.breaks;
+        self.repeats += other.repeats;
+        self.tie = self.tie.into_iter().chain(other.tie).min();
+        self.counts.merge(&other.counts)
+    }
 }
 
 /// Counts events as they come, or holds them all to be sorted by time.
@@ -93,7 +113,7 @@ pub struct EventLog {
     pub tally: Tally,
     /// The group of each sequence, if there are groups.
     pub groups: Vec<u32>,
-    /// By sequence, for those that have been named.
+    /// By sequence.
     subjects: Vec<Subject>,
     /// By sequence, unless events are held.
     cursors: Vec<Cursor>,
@@ -108,13 +128,19 @@ impl fmt::Debug for EventLog {
 }
 
 impl EventLog {
-    /// An empty log. Without a clock, events are in order. Without a spacing, no gap breaks a sequence.
-    pub fn new(mut counts: Counts, clock: Option<Clock>, spacing: Option<Spacing>, must_sort: bool) -> Self {
-        counts.clock = clock.unwrap_or(Clock::Whole);
-        let tally =
-            Tally { gaps: Gaps::new(counts.clock), counts, breaks: 0, clock, spacing, last_known: HashMap::default() };
-        let (groups, subjects, cursors, contexts) = Default::default();
-        Self { tally, groups, subjects, cursors, contexts, held: must_sort.then(Held::default) }
+    /// An empty log. Without times, events are in order.
+    pub fn new(mut counts: Counts, timing: Option<Timing>, must_sort: bool) -> Self {
+        counts.clock = timing.map_or(Clock::Whole, |timing| timing.clock);
+        let reverses_ties = timing.is_some_and(|timing| timing.ties == Ties::Reverse);
+        let gaps = Gaps::new(counts.clock);
+        Self {
+            tally: Tally { counts, gaps, breaks: 0, repeats: 0, tie: None, timing, last_known: HashMap::default() },
+            groups: Vec::new(),
+            subjects: Vec::new(),
+            cursors: Vec::new(),
+            contexts: Vec::new(),
+            held: (must_sort || reverses_ties).then(|| Held::new(reverses_ties)),
+        }
     }
 
     /// Whether events may come in any order.
@@ -129,21 +155,16 @@ impl EventLog {
         self.subjects.extend((self.subjects.len()..ids.len()).map(|sequence| Subject::named(ids.get(sequence))));
     }
 
-    fn cursor(&self, sequence: usize) -> Cursor {
-        Cursor::new(self.subjects.get(sequence).copied().unwrap_or_else(|| Subject::numbered(sequence as u64)))
-    }
-
     /// Returns false at an event that is earlier than its sequence's last, unless the log sorts.
     pub fn add(&mut self, events: &[Event]) -> Result<bool> {
+        let sequences = events.iter().map(|event| event.sequence as usize + 1).max().unwrap_or(0);
+        self.subjects.extend((self.subjects.len() as u64..sequences as u64).map(Subject::numbered));
         if let Some(held) = &mut self.held {
-            held.add(events)?;
+            held.add(events, &self.subjects)?;
             return Ok(true);
         }
         let lag = self.tally.counts.plan.lag;
-        let sequences = events.iter().map(|event| event.sequence as usize + 1).max().unwrap_or(0);
-        for sequence in self.cursors.len()..sequences {
-            self.cursors.push(self.cursor(sequence));
-        }
+        self.cursors.extend(self.subjects[self.cursors.len()..].iter().copied().map(Cursor::new));
         self.contexts.resize(self.cursors.len() * lag, EMPTY);
         for (index, &event) in events.iter().enumerate() {
             if let Some(later) = events.get(index + AHEAD) {
@@ -159,23 +180,18 @@ impl EventLog {
         Ok(true)
     }
 
-    /// Counts any events that were held, and ends every sequence. Events at the same time keep their order.
+    /// Counts any events that were held, and ends every sequence.
     pub fn finish(&mut self) -> Result<()> {
         if let Some(held) = self.held.take() {
             let parts: Vec<Tally> =
                 (0..PARTS).into_par_iter().map(|part| self.count_part(&held, part)).collect::<Result<_>>()?;
             for part in parts {
-                self.tally.counts.merge(&part.counts)?;
-                self.tally.gaps = part.gaps.merge(self.tally.gaps.clone());
-                self.tally.breaks += part.breaks;
+                self.tally.merge(&part)?;
             }
         }
         let contexts = self.contexts.chunks_mut(self.tally.counts.plan.lag);
         for (sequence, (mut cursor, contexts)) in self.cursors.drain(..).zip(contexts).enumerate() {
             self.tally.close(sequence as u32, self.groups.get(sequence).copied(), &mut cursor, contexts)?;
-        }
-        if self.tally.clock.is_some() {
-            self.tally.counts.description.step = self.tally.gaps.step(self.tally.spacing);
         }
         Ok(())
     }
@@ -183,22 +199,19 @@ impl EventLog {
     fn count_part(&self, held: &Held, part: usize) -> Result<Tally> {
         let mut tally = self.tally.clone();
         let mut contexts = vec![EMPTY; tally.counts.plan.lag];
-        let mut current = u32::MAX;
-        let mut group = None;
-        let mut cursor = Cursor::new(Subject::default());
-        for bucket in (part..BUCKETS).step_by(PARTS) {
-            held.each_sorted(bucket, |event| {
-                if event.sequence != current {
-                    tally.close(current, group, &mut cursor, &mut contexts)?;
-                    current = event.sequence;
-                    group = self.groups.get(event.sequence as usize).copied();
-                    cursor = self.cursor(event.sequence as usize);
-                    contexts.fill(EMPTY);
+        for shelf in (part..SHELVES).step_by(PARTS) {
+            let mut sorted = held.shelf(shelf);
+            for (index, &sequence) in held.sequences(shelf).iter().enumerate() {
+                let group = self.groups.get(sequence as usize).copied();
+                let mut cursor = Cursor::new(self.subjects[sequence as usize]);
+                contexts.fill(EMPTY);
+                tally.gaps.falls += sorted.sort(index);
+                for event in sorted.events(index, sequence) {
+                    tally.count(event, group, &mut cursor, &mut contexts)?;
                 }
-                tally.count(event, group, &mut cursor, &mut contexts).map(drop)
-            })?;
+                tally.close(sequence, group, &mut cursor, &mut contexts)?;
+            }
         }
-        tally.close(current, group, &mut cursor, &mut contexts)?;
         Ok(tally)
     }
 }

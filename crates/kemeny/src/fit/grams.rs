@@ -5,7 +5,7 @@ use foldhash::HashMap;
 /// The run of no states.
 pub(super) const EMPTY: u32 = 0;
 
-const TABLED_STATES: usize = 32;
+const TABLED_STATES: usize = 128;
 const TABLED_RUNS: usize = 1 << 15;
 
 #[derive(Debug, Clone, Copy)]
@@ -29,10 +29,10 @@ pub(super) struct Grams {
     /// The runs that are transitions, which are one state longer than the order.
     pub transitions: Vec<u32>,
     order: usize,
-    longer: HashMap<(u32, u32), u32>,
-    /// A copy of `longer` for the first few states and runs, which needs no hashing. It has [`EMPTY`] where there is no
-    /// run yet.
+    /// The run that each of the first runs and states make, or [`EMPTY`] where there is none yet.
     table: Vec<[u32; TABLED_STATES]>,
+    /// The same for all other runs and states.
+    longer: HashMap<(u32, u32), u32>,
 }
 
 impl std::ops::Index<u32> for Grams {
@@ -70,10 +70,11 @@ impl Grams {
             self.transitions.push(gram);
         }
         self.all.push(run);
-        self.longer.insert((prefix, last), gram);
         if (prefix as usize) < TABLED_RUNS && (last as usize) < TABLED_STATES {
             self.table.resize(self.table.len().max(prefix as usize + 1), [EMPTY; TABLED_STATES]);
             self.table[prefix as usize][last as usize] = gram;
+        } else {
+            self.longer.insert((prefix, last), gram);
         }
         gram
     }

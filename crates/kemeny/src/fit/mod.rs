@@ -25,6 +25,7 @@ mod grams;
 mod held;
 mod integers;
 mod layout;
+mod longest;
 mod margins;
 mod orders;
 mod periods;
@@ -42,7 +43,7 @@ mod variants;
 mod walks;
 
 pub use attribution::Attribution;
-pub use clock::{Clock, Spacing, Step};
+pub use clock::{Clock, Spacing, Step, Ties, Timing};
 pub use contingency::{Test, TestMethod};
 pub use counts::Counts;
 pub use estimate::{Fit, FitOptions, Weighting};

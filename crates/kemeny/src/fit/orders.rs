@@ -41,6 +41,10 @@ impl Fit {
     /// free either, or a long history would fit any data. So a history pays the logarithm of the number of ways in which
     /// its next states could have been picked from those of the history that is one state shorter.
     pub fn orders(&self) -> Vec<OrderScore> {
+        self.orders.get_or_init(|| self.score_orders()).clone()
+    }
+
+    fn score_orders(&self) -> Vec<OrderScore> {
         let Some(tallies) = self.tested() else { return Vec::new() };
         let grams = &self.data.grams;
         let highest = self.data.plan.max_order;

@@ -65,7 +65,7 @@ impl Chain {
     pub fn score(&self, counts: &Counts) -> Result<Scores> {
         self.check_scored(counts)?;
         let mut counts = Cow::Borrowed(counts);
-        if counts.plan.lag > 1 {
+        if counts.plan.lag > 1 || !counts.longest.is_empty() {
             counts.to_mut().finish();
         }
         let grams = &counts.grams;

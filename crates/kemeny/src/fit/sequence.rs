@@ -54,6 +54,12 @@ impl Cursor {
         self.length > 0
     }
 
+    /// The state of the latest record, unless that is missing.
+    #[inline(always)]
+    pub fn state(&self) -> Option<u32> {
+        (self.has_begun() && !self.is_interrupted).then_some(self.state)
+    }
+
     #[inline(always)]
     pub fn interrupt(&mut self) {
         self.is_interrupted = self.has_begun();

@@ -35,6 +35,12 @@ impl Subject {
         Self((number % BUCKETS as u64) as u8 | scrambled(number) & 0x80)
     }
 
+    /// One of 256 kinds, each of which adds to one bucket.
+    #[inline(always)]
+    pub(super) fn kind(self) -> usize {
+        self.0.into()
+    }
+
     #[inline(always)]
     fn bucket(self) -> usize {
         usize::from(self.0) % BUCKETS

@@ -35,10 +35,16 @@ impl Tallies {
     pub fn add(&mut self, run: u32, transition: u32, place: Place) {
         *grown(&mut self.by_run, run) += place.weight;
         if transition != EMPTY {
-            self.by_period.add(transition, place.time, place.weight);
-            if let Some(group) = place.group {
-                *self.by_group.entry((transition, group)).or_default() += place.weight;
-            }
+            self.add_transition(transition, place);
+        }
+    }
+
+    /// Counts a transition by period and by group alone.
+    #[inline(always)]
+    pub fn add_transition(&mut self, transition: u32, place: Place) {
+        self.by_period.add(transition, place.time, place.weight);
+        if let Some(group) = place.group {
+            *self.by_group.entry((transition, group)).or_default() += place.weight;
         }
     }
 

@@ -54,8 +54,8 @@ impl Command for SampleWeights {
             (None, None) => Proposal::Uniform,
         };
         let listing = self.weights.open(context)?;
-        let states = states_of(std::slice::from_ref(&listing), &table, context)?;
-        let target = Weights::new(&states, &listing.among(&states, &table)?, &proposal)?;
+        let states = states_of(std::slice::from_ref(&listing), &table)?;
+        let target = Weights::new(&states, &listing.among(&states, &table, context)?, &proposal)?;
 
         let samples = target.sample(&self.sampling.begin(context, || target.kernel())?)?;
         self.sampling.save(&samples, &States::labelled(["state"])?, Some(target.states()), context)?;

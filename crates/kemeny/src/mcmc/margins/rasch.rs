@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use super::BinaryTable;
 use crate::error::invalid;
 use crate::random::{stream, uniform};
-use crate::{Error, Result, Scalar, Settings, Wide};
+use crate::{Error, Result, Scalar, Settings, States, Wide};
 
 const MAX_ITEMS: usize = 300;
 const MAX_ROUNDS: u32 = 200;
@@ -40,9 +40,14 @@ type People = BTreeMap<(Vec<usize>, usize), f64>;
 /// Fits the items' difficulties by conditional likelihood. `answered` marks the cells that hold an answer, unless all do.
 ///
 /// # Errors
-/// If `answered` has another shape than the table, there are too many items, the answers do not link all the items, or
+/// If `answered` or `items` does not fit the table, there are too many items, the answers do not link all the items, or
 /// the difficulties do not settle.
-pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Settings) -> Result<Difficulties> {
+pub fn fit(
+    table: &BinaryTable,
+    answered: Option<&BinaryTable>,
+    items: &States,
+    settings: &Settings,
+) -> Result<Difficulties> {
     let size = table.columns;
     if size > MAX_ITEMS {
         return Err(Error::Limit(format!("difficulties are fitted for at most {MAX_ITEMS} items")));
@@ -50,12 +55,15 @@ pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Setti
     if answered.is_some_and(|answered| answered.shape() != table.shape()) {
         invalid!("the table of what was answered must have the shape of the answers");
     }
+    if items.len() != size {
+        invalid!("there are {size} items, but {} names", items.len());
+    }
     let is_answered = |person, item| answered.is_none_or(|answered| answered.get(person, item));
     let right =
         BinaryTable::new(table.rows, size, |person, item| is_answered(person, item) && table.get(person, item))?;
     let wrong =
         BinaryTable::new(table.rows, size, |person, item| is_answered(person, item) && !table.get(person, item))?;
-    check_linked(&right.transposed(), &wrong.transposed())?;
+    check_linked(&right.transposed(), &wrong.transposed(), items)?;
 
     let mut people = People::new();
     let mut successes = vec![0.0; size];
@@ -100,14 +108,18 @@ pub fn fit(table: &BinaryTable, answered: Option<&BinaryTable>, settings: &Setti
 }
 
 /// Given the people who got each item right, and those who got it wrong.
-fn check_linked(right: &BinaryTable, wrong: &BinaryTable) -> Result<()> {
+fn check_linked(right: &BinaryTable, wrong: &BinaryTable, items: &States) -> Result<()> {
     let beats = |a: usize, b: usize| right.row(a).iter().zip(wrong.row(b)).any(|(a, b)| a & b != 0);
     let beaten = |a: usize| (0..right.rows).filter(move |&b| beats(a, b)).map(|b| (b, ()));
     let graph = crate::chain::Matrix::from_rows((0..right.rows).map(beaten));
-    if crate::structure::Components::new(graph.pattern(), |_| true, |_, _| ()).count() > 1 {
+    let components = crate::structure::Components::new(graph.pattern(), |_| true, |_, _| ());
+    if let Some(smallest) = components.iter().min_by_key(|component| component.len())
+        && components.count() > 1
+    {
         invalid!(
-            "some items are never missed by anyone who gets one of the others right, or are never asked with them, so \
-             their difficulties cannot be compared"
+            "the difficulty of {} cannot be compared with the other items', since no one gets it right and another \
+             wrong, or no one the reverse; leave it out",
+            items.describe(&smallest.states().collect::<Vec<_>>())
         );
     }
     Ok(())
