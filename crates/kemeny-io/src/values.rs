@@ -184,9 +184,7 @@ fn columns(header: Option<&Row>, body: &[Row], is_state: impl Fn(&str) -> bool) 
         |column: usize, holds: &dyn Fn(&str) -> bool| sample.iter().filter(|row| holds(row.get(column))).count();
     let is_index = |column: usize| width > 2 && header.is_some_and(|header| is_unnamed(header.get(column)));
     let named = header.and_then(|header| header.cells().position(|cell| label::name(cell) == "state"));
-    let state = named
-        .or_else(|| (0..width).rev().max_by_key(|&column| (count(column, &is_state), !is_index(column))))
-        .unwrap_or(0);
+    let state = named.or_else(|| (0..width).rev().max_by_key(|&column| count(column, &is_state))).unwrap_or(0);
     let numeric: Vec<usize> = (0..width)
         .filter(|&column| column != state && !is_index(column) && count(column, &looks_numeric) > 0)
         .collect();

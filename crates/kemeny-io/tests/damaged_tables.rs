@@ -73,6 +73,13 @@ impl Sample {
         Ok((labels, built.notices))
     }
 
+    /// Where white space hides an empty corner, one more number in the header makes a valid matrix with no labels.
+    fn has_become_bare(&self) -> bool {
+        let is_full =
+            |row: &Vec<String>| row.iter().filter(|cell| cell.parse::<f64>().is_ok()).count() == self.rows.len();
+        self.form == Form::Both && self.separator.trim().is_empty() && self.rows.iter().all(is_full)
+    }
+
     fn is_only_label(&self, row: usize, column: usize) -> bool {
         (self.form == Form::Top && row == 0) || (self.form == Form::Left && column == 0)
     }
@@ -149,6 +156,9 @@ fn a_damaged_cell_never_silently_changes_the_states() {
         let row = random.random_range(0..sample.rows.len());
         let column = random.random_range(0..sample.rows[row].len());
         damage(&mut sample.rows[row], column, random);
+        if sample.has_become_bare() {
+            continue;
+        }
         let Ok((labels, notices)) = sample.read() else { continue };
         if labels == sample.labels || (labels.len() == sample.labels.len() && sample.is_only_label(row, column)) {
             continue;

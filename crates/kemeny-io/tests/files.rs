@@ -45,6 +45,8 @@ fn every_spelling_of_a_labelled_matrix() {
         "b,a,\n0.75,0.25,a\n0,1,b\n",
         "# made by hand, in May\n,a,b,Remarks\na,.25,.75,fine\nb,1,0,\n",
         "a,b\n0.25,0.75\n1,0\n",
+        "a,b,Note\n0.25,0.75,fine\n1,0,\n",
+        "Moves from one day to the next\na 0.25 0.75\nb 1 0\n",
         ",a,b\n0,0.25,0.75\n1,1,0\n",
         "a\t0.25\t0.75\nb\t1\t0\n",
         ",0,1\na,0.25,0.75\nb,1,0\n",

@@ -1,6 +1,6 @@
 //! Finding a matrix by a row and a column that hold the same labels, whatever surrounds them.
 
-use foldhash::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use super::layout::{counts_up, increases, is_text};
 use super::matrix::{MatrixPlan, heads_next_rows, one_table};
@@ -50,7 +50,12 @@ fn best_candidate<'a>(rows: &[Row<'a>], is_given: bool) -> Option<Candidate<'a>>
     // The table is no longer than it is wide, but for titles, totals and states that nothing enters.
     let sample = &rows[..rows.len().min(2 * width + MAX_PREAMBLE)];
     let mut best: Option<Candidate> = None;
-    for column in [first, first + 1, first + 2, width.saturating_sub(1), width.saturating_sub(2)] {
+    let mut columns = vec![first, first + 1, width.saturating_sub(1), width.saturating_sub(2)];
+    // Each time that pandas saves a table, it adds a column of row numbers.
+    if sample.iter().take(MAX_PREAMBLE).any(|row| row.get(1).starts_with("Unnamed: ")) {
+        columns.push(2);
+    }
+    for column in columns {
         let labels: Vec<String> = sample.iter().map(|row| key(row.get(column))).collect();
         for at in 0..sample.len().saturating_sub(1).min(MAX_PREAMBLE) {
             // Once a table has had a row, a better header is that of another table.
@@ -78,10 +83,11 @@ fn is_data(row: &Row, table: &Candidate) -> bool {
 impl<'a> Candidate<'a> {
     /// Nothing, unless a third of this row's cells are among the `labels` of the rows below.
     fn new(rows: &[Row<'a>], at: usize, label_column: usize, labels: &[String]) -> Option<Self> {
-        let mut below = HashSet::default();
+        let mut below = HashSet::with_capacity(rows.len());
+        let own_corner = Some(rows[at].get(label_column)).filter(|corner| !looks_numeric(corner));
         for (row, label) in rows.iter().zip(labels).skip(at + 1) {
             // Another table's corner is no state.
-            if row.get(label_column) != rows[at].get(label_column) || !is_later_header(row, &rows[at]) {
+            if Some(row.get(label_column)) != own_corner || !is_later_header(row, &rows[at]) {
                 below.insert(label.as_str());
             }
         }

@@ -67,7 +67,7 @@ impl Block {
         let width = rows[..=last].iter().filter(|row| has_number(row)).map(Row::extent).max().unwrap_or(0);
         let ends_in_remarks = || {
             let mut ends = rows[..=last].iter().filter(|row| has_number(row)).map(|row| row.get(width - 1));
-            is_text(rows[last].get(width - 1)) && !ends.any(looks_numeric)
+            ends.clone().any(is_text) && !ends.any(looks_numeric)
         };
         let width = width - usize::from(width > 2 && ends_in_remarks());
         // Two rows of a label and two numbers are a matrix, though the last has a slip.
@@ -171,10 +171,7 @@ impl Block {
         };
         if let Some(short) = body.iter().find(|row| row.len() < width) {
             let full_line = body.iter().find(|row| row.len() >= width).map_or(top.line, |row| row.line);
-            let message = format!(
-                "the row has {} cells, and line {full_line} has {width}; write every cell, or give the `layout`",
-                short.len()
-            );
+            let message = format!("the row is shorter than line {full_line}; write every cell, or give the `layout`");
             return Err(Error::at(short.line, message));
         }
         if layout == Layout::Bare && !no_header && width > 2 && top.get(0).is_empty() && counts_up(top.cells().skip(1))

@@ -275,5 +275,6 @@ fn suits_edges(header: &Row, first: &Row) -> bool {
     has_named_states
         || WEIGHTS.contains(&label::name(third).as_str())
         || names_two_ends(header, first)
+        || (label::name(header.get(0)).starts_with("from") && label::name(header.get(1)).starts_with("to"))
         || counts_up(header.cells())
 }

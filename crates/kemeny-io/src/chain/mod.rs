@@ -12,6 +12,7 @@ mod market;
 mod matching;
 mod matrix;
 mod numpy;
+mod odd_rows;
 mod tables;
 
 use std::path::Path;
