@@ -1,26 +1,15 @@
 //! What stands round a table and within it without being data: titles, notes, repeated headers and other tables.
 
-use crate::error::quoted;
+use crate::error::{listed, quoted};
 use crate::table::{Row, looks_numeric};
 use crate::{Error, Result, label};
 
 /// The most rows of one kind that get a notice each.
 const MOST_NOTICES: usize = 5;
-/// The most names in a list.
-const MOST_NAMES: usize = 12;
 
 /// Whether a column has no name, or the one that pandas gives to such a column.
 pub(crate) fn is_unnamed(heading: &str) -> bool {
     heading.is_empty() || heading.starts_with("Unnamed: ")
-}
-
-/// The first few names, for a message.
-pub(crate) fn listed<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let mut names: Vec<String> = names.take(MOST_NAMES + 1).map(quoted).collect();
-    if let Some(extra) = names.get_mut(MOST_NAMES) {
-        *extra = "…".into();
-    }
-    names.join(", ")
 }
 
 /// Notices that name these rows, or the first few and the number of the rest.

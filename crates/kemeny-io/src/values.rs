@@ -120,7 +120,7 @@ impl<'a> List<'a> {
         for pair in self.body.windows(2).skip(1) {
             let row = &pair[0];
             if row.filled().count() > 1 && !has_value(row) && has_value(&pair[1]) && !is_known(row) {
-                let cells = surroundings::listed(row.cells());
+                let cells = crate::error::listed(row.cells());
                 let message =
                     format!("the row {cells} has no number; if a second table begins here, keep one table in a file");
                 return Err(Error::at(row.line, message));

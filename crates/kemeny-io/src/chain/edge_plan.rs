@@ -2,8 +2,8 @@
 
 use super::layout::{counts_up, has_number, is_text};
 use super::{Layout, Reading};
-use crate::error::quoted;
-use crate::surroundings::{self, is_unnamed, listed};
+use crate::error::{listed, quoted};
+use crate::surroundings::{self, is_unnamed};
 use crate::table::{LIKELY_ENDS, MAX_PREAMBLE, Row, WEIGHTS, edge_columns, looks_numeric};
 use crate::{Error, Result, label};
 

@@ -7,7 +7,7 @@ use kemeny::Labels;
 
 use super::matrix::MatrixPlan;
 use crate::error::quoted;
-use crate::surroundings::listed;
+use crate::error::listed;
 use crate::table::Row;
 use crate::{Error, Result, label};
 

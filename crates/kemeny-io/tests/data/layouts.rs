@@ -1,68 +1,15 @@
-//! Data as people save it.
+//! Each layout, with the rows around it that are no data.
 
 use kemeny::Settings;
 use kemeny::fit::{FitOptions, Plan};
 use kemeny_io::{DataOptions, Source, count_data};
 
-fn counted(text: &str, options: &DataOptions) -> String {
-    let counted = count_data(&[Source::from_bytes("f", text)], options, &Settings::default());
-    let fit = match counted.and_then(|counted| Ok(counted.counts.fit(&FitOptions::default())?)) {
-        Ok(fit) => fit,
-        Err(error) => return error.to_string(),
-    };
-    let cell = |row, (column, count): (usize, kemeny::Number)| {
-        format!("{}>{} {}", fit.histories().label(row), fit.states().label(column), count.to_f64())
-    };
-    let row = |row| fit.counts().row(row).entries().map(|entry| cell(row, entry)).collect::<Vec<_>>();
-    let mut cells: Vec<String> = (0..fit.histories().len()).flat_map(row).collect();
-    cells.sort();
-    cells.join(", ")
-}
-
-/// The states b, c and a at these times.
-fn in_time(times: [&str; 3]) -> String {
-    counted(
-        &format!("time;state\n{};b\n{};c\n{};a\n", times[1], times[2], times[0]),
-        &DataOptions { step: "any".parse().ok(), ..DataOptions::default() },
-    )
-}
-
-#[test]
-fn every_spelling_of_time_gives_its_order() {
-    for times in [
-        ["9", "10", "100"],
-        ["-1.5", "0,25", "1e1"],
-        ["2023-12-31", "2024-01-01T00:00:00.000000001Z", "2024-01-01 01:00:00.000000002+01:00"],
-        ["13/01/2024", "02/02/2024", "01/03/2024"],
-        ["1/13/24 9:00 AM", "1/13/24 12:30 PM", "1/13/24 1:00 pm"],
-        ["31 Dec 2023", "Jan 2nd, 2024", "Thu, 01-Feb-24"],
-        ["2023Q4", "2024Q1", "Q2 2024"],
-        ["2023-12", "2024-01", "Feb 2024"],
-        ["20231231", "20240101", "20240102"],
-        ["9:05", "10:00", "10:00:01"],
-    ] {
-        assert_eq!(in_time(times), "a>b 1, b>c 1", "{times:?}");
-    }
-    assert!(in_time(["01/02/2024", "02/02/2024", "03/02/2024"]).contains("`date_format=%d/%m/%Y`"));
-    assert!(in_time(["24-01-05", "24-02-03", "24-03-01"]).contains("`date_format"));
-    assert!(in_time(["13/01/2024", "01/14/2024", "2024-02-01"]).contains("line"));
-}
-
-#[test]
-fn gaps_are_measured_in_calendar_units() {
-    let month_ends =
-        ["01-31", "02-29", "03-31", "04-30", "05-31", "06-30", "07-31", "08-31", "09-30", "10-31", "12-31"];
-    let rows: String = month_ends.iter().map(|day| format!("2024-{day},a\n")).collect();
-    assert_eq!(counted(&format!("time,state\n{rows}"), &DataOptions::default()), "a>a 9");
-    let days: String =
-        (20..=31).filter(|day| *day != 22).map(|day| format!("2024-03-{day}T00:00+0{}:00,a\n", 1 + day / 31)).collect();
-    assert_eq!(counted(&format!("time,state\n{days}"), &DataOptions::default()), "a>a 9");
-}
+use crate::{account, assert_says, counted, log, with};
 
 #[test]
 fn no_transition_crosses_a_sequence_or_a_missing_state() {
     let plain = DataOptions::default();
-    assert_eq!(counted("Title\n\nID,State\n1,a\nNA,b\n1,b\nNA,b\n1,NA\n1,a\nSource: ours\n", &plain), "a>b 1, b>b 1");
+    assert_eq!(counted("Title\n\nID,State\nX,a\nNA,b\nX,b\nNA,b\nX,NA\nX,a\nSource: ours\n", &plain), "a>b 1, b>b 1");
     assert_eq!(counted("sky\na\nb\n\na\na\n", &plain), "a>a 1, a>b 1");
     let wide = DataOptions { wide: true, ..plain.clone() };
     assert_eq!(counted("id,t1,t2,t3\nx,a,b,\ny,b,,a\n", &wide), "a>b 1");
@@ -82,7 +29,7 @@ fn what_could_be_miscounted_is_read_rightly_or_refused() {
     assert!(counted("user_id,state\n1,a\n2,b\n1,a\n", &plain).contains("`id`"));
     assert!(counted("id,state\n1,a\n,b\n", &plain).contains("line 3: the id is empty"));
     assert!(counted("id,group,state\n1,x,a\n1,y,b\n1,x,c\n", &plain).contains("comes back"));
-    assert!(in_time(["5-Jan", "6-Jan", "5-Feb"]).contains("`date_format"));
+    assert_says(log("time,state 5-Jan,a 6-Jan,b 5-Feb,a"), "`date_format");
     let weighted = DataOptions { counts: true, weight: Some("cost".into()), ..plain };
     assert_eq!(counted("from,to,count,cost\na,b,1,9\n", &weighted), "a>b 9");
 }
@@ -164,7 +111,7 @@ fn real_times_of_any_size_have_gaps() {
 
 #[test]
 fn sorting_keeps_weights_and_the_order_of_ties() {
-    let weighted = DataOptions { weight: Some("w".into()), ..DataOptions::default() };
+    let weighted = DataOptions { weight: Some("w".into()), ties: "file".parse().ok(), ..DataOptions::default() };
     assert_eq!(counted("id,time,state,w\nx,2,b,3\ny,1,a,1\nx,2,c,5\nx,1,a,7\n", &weighted), "a>b 3, b>c 5");
 }
 
@@ -175,19 +122,61 @@ fn fasta_joins_its_lines_and_skips_its_names() {
 }
 
 #[test]
-fn groups_are_followed_in_the_order_of_time() {
-    let log =
-        |rows: &str| counted(&format!("id,time,state,group\n{}", rows.replace(' ', "\n")), &DataOptions::default());
-    assert!(log("1,1,a,x 1,9,c,x 1,3,b,y 1,6,b,y").contains("comes back"));
-    assert_eq!(log("1,3,a,y 1,1,a,x 1,4,b,y 1,2,b,x"), "a>b 2");
-    assert_eq!(log("1,1,a,x 1,1,a,y 1,2,b,x 1,2,b,y"), "a>b 2");
+fn the_account_has_every_row_and_column() {
+    let text = "Survey\n# draft\nid,time,state,note\n1,1,a,x\n1,2,NA,\nid,time,state,note\n1,3,b,\n1,4,a,\n,,,z\nSource: ours\n";
+    assert_eq!(
+        account(text, &DataOptions::default()).sentences().join(" "),
+        "Read 4 rows, with states from 'state', ids from 'id' and times from 'time'. The times are numbers. Not used: \
+         'note'. Left out: 1 line above the table, 1 comment, 1 repeat of the header, 1 row of notes or totals, 1 row \
+         with no record, 1 missing state."
+    );
 }
 
 #[test]
-#[cfg(not(feature = "parquet"))]
-fn parquet_names_the_feature_that_it_needs() {
-    let data = [Source::from_bytes("log.parquet", "PAR1")];
-    let options = DataOptions { state: Some("state".into()), ..DataOptions::default() };
-    let error = count_data(&data, &options, &Settings::default()).unwrap_err();
-    assert!(error.to_string().contains("feature 'parquet'"), "{error}");
+fn columns_go_by_their_numbers() {
+    let mut options = with(|options| (options.id, options.state) = (Some("1".into()), Some("2".into())));
+    assert_eq!(counted("who,what\n1,a\n1,b\n2,b\n2,a\n", &options), "a>b 1, b>a 1");
+    assert_says(counted("1,a\n1,b\n2,b\n2,a\n", &options), "`no_header`");
+    options.table.no_header = true;
+    assert_eq!(counted("1,2\n1,3\n2,3\n2,2\n", &options), "2>3 1, 3>2 1");
+}
+
+#[test]
+fn only_the_waves_of_a_wide_table_are_states() {
+    let wide = with(|options| options.wide = true);
+    let steps = "1>2 1, 2>1 1, 2>2 2";
+    assert_eq!(counted(",0,1,2\n0,1,2,2\n1,2,2,1\n", &wide), steps);
+    assert_eq!(counted("Unnamed: 0,w1,w2,w3\n0,1,2,2\n1,2,2,1\n", &wide), steps);
+    assert_eq!(counted("id,2003,2002,2001\nx,3,2,1\n", &wide), "1>2 1, 2>3 1");
+    assert_eq!(counted("id,y99,y00,y01\nx,1,2,3\n", &wide), "1>2 1, 2>3 1");
+    assert_says(counted("id,sex,w1,w2\nx,1,1,2\ny,2,2,1\n", &wide), "'sex' is unlike");
+    let visits = "Visit1,home,list,home\nVisit2,list,home\nVisit3,home,list\n";
+    for options in [wide, with(|options| options.lines = true)] {
+        assert_eq!(counted(visits, &options), "home>list 2, list>home 2");
+    }
+}
+
+#[test]
+fn lines_have_comments_and_legends() {
+    let lines = with(|options| options.lines = true);
+    assert_eq!(counted("% Pages, by number:\n\nnews sport\n\n%Sequences\n1 2 2\n2 1\n", &lines), "1>2 1, 2>1 1, 2>2 1");
+}
+
+#[test]
+fn a_lone_quotation_mark_swallows_no_rows() {
+    let text = "word\tstate\nhe\tP\n\"\tQ\nran\tV\n\"\tQ\n";
+    let mut options = with(|options| options.id = Some(String::new()));
+    assert_says(counted(text, &options), "line 3: a quotation mark");
+    options.table.no_quotes = true;
+    assert_eq!(counted(text, &options), "P>Q 1, Q>V 1, V>Q 1");
+    assert_eq!(counted("state,note\na,\"one, \ntwo\"\nb,\n", &DataOptions::default()), "a>b 1");
+}
+
+#[test]
+fn shares_are_not_counts() {
+    let mut counts = with(|options| options.counts = true);
+    assert_says(counted(",a,b\na,80.5,19.5\nb,30.2,69.8\n", &counts), "percentages");
+    assert_says(counted("group,from,to,n\nx,a,a,0.5\nx,a,b,0.5\ny,a,b,1\n", &counts), "probabilities");
+    (counts.from_column, counts.to_column) = (Some("old".into()), Some("new".into()));
+    assert_eq!(counted("new,old,count\nb,a,3\n", &counts), "a>b 3");
 }

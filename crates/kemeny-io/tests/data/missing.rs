@@ -1,0 +1,48 @@
+//! Codes for a missing value.
+
+use kemeny_io::DataOptions;
+
+use crate::{assert_says, counted, log, with};
+
+#[test]
+fn a_failed_formula_is_no_state() {
+    assert_eq!(log("state a b #N/A b a #VALUE! a"), "a>b 1, b>a 1");
+}
+
+#[test]
+fn a_code_that_stands_out_is_asked_about() {
+    for code in ["-9999", "-999", "999", "N/A", "null", "None", "?", "."] {
+        let text = format!("id,state\n1,1\n1,2\n1,{code}\n1,2\n1,1\n");
+        assert_says(counted(&text, &DataOptions::default()), &format!("`missing=NA,{code}`"));
+        assert_eq!(counted(&text, &with(|options| options.missing = Some(vec![code.into()]))), "1>2 1, 2>1 1");
+    }
+}
+
+#[test]
+fn a_state_like_the_others_is_not() {
+    assert_eq!(log("state None Mild Severe"), "Mild>Severe 1, None>Mild 1");
+    assert_eq!(log("state NN . :"), ".>: 1, NN>. 1");
+    assert_eq!(log("state 998 999 1000"), "998>999 1, 999>1000 1");
+}
+
+#[test]
+fn a_code_is_not_binned() {
+    let text = "rain\n0\n12.5\n-999.0\n30\n0\n";
+    let mut options = with(|options| options.cut = vec![1.0]);
+    assert_says(counted(text, &options), "'-999' may be a code");
+    options.missing = Some(vec!["-999".into()]);
+    assert_eq!(counted(text, &options), "<1>>=1 1, >=1><1 1");
+}
+
+#[test]
+fn counts_leave_out_what_is_missing() {
+    let mut options = with(|options| options.counts = true);
+    let tables = [",a,NA\na,3,1\nNA,2,0\n", "from,to,n\na,a,3\na,NA,1\n", "from,to,n,group\na,a,3,x\nNA,a,1,x\n"];
+    for text in tables {
+        assert_says(counted(text, &options), "`missing=NA`");
+    }
+    options.missing = Some(vec!["NA".into()]);
+    for text in tables {
+        assert_eq!(counted(text, &options), "a>a 3");
+    }
+}
