@@ -11,7 +11,7 @@ use kemeny_cli::Progress;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::error::{Fault, Result, invalid};
+use crate::error::{Fault, Result};
 
 const POLL: Duration = Duration::from_millis(50);
 
@@ -123,7 +123,9 @@ fn pool(threads: usize) -> Result<Arc<ThreadPool>> {
     if let Some((_, pool)) = pools.iter().find(|(known, _)| *known == key) {
         return Ok(pool.clone());
     }
-    let pool = ThreadPoolBuilder::new().num_threads(threads).build().or_else(|error| invalid(error.to_string()))?;
+    let pool = ThreadPoolBuilder::new().num_threads(threads).build().map_err(|error| {
+        kemeny::Error::Limit(format!("the system would not start the threads: {error}; lower `threads`"))
+    })?;
     pools.push((key, Arc::new(pool)));
     Ok(pools[pools.len() - 1].1.clone())
 }

@@ -179,9 +179,7 @@ def test_prism_models():
 
 def test_ctrl_c_leaves_no_file(tmp_path):
     line = "-m kemeny simulate model:weather --start dry --steps 1e11 --output paths.csv"
-    # The tests may themselves run under nohup.
-    heed = {"preexec_fn": lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL)}
-    child = subprocess.Popen([sys.executable, *line.split()], cwd=tmp_path, **heed)
+    child = subprocess.Popen([sys.executable, *line.split()], cwd=tmp_path)
     while child.poll() is None and not any(file.stat().st_size for file in tmp_path.iterdir()):
         time.sleep(0.01)
     child.send_signal(signal.SIGINT)

@@ -3,6 +3,8 @@
 mod grammar;
 mod printer;
 mod progress;
+mod signals;
+mod threads;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -19,7 +21,6 @@ type Result<T> = std::result::Result<T, Failure>;
 
 const FAILED: u8 = 1;
 const MISREAD: u8 = 2;
-const INTERRUPTED: i32 = 130;
 
 /// Runs a command line, program name first. Returns 0, 1 for a failure, or 2 for a line that cannot be parsed.
 pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
@@ -31,11 +32,9 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
             return error.exit_code() as u8;
         }
     };
-    // This declines if a signal is being ignored, as under nohup.
-    _ = ctrlc::try_set_handler(|| {
-        kemeny_io::discard_drafts();
-        std::process::exit(INTERRUPTED)
-    });
+    threads::share_one_arena();
+    // If this fails, signals still end the process, but may leave a draft behind.
+    _ = signals::watch();
     let (name, matches) = grammar::chosen(&matches);
     let Some(definition) = definitions().iter().find(|definition| definition.name == name) else {
         return exit_code(print_completions(matches), FAILED);
@@ -54,12 +53,10 @@ fn read(definition: &Definition, matches: &ArgMatches) -> Result<(Box<dyn Reques
 }
 
 fn execute(request: Box<dyn Request>, common: &Common, matches: &ArgMatches, words: &[OsString]) -> Result<()> {
-    if common.threads.is_some() {
-        rayon::ThreadPoolBuilder::new().num_threads(common.thread_count()?).build_global()?;
-    }
     let mut line = vec!["kemeny".to_owned()];
     line.extend(words.iter().skip(1).map(|word| shell_word(&word.to_string_lossy())));
     let printer = Printer::new(matches, line.join(" "), common.seed.is_none());
+    let _pool = threads::start(common.thread_count()?, &printer)?;
     let mut context = common.context(Some(printer.progress.clone()))?;
     context.wants_pictures = printer.wants_pictures();
     context.wants_table = printer.csv;

@@ -62,7 +62,7 @@ impl Printer {
         }
     }
 
-    fn notify(&self, notice: &str) {
+    pub fn notify(&self, notice: &str) {
         self.progress.clear();
         writeln!(std::io::stderr(), "notice: {}", render::plain(notice)).ok();
     }

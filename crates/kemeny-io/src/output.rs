@@ -51,11 +51,14 @@ fn drafts() -> MutexGuard<'static, Vec<PathBuf>> {
     DRAFTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Removes the files that are still being written, for a process that is about to end.
+/// Removes the files that are still being written, for a process that is about to end. Any later writing of a
+/// file waits for ever, so that it cannot leave a new draft.
 pub fn discard_drafts() {
-    for draft in drafts().iter() {
+    let drafts = drafts();
+    for draft in drafts.iter() {
         _ = std::fs::remove_file(draft);
     }
+    std::mem::forget(drafts);
 }
 
 fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
@@ -69,17 +72,23 @@ fn replace(path: &Path, fill: impl FnOnce(&File) -> Result<()>) -> Result<()> {
     if !folder.is_dir() {
         return Err(Error::new(format!("there is no folder '{}'", folder.display())));
     }
+    // The draft is on the list for as long as it exists.
+    let mut listed = drafts();
     let draft = tempfile::Builder::new().prefix(".kemeny").make_in(folder, |name| File::create_new(name))?;
-    if let Some(existing) = existing {
-        draft.as_file().set_permissions(existing.permissions())?;
-    }
     let name = draft.path().to_owned();
-    drafts().push(name.clone());
-    let filled = fill(draft.as_file());
+    listed.push(name.clone());
+    drop(listed);
+    let finish = || -> Result<()> {
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        fill(draft.as_file())?;
+        draft.persist(&path).map_err(|error| error.error)?;
+        Ok(())
+    };
+    let outcome = finish();
     drafts().retain(|other| *other != name);
-    filled?;
-    draft.persist(&path).map_err(|error| error.error)?;
-    Ok(())
+    outcome
 }
 
 /// The extension that says what a file holds, in lower case and without any `.gz`.

@@ -4,6 +4,11 @@ use std::hash::{BuildHasher, RandomState};
 
 use rand::{Rng, SeedableRng};
 
+use crate::{Error, Result, Wide};
+
+/// No job makes more steps, points or sweeps than this, which take one core some hours at the very least.
+const MAX_DRAWS: f64 = 1e13;
+
 /// The generator behind everything random. Its output is fixed across releases.
 pub type Random = rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -78,4 +83,22 @@ impl Lanes {
         }
         numbers
     }
+}
+
+/// Fails with [`Error::Limit`] if a job would make over 1e13 draws, which `what` names.
+pub fn check_draws(count: f64, what: &str) -> Result<()> {
+    if count > MAX_DRAWS {
+        let count = Wide::from(count).rounded(6);
+        return Err(Error::Limit(format!("the limit is {MAX_DRAWS:e} {what}, not {count}")));
+    }
+    Ok(())
+}
+
+/// The same for paths of at most so many steps. Those that may stop early count only once each.
+pub fn check_paths(paths: u64, steps: u64, may_stop: bool) -> Result<()> {
+    check_draws(paths as f64, "paths")?;
+    if may_stop {
+        return Ok(());
+    }
+    check_draws(paths.max(1) as f64 * steps as f64, "steps of all paths together")
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use kemeny::random::check_paths;
 use kemeny::{Chain, Number, Result, Share, Simulator, Start, memory};
 use kemeny_prism::{Model, Simulation};
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
@@ -138,7 +139,7 @@ impl Simulate {
         } else if self.rule.is_some() && (self.summary || self.output.is_some()) {
             Err(conflict("rule", if self.summary { "summary" } else { "output" }))
         } else {
-            Ok(())
+            check_paths(self.paths, self.steps, !self.until.is_empty() || self.rule.is_some())
         }
     }
 
@@ -195,10 +196,16 @@ impl Simulate {
 }
 
 fn stopped_paths(simulator: &Simulator, count: u64, rule: &Rule) -> Result<Value> {
+    memory::require(200.0 * count as f64, || format!("a list of {count} paths"))?;
     let mut paths = Vec::new();
+    let mut held: u64 = 0;
     for path in 0..count {
         let mut past = Vec::new();
         for state in simulator.path(path) {
+            held += 1;
+            if held.is_power_of_two() {
+                memory::require(24.0 * held as f64, || format!("keeping paths past {held} steps"))?;
+            }
             past.push(state);
             if rule.0(&past)? {
                 break;

@@ -1,7 +1,7 @@
 //! Whether and when a random walk comes back.
 
 use kemeny::processes::{self, FirstPassage, Paths, Span};
-use kemeny::{Figures, Fraction, Result, States};
+use kemeny::{Figures, Fraction, Result, States, memory};
 use kemeny_plot::{Series, Style};
 use kemeny_report::{Answer, Builder, Grid, Page, Value, pictures};
 
@@ -103,6 +103,7 @@ fn walk(options: Walk, paths: Option<Paths>, exact: bool) -> Result<Answer> {
     }
     answer.offer("law", law, move |walk| {
         let chances = walk.law(last)?;
+        memory::require(100.0 * last as f64, || format!("naming the positions after {last} steps"))?;
         let places = States::labelled((0..=last).map(|rises| (2 * rises as i64 - last as i64).to_string()))?;
         Ok(Figures::new(&places, move |rises| chances[rises].clone()))
     });

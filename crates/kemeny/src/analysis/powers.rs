@@ -64,6 +64,7 @@ pub(crate) fn rescale(law: &mut [f64]) {
 /// Some rows times a square matrix of this size.
 pub(crate) fn dense_product(rows: &[f64], square: &[f64], size: usize, settings: &Settings) -> Result<Vec<f64>> {
     let count = rows.len() / size;
+    memory::require(8.0 * rows.len() as f64, || format!("a product of matrices of {size} states"))?;
     let mut product = vec![0.0; rows.len()];
     add_product(
         MatMut::from_row_major_slice_mut(&mut product, count, size),

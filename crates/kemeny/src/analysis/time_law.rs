@@ -7,7 +7,7 @@ use super::passage_time::{Fate, PassageTime};
 use super::powers::{self, Evolve, MAX_COST, PATIENCE, check_growth, product_cost, step_cost};
 use crate::chain::Matrix;
 use crate::error::invalid;
-use crate::{Edge, Error, Fraction, Number, Result, Scalar};
+use crate::{Edge, Error, Fraction, Number, Result, Scalar, memory};
 
 /// The longest law that is listed.
 const MAX_LENGTH: usize = 10_000_000;
@@ -62,7 +62,19 @@ pub(super) fn check_length(length: usize, what: &str) -> Result<()> {
     if length > MAX_LENGTH {
         return Err(Error::Limit(format!("{what} is listed for at most {MAX_LENGTH} values, not {length}")));
     }
-    Ok(())
+    memory::require_list(length, what)
+}
+
+/// Each time that a law of fractions has doubled in length, fails unless there is room for it to double again.
+pub(super) fn require_fractions(law: &[Number], last: usize) -> Result<()> {
+    if !law.len().is_power_of_two() || !matches!(law[0], Number::Exact(_)) {
+        return Ok(());
+    }
+    let bits = |chance: &Number| if let Number::Exact(chance) = chance { Scalar::bits(&**chance) } else { 0 };
+    // A fraction has two parts, and by then each may be twice as long.
+    let bytes_each = 100.0 + law.iter().map(bits).max().unwrap_or(0) as f64 / 2.0;
+    let coming = law.len().min(last + 1 - law.len());
+    memory::require(bytes_each * coming as f64, || format!("listing a law of fractions past {} values", law.len()))
 }
 
 /// Fails if a law of fractions, listed so far, would grow too long by entry `last`.
@@ -81,13 +93,14 @@ pub(super) fn first_passage<E: Evolve>(time: &PassageTime<E>, start: &Start, hor
             "a horizon of {horizon} on {hit} states is past the limit of 1e12 operations"
         )));
     }
-    let mut chances = Vec::new();
+    let mut chances = Vec::with_capacity(horizon + 1);
     loop {
         chances.push(std::mem::replace(&mut law[hit], E::ZERO).to_number());
         if chances.len() > horizon {
             return Ok(chances);
         }
         check_growth(&law, chances.len() as f64, horizon as f64)?;
+        require_fractions(&chances, horizon)?;
         time.solver.settings().progress("stepping", chances.len() as f64 / horizon as f64)?;
         law = E::step(&matrix, &law);
     }

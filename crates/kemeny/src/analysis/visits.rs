@@ -48,7 +48,8 @@ pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -
     let origins = time.origins(start)?;
     time.chain.require_rows(|state| fates[state] != Fate::Avoided)?;
     let mut chances = time.miss()?;
-    let mut law = vec![average(&origins, &chances).to_number()];
+    let mut law = Vec::with_capacity(most + 1);
+    law.push(average(&origins, &chances).to_number());
     while law.len() <= most {
         time.solver.settings().progress("counting visits", law.len() as f64 / most as f64)?;
         let at_target = |state: usize| match fates[state] {
@@ -59,6 +60,7 @@ pub(super) fn law<E: Solve>(time: &PassageTime<E>, start: &Start, most: usize) -
         time.solver.solve(&mut chances, |state| fates[state].is_live())?;
         law.push(average(&origins, &chances).to_number());
         time_law::check_fractions(&law, most)?;
+        time_law::require_fractions(&law, most)?;
     }
     Ok((law, (most + 2) as f64 * time.solver.bound()))
 }

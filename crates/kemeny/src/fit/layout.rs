@@ -26,6 +26,7 @@ impl Layout {
         if has_prior {
             add_unseen_histories(data, &column_states)?;
         }
+        require_tables(data)?;
         let order = data.plan.order;
         let label = |&state: &u32| data.labels.get(state as usize);
         let states = States::labelled(column_states.iter().map(label))?;
@@ -39,6 +40,17 @@ impl Layout {
         let rows = inverse(&row_runs, data.grams.all.len());
         Ok(Self { states, histories, column_states, row_runs, columns, rows })
     }
+}
+
+/// Fails unless there is room for the histories' labels, and for the tables of counts, estimates and intervals.
+fn require_tables(data: &Counts) -> Result<()> {
+    let order = data.plan.order;
+    let histories = data.grams.of_length(order).count();
+    let transitions = data.grams.transitions.len();
+    let letters: usize = data.labels.iter().map(str::len).sum();
+    let label_bytes = order * (letters / data.labels.len().max(1) + " > ".len());
+    let bytes = 40 * data.grams.all.len() + (150 + 3 * label_bytes) * histories + 100 * transitions;
+    memory::require(bytes as f64, || format!("fitting {transitions} different transitions from {histories} histories"))
 }
 
 /// The states that were seen or declared. They go in any order that was given, and otherwise as numbers or as met.

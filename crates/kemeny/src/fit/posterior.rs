@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::Variants;
 use super::variants::{ESTIMATE, FILLED};
 use crate::error::invalid;
+use crate::random::check_draws;
 use crate::statistics::check_level;
 use crate::{Chain, Number, Result, memory};
 
@@ -58,6 +59,7 @@ impl Posterior {
     /// The rank of the draw at each end of an interval, counted from 1 and from the outside.
     pub(super) fn tail_rank(&self) -> Result<usize> {
         check_level(self.level)?;
+        check_draws(self.draws as f64, "draws")?;
         match ((1.0 - self.level) / 2.0 * (self.draws + 1) as f64 + 1e-9) as usize {
             0 => invalid!("{} draws are too few for a level of {}; raise `draws`", self.draws, self.level),
             rank => Ok(rank),

@@ -33,9 +33,16 @@ impl Fit {
         }
     }
 
+    /// Fails unless there is room to test tables with so many cells.
+    fn require_test(&self, cells: usize) -> Result<()> {
+        let bytes = 8 * self.data.grams.all.len() + 200 * cells;
+        crate::memory::require(bytes as f64, || format!("testing the fit on {cells} counts"))
+    }
+
     /// Tests tables of the runs of this length.
     fn test_runs(&self, length: usize, place: impl Fn(u32) -> [u32; 3]) -> Result<Option<Test>> {
         let Some(tallies) = self.tested() else { return Ok(None) };
+        self.require_test(self.data.grams.of_length(length).count())?;
         let totals = self.data.grams.totals(&tallies.by_run, 0);
         let cells = self.data.grams.of_length(length).map(|run| (place(run), totals[run as usize]));
         Tables::new(cells.collect()).map(|tables| tables.test(&self.options)).transpose()
@@ -44,6 +51,7 @@ impl Fit {
     /// Tests whether parts of the data differ, given each count with its transition's run and its part. Where subjects
     /// differ anyway, the parts must differ by more than that explains.
     fn test_parts(&self, tallies: &Tallies, counts: impl Iterator<Item = (u32, u32, f64)>) -> Result<Option<Test>> {
+        self.require_test(counts.size_hint().0)?;
         let mut cells = Vec::new();
         let mut part_sizes = Vec::new();
         for (run, part, count) in counts {

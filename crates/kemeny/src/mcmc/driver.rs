@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::verdict::Shortfall;
 use super::{Diagnosed, Totals};
 use crate::error::invalid;
-use crate::random::{Random, stream};
+use crate::random::{Random, check_draws, stream};
 use crate::{Error, Result, Settings, Share, memory};
 
 /// The most that all chains keep together.
@@ -73,6 +73,11 @@ pub trait Sampler: Send {
     /// Whether each chain is a ladder of replicas that swap.
     fn is_tempered(&self) -> bool {
         false
+    }
+
+    /// About how much memory the sampler holds. It may be left out where the figures take far more.
+    fn bytes(&self) -> usize {
+        0
     }
 }
 
@@ -223,6 +228,7 @@ impl Sampling {
         if !(1..=100_000).contains(&chains) || self.sweeps.is_some_and(|sweeps| sweeps < 2) {
             invalid!("a run has 1 to 100,000 chains, of at least 2 sweeps");
         }
+        check_draws(chains as f64 * self.sweeps.unwrap_or(0) as f64, "sweeps of all chains together")?;
         let group = |first: usize| {
             let mut random = stream(self.seed, first as u64);
             let lanes = lanes.min(chains - first);
@@ -236,8 +242,18 @@ impl Sampling {
             };
             Ok(Group { sampler, random, history })
         };
-        let started =
-            |span: Range<usize>| span.into_par_iter().map(|index| group(index * lanes)).collect::<Result<Vec<_>>>();
+        let started = |span: Range<usize>| -> Result<Vec<Group<S>>> {
+            // One sampler goes ahead by a sweep, which shows how much memory all of them will need.
+            let mut first = group(span.start * lanes)?;
+            first.extend(1, 1, self, &|| self.is_timed() && is_late())?;
+            self.most_batches(&first, chains)?;
+            let bytes_each = first.sampler.bytes() + 3 * size_of::<Group<S>>();
+            memory::require(bytes_each as f64 * span.len() as f64, || format!("running {chains} chains"))?;
+            let others = (span.start + 1..span.end).into_par_iter().map(|index| group(index * lanes));
+            let mut groups = others.collect::<Result<Vec<_>>>()?;
+            groups.insert(0, first);
+            Ok(groups)
+        };
         let count = chains.div_ceil(lanes);
         let Some(sweeps) = self.sweeps else { return self.run_until_converged(started(0..count)?, chains, &is_late) };
         let parts = self.share.spans(count, |span| self.run_for(sweeps, started(span)?, chains, &is_late))?;
@@ -277,7 +293,9 @@ impl Sampling {
             if self.keep_draws { (sampler.draw(0).len(), 8 * KEPT_BATCHES) } else { (0, KEPT_BATCHES) };
         let width = chains * (figures + drawn);
         let most = (batches / chains).min(KEPT_VALUES / width.max(1)).max(LEAST_BATCHES) / 8 * 8;
-        memory::require(8.0 * (most * width) as f64, || format!("the figures of {chains} chains"))?;
+        // Apart from its figures, each sampler's batch takes a place in a list that grows by doubling.
+        let overhead = 2 * size_of::<Totals>() * chains.div_ceil(history.lanes);
+        memory::require(most as f64 * (8 * width + overhead) as f64, || format!("the figures of {chains} chains"))?;
         Ok(most)
     }
 

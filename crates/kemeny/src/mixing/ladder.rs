@@ -93,11 +93,17 @@ impl Ladder {
         self.base * (rung as f64).exp2()
     }
 
+    fn require_powers(&self, count: usize) -> Result<()> {
+        let bytes = 8.0 * (self.size() * self.size()) as f64;
+        let held = bytes * self.rungs.len() as f64;
+        memory::require_more(bytes * count as f64, held, || "another power of the matrix".into())
+    }
+
     fn climb(&mut self) -> Result<()> {
         if self.rungs.len() >= MAX_RUNGS {
             return Err(Error::Limit("the mixing time is above 1e270 steps, the most that are searched".into()));
         }
-        memory::require(16.0 * (self.size() * self.size()) as f64, || "another power of the matrix".into())?;
+        self.require_powers(2)?;
         let next = self
             .rungs
             .last()
@@ -242,6 +248,7 @@ impl Ladder {
                     self.climb()?;
                     if names.len() == size && self.start.is_none() && now < self.span(self.rungs.len() - 1) {
                         // The new rung is every row at once.
+                        self.require_powers(1)?;
                         let mut top = self.rungs[self.rungs.len() - 1].clone();
                         self.deviate(&mut top);
                         if top.chunks(size).any(|row| distance(row) > level) {

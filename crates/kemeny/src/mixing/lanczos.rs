@@ -4,9 +4,9 @@
 
 use rand::RngExt;
 
-use crate::Result;
 use crate::random::stream;
 use crate::solve::dot;
+use crate::{Result, memory};
 
 /// A next basis vector this short, relative to the first diagonal entry, means that the Krylov space is exhausted.
 const BREAKDOWN: f64 = 1e-14;
@@ -37,6 +37,8 @@ pub(super) fn extremes(
         let steps = diagonal.len();
         let is_last = steps >= most || diagonal.first().is_some_and(|first: &f64| length <= BREAKDOWN * first.abs());
         if steps == next_check || is_last {
+            memory::prepare_products()?;
+            memory::require(64.0 * (steps * steps) as f64, || "the search for the second eigenvalue".into())?;
             let mut tridiagonal = vec![0.0; steps * steps];
             for at in 0..steps {
                 tridiagonal[at * (steps + 1)] = diagonal[at];

@@ -12,7 +12,7 @@ use crate::analysis::powers::Evolve;
 use crate::chain::Matrix;
 use crate::random::stream;
 use crate::solve::Solver;
-use crate::{Number, Result, Scalar, Settings, Wide};
+use crate::{Number, Result, Scalar, Settings, Wide, memory};
 
 /// The most states of a reversible class whose eigenvalues are all found.
 const DENSE_REVERSIBLE: usize = 2000;
@@ -30,6 +30,8 @@ const RESOLVED_SHARE: f64 = 1e-4;
 const LANCZOS_WORK: f64 = 2e9;
 /// The most steps of Lanczos's method on the inverse, each of which is a solve.
 const INVERSE_STEPS: usize = 200;
+/// The dense matrices that an eigensolver works in.
+const SOLVER_MATRICES: f64 = 4.0;
 
 type Complex = (f64, f64);
 
@@ -131,7 +133,8 @@ impl ClassMatrix<'_> {
             });
         }
         self.settings.progress("finding eigenvalues", 0.0)?;
-        let Some([values, disturbed]) = self.eigenvalues(&self.scaled().to_dense()) else {
+        self.require_matrices(1.0)?;
+        let Some([values, disturbed]) = self.eigenvalues(&self.scaled().to_dense())? else {
             return Ok(Spectrum { eigenvalues: Vec::new(), gap: Err(UNSETTLED) });
         };
         let second = |values: &[Complex]| 1.0 - modulus(values[usize::from(self.law.is_some())]);
@@ -162,21 +165,38 @@ impl ClassMatrix<'_> {
         Ok(Spectrum { eigenvalues: if is_steady { values } else { Vec::new() }, gap })
     }
 
-    /// The eigenvalues by falling modulus, first of the entries as they are and then of disturbed ones.
-    fn eigenvalues(&self, entries: &[f64]) -> Option<[Vec<Complex>; 2]> {
+    /// Fails unless there is room for so many dense matrices of doubles.
+    fn require_matrices(&self, count: f64) -> Result<()> {
         let size = self.matrix.size();
-        let sorted = |mut values: Vec<Complex>| {
-            values.sort_by(|a, b| modulus(*b).total_cmp(&modulus(*a)));
-            values
+        memory::require(8.0 * count * (size * size) as f64, || format!("finding the eigenvalues of {size} states"))
+    }
+
+    /// The eigenvalues by falling modulus, first of the entries as they are and then of disturbed ones.
+    fn eigenvalues(&self, entries: &[f64]) -> Result<Option<[Vec<Complex>; 2]>> {
+        let size = self.matrix.size();
+        let solve = |entries: &[f64]| -> Result<Option<Vec<Complex>>> {
+            if size > memory::UNBUFFERED_SIZE {
+                memory::prepare_products()?;
+            }
+            self.require_matrices(SOLVER_MATRICES)?;
+            let mut found = if self.is_symmetric {
+                kemeny_spectra::symmetric(size, entries, false)
+            } else {
+                kemeny_spectra::general(size, entries)
+            };
+            if let Some(values) = &mut found {
+                values.sort_by(|a, b| modulus(*b).total_cmp(&modulus(*a)));
+            }
+            Ok(found)
         };
         if self.is_symmetric {
-            return kemeny_spectra::symmetric(size, entries, false).map(sorted).map(|values| [values.clone(), values]);
+            return Ok(solve(entries)?.map(|values| [values.clone(), values]));
         }
+        self.require_matrices(1.0 + 2.0 * SOLVER_MATRICES)?;
         let random = &mut stream(0, 0);
         let disturbed: Vec<f64> = entries.iter().map(|entry| entry + NOISE * random.random_range(-1.0..1.0)).collect();
-        let (plain, disturbed) =
-            rayon::join(|| kemeny_spectra::general(size, entries), || kemeny_spectra::general(size, &disturbed));
-        Some([sorted(plain?), sorted(disturbed?)])
+        let (plain, disturbed) = rayon::join(|| solve(entries), || solve(&disturbed));
+        Ok(plain?.zip(disturbed?).map(|(plain, disturbed)| [plain, disturbed]))
     }
 
     /// The inverse of I − P apart from the stationary direction, in the scaled coordinates.
@@ -217,13 +237,15 @@ impl ClassMatrix<'_> {
 
     fn small_gap(&self) -> Result<std::result::Result<Wide, &'static str>> {
         let size = self.matrix.size();
+        // The inverse is held twice in wide numbers, and once in doubles.
+        self.require_matrices(5.0)?;
         let inverse = self.inverse();
         let column =
             |state: usize| inverse(&(0..size).map(|other| f64::from(u8::from(other == state))).collect::<Vec<_>>());
         let entries = (0..size).map(column).collect::<Result<Vec<_>>>()?.concat();
         let scale = entries.iter().fold(Wide::ZERO, |most, entry| if entry.abs() > most { entry.abs() } else { most });
         let scaled: Vec<f64> = entries.iter().map(|&entry| (entry / scale).to_f64()).collect();
-        let Some(found) = self.eigenvalues(&scaled) else {
+        let Some(found) = self.eigenvalues(&scaled)? else {
             return Ok(Err(UNSETTLED));
         };
         // With 1 − λ = 1/z, the gap is 1 − |λ| = (2 Re z − 1) / (|z|² (1 + |λ|)).

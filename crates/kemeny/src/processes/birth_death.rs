@@ -202,7 +202,7 @@ impl BirthDeath {
     /// # Errors
     /// If `count` is above a million, or the tail of the law cannot be bounded or falls too slowly to be summed.
     pub fn equilibrium(&self, count: usize) -> Result<Option<Equilibrium>> {
-        check_limit(count, MAX_STATES, "states")?;
+        check_states(count)?;
         if self.recurrence != Recurrence::Positive {
             return Ok(None);
         }
@@ -271,7 +271,7 @@ impl BirthDeath {
     /// [`Self::equilibrium`]'s law in fractions. There is also none if the normalising sum has no rational closed form
     /// that can be found, or if the fractions would be too long.
     pub fn exact_equilibrium(&self, count: usize) -> Result<Option<ExactEquilibrium>> {
-        check_limit(count, MAX_STATES, "states")?;
+        check_states(count)?;
         if self.recurrence != Recurrence::Positive {
             return Ok(None);
         }
@@ -304,7 +304,7 @@ impl BirthDeath {
     }
 
     fn harmonic_in<T: Scalar>(&self, count: usize) -> Result<Option<Vec<T>>> {
-        check_limit(count, MAX_STATES, "states")?;
+        check_states(count)?;
         let mut values = vec![T::ZERO];
         let mut rise = T::ONE;
         let mut length = Length::default();
@@ -393,4 +393,9 @@ pub fn exit(span: Span, exact: bool, chances: impl Fn(i64) -> Result<StepChances
     let upper_probability = chain.hit(&Passage::to([size]))?.probability()?.get(start);
     let time = chain.hit(&Passage::to([0, size]))?.from_start(&start.into())?;
     Ok(Exit { upper_probability, time })
+}
+
+fn check_states(count: usize) -> Result<()> {
+    check_limit(count, MAX_STATES, "states")?;
+    crate::memory::require_list(count, "the states")
 }

@@ -175,6 +175,7 @@ impl Branching {
             MAX_GENERATIONS,
             "generations, and fewer for a long list of chances",
         )?;
+        crate::memory::require_list(generations, "the chance of extinction")?;
         // Many founders magnify the rounding of a chance near 1, so its opposite is carried.
         if self.founders > MANY_FOUNDERS && self.offspring.moments().mean < 2.into() {
             let beyond = self.beyond();

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::error::invalid;
 use crate::mcmc::Function;
 use crate::mcmc::density::{Pilot, Space, Surface, Weighted, check_sides};
-use crate::random::{Lanes, Random, stream};
+use crate::random::{Lanes, Random, check_draws, stream};
 use crate::statistics::{Moments, sum_of};
 use crate::vector::vectorised;
 use crate::{Error, Estimate, Result, Settings};
@@ -52,6 +52,7 @@ pub fn integrate(
     if draws < 2 || sides.is_empty() {
         invalid!("an integral needs at least 2 draws, and a variable");
     }
+    check_draws(draws as f64, "draws")?;
     check_sides(sides)?;
     let job = Integration { sides, seed, settings };
     let volume = sides.iter().map(|(low, high)| high - low).product::<f64>() * height.unwrap_or(1.0);

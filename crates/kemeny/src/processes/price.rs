@@ -255,6 +255,7 @@ impl PriceTree {
         if *strike < Fraction::ZERO {
             invalid!("the strike cannot be negative");
         }
+        crate::memory::require_list(self.steps, "the binomial law")?;
         Ok(if self.exact {
             self.options_in::<Fraction>(strike, &growth)
         } else {

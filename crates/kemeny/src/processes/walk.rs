@@ -12,7 +12,7 @@ use crate::error::invalid;
 use crate::models::StepChances;
 use crate::number::{binomial, check_chance};
 use crate::random::{below, threshold};
-use crate::{Fraction, Number, Result, Scalar, Wide};
+use crate::{Fraction, Number, Result, Scalar, Wide, memory};
 
 /// From here on, the Bessel function is taken from its asymptotic series.
 const LARGE_ARGUMENT: f64 = 30.0;
@@ -122,6 +122,7 @@ impl Walk {
             invalid!("a point has {} coordinates, not {}", self.dimension, point.len());
         }
         self.check_steps(steps)?;
+        memory::require(size_of::<Wide>() as f64 * steps as f64, || format!("following a walk for {steps} steps"))?;
         Ok(if self.exact {
             self.at_in::<Fraction>(point, steps).to_number()
         } else {
@@ -172,6 +173,7 @@ impl Walk {
     pub fn law(&self, steps: usize) -> Result<Vec<Number>> {
         self.check_steps(steps)?;
         let StepChances { up, down } = self.chances()?;
+        memory::require_list(steps, "the binomial law")?;
         Ok(if self.exact {
             binomial(steps, up, down).into_iter().map(Number::from).collect()
         } else {
@@ -198,6 +200,7 @@ impl Walk {
         self.check_steps(steps)?;
         self.check_steps(level.unsigned_abs() as usize)?;
         let StepChances { up, down } = self.chances()?;
+        memory::require_list(steps, "the first-passage law")?;
         let (toward, away) = if level > 0 { (up, down) } else { (down, up) };
         let odds = if toward >= away { Fraction::ONE } else { &toward / &away };
         let (probability, law) =

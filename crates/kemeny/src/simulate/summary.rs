@@ -75,6 +75,7 @@ impl Simulator {
         let rewards: Option<Vec<f64>> =
             rewards.map(|rewards| per_state(self.states(), rewards, "reward")).transpose()?;
         let has_stops = self.is_stop.contains(&true);
+        crate::random::check_paths(paths, self.steps, has_stops)?;
         let is_long_run = !has_stops && paths < MANY_PATHS;
         let batches = self.batches(paths, is_long_run)?;
         let stopped = Estimate::exact(batches.stopped() / paths as f64).as_share_of(paths as f64);

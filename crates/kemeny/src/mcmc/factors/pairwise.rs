@@ -105,6 +105,10 @@ struct Chains<'a> {
 }
 
 impl Sampler for Chains<'_> {
+    fn bytes(&self) -> usize {
+        size_of_val(&self.values[..]) + size_of_val(&self.ones[..])
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         let size = self.model.fields.len();
         let Self { model, values, ones, random: lanes, .. } = &mut *self;

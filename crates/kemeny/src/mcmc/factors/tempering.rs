@@ -69,6 +69,10 @@ struct Ladder<'a> {
 }
 
 impl Sampler for Ladder<'_> {
+    fn bytes(&self) -> usize {
+        self.states.iter().map(|state| size_of::<State>() + size_of_val(&state.values[..])).sum()
+    }
+
     fn advance(&mut self, sweeps: u64, random: &mut Random, totals: &mut Totals) -> Result<()> {
         for _ in 0..sweeps {
             for (state, &beta) in self.states.iter_mut().zip(self.betas) {

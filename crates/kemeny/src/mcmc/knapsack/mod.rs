@@ -359,6 +359,11 @@ impl<'a> Walker<'a> {
 }
 
 impl Sampler for Walker<'_> {
+    fn bytes(&self) -> usize {
+        // The packing takes less than the chances do.
+        2 * size_of_val(&self.chances[..])
+    }
+
     fn has_finite_variance(&self) -> bool {
         true
     }

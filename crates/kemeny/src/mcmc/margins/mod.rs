@@ -208,6 +208,10 @@ struct Trader<'a> {
 }
 
 impl Sampler for Trader<'_> {
+    fn bytes(&self) -> usize {
+        8 * self.table.rows * self.table.columns.div_ceil(64)
+    }
+
     fn has_finite_variance(&self) -> bool {
         true
     }

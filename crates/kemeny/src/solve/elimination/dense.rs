@@ -6,8 +6,8 @@ use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::{MatMut, MatRef};
 
 use super::Field;
-use crate::Result;
 use crate::vector::vectorised;
+use crate::{Result, memory};
 
 /// The largest triangle that is handled without recursion.
 const BASE: usize = 16;
@@ -73,8 +73,7 @@ pub(super) fn solve_upper<T: Field>(pivots: MatRef<T>, x: MatMut<T>, report: Rep
 pub(crate) fn add_product<T: Field>(sum: MatMut<T>, left: MatRef<T>, right: MatRef<T>, report: Report) -> Result<()> {
     let work = sum.nrows() * sum.ncols() * left.ncols();
     if work < 2 * PARALLEL_WORK {
-        add_tile(sum, left, right);
-        return Ok(());
+        return add_tile(sum, left, right);
     }
     add_halves(sum, left, right, report)
 }
@@ -85,7 +84,7 @@ fn add_halves<T: Field>(sum: MatMut<T>, left: MatRef<T>, right: MatRef<T>, repor
         if sum.nrows().max(sum.ncols()) > TILE && work >= 2 * PARALLEL_WORK {
             return add_halves(sum, left, right, report);
         }
-        add_tile(sum, left, right);
+        add_tile(sum, left, right)?;
         if work >= REPORTED_WORK { report(work) } else { Ok(()) }
     };
     let (first, second) = if sum.nrows() >= sum.ncols() {
@@ -102,12 +101,16 @@ fn add_halves<T: Field>(sum: MatMut<T>, left: MatRef<T>, right: MatRef<T>, repor
     first.and(second)
 }
 
-fn add_tile<T: Field>(sum: MatMut<T>, left: MatRef<T>, right: MatRef<T>) {
+fn add_tile<T: Field>(sum: MatMut<T>, left: MatRef<T>, right: MatRef<T>) -> Result<()> {
+    if sum.nrows() * sum.ncols() * left.ncols() > memory::UNBUFFERED_SIZE.pow(3) {
+        memory::prepare_products()?;
+    }
     if sum.col_stride() == 1 {
         T::add_product(sum, left, right);
     } else {
         T::add_product(sum.transpose_mut(), right.transpose(), left.transpose());
     }
+    Ok(())
 }
 
 /// Forward substitution with the lower triangle of `triangle`, dividing by its diagonal or not.
