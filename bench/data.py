@@ -40,12 +40,12 @@ def integers():
     )
 
 
-def event_log(order):
+def event_log(order, rows=10**7, states=20, spare=""):
     path = Path(FOLDER.name, "log.csv")
     duckdb.sql(f"""copy (
         select 'u' || hash(i) % 500000 as id, timestamp '2024-01-01' + to_seconds(i) as time,
-            'page' || hash(i + 1e9) % 20 as state
-        from range(10000000) rows(i) order by {order}) to '{path}'""")
+            'page' || hash(i + 1e9) % {states} as state, {spare}
+        from range({rows}) rows(i) order by {order}) to '{path}'""")
 
     def ours():
         printed = subprocess.run(["kemeny", "fit", path, "--json"], capture_output=True, check=True).stdout
@@ -64,4 +64,7 @@ JOBS = {
     "Fitting, 5e7 integers, 50 states": integers,
     "Fitting, log of 1e7 rows, in order": lambda: event_log("i"),
     "Fitting, log of 1e7 rows, shuffled": lambda: event_log("hash(i + 7e9)"),
+    "Fitting, log of 6e6 rows, shuffled, 90 states and a spare column": lambda: event_log(
+        "hash(i + 7e9)", 6 * 10**6, 90, "hash(i + 3e9) % 1000 as amount"
+    ),
 }

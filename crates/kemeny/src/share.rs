@@ -56,7 +56,6 @@ impl Share {
         pieces: usize,
         make: impl FnOnce(Range<usize>) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let damaged = |error: postcard::Error| Error::Invalid(format!("a part of the work is damaged: {error}"));
         match self {
             Self::All => Ok(vec![make(0..pieces)?]),
             Self::Part(Part { index, count, made }) => {
@@ -65,11 +64,15 @@ impl Share {
                     return Err(Error::EmptyPart);
                 }
                 let own = make(span)?;
-                let is_first = made.set(postcard::to_allocvec(&own).map_err(damaged)?).is_ok();
+                let is_first = made.set(postcard::to_vec(&own).map_err(damaged)?).is_ok();
                 assert!(is_first, "a job shares out only one kind of piece");
                 Ok(vec![own])
             }
             Self::Made(parts) => parts.iter().map(|part| postcard::from_bytes(part).map_err(damaged)).collect(),
         }
     }
+}
+
+fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::Invalid(format!("a part of the work is damaged: {error}"))
 }

@@ -144,7 +144,7 @@ pub fn count_parts<E: From<Error>>(
     loop {
         let parts = read(&assumed)?;
         assumed.are_roles_checked = true;
-        let Some(whole) = join(parts, options, &mut assumed)? else { continue };
+        let Some(mut whole) = join(parts, options, &mut assumed)? else { continue };
         match whole.counts.crowded_times() {
             Some(times) if refocusings < MOST_REFOCUSINGS => assumed.focus = Some([*times.start(), *times.end()]),
             _ => return Ok(whole.finish(options)?),

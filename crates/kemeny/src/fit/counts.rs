@@ -14,6 +14,8 @@ use crate::{Draft, Labels, Result, StepLength, memory};
 
 /// Counting again is worth it if pooled periods leave less than this share of the transitions in the smaller half.
 const UNEVEN_HALF: f64 = 0.2;
+/// The memory that is left is thought about once in so many observations.
+const CHECKED_EVERY: u64 = 1 << 10;
 
 /// Counts of transitions. Files and partitions can be counted apart, and [merged](Self::merge).
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -35,6 +37,15 @@ pub struct Counts {
     pub(super) design: Design,
     pub(super) sequences: Sequences,
     pub(super) description: Description,
+    pub(super) growth: Growth,
+}
+
+/// What says when to ask for more memory.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Growth {
+    observations: u64,
+    /// The size up to which there is known to be room.
+    room: usize,
 }
 
 /// What shows how far the observations are independent of each other.
@@ -104,6 +115,7 @@ impl Counts {
             design: Design { first_strand: (plan.lag > 1).then(|| Tallies::new(false)), ..Design::default() },
             sequences: Sequences::default(),
             description: Description::default(),
+            growth: Growth::default(),
             plan,
         })
     }
@@ -170,7 +182,8 @@ impl Counts {
 
     /// If one period holds so much of the data that the earlier and later halves cannot be told apart, its first and
     /// last time. Counting again with that [focus](Self::set_focus) parts them.
-    pub fn crowded_times(&self) -> Option<RangeInclusive<i64>> {
+    pub fn crowded_times(&mut self) -> Option<RangeInclusive<i64>> {
+        self.pool_periods();
         let tested = self.design.first_strand.as_ref().unwrap_or(&self.all);
         let uneven = tested.by_period.halves(|_| true).filter(|halves| halves.smaller_share < UNEVEN_HALF)?;
         uneven.middle.map(|[first, last]| first..=last)
@@ -249,10 +262,9 @@ impl Counts {
     /// Counts a state that follows a run of others, and returns the next context.
     #[inline(always)]
     pub(super) fn count(&mut self, context: u32, state: u32, record: Record) -> Result<u32> {
-        if self.grams.all.len() == self.grams.all.capacity() {
-            memory::require(200.0 * self.grams.all.len() as f64, || {
-                "counting so many different runs of states".into()
-            })?;
+        self.growth.observations += 1;
+        if self.growth.observations.is_multiple_of(CHECKED_EVERY) {
+            self.require_room(0)?;
         }
         let time = record.place.time.max(self.focus[0]).min(self.focus[1]);
         let weight = record.place.weight;
@@ -282,6 +294,24 @@ impl Counts {
             }
         }
         Ok(if gram.length as usize > self.plan.max_order { gram.suffix } else { run })
+    }
+
+    /// How many runs and hashed counts there are.
+    fn size(&self) -> usize {
+        let strand = self.design.first_strand.as_ref().map_or(0, Tallies::size);
+        let survey = self.design.survey.as_ref().map_or(0, |survey| survey.records.size() + survey.subjects.size());
+        self.grams.all.len() + self.all.size() + self.design.subjects.size() + strand + survey
+    }
+
+    /// Fails unless the tables can take so many more entries, and then double.
+    #[cold]
+    fn require_room(&mut self, more: usize) -> Result<()> {
+        let size = self.size() + more;
+        if size > self.growth.room {
+            memory::require(100.0 * size as f64, || "counting so many different runs of states".into())?;
+            self.growth.room = size + size / 8;
+        }
+        Ok(())
     }
 
     #[inline(never)]
@@ -318,6 +348,10 @@ impl Counts {
     pub(super) fn finish(&mut self) {
         self.enter_longest();
         self.finish_absorbed_steps();
+        self.pool_periods();
+    }
+
+    pub(super) fn pool_periods(&mut self) {
         let records = self.design.survey.as_mut().map(|survey| &mut survey.records);
         for tallies in [Some(&mut self.all), self.design.first_strand.as_mut(), records].into_iter().flatten() {
             tallies.by_period.pool();
@@ -342,6 +376,7 @@ impl Counts {
         } else if self.clock != other.clock && !other.all.by_period.is_empty() {
             invalid!("only counts whose times are of one kind can be joined");
         }
+        self.require_room(other.size())?;
         let states: Vec<u32> = other.labels.iter().map(|label| self.index(label)).collect();
         let groups: Vec<u32> = other.groups.iter().map(|label| self.group(label)).collect();
         let mut runs = vec![EMPTY];

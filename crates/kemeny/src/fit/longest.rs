@@ -7,12 +7,12 @@ const STATES: usize = 128;
 const CONTEXTS: usize = 1 << 15;
 
 #[derive(Debug, Clone, Default)]
-pub(super) struct Longest(Vec<[u32; STATES]>);
+pub(super) struct Longest(Vec<[u16; STATES]>);
 
 impl Longest {
     /// Counts a state after a context so many times. Returns false if the table has no room for that.
     #[inline(always)]
-    pub fn add(&mut self, context: u32, state: u32, times: u32) -> bool {
+    pub fn add(&mut self, context: u32, state: u32, times: u16) -> bool {
         let context = context as usize;
         if context >= CONTEXTS || state as usize >= STATES {
             return false;
@@ -29,7 +29,7 @@ impl Longest {
     }
 
     /// Each context, state and count.
-    pub fn entries(&self) -> impl Iterator<Item = (u32, u32, u32)> {
+    pub fn entries(&self) -> impl Iterator<Item = (u32, u32, u16)> {
         let of_context = |(context, row)| (0..).zip(row).map(move |(state, &count)| (context, state, count));
         (0..).zip(&self.0).flat_map(of_context).filter(|&(.., count)| count > 0)
     }

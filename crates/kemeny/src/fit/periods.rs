@@ -9,6 +9,9 @@ use super::saved::{pairs, sorted};
 const TIME_CELLS: usize = 1 << 14;
 /// Pooling stops at this many periods that hold anything, so that a stray date does not merge all the others.
 const PERIODS: usize = 16;
+/// So many periods of the first so many runs can be counted without hashing.
+const SLOTS: usize = 32;
+const SLOTTED_RUNS: usize = 1 << 15;
 
 /// A period is a time without its low `shift` bits. What is pooled depends on what was counted, and not on its order.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -23,6 +26,39 @@ pub(super) struct Periods {
     /// Pooling is tried again once there are more cells than this.
     #[serde(skip)]
     room: usize,
+    #[serde(skip)]
+    pending: Pending,
+}
+
+/// Single counts that have not been entered among the cells yet. A period has one slot, unless another has taken it.
+#[derive(Debug, Clone, Default)]
+struct Pending {
+    periods: [Option<i64>; SLOTS],
+    /// By run and slot.
+    counts: Vec<[u16; SLOTS]>,
+}
+
+impl Pending {
+    /// Returns false if there is no room.
+    #[inline(always)]
+    fn add(&mut self, run: usize, period: i64) -> bool {
+        let slot = period as usize % SLOTS;
+        if run >= SLOTTED_RUNS || *self.periods[slot].get_or_insert(period) != period {
+            return false;
+        }
+        if run >= self.counts.len() {
+            self.counts.resize(run + 1, [0; SLOTS]);
+        }
+        let count = &mut self.counts[run][slot];
+        count.checked_add(1).map(|sum| *count = sum).is_some()
+    }
+
+    fn cells(&self) -> impl Iterator<Item = ((u32, i64), f64)> {
+        (0..).zip(&self.counts).flat_map(move |(run, counts)| {
+            let filled = self.periods.iter().zip(counts).filter(|&(_, &count)| count > 0);
+            filled.filter_map(move |(&period, &count)| Some(((run, period?), count.into())))
+        })
+    }
 }
 
 /// The period that parts the transitions most nearly into halves.
@@ -40,19 +76,35 @@ impl Periods {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.cells.is_empty()
+        self.cells.is_empty() && self.pending.counts.is_empty()
+    }
+
+    pub fn len(&self) -> usize {
+        self.cells.len()
     }
 
     #[inline(always)]
     pub fn add(&mut self, transition: u32, time: i64, count: f64) {
-        *self.cells.entry((transition, time >> self.shift)).or_default() += count;
+        let period = time >> self.shift;
+        if count == 1.0 && self.pending.add(transition as usize, period) {
+            return;
+        }
+        *self.cells.entry((transition, period)).or_default() += count;
         if self.cells.len() > self.room {
             self.pool();
         }
     }
 
+    fn enter_pending(&mut self) {
+        for (cell, count) in std::mem::take(&mut self.pending).cells() {
+            *self.cells.entry(cell).or_default() += count;
+        }
+    }
+
+    /// Enters all counts, and widens the periods as far as is needed. It must come before they are read.
     #[cold]
     pub fn pool(&mut self) {
+        self.enter_pending();
         while !self.is_unpooled && self.cells.len() > TIME_CELLS && self.has_many_periods() {
             self.widen(self.shift + 1);
         }
@@ -78,8 +130,11 @@ impl Periods {
 
     /// `runs` has our number for each of the other's runs.
     pub fn merge(&mut self, other: &Self, runs: &[u32]) {
-        self.widen(self.shift.max(other.shift));
-        for ((transition, period), count) in sorted(&other.cells) {
+        self.enter_pending();
+        if other.shift > self.shift {
+            self.widen(other.shift);
+        }
+        for ((transition, period), count) in sorted(&other.cells).into_iter().chain(other.pending.cells()) {
             let cell = (runs[transition as usize], period >> (self.shift - other.shift));
             *self.cells.entry(cell).or_default() += count;
         }
@@ -88,8 +143,8 @@ impl Periods {
 
     /// Each transition's run, period and count, in order of time.
     pub fn in_order(&self) -> Vec<((u32, i64), f64)> {
-        let mut cells = sorted(&self.cells);
-        cells.sort_by_key(|&((_, period), _)| period);
+        let mut cells: Vec<_> = self.cells.iter().map(|(&cell, &count)| (cell, count)).collect();
+        cells.sort_unstable_by_key(|&((run, period), _)| (period, run));
         cells
     }
 

@@ -31,6 +31,7 @@ pub(super) struct Saved {
 impl From<Counts> for Saved {
     fn from(mut counts: Counts) -> Self {
         counts.enter_longest();
+        counts.pool_periods();
         let Counts { plan, clock, labels, groups, grams, all, design, sequences, description, .. } = counts;
         let count = |run: usize| all.by_run.get(run).copied().unwrap_or(0.0);
         Self {

@@ -84,6 +84,11 @@ impl Subjects {
         grown(&mut self.dense[bucket], cell)
     }
 
+    /// How many counts are hashed.
+    pub fn size(&self) -> usize {
+        self.sparse.len()
+    }
+
     /// Each bucket, transition and count that is not zero.
     pub fn entries(&self) -> Vec<((u32, u32), f64)> {
         let mut entries = sorted(&self.sparse);

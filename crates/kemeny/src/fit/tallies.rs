@@ -30,6 +30,11 @@ impl Tallies {
         Self { by_run: Vec::new(), by_period: Periods::new(by_time), by_group: HashMap::default() }
     }
 
+    /// How many counts by period and by group there are.
+    pub fn size(&self) -> usize {
+        self.by_period.len() + self.by_group.len()
+    }
+
     /// `transition` is the one that the run ends with, or [`EMPTY`].
     #[inline(always)]
     pub fn add(&mut self, run: u32, transition: u32, place: Place) {

@@ -34,6 +34,8 @@ pub struct Variants {
     estimate: Matrix<f64>,
     fitted: Fitted,
     pub(super) posterior: Posterior,
+    /// The law that each entry's weight is drawn from, unless it has no count.
+    laws: Vec<Option<Gamma<f64>>>,
     /// The chances that the filled variant adds.
     filling: Vec<Edge<f64>>,
     /// The transitions that each probe adds to.
@@ -75,7 +77,9 @@ impl Posterior {
         }
         probes.retain(|probe| !probe.is_empty());
         let parts = fitted.replicates.iter().map(|replicate| parts(&estimate, fitted, replicate)).collect();
-        Ok(Variants { chain: chain.clone(), estimate, fitted: fitted.clone(), posterior: self, filling, probes, parts })
+        let law = |edge: Edge<f64>| Gamma::new(edge.weight * fitted.effective_total(edge.from as usize), 1.0).ok();
+        let laws = estimate.edges().map(law).collect();
+        Ok(Variants { chain: chain.clone(), estimate, fitted: fitted.clone(), posterior: self, laws, filling, probes, parts })
     }
 }
 
@@ -175,11 +179,8 @@ impl Variants {
     }
 
     fn draw(&self, random: &mut Random) -> Matrix<f64> {
-        let weight = |edge: Edge<f64>| {
-            let count = edge.weight * self.fitted.effective_total(edge.from as usize);
-            Gamma::new(count, 1.0).map_or(edge.weight, |law| law.sample(random).max(1e-290))
-        };
-        self.estimate.with_values(self.estimate.edges().map(weight).collect())
+        let weight = |(law, &chance): (&Option<Gamma<f64>>, &f64)| law.map_or(chance, |law| law.sample(random).max(1e-290));
+        self.estimate.with_values(self.laws.iter().zip(self.estimate.all_values()).map(weight).collect())
     }
 
     /// The sightings that are added are the most that could be expected when none is seen: 3.69 at a level of 95%.
