@@ -53,7 +53,10 @@ def _head(frame: Any) -> Any:
 def _column(part: Any, name: str) -> Any:
     """The column or the index that the native module knows by this name."""
     labels = {str(label): label for label in part.columns}
-    return part[labels[name]] if name in labels else part.index.to_series()
+    if name in labels:
+        return part[labels[name]]
+    levels = [str(level) for level in part.index.names]
+    return part.index.get_level_values(levels.index(name) if name in levels else 0).to_series()
 
 
 def _keyed(part: Any, id: str, partition_info: Any = None) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike
 from typing import Any
 
@@ -16,6 +16,8 @@ _COLUMNS = ["state", "id", "time", "group", "weight", "path", "converted", "lost
 
 
 def count(data: Any, options: dict[str, Any]) -> _native.Counts:
+    if isinstance(data, Iterator) and not _frames.is_frame(data):
+        data = list(data)
     tables = _tables(_frames.collected(data), options)
     if tables is None:
         return _count_sequences(data, options)
@@ -110,7 +112,12 @@ def _count_sequences(data: Any, options: dict[str, Any]) -> _native.Counts:
             raise InputError("a dict must give a sequence for each id, or a column for each name")
         if "chain" in options:
             options.setdefault("groups", list(data))
-        data = [list(own) if isinstance(own, tuple) else own for own in data.values()]
+        data = [list(own) if isinstance(own, tuple | Iterator) else own for own in data.values()]
+        if not is_text and _look_like_columns(data):
+            raise InputError(
+                "the dict's values have one length and no state in common, so they may be columns; name the column "
+                "of states with state=, or pass list(data.values()) if they are sequences"
+            )
     if options.get("letters"):
         data = [list(text) for text in ([data] if isinstance(data, str) else data)]
     categories = _categories(data)
@@ -130,6 +137,18 @@ def _count_sequences(data: Any, options: dict[str, Any]) -> _native.Counts:
     is_block = is_nested and isinstance(data, np.ndarray) and data.dtype in (np.int64, np.int32) and data.ndim == 2
     is_plain = not {"weights", "groups", "cut", "missing"} & options.keys()
     return _native.count_sequences([data] if is_block and is_plain else sequences, options)
+
+
+def _look_like_columns(sequences: list[Any]) -> bool:
+    if len(sequences) < 2 or len({len(own) for own in sequences}) > 1:
+        return False
+    seen: set[str] = set()
+    for own in sequences:
+        labels = set(map(str, own))
+        if labels & seen:
+            return False
+        seen |= labels
+    return True
 
 
 def _is_sequence(item: Any) -> bool:

@@ -54,7 +54,11 @@ def fields(record: Any) -> Mapping[str, Any] | None:
 
 
 def of_records(records: Iterable[Any]) -> _native.Frame:
-    rows = [row for row in map(fields, records) if row is not None]
+    rows = []
+    for record in records:
+        if (row := fields(record)) is None:
+            raise InputError(f"a list of records must have nothing else, and this has {record!r}")
+        rows.append(row)
     names = dict.fromkeys(name for row in rows for name in row)
     return of_columns({name: [row.get(name) for row in rows] for name in names})
 

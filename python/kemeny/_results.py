@@ -45,6 +45,7 @@ __all__ = [
 class Estimates(Result):
     """The result of `fit`."""
 
+    read: Record = key("read", "What was read: the `rows`, the `columns` of each role, any `encoding` but UTF-8, the `sheet`, what the `times` were, what was `assumed`, and how many things of each kind were `left_out`.")
     transitions: Figure = key("transitions", "How many transitions were counted.")
     sequences: Figure = key("sequences", "How many sequences there were.")
     step: str | None = key("step", "What one step is, lag included: event, row, or a length such as 1month, 7d, 900s or 12row. It is undefined for counts.")
@@ -77,6 +78,8 @@ class Estimates(Result):
 class Score(Result):
     """The result of `score`."""
 
+    read: Record = key("read", "What was read: the `rows`, the `columns` of each role, any `encoding` but UTF-8, the `sheet`, what the `times` were, what was `assumed`, and how many things of each kind were `left_out`.")
+    step: str | None = key("step", "What one step of the data is, as `fit` gives it.")
     transitions: Figure = key("transitions", "How many transitions the data has.")
     impossible: Figure = key("impossible", "How many of them the chain cannot make.")
     left_out: Figure = key("left_out", "How many records came after an absorbing state.")
@@ -339,6 +342,8 @@ class BirthDeath(Result):
 class Price(Result):
     """The result of `price`."""
 
+    read: Record = key("read", "What was read: the `rows`, the `columns` of each role, any `encoding` but UTF-8, the `sheet`, what the `times` were, what was `assumed`, and how many things of each kind were `left_out`.", "a table as history=")
+    spot: Figure = key("spot", "The price now.")
     sigma: Figure = key("sigma", "The volatility of one step.")
     drift: Figure = key("drift", "The drift of one step, which is negative for prices that rise.")
     up_factor: Figure = key("up_factor", "The factor of a rise.")

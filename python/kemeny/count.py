@@ -26,6 +26,10 @@ def hard_core(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     fugacity: Number = 1,
     by_frequency: bool = False,
     ess: float = 2000,
@@ -55,6 +59,14 @@ def hard_core(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     fugacity
         The weight of each particle. Default: 1.
     by_frequency
@@ -83,8 +95,8 @@ def hard_core(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("count hard-core", _results.Count, (
-        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, fugacity,
-        by_frequency, ess, max_time, chains, sweeps, scan,
+        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, separator, encoding,
+        no_header, no_quotes, fugacity, by_frequency, ess, max_time, chains, sweeps, scan,
     ), executor)
 
 
@@ -96,6 +108,10 @@ def factor_graph(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     ess: float = 2000,
     max_time: float | None = None,
     chains: int | None = None,
@@ -126,6 +142,14 @@ def factor_graph(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     ess
         The effective draws that every figure needs. Default: 2000.
     max_time
@@ -150,8 +174,8 @@ def factor_graph(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("count factor-graph", _results.Count, (
-        exact, method, tolerance, threads, seed, model, evidence, given, sheet, decimal, distinct_labels, ess,
-        max_time, chains, sweeps, scan,
+        exact, method, tolerance, threads, seed, model, evidence, given, sheet, decimal, distinct_labels, separator,
+        encoding, no_header, no_quotes, ess, max_time, chains, sweeps, scan,
     ), executor)
 
 
@@ -162,6 +186,10 @@ def potts(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     colours: int = 2,
     coupling: float,
     field: float = 0,
@@ -192,6 +220,14 @@ def potts(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     colours
         How many colours there are. Default: 2.
     coupling
@@ -222,8 +258,8 @@ def potts(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("count potts", _results.Count, (
-        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, colours, coupling,
-        field, ess, max_time, chains, sweeps, scan,
+        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, separator, encoding,
+        no_header, no_quotes, colours, coupling, field, ess, max_time, chains, sweeps, scan,
     ), executor)
 
 
@@ -234,6 +270,10 @@ def margins(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     by_frequency: bool = False,
     ess: float = 2000,
     max_time: float | None = None,
@@ -263,6 +303,14 @@ def margins(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     by_frequency
         Take one over the frequency of one state, which suits only a tiny space.
     ess
@@ -289,8 +337,8 @@ def margins(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("count margins", _results.Count, (
-        exact, method, tolerance, threads, seed, table, group, sheet, decimal, distinct_labels, by_frequency, ess,
-        max_time, chains, sweeps, scan,
+        exact, method, tolerance, threads, seed, table, group, sheet, decimal, distinct_labels, separator, encoding,
+        no_header, no_quotes, by_frequency, ess, max_time, chains, sweeps, scan,
     ), executor)
 
 
@@ -302,6 +350,10 @@ def knapsack(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     by_frequency: bool = False,
     ess: float = 2000,
     max_time: float | None = None,
@@ -332,6 +384,14 @@ def knapsack(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     by_frequency
         Take one over the frequency of one state, which suits only a tiny space.
     ess
@@ -358,6 +418,6 @@ def knapsack(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("count knapsack", _results.Count, (
-        exact, method, tolerance, threads, seed, items, capacity, beta, sheet, decimal, distinct_labels,
-        by_frequency, ess, max_time, chains, sweeps, scan,
+        exact, method, tolerance, threads, seed, items, capacity, beta, sheet, decimal, distinct_labels, separator,
+        encoding, no_header, no_quotes, by_frequency, ess, max_time, chains, sweeps, scan,
     ), executor)

@@ -160,6 +160,8 @@ def test_dask_reads_as_pandas_does():
     slip = DAY_FIRST.assign(state=DAY_FIRST.state.where(DAY_FIRST["User ID"] != 3, DAY_FIRST.state.str.upper()))
     filters = list(warnings.filters)
     assert outcome(dd.from_pandas(DAY_FIRST, npartitions=5)) == outcome(DAY_FIRST)
+    levels = dd.from_delayed([dask.delayed(DAY_FIRST.set_index(["User ID", "When"])[at::2]) for at in (0, 1)])
+    assert steps(km.fit(levels, id="user_id", time="when")) == steps(km.fit(DAY_FIRST, id="user_id", time="when"))
     assert "dates with the day first" in outcome(DAY_FIRST)
     assert "looks like a slip" in outcome(dd.from_pandas(slip, npartitions=5))
     assert [own for own in warnings.filters if own[2] is km.Notice] == [own for own in filters if own[2] is km.Notice]
@@ -191,12 +193,16 @@ def test_plain_containers():
     assert steps(km.fit([Event(1, "a"), Event(2, "b"), Event(1, "b"), Event(2, "a")])) == {("a", "b"): 1, ("b", "a"): 1}
     assert steps(km.fit(["a", "b", pd.NaT, "b"])) == {("a", "b"): 1}
     assert steps(km.fit(scipy.sparse.csr_array([[0, 3], [1, 2]]), counts=True)) == {(0, 1): 3, (1, 0): 1, (1, 1): 2}
+    assert steps(km.fit({"id": 1, "state": state} for state in "ab")) == {("a", "b"): 1}
+    assert km.fit(np.array([1, 2, np.nan, 1, -9999, 2]), missing=[-9999]).states == [1, 2]
+    with pytest.raises(km.InputError, match="may be columns"):
+        km.fit({"user": [1, 1, 2], "weather": ["dry", "wet", "dry"]})
     with pytest.raises(km.InputError, match="missing='NA,-9999'"):
         km.fit(np.array([0.0, 2.5, -9999, 1]), cut=1)
 
 
 def test_times_in_an_index_or_as_durations():
-    newest_first = pd.Series(list("cba"), pd.date_range("2024-01-01", periods=3, name="date")[::-1])
+    newest_first = pd.Series(list("cba"), pd.date_range("2024-01-01", periods=3)[::-1])
     durations = pd.DataFrame({"time": pd.to_timedelta([36, 12, 24], unit="h"), "state": list("cab")})
     assert steps(km.fit(newest_first)) == steps(km.fit(durations)) == {("a", "b"): 1, ("b", "c"): 1}
     assert km.fit(durations).step == "43200s"

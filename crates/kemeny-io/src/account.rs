@@ -156,7 +156,7 @@ impl Account {
             sentences.push(format!("The times are {times}."));
         }
         if let Some(unused) = self.columns.get(&Role::Unused) {
-            sentences.push(format!("Not used: {}.", columns(unused)));
+            sentences.push(format!("Not used: {}.", listed(unused)));
         }
         sentences.extend(self.assumed.iter().cloned());
         if !self.left_out.is_empty() {

@@ -35,6 +35,7 @@ def fit(
     output: Path | None = None,
     state: Hashable | None = None,
     id: Hashable | None = None,
+    id_scope: Literal["file", "group"] | None = None,
     time: Hashable | None = None,
     group: Hashable | None = None,
     weight: Hashable | None = None,
@@ -47,10 +48,14 @@ def fit(
     lost: Hashable | None = None,
     counts: bool = False,
     transpose: bool = False,
+    from_column: Hashable | None = None,
+    to_column: Hashable | None = None,
+    totals: Literal["keep", "drop"] | None = None,
     cut: float | Iterable[float] | None = None,
     labels: States | None = None,
     missing: States | None = None,
     step: Hashable | None = None,
+    ties: Literal["file", "reverse", "once"] | None = None,
     date_format: str | None = None,
     order: int | None = None,
     max_order: int | None = None,
@@ -64,6 +69,10 @@ def fit(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     exact: bool = False,
     method: Literal["elimination", "iteration", "exact"] | None = None,
     tolerance: float | None = None,
@@ -76,9 +85,9 @@ def fit(
     Parameters
     ----------
     data
-        CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin. It may also be a sequence of states, a
-        list or 2-D array of sequences, a pandas, Polars or Arrow table, or a list of tables. A fit also takes a
-        Dask frame or `Counts`.
+        CSV, TSV, xlsx, Parquet or text, perhaps compressed, a folder of Parquet files, or - for stdin. It may also
+        be a sequence of states, a list or 2-D array of sequences, a pandas, Polars or Arrow table, or a list of
+        tables. A fit also takes a Dask frame or `Counts`.
     level
         The level of the intervals. Default: 0.95.
     prior
@@ -96,6 +105,8 @@ def fit(
         A row is an event, whose state is in this column. Default: state, or a lone column.
     id
         The column that tells sequences apart. Default: id.
+    id_scope
+        Ids start again in each file or in each group, so that the same id there is another subject.
     time
         The column that orders events. Default: time, timestamp, datetime or date, or else the file's order.
     group
@@ -120,15 +131,23 @@ def fit(
         The file is a matrix or edge list of counts.
     transpose
         In those counts, columns are the state left.
+    from_column
+        In a list of counts, the column of the state left. Default: from, or source.
+    to_column
+        In a list of counts, the column of the state entered. Default: to, or target.
+    totals
+        In a matrix of counts, whether a last row and column of sums are a state to keep, or totals to drop.
     cut
         Bin numbers at these values; one on a cut goes up.
     labels
         The names of the bins.
     missing
-        The cells that, like an empty one, break a sequence. Default: `NA,NaN,nan,<NA>`.
+        The cells that, like an empty one, break a sequence. Default: `NA,NaN,nan,<NA>,NaT`.
     step
         The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does. For
         data without times, it names the step.
+    ties
+        Events at one time follow the order of the file, or its reverse; with once, a repeated record counts once.
     date_format
         The spelling of the times, such as '%d/%m/%Y'.
     order
@@ -156,6 +175,14 @@ def fit(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     exact
         Compute in fractions, which JSON gives as strings such as "7/8".
     method
@@ -179,6 +206,10 @@ def distance(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     exact: bool = False,
     method: Literal["elimination", "iteration", "exact"] | None = None,
     tolerance: float | None = None,
@@ -200,6 +231,14 @@ def distance(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     exact
         Compute in fractions, which JSON gives as strings such as "7/8".
     method
@@ -214,7 +253,8 @@ def distance(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("distance", _results.Distance, (
-        exact, method, tolerance, threads, seed, first, second, sheet, decimal, distinct_labels,
+        exact, method, tolerance, threads, seed, first, second, sheet, decimal, distinct_labels, separator,
+        encoding, no_header, no_quotes,
     ), executor).distance
 
 
@@ -300,6 +340,10 @@ def rasch(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     exact: bool = False,
     method: Literal["elimination", "iteration", "exact"] | None = None,
     tolerance: float | None = None,
@@ -324,6 +368,14 @@ def rasch(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     exact
         Compute in fractions, which JSON gives as strings such as "7/8".
     method
@@ -339,6 +391,7 @@ def rasch(
     """
     return _native.run("rasch", _results.Rasch, (
         exact, method, tolerance, threads, seed, table, abilities, difficulties, sheet, decimal, distinct_labels,
+        separator, encoding, no_header, no_quotes,
     ), executor)
 
 
@@ -499,8 +552,10 @@ def price(
     down_factor: Number | None = None,
     sigma: float | None = None,
     drift: float | None = None,
-    history: Path | Iterable[Number] | None = None,
+    history: Any | None = None,
     column: str = "close",
+    time: Hashable | None = None,
+    date_format: str | None = None,
     implied: Number | None = None,
     rate: Number = 0,
     up: Number | None = None,
@@ -510,6 +565,10 @@ def price(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     exact: bool = False,
     method: Literal["elimination", "iteration", "exact"] | None = None,
     tolerance: float | None = None,
@@ -522,7 +581,7 @@ def price(
     Parameters
     ----------
     spot
-        The price now. Default: the last of the history.
+        The price now. Default: the latest of the history.
     strike
         The options' strike.
     steps
@@ -536,9 +595,14 @@ def price(
     drift
         The drift for sigma= or implied=. Default: 0.
     history
-        Take sigma and the drift from past prices, oldest first.
+        Take sigma and the drift from past prices, which have dates or are oldest first.It is a file, a frame, a
+        series or a list.
     column
         The column of those prices in a file. Default: close.
+    time
+        The column of their dates. Default: the first that has dates.
+    date_format
+        The spelling of those dates, such as '%d/%m/%Y'.
     implied
         Take the sigma at which the call has this price.
     rate
@@ -557,6 +621,14 @@ def price(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     exact
         Compute in fractions, which JSON gives as strings such as "7/8".
     method
@@ -572,7 +644,8 @@ def price(
     """
     return _native.run("price", _results.Price, (
         exact, method, tolerance, threads, seed, spot, strike, steps, up_factor, down_factor, sigma, drift, history,
-        column, implied, rate, up, law, path, paths, sheet, decimal, distinct_labels,
+        column, time, date_format, implied, rate, up, law, path, paths, sheet, decimal, distinct_labels, separator,
+        encoding, no_header, no_quotes,
     ), executor)
 
 

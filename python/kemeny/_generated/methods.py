@@ -22,6 +22,7 @@ class Commands:
         *,
         state: Hashable | None = None,
         id: Hashable | None = None,
+        id_scope: Literal["file", "group"] | None = None,
         time: Hashable | None = None,
         group: Hashable | None = None,
         weight: Hashable | None = None,
@@ -34,10 +35,14 @@ class Commands:
         lost: Hashable | None = None,
         counts: bool = False,
         transpose: bool = False,
+        from_column: Hashable | None = None,
+        to_column: Hashable | None = None,
+        totals: Literal["keep", "drop"] | None = None,
         cut: float | Iterable[float] | None = None,
         labels: States | None = None,
         missing: States | None = None,
         step: Hashable | None = None,
+        ties: Literal["file", "reverse", "once"] | None = None,
         date_format: str | None = None,
         order: int | None = None,
         max_order: int | None = None,
@@ -51,6 +56,10 @@ class Commands:
         sheet: str | None = None,
         decimal: Literal["point", "comma"] | None = None,
         distinct_labels: bool = False,
+        separator: str | None = None,
+        encoding: str | None = None,
+        no_header: bool = False,
+        no_quotes: bool = False,
         exact: bool = False,
         method: Literal["elimination", "iteration", "exact"] | None = None,
         tolerance: float | None = None,
@@ -64,13 +73,15 @@ class Commands:
         Parameters
         ----------
         data
-            CSV, TSV, xlsx, Parquet or text, perhaps gzipped, or - for stdin. It may also be a sequence of states, a
-            list or 2-D array of sequences, a pandas, Polars or Arrow table, or a list of tables. A fit also takes a
-            Dask frame or `Counts`.
+            CSV, TSV, xlsx, Parquet or text, perhaps compressed, a folder of Parquet files, or - for stdin. It may also
+            be a sequence of states, a list or 2-D array of sequences, a pandas, Polars or Arrow table, or a list of
+            tables. A fit also takes a Dask frame or `Counts`.
         state
             A row is an event, whose state is in this column. Default: state, or a lone column.
         id
             The column that tells sequences apart. Default: id.
+        id_scope
+            Ids start again in each file or in each group, so that the same id there is another subject.
         time
             The column that orders events. Default: time, timestamp, datetime or date, or else the file's order.
         group
@@ -95,15 +106,23 @@ class Commands:
             The file is a matrix or edge list of counts.
         transpose
             In those counts, columns are the state left.
+        from_column
+            In a list of counts, the column of the state left. Default: from, or source.
+        to_column
+            In a list of counts, the column of the state entered. Default: to, or target.
+        totals
+            In a matrix of counts, whether a last row and column of sums are a state to keep, or totals to drop.
         cut
             Bin numbers at these values; one on a cut goes up.
         labels
             The names of the bins.
         missing
-            The cells that, like an empty one, break a sequence. Default: `NA,NaN,nan,<NA>`.
+            The cells that, like an empty one, break a sequence. Default: `NA,NaN,nan,<NA>,NaT`.
         step
             The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does. For
             data without times, it names the step.
+        ties
+            Events at one time follow the order of the file, or its reverse; with once, a repeated record counts once.
         date_format
             The spelling of the times, such as '%d/%m/%Y'.
         order
@@ -131,6 +150,14 @@ class Commands:
             The decimal mark, where the numbers leave it open: point or comma.
         distinct_labels
             Labels that differ only in letter case are different states.
+        separator
+            What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+        encoding
+            The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+        no_header
+            The first row is data, and columns go by their numbers, from 1.
+        no_quotes
+            Quotation marks are data, and do not enclose cells.
         exact
             Compute in fractions, which JSON gives as strings such as "7/8".
         method

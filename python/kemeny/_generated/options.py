@@ -68,12 +68,28 @@ class Reading(TypedDict, total=False):
         What happens in a state with no way out: absorb (stay), restart (jump to any state) or drop (remove it).
     layout
         What an ambiguous table is: edges, or a matrix with labels on both sides, the top, the left, or bare.
+    totals
+        Whether a last row and column that hold the sums of the others are a state to keep, or totals to drop.
+    from_column
+        In an edge list, the column of the state left. Default: from, or source.
+    to_column
+        In an edge list, the column of the state entered. Default: to, or target.
+    weight_column
+        In an edge list, the column of numbers. Default: probability, weight or count.
     sheet
         The sheet of a workbook.
     decimal
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     exact
         Compute in fractions, which JSON gives as strings such as "7/8".
     """
@@ -84,9 +100,17 @@ class Reading(TypedDict, total=False):
     undirected: bool | None
     dead_ends: Literal["absorb", "restart", "drop"] | None
     layout: Literal["edges", "both", "top", "left", "bare"] | None
+    totals: Literal["keep", "drop"] | None
+    from_column: Hashable | None
+    to_column: Hashable | None
+    weight_column: Hashable | None
     sheet: str | None
     decimal: Literal["point", "comma"] | None
     distinct_labels: bool | None
+    separator: str | None
+    encoding: str | None
+    no_header: bool | None
+    no_quotes: bool | None
     exact: bool | None
 
 
@@ -97,6 +121,8 @@ class DataOptions(TypedDict, total=False):
         A row is an event, whose state is in this column. Default: state, or a lone column.
     id
         The column that tells sequences apart. Default: id.
+    id_scope
+        Ids start again in each file or in each group, so that the same id there is another subject.
     time
         The column that orders events. Default: time, timestamp, datetime or date, or else the file's order.
     group
@@ -121,15 +147,23 @@ class DataOptions(TypedDict, total=False):
         The file is a matrix or edge list of counts.
     transpose
         In those counts, columns are the state left.
+    from_column
+        In a list of counts, the column of the state left. Default: from, or source.
+    to_column
+        In a list of counts, the column of the state entered. Default: to, or target.
+    totals
+        In a matrix of counts, whether a last row and column of sums are a state to keep, or totals to drop.
     cut
         Bin numbers at these values; one on a cut goes up.
     labels
         The names of the bins.
     missing
-        The cells that, like an empty one, break a sequence. Default: `NA,NaN,nan,<NA>`.
+        The cells that, like an empty one, break a sequence. Default: `NA,NaN,nan,<NA>,NaT`.
     step
         The gap that makes a step, such as 1d, 1month or 5; other gaps break a sequence. With any, none does. For
         data without times, it names the step.
+    ties
+        Events at one time follow the order of the file, or its reverse; with once, a repeated record counts once.
     date_format
         The spelling of the times, such as '%d/%m/%Y'.
     order
@@ -157,12 +191,21 @@ class DataOptions(TypedDict, total=False):
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     threads
         How many threads to use; results do not depend on it. Default: one a core.
     """
 
     state: Hashable | None
     id: Hashable | None
+    id_scope: Literal["file", "group"] | None
     time: Hashable | None
     group: Hashable | None
     weight: Hashable | None
@@ -175,10 +218,14 @@ class DataOptions(TypedDict, total=False):
     lost: Hashable | None
     counts: bool | None
     transpose: bool | None
+    from_column: Hashable | None
+    to_column: Hashable | None
+    totals: Literal["keep", "drop"] | None
     cut: float | Iterable[float] | None
     labels: States | None
     missing: States | None
     step: Hashable | None
+    ties: Literal["file", "reverse", "once"] | None
     date_format: str | None
     order: int | None
     max_order: int | None
@@ -192,6 +239,10 @@ class DataOptions(TypedDict, total=False):
     sheet: str | None
     decimal: Literal["point", "comma"] | None
     distinct_labels: bool | None
+    separator: str | None
+    encoding: str | None
+    no_header: bool | None
+    no_quotes: bool | None
     threads: int | None
 
 

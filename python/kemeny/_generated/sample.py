@@ -30,6 +30,10 @@ def weights(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     ess: float = 2000,
     max_time: float | None = None,
     chains: int | None = None,
@@ -61,6 +65,14 @@ def weights(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     ess
         The effective draws that every figure needs. Default: 2000.
     max_time
@@ -92,7 +104,7 @@ def weights(
     """
     return _native.run("sample weights", _results.Samples, (
         exact, method, tolerance, threads, seed, weights, proposal, neighbours, sheet, decimal, distinct_labels,
-        ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
+        separator, encoding, no_header, no_quotes, ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
     ), executor)
 
 
@@ -173,6 +185,10 @@ def hard_core(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     fugacity: Number = 1,
     perfect: bool = False,
     ess: float = 2000,
@@ -205,6 +221,14 @@ def hard_core(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     fugacity
         The weight of each particle. Default: 1.
     perfect
@@ -239,8 +263,8 @@ def hard_core(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("sample hard-core", _results.Samples, (
-        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, fugacity, perfect,
-        ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
+        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, separator, encoding,
+        no_header, no_quotes, fugacity, perfect, ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
     ), executor)
 
 
@@ -252,6 +276,10 @@ def factor_graph(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     moves: Literal["exact", "block", "sites", "tempering"] | None = None,
     ess: float = 2000,
     max_time: float | None = None,
@@ -286,6 +314,14 @@ def factor_graph(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     moves
         exact, block, sites or tempering. Default: exact where affordable, else sites unless they stick.
     ess
@@ -318,8 +354,8 @@ def factor_graph(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("sample factor-graph", _results.Samples, (
-        exact, method, tolerance, threads, seed, model, evidence, given, sheet, decimal, distinct_labels, moves,
-        ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
+        exact, method, tolerance, threads, seed, model, evidence, given, sheet, decimal, distinct_labels, separator,
+        encoding, no_header, no_quotes, moves, ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
     ), executor)
 
 
@@ -330,6 +366,10 @@ def potts(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     colours: int = 2,
     coupling: float,
     field: float = 0,
@@ -364,6 +404,14 @@ def potts(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     colours
         How many colours there are. Default: 2.
     coupling
@@ -402,8 +450,9 @@ def potts(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("sample potts", _results.Samples, (
-        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, colours, coupling,
-        field, moves, ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
+        exact, method, tolerance, threads, seed, grid, graph, sheet, decimal, distinct_labels, separator, encoding,
+        no_header, no_quotes, colours, coupling, field, moves, ess, max_time, chains, sweeps, scan, output,
+        keep_draws, kernel,
     ), executor)
 
 
@@ -415,6 +464,10 @@ def margins(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     switches: bool = False,
     ess: float = 2000,
     max_time: float | None = None,
@@ -450,6 +503,14 @@ def margins(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     switches
         Move by 2 by 2 switches, and not by curveball trades.
     ess
@@ -482,8 +543,8 @@ def margins(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("sample margins", _results.Samples, (
-        exact, method, tolerance, threads, seed, table, group, sheet, decimal, distinct_labels, statistic, switches,
-        ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
+        exact, method, tolerance, threads, seed, table, group, sheet, decimal, distinct_labels, separator, encoding,
+        no_header, no_quotes, statistic, switches, ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
     ), executor)
 
 
@@ -495,6 +556,10 @@ def knapsack(
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     distinct_labels: bool = False,
+    separator: str | None = None,
+    encoding: str | None = None,
+    no_header: bool = False,
+    no_quotes: bool = False,
     ess: float = 2000,
     max_time: float | None = None,
     chains: int | None = None,
@@ -527,6 +592,14 @@ def knapsack(
         The decimal mark, where the numbers leave it open: point or comma.
     distinct_labels
         Labels that differ only in letter case are different states.
+    separator
+        What stands between cells: one mark such as ; or |, tab or space. Default: told from the first rows.
+    encoding
+        The encoding of text, such as utf-8, utf-16, latin1 or shift_jis. Default: told from the first megabyte.
+    no_header
+        The first row is data, and columns go by their numbers, from 1.
+    no_quotes
+        Quotation marks are data, and do not enclose cells.
     ess
         The effective draws that every figure needs. Default: 2000.
     max_time
@@ -557,6 +630,6 @@ def knapsack(
         Shares the work out, and gives the result that this process would.
     """
     return _native.run("sample knapsack", _results.Samples, (
-        exact, method, tolerance, threads, seed, items, capacity, beta, sheet, decimal, distinct_labels, ess,
-        max_time, chains, sweeps, scan, output, keep_draws, kernel,
+        exact, method, tolerance, threads, seed, items, capacity, beta, sheet, decimal, distinct_labels, separator,
+        encoding, no_header, no_quotes, ess, max_time, chains, sweeps, scan, output, keep_draws, kernel,
     ), executor)

@@ -69,9 +69,7 @@ pub(super) fn read<E: Entry>(pieces: &[Rows], plan: &EdgePlan, reading: &Reading
     if reading.totals.is_none() {
         refuse_totals(&labels, &edges)?;
     }
-    // Among probabilities, a mistyped label shows in a row's sum or as a dead end.
-    let are_weights = reading.rules.normalize || plan.weight.is_none();
-    if are_weights && (1..=MOST_LONE_STATES).contains(&lone.len()) && !reading.table.distinct_labels {
+    if (1..=MOST_LONE_STATES).contains(&lone.len()) && !reading.table.distinct_labels {
         let names = crate::error::listed(lone.iter().map(|&state| labels.get(state)));
         notices.push(format!("only one row mentions {names}"));
     }

@@ -6,8 +6,8 @@ use foldhash::HashMap;
 use kemeny::Labels;
 
 use super::matrix::MatrixPlan;
-use crate::error::quoted;
 use crate::error::listed;
+use crate::error::quoted;
 use crate::table::Row;
 use crate::{Error, Result, label};
 

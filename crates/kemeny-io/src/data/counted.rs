@@ -1,12 +1,13 @@
 //! Transitions that have been counted already.
 
+use foldhash::HashSet;
 use kemeny::Settings;
 
 use super::coder::Coder;
 use super::{DataOptions, Header, Part};
 use crate::chain::read_draft;
 use crate::table::{MAX_PREAMBLE, Row, Rows, Table, WEIGHTS, edge_columns};
-use crate::{Error, Omission, Reading, Result, Role, Source, label};
+use crate::{Error, Omission, Reading, Result, Role, Source, Totals, label};
 
 pub(super) fn read(
     source: &Source,
@@ -50,6 +51,7 @@ struct List {
     to: usize,
     weight: Option<usize>,
     group: Option<usize>,
+    totals: Option<Totals>,
 }
 
 impl List {
@@ -89,7 +91,7 @@ impl List {
             )));
         }
         let (from, to) = if options.transpose { (to, from) } else { (from, to) };
-        Ok(Some(Self { header, from, to, weight, group }))
+        Ok(Some(Self { header, from, to, weight, group, totals: options.totals }))
     }
 
     fn read(&self, table: &Table, coder: &Coder, part: &mut Part, settings: &Settings) -> Result<()> {
@@ -98,8 +100,17 @@ impl List {
         roles.extend(self.group.map(|column| (Role::Group, column)));
         self.header.assign(&roles, &mut part.met.account);
         let counts = &mut part.counts;
+        let may_be_stacked = self.header.can_recur && self.weight.is_some();
+        let mut listed = HashSet::default();
+        let mut is_listed_twice = false;
         let mut add = |row: Row| {
             let ends = [row.get(self.from), row.get(self.to)];
+            if self.totals != Some(Totals::Keep) && ends.into_iter().any(label::is_total) {
+                if self.totals.is_some() || ends.contains(&"") {
+                    return Ok(Some(Omission::Note));
+                }
+                return Err(Error::new("this row may hold a total; give `totals=drop` if it does, or `totals=keep`"));
+            }
             if ends.contains(&"") {
                 return Err(Error::new("a state is empty"));
             }
@@ -112,11 +123,16 @@ impl List {
                 Some("") => return Err(Error::new(super::EMPTY_GROUP)),
                 name => name.map(|name| counts.group(name)),
             };
+            is_listed_twice |= may_be_stacked && !listed.insert((from, to, group));
             counts.add_transition(from, to, count, group)?;
             Ok(None)
         };
         let count =
             |rows: Rows| self.header.read_rows(&rows, self.from, &mut part.met.account, &mut add).map(|()| true);
-        table.stream(&|column| roles.iter().any(|&(_, own)| own == column), settings, Ok, count).map(drop)
+        table.stream(&|column| roles.iter().any(|&(_, own)| own == column), settings, Ok, count)?;
+        if is_listed_twice && part.met.account.left_out.contains_key(&Omission::RepeatedHeader) {
+            return Err(Error::new("the header and some transitions come twice, so this seems to be two tables; keep one"));
+        }
+        Ok(())
     }
 }

@@ -213,12 +213,12 @@ impl Header {
     #[cold]
     fn is_note(&self, row: &Row) -> bool {
         let text = row.get(0);
-        let is_lone_phrase = row.filled().count() == 1 && text.contains(' ');
+        let is_lone_phrase = row.filled().count() == 1 && text.contains(' ') && !Times::is_date(text);
         let is_prose = || text.contains(": ") || text.ends_with('.') || text.split(' ').count() > 4;
         match self.notes {
             Notes::Any => is_lone_phrase || label::is_total(text),
             Notes::Prose => {
-                is_lone_phrase && !text.contains('>') && (row.len() == 1 || is_prose()) && !Times::is_date(text)
+                is_lone_phrase && !text.contains('>') && (row.len() == 1 || is_prose())
             }
             Notes::Never => false,
         }

@@ -30,9 +30,13 @@ pub(super) struct Missing {
 }
 
 impl Missing {
-    /// Without a list that is given, the `usual` names are missing.
+    /// Without a list that is given, the `usual` names are missing. With one that is not empty, all of them but `NA` still
+    /// are, since they stand for a float's NaN and its kin.
     pub fn new(given: &Option<Vec<String>>, usual: &[&str]) -> Self {
-        let names = given.clone().unwrap_or_else(|| usual.iter().map(|&name| name.into()).collect());
+        let mut names = given.clone().unwrap_or_default();
+        if given.is_none() || names.iter().any(|name| !name.is_empty()) {
+            names.extend(usual.iter().filter(|&&name| given.is_none() || name != "NA").map(|&name| name.into()));
+        }
         let numbers = names.iter().filter_map(|name| number(name)).collect();
         Self { names, numbers, is_given: given.is_some() }
     }

@@ -13,6 +13,7 @@ mod missing;
 mod options;
 mod plain;
 mod rows;
+mod time_columns;
 mod times;
 mod wide;
 
@@ -22,9 +23,9 @@ use serde::{Deserialize, Serialize};
 
 use coder::{Coder, Met};
 pub(crate) use header::Header;
-pub(crate) use log::TIME_NAMES;
 pub use options::{DataOptions, IdScope};
 pub use plain::Counter;
+pub(crate) use time_columns::TimeColumns;
 pub(crate) use times::Times;
 
 use crate::{Account, Error, Result, Source};
@@ -124,6 +125,7 @@ pub fn sharing(head: &Source, options: &DataOptions, settings: &Settings) -> Res
         Some(names) if options.is_log()? => Sharing::ById(names[0].clone()),
         // Without ids, sequences that are scored one by one are known by their lines.
         None if options.is_log()? || options.group_each => Sharing::Whole,
+        None if options.counts && !account.columns.contains_key(&crate::Role::From) => Sharing::Whole,
         _ => Sharing::AnyRows,
     };
     Ok((sharing, account))

@@ -107,7 +107,7 @@ impl DataOptions {
                 "`converted` and `lost` give each journey its end, so leave out `ends=add`",
             ),
             (
-                is_text && [&self.id, &self.group, &self.weight].iter().any(|name| name.is_some()),
+                is_text && [&self.id, &self.group, &self.weight].into_iter().flatten().any(|name| !name.is_empty()),
                 "`lines` and `letters` have no columns to name",
             ),
             (self.counts && (!self.cut.is_empty() || self.id.is_some()), "`counts` allows no `cut` or `id`"),

@@ -114,7 +114,7 @@ fn lines(source: &Source, options: &DataOptions, settings: &Settings) -> Result<
 }
 
 /// Files of sequences often have comments with no space after the mark.
-fn is_remark(line: &Row) -> bool {
+pub(super) fn is_remark(line: &Row) -> bool {
     line.get(0).len() > 1 && line.get(0).starts_with('%')
 }
 

@@ -1,6 +1,7 @@
 //! The roles of the columns, in a table that has a row for each sequence.
 
 use foldhash::{HashMap, HashSet};
+use kemeny::fit::Clock;
 
 use super::coder::Coder;
 use super::{DataOptions, Header, Times};
@@ -67,7 +68,7 @@ impl Layout {
         } else if !header.names.is_empty() {
             let own =
                 (0..header.names.len()).filter(|&column| !layout.describes_row(column) && !header.is_index(column));
-            layout.steps = Steps::Columns(in_order_of_time(own.collect(), header, account));
+            layout.steps = Steps::Columns(in_order_of_time(own.collect(), header, account)?);
         } else if options.id.is_none() && begins_with_names(&sample(head, header), options)? {
             account.assume("Each row's first cell occurs nowhere else, and is taken as the row's name.".into());
             layout.id = Some(0);
@@ -202,7 +203,7 @@ fn find_header(
 
 /// A line of words above lines of numbers says what the numbers stand for.
 fn above_lines(head: &Rows) -> Header {
-    let lines: Vec<Row> = head.iter().take(SAMPLE_ROWS).collect();
+    let lines: Vec<Row> = head.iter().filter(|line| !super::rows::is_remark(line)).take(SAMPLE_ROWS).collect();
     match &lines[..] {
         [first, rest @ ..]
             if rest.len() > 1
@@ -264,23 +265,54 @@ fn shape_of_waves<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Option<S
     by_shape.into_iter().find(|(shape, own)| 2 * own > count && shape.contains('0')).map(|(shape, _)| shape)
 }
 
-/// Waves such as w1, w10 and w2 go by their numbers, and dates that run backwards are turned round.
-fn in_order_of_time(columns: Vec<usize>, header: &Header, account: &mut Account) -> Vec<usize> {
-    let names: Vec<(usize, &str)> =
-        columns.iter().map(|&column| (header.line, header.names[column].as_str())).collect();
-    let word = names.first().map_or("", |(_, name)| stem(name));
-    let waves: Option<Vec<i64>> = names.iter().map(|(_, name)| name.strip_prefix(word)?.parse().ok()).collect();
+/// Waves such as w1, w10 and w2 go by their numbers, dates go by the calendar, and years that run backwards are turned
+/// round.
+fn in_order_of_time(columns: Vec<usize>, header: &Header, account: &mut Account) -> Result<Vec<usize>> {
+    let names: Vec<&str> = columns.iter().map(|&column| header.names[column].as_str()).collect();
+    let word = names.first().map_or("", |name| stem(name));
+    let waves: Option<Vec<i64>> = names.iter().map(|name| name.strip_prefix(word)?.parse().ok()).collect();
     let times = match waves.filter(|_| word.starts_with(char::is_alphabetic)) {
         // Years in two digits may pass from 99 to 00.
-        Some(waves) => Some(waves).filter(|waves| !waves.array_windows().any(|&pair| pair == [99, 0])),
-        None => Times::new(None)
-            .read_all(&names, LoneNumbers::new(None))
-            .ok()
-            .filter(|times| times.is_sorted_by(|a, b| a > b)),
+        Some(waves) if waves.array_windows().any(|&pair| pair == [99, 0]) => None,
+        Some(waves) if !names.is_sorted() && may_count_otherwise(&waves) => {
+            return Err(header.fault(format!(
+                "the numbers in the columns' names go back; give `columns={}:{}` if the columns are in order of time, \
+                 or else put them in that order",
+                names[0],
+                names[names.len() - 1]
+            )));
+        }
+        Some(waves) => Some(waves),
+        None => dates_in(&names, header.line)?,
     };
-    let Some(times) = times.filter(|times| !times.is_sorted()) else { return columns };
+    let Some(times) = times.filter(|times| !times.is_sorted()) else { return Ok(columns) };
     account.assume("The columns are put in the order of the times in their names.".into());
     let mut timed: Vec<(i64, usize)> = times.into_iter().zip(columns).collect();
     timed.sort_unstable();
-    timed.into_iter().map(|(_, column)| column).collect()
+    Ok(timed.into_iter().map(|(_, column)| column).collect())
+}
+
+/// Whether numbers count down, as in lag3, lag2 and lag1, or come round, as in Q3, Q4, Q1 and Q2.
+fn may_count_otherwise(waves: &[i64]) -> bool {
+    let falls = waves.array_windows().filter(|[wave, next]| next < wave).count();
+    falls > 0 && (falls + 1 == waves.len() || (falls == 1 && waves.last() < waves.first()))
+}
+
+/// The times in some columns' names, if those settle the columns' order.
+fn dates_in(names: &[&str], line: usize) -> Result<Option<Vec<i64>>> {
+    let cells: Vec<(usize, &str)> = names.iter().map(|&name| (line, name)).collect();
+    let mut reader = Times::new(None);
+    let Ok(times) = reader.read_all(&cells, LoneNumbers::new(None)) else { return Ok(None) };
+    if times.is_sorted() || times.is_sorted_by(|a, b| a > b) {
+        return Ok(Some(times));
+    }
+    if reader.check_order().is_err() {
+        return Err(Error::at(
+            line,
+            "the columns' dates may have the day or the month first; write them as 2024-01-31, or give \
+             `columns=FIRST:LAST` if the columns are in order of time",
+        ));
+    }
+    let are_dates = matches!(reader.clock(), Clock::Dates(_)) && reader.missing_part().is_none();
+    Ok(are_dates.then_some(times))
 }

@@ -4,7 +4,7 @@ use kemeny::Fraction;
 
 use super::columns::numbers;
 use super::named;
-use crate::data::{Header, TIME_NAMES, Times};
+use crate::data::{Header, TimeColumns, Times};
 use crate::table::{LoneNumbers, Row, Table};
 use crate::{Account, Error, Result, Role, Source, TableOptions};
 
@@ -38,20 +38,12 @@ pub fn read_prices(
         let mut rows = header.body(&pieces, price, &mut account)?;
         super::columns::drop_total(&mut rows, &[price], &mut account);
 
-        let has_dates = |&column: &usize| rows.first().is_some_and(|row| Times::is_date(row.get(column)));
-        let usual = TIME_NAMES.into_iter().rev().find_map(|name| header.named(name));
-        let time = match &columns.time {
-            None => usual.or_else(|| (0..header.names.len()).filter(|&column| column != price).find(has_dates)),
-            given => header.choose(given, None)?,
-        };
+        let time = TimeColumns::find(&header, rows.first().copied(), &columns.time, &[price], |_| true)?;
         let mut roles = vec![(Role::Price, price)];
-        roles.extend(time.map(|column| (Role::Time, column)));
+        roles.extend(time.into_iter().flat_map(TimeColumns::roles));
         header.assign(&roles, &mut account);
         match time {
-            Some(time) => {
-                let clock = header.named("time").filter(|&clock| clock != time && columns.time.is_none());
-                sort(&mut rows, time, clock, Times::new(columns.date_format.as_deref()), &mut account)?;
-            }
+            Some(time) => sort(&mut rows, time, Times::new(columns.date_format.as_deref()), &mut account)?,
             None => account.assume("The prices are taken to be oldest first.".into()),
         }
         let [prices] = numbers(&pieces, &header, &rows, [price], options)?;
@@ -59,24 +51,18 @@ pub fn read_prices(
     })
 }
 
-/// `clock` is any column of times of day that go with the dates.
-fn sort(
-    rows: &mut Vec<Row>,
-    column: usize,
-    clock: Option<usize>,
-    mut reader: Times,
-    account: &mut Account,
-) -> Result<()> {
-    let joined = |row: &Row| format!("{} {}", row.get(column), clock.map_or("", |clock| row.get(clock)));
-    let cells: Vec<String> = rows.iter().map(joined).collect();
-    let cells: Vec<(usize, &str)> = rows.iter().zip(&cells).map(|(row, cell)| (row.line, cell.trim())).collect();
+fn sort(rows: &mut Vec<Row>, columns: TimeColumns, mut reader: Times, account: &mut Account) -> Result<()> {
+    let cells: Vec<String> = rows.iter().map(|row| columns.read(row, &mut String::new()).into()).collect();
+    let cells: Vec<(usize, &str)> = rows.iter().zip(&cells).map(|(row, cell)| (row.line, cell.as_str())).collect();
     let times = reader.read_all(&cells, LoneNumbers::new(None))?;
+    account.times = Some(reader.describe());
     // Dates that are in order as they stand need no more exact reading.
     if times.is_sorted_by(|a, b| a < b) {
         return Ok(());
     }
     if !times.is_sorted_by(|a, b| a > b) {
         reader.check_order()?;
+        reader.refuse_coming_round()?;
     }
     let mut timed: Vec<(i64, Row)> = times.into_iter().zip(rows.iter().copied()).collect();
     timed.sort_by_key(|&(time, _)| time);

@@ -37,7 +37,9 @@ fn compression_is_undone() {
         std::fs::write(folder.path().join("log"), bytes).unwrap();
         Source::open(folder.path().join("log"))
     };
-    for bytes in [bzip2.finish().unwrap(), zstd::encode_all(LOG, 0).unwrap(), zip_of(&["log.csv", "__MACOSX/._log.csv"])] {
+    for bytes in
+        [bzip2.finish().unwrap(), zstd::encode_all(LOG, 0).unwrap(), zip_of(&["log.csv", "__MACOSX/._log.csv"])]
+    {
         assert_eq!(counted_in(&[open(bytes).unwrap()], &DataOptions::default()), "a>b 1");
     }
     assert_says(open(zip_of(&["a.csv", "b.csv"])).unwrap_err().to_string(), "2 files ('a.csv', 'b.csv')");

@@ -41,7 +41,9 @@ fn interleaved_subjects_are_told_from_measurements_and_calendars() {
 
 #[test]
 fn a_second_subject_is_found_far_down_the_file() {
-    let rows = |sensor: &'static str, count: u32| (0..count).map(move |row| format!("{sensor},{},s{}\n", row * 7 + row % 5, row % 3));
+    let rows = |sensor: &'static str, count: u32| {
+        (0..count).map(move |row| format!("{sensor},{},s{}\n", row * 7 + row % 5, row % 3))
+    };
     let text: String = rows("north", 400_000).chain(rows("south", 3000)).collect();
     assert_says(counted(&format!("sensor,time,state\n{text}"), &DataOptions::default()), "`id=sensor`");
 }
@@ -80,4 +82,19 @@ fn groups_are_followed_in_the_order_of_time() {
     assert_eq!(counted(&text(returning), &within), "a>c 1, b>b 1");
     assert_says(log("state,group a,x b,y c,x"), "comes back");
     assert_says(log("id,state,group 1,a,x 1,b,"), "line 3: the group is empty");
+}
+
+#[test]
+fn a_missing_id_is_seen_where_ids_start_again_in_each_file() {
+    let files = ["one", "two"].map(|name| kemeny_io::Source::from_bytes(name, "id,state\n1,a\n1,b\nNA,a\nNA,b\n"));
+    let options = with(|options| options.id_scope = Some(kemeny_io::IdScope::File));
+    assert_says(crate::counted_in(&files, &options), "would join strangers");
+}
+
+#[test]
+fn years_are_no_ids_and_named_groups_may_be_series() {
+    assert_eq!(log("year,state 2020,a 2020,b 2020,a 2021,b 2021,a 2021,b"), "a>b 3, b>a 2");
+    let cities = with(|options| options.group = Some("city".into()));
+    let text = "time,city,state\n1,x,a\n2,x,a\n2,y,b\n3,x,a\n3,y,b\n4,x,a\n";
+    assert_eq!(counted(text, &cities), "a>a 3, b>b 1");
 }

@@ -26,7 +26,7 @@ fn what_could_be_miscounted_is_read_rightly_or_refused() {
     assert_eq!(counted("1,2,3\n1,2,2\n2,2,1\n", &wide), "1>2 1, 2>1 1, 2>2 2");
     assert_eq!(counted("id,w1,w10,w2\nx,a,b,a\ny,b,b,b\n", &wide), "a>a 1, a>b 1, b>b 2");
     assert!(counted("id,w1,w2,Remarks\nx,a,b,seen\ny,b,a,seen\n", &wide).contains("`columns=FIRST:LAST`"));
-    assert!(counted("user_id,state\n1,a\n2,b\n1,a\n", &plain).contains("`id`"));
+    assert!(counted("user_id,state\n1,a\n2,b\n1,a\n", &plain).contains("`id=user_id`"));
     assert!(counted("id,state\n1,a\n,b\n", &plain).contains("line 3: the id is empty"));
     assert!(counted("id,group,state\n1,x,a\n1,y,b\n1,x,c\n", &plain).contains("comes back"));
     assert_says(log("time,state 5-Jan,a 6-Jan,b 5-Feb,a"), "`date_format");
@@ -179,4 +179,30 @@ fn shares_are_not_counts() {
     assert_says(counted("group,from,to,n\nx,a,a,0.5\nx,a,b,0.5\ny,a,b,1\n", &counts), "probabilities");
     (counts.from_column, counts.to_column) = (Some("old".into()), Some("new".into()));
     assert_eq!(counted("new,old,count\nb,a,3\n", &counts), "a>b 3");
+}
+
+#[test]
+fn a_lone_column_may_have_the_name_of_a_state() {
+    let rain = with(|options| options.state = Some("rain".into()));
+    assert_eq!(counted("rain\ndry\nrain\nrain\ndry\n", &rain), "dry>rain 1, rain>dry 1, rain>rain 1");
+    assert_eq!(counted(&format!("rain\n{}", "no\n".repeat(20)).repeat(3), &rain), "no>no 59");
+}
+
+#[test]
+fn waves_go_by_their_times_unless_those_are_in_doubt() {
+    let wide = with(|options| options.wide = true);
+    assert_eq!(counted("id,Apr 2024,Feb 2024,Mar 2024\nx,3,1,2\n", &wide), "1>2 1, 2>3 1");
+    assert_eq!(counted("id,01/2021,01/2022,02/2021\nx,1,3,2\n", &wide), "1>2 1, 2>3 1");
+    assert_says(counted("id,Q3,Q4,Q1,Q2\nx,1,2,1,2\n", &wide), "`columns=Q3:Q2`");
+    assert_says(counted("id,t-3,t-2,t-1\nx,1,2,1\n", &wide), "`columns=t-3:t-1`");
+}
+
+#[test]
+fn a_list_of_counts_with_groups_has_no_totals_or_second_table() {
+    let mut options = with(|options| options.counts = true);
+    let list = "group,from,to,count\ng,a,b,3\ng,b,a,2\n";
+    assert_says(counted(&list.repeat(2), &options), "two tables");
+    assert_says(counted(&format!("{list}g,Total,Total,5\n"), &options), "`totals=drop`");
+    options.totals = Some(kemeny_io::Totals::Drop);
+    assert_eq!(counted(&format!("{list}g,Total,Total,5\n"), &options), "a>b 3, b>a 2");
 }

@@ -46,3 +46,16 @@ fn counts_leave_out_what_is_missing() {
         assert_eq!(counted(text, &options), "a>a 3");
     }
 }
+
+#[test]
+fn a_list_of_codes_leaves_nan_missing() {
+    let codes = with(|options| options.missing = Some(vec!["-9".into()]));
+    assert_eq!(counted("id,state\n1,a\n1,NaN\n1,b\n1,-9\n1,NA\n1,a\n", &codes), "NA>a 1");
+}
+
+#[test]
+fn no_step_crosses_a_row_that_has_only_its_place() {
+    let saved = ",state\n2024-01-01 00:00:00,a\n2024-01-01 01:00:00,\n2024-01-01 02:00:00,b\n2024-01-01 03:00:00,a\n";
+    assert_eq!(counted(saved, &DataOptions::default()), "b>a 1");
+    assert_says(log("id,group,state 1,g,a 1,, 1,g,b"), "the group is empty");
+}

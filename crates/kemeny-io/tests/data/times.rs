@@ -85,7 +85,11 @@ fn a_given_format_keeps_weeks_offsets_and_centuries() {
         ("%F %R%z", ["2024-01-01 13:00+01:00", "2024-01-08 10:00-0200", "2024-01-15 12:00Z"]),
     ] {
         let options = with(|options| (options.date_format, options.step) = (Some(format.into()), "1w".parse().ok()));
-        assert_eq!(counted(&format!("time,state\n{third},c\n{first},a\n{second},b\n"), &options), "a>b 1, b>c 1", "{format}");
+        assert_eq!(
+            counted(&format!("time,state\n{third},c\n{first},a\n{second},b\n"), &options),
+            "a>b 1, b>c 1",
+            "{format}"
+        );
     }
 }
 
@@ -96,7 +100,9 @@ fn a_date_and_a_time_of_day_in_two_columns_are_one_time() {
 
 #[test]
 fn one_late_week_does_not_join_what_a_long_gap_parts() {
-    let weeks = |start: u32, state: &'static str| (0..12).map(move |week| (start + 7 * week + u32::from(week > 5 && start > 0), state));
+    let weeks = |start: u32, state: &'static str| {
+        (0..12).map(move |week| (start + 7 * week + u32::from(week > 5 && start > 0), state))
+    };
     let rows: String = weeks(0, "a").chain(weeks(700, "b")).map(|(day, state)| format!("{day},{state}\n")).collect();
     let text = format!("time,state\n{rows}");
     assert_eq!(counted(&text, &DataOptions::default()), "a>a 11, b>b 10");
@@ -127,4 +133,29 @@ fn times_under_another_name_must_not_run_backwards() {
     assert_says(log("day,state 2024-01-03,c 2024-01-02,b 2024-01-01,a"), "`time=day`");
     assert_says(log("id,year,state 1,2003,a 1,2002,b 1,2001,a 2,2003,a 2,2002,b"), "`time=year`");
     assert_eq!(log("day,state 2024-01-01,a 2024-01-02,b 2024-01-03,c"), "a>b 1, b>c 1");
+}
+
+#[test]
+fn times_of_day_go_with_the_one_column_of_dates() {
+    assert_eq!(log("visit,time,state 2024-01-01,17:00,a 2024-01-02,09:10,b 2024-01-05,11:00,c"), "a>b 1, b>c 1");
+    assert_says(log("born,visit,time,state 1990-01-01,2024-01-01,17:00,a"), "call the right column 'date'");
+}
+
+#[test]
+fn a_step_is_found_after_many_odd_gaps() {
+    let gaps = (0..1100).map(|odd| 5000 + odd).chain(std::iter::repeat_n(3600, 20_000));
+    let mut text = String::from("time,state\n0,a\n");
+    let mut time = 0;
+    for gap in gaps {
+        time += gap;
+        text += &format!("{time},a\n");
+    }
+    assert_eq!(counted(&text, &DataOptions::default()), "a>a 20000");
+}
+
+#[test]
+fn clicks_with_only_their_dates_are_events() {
+    let day = |day: u32| format!("1,2024-01-0{day},a\n1,2024-01-0{day},b\n").repeat(3);
+    let text = format!("id,date,state\n{}", (1..=5).map(day).collect::<String>());
+    assert_eq!(counted(&text, &DataOptions::default()), "a>b 15, b>a 14");
 }

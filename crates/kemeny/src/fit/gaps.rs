@@ -11,7 +11,7 @@ use crate::{Result, StepLength};
 
 /// A log with more different spans than this is no panel of a few waves.
 const MOST_SPANS: usize = 1024;
-/// So many different sizes of gap are counted. One that makes half of all gaps is among the first that are met.
+/// So many different sizes of gap are counted. No count falls short by more than one in so many of all gaps.
 const MOST_SIZES: usize = 1024;
 /// A gap that does not divide all the others must occur this often to be the step, and not a coincidence.
 const CONVINCING_GAPS: u64 = 5;
@@ -29,7 +29,7 @@ pub struct Gaps {
     /// How many events have the time of the one before.
     pub ties: u64,
     /// How many of those have another state than the one before, so that their order matters.
-    pub(super) tied_changes: u64,
+    pub tied_changes: u64,
     /// How many events came after a later one of their sequence.
     pub falls: u64,
     /// For each unit, the gaps that are a whole number of it.
@@ -54,6 +54,12 @@ impl Sizes {
             *count += 1;
         } else if self.by_size.len() < MOST_SIZES {
             self.by_size.insert(size, 1);
+        } else {
+            // Taking one from every count makes room, and keeps the common sizes (Misra and Gries, 1982).
+            self.by_size.retain(|_, count| {
+                *count -= 1;
+                *count > 0
+            });
         }
     }
 

@@ -79,7 +79,16 @@ impl Posterior {
         let parts = fitted.replicates.iter().map(|replicate| parts(&estimate, fitted, replicate)).collect();
         let law = |edge: Edge<f64>| Gamma::new(edge.weight * fitted.effective_total(edge.from as usize), 1.0).ok();
         let laws = estimate.edges().map(law).collect();
-        Ok(Variants { chain: chain.clone(), estimate, fitted: fitted.clone(), posterior: self, laws, filling, probes, parts })
+        Ok(Variants {
+            chain: chain.clone(),
+            estimate,
+            fitted: fitted.clone(),
+            posterior: self,
+            laws,
+            filling,
+            probes,
+            parts,
+        })
     }
 }
 
@@ -179,7 +188,8 @@ impl Variants {
     }
 
     fn draw(&self, random: &mut Random) -> Matrix<f64> {
-        let weight = |(law, &chance): (&Option<Gamma<f64>>, &f64)| law.map_or(chance, |law| law.sample(random).max(1e-290));
+        let weight =
+            |(law, &chance): (&Option<Gamma<f64>>, &f64)| law.map_or(chance, |law| law.sample(random).max(1e-290));
         self.estimate.with_values(self.laws.iter().zip(self.estimate.all_values()).map(weight).collect())
     }
 

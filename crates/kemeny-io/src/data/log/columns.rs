@@ -1,21 +1,19 @@
 //! The roles of a log's columns.
 
 use crate::data::coder::Coder;
-use crate::data::{DataOptions, Header, Times};
+use crate::data::{DataOptions, Header, TimeColumns};
 use crate::error::quoted;
-use crate::table::{LoneNumbers, Row, Rows, Table, looks_numeric};
+use crate::table::{LoneNumbers, Rows, Table, looks_numeric};
 use crate::{Account, Result, Role};
 
-/// Names of columns that hold times, in order of preference.
-pub(crate) const TIME_NAMES: [&str; 4] = ["time", "timestamp", "datetime", "date"];
+/// A page has at least so many rows.
+const LEAST_PAGE: usize = 10;
 
 pub(super) struct Columns {
     pub header: Header,
     pub state: usize,
     pub id: Option<usize>,
-    pub time: Option<usize>,
-    /// The column of dates, where that of times has only times of day.
-    pub date: Option<usize>,
+    pub time: Option<TimeColumns>,
     pub group: Option<usize>,
     pub weight: Option<usize>,
     /// In a lone column, an empty line is a missing state unless all rows are this far apart.
@@ -48,8 +46,9 @@ impl Columns {
                 ));
             }
         };
-        if names.iter().any(|name| header.named(name).is_some()) && !options.table.no_header {
-            header.can_recur |= is_lone && !table.is_typed() && !looks_numeric(&header.names[0]);
+        let is_place = |name: &str| name.parse().is_ok_and(|number| (1..=header.names.len()).contains(&number));
+        if names.iter().any(|name| !is_place(name) && header.named(name).is_some()) && !options.table.no_header {
+            header.can_recur |= is_lone && !table.is_typed() && heads_pages(&header, head);
         } else if !table.is_typed() && !options.table.no_header {
             header = guess_header(header, head, state, is_lone, &mut account)?;
         }
@@ -60,26 +59,20 @@ impl Columns {
             ));
         }
 
-        let usual_time = TIME_NAMES.into_iter().find(|name| header.named(name).is_some_and(|column| column != state));
         let other = |given, usual| header.choose(given, usual).map(|found| found.filter(|&column| column != state));
         let id = other(&options.id, Some("id"))?;
-        let time = other(&options.time, usual_time)?;
         let group = other(&options.group, Some("group"))?;
         let weight = other(&options.weight, None)?;
         let first = head.iter().find(|row| row.line > header.line);
-        let has_times_of_day = first.zip(time).is_some_and(|(row, time)| Times::is_time_of_day(row.get(time)));
-        let date =
-            header.named("date").filter(|&date| has_times_of_day && ![Some(state), id, time].contains(&Some(date)));
+        let taken: Vec<usize> = [Some(state), id, group, weight].into_iter().flatten().collect();
+        let time = TimeColumns::find(&header, first, &options.time, &taken, |column| header.is_index(column))?
+            .filter(|found| found.time != state);
 
-        let roles = [
-            (Role::State, Some(state)),
-            (Role::Id, id),
-            (Role::Time, date),
-            (Role::Time, time),
-            (Role::Group, group),
-            (Role::Weight, weight),
-        ];
-        let roles: Vec<(Role, usize)> = roles.into_iter().filter_map(|(role, column)| Some((role, column?))).collect();
+        let mut roles = vec![(Role::State, state)];
+        roles.extend(id.map(|column| (Role::Id, column)));
+        roles.extend(time.into_iter().flat_map(TimeColumns::roles));
+        roles.extend(group.map(|column| (Role::Group, column)));
+        roles.extend(weight.map(|column| (Role::Weight, column)));
         header.assign(&roles, &mut account);
         if roles.iter().any(|&(_, column)| column == 0) {
             header.use_first_column();
@@ -89,30 +82,30 @@ impl Columns {
             state,
             id,
             time,
-            date,
             group,
             weight,
             line_step: lines.array_windows().map(|[line, next]| next - line).min().filter(|_| is_lone),
             coder: coder.for_file(head, &header, &[state], weight.as_slice()),
-            time_numbers: coder.numbers.learning(head, header.line, time.as_slice()),
+            time_numbers: coder.numbers.learning(head, header.line, time.map(|found| found.time).as_slice()),
             header,
             account,
         })
     }
 
     pub fn uses(&self, column: usize) -> bool {
-        [Some(self.state), self.id, self.time, self.date, self.group, self.weight].contains(&Some(column))
+        [Some(self.state), self.id, self.group, self.weight].contains(&Some(column))
+            || self.time.is_some_and(|time| time.roles().any(|(_, own)| own == column))
     }
+}
 
-    /// A row's time, after any date from another column. `joined` has room for the two.
-    #[inline(always)]
-    pub fn time_of<'a>(&self, row: &Row<'a>, joined: &'a mut String) -> Option<&'a str> {
-        let time = row.get(self.time?);
-        let Some(date) = self.date else { return Some(time) };
-        joined.clear();
-        joined.extend([row.get(date), " ", time]);
-        Some(joined.trim())
-    }
+/// Whether a lone column's name comes again only as a header does, after pages of one length. Otherwise it is a state,
+/// as in a column called rain.
+fn heads_pages(header: &Header, head: &Rows) -> bool {
+    let name = &header.names[0];
+    let lines: Vec<usize> = head.iter().filter(|row| row.get(0) == name).map(|row| row.line).collect();
+    let pages: Vec<usize> = lines.array_windows().map(|[line, next]| next - line).collect();
+    let are_even = pages.first().is_some_and(|&first| first > LEAST_PAGE && pages.iter().all(|&page| page == first));
+    name.eq_ignore_ascii_case("state") || (are_even && !looks_numeric(name))
 }
 
 /// No name has shown that the first row is a header, so its state must not be like the others.

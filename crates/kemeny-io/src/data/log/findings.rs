@@ -94,11 +94,8 @@ impl Findings {
     fn judge_gaps(&self, options: &DataOptions, assumed: &mut Assumptions) -> Result<bool> {
         let gaps = &self.gaps;
         let is_nearly_in_order = gaps.falls > 0 && 3 * gaps.falls <= gaps.count;
-        if let Some(part) = self.times.as_ref().and_then(Times::missing_part).filter(|_| is_nearly_in_order) {
-            return Err(Error::new(format!(
-                "the times have no {part} and now and then run backwards, so they may come round again; write them in \
-                 full, or give `time=` to keep the rows' order"
-            )));
+        if let Some(times) = self.times.as_ref().filter(|_| is_nearly_in_order) {
+            times.refuse_coming_round()?;
         }
         let are_ties_open = !matches!(options.ties, Some(Ties::File | Ties::Reverse));
         if are_ties_open {
@@ -108,7 +105,9 @@ impl Findings {
             Spacing::new(step, times.clock())?;
             return Ok(true);
         }
-        if let Some((step, tie)) = gaps.step_despite_ties().zip(self.tie.clone()).filter(|_| are_ties_open) {
+        // Many states of one id at each time are events with coarse times, such as clicks with only their dates.
+        let are_events = self.has_ids && gaps.tied_changes > 2 * gaps.count;
+        if let Some((step, tie)) = gaps.step_despite_ties().zip(self.tie.clone()).filter(|_| are_ties_open && !are_events) {
             let tie = Tie { step: Some(step), ..tie };
             if assumed.sought.is_some() {
                 return Err(tie.fault(None, "another row", false));

@@ -43,9 +43,13 @@ impl MissingIds {
 
     /// Follows the suspects among some events, each a sequence and a time. Without times, events have the numbers of
     /// their rows, and rows that are apart are out of order.
-    pub fn follow(&mut self, events: impl Iterator<Item = (u32, i64)> + Clone, has_times: bool) {
-        for suspect in &mut self.suspects {
-            for (_, time) in events.clone().filter(|&(sequence, _)| sequence == suspect.sequence) {
+    pub fn follow(&mut self, events: impl Iterator<Item = (u32, i64)>, has_times: bool) {
+        if self.suspects.is_empty() {
+            return;
+        }
+        for (sequence, time) in events {
+            if let Ok(at) = self.suspects.binary_search_by_key(&sequence, |suspect| suspect.sequence) {
+                let suspect = &mut self.suspects[at];
                 let is_fall = |latest: i64| if has_times { time < latest } else { time > latest + 1 };
                 suspect.falls += u64::from(suspect.latest.replace(time).is_some_and(is_fall));
                 suspect.rows += 1;

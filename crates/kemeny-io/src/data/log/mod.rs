@@ -17,7 +17,6 @@ use super::{Assumptions, DataOptions, IdScope, Part, Times};
 use crate::table::{Rows, Table};
 use crate::{Account, Error, Omission, Result, Source};
 use columns::Columns;
-pub(crate) use columns::TIME_NAMES;
 pub(super) use findings::{Findings, Tie};
 use groups::Spans;
 use missing_ids::MissingIds;
@@ -121,11 +120,12 @@ fn parse(rows: &Rows, file: &File, mut times: Times) -> Result<Parsed> {
     let mut joined = String::new();
     columns.header.read_rows(rows, columns.state, &mut account, |row| {
         let state = row.get(columns.state);
-        let time = columns.time_of(&row, &mut joined);
+        let time = columns.time.map(|time| time.read(&row, &mut joined));
         let id = columns.id.map(|column| row.get(column));
         let group = columns.group.map(|column| row.get(column));
         if [id, time, group].iter().any(|cell| cell.is_some_and(str::is_empty)) {
-            if coder.missing.has(state) {
+            let has_place = ![id, time].contains(&Some("")) && (id.is_some() || time.is_some());
+            if coder.missing.has(state) && !has_place {
                 return Ok(Some(Omission::EmptyRecord));
             } else if id == Some("") {
                 return Err(Error::new("the id is empty, so the event has no sequence; fill it in on every row"));
@@ -231,7 +231,7 @@ impl<'a> Pass<'a> {
         let mut start = 0;
         let name = |event: &ParsedEvent| &parsed.names[std::mem::replace(&mut start, event.name_end)..event.name_end];
         let names: Vec<&str> = parsed.events.iter().map(name).collect();
-        let sequences = self.number(&names, columns);
+        let sequences = self.number(&names, file);
         self.watch(&sequences, &parsed.events, columns);
         self.seek(&names, &parsed.events, file)?;
 
@@ -254,7 +254,8 @@ impl<'a> Pass<'a> {
     }
 
     /// The sequence of each name. Those that are new get their subjects and groups.
-    fn number(&mut self, names: &[&str], columns: &Columns) -> Vec<u32> {
+    fn number(&mut self, names: &[&str], file: &File) -> Vec<u32> {
+        let columns = &file.columns;
         let known = self.names.len();
         let sequences = self.names.index_all(names);
         if columns.id.is_some() {
@@ -264,6 +265,7 @@ impl<'a> Pass<'a> {
             let name = self.names.get(sequence);
             if columns.id.is_some() {
                 let id = if columns.group.is_some() { id_of(name) } else { name };
+                let id = if file.suffix.is_empty() { id } else { id.strip_suffix(&file.suffix).unwrap_or(id) };
                 self.missing_ids.meet(id, sequence as u32, &columns.coder.missing);
             }
             if columns.group.is_some() || self.options.group_each {
@@ -281,7 +283,9 @@ impl<'a> Pass<'a> {
         let timed = sequences.iter().copied().zip(times);
         self.event_count += events.len() as i64;
         self.missing_ids.follow(timed.clone(), has_times);
-        if columns.group.is_some() && self.options.id_scope != Some(IdScope::Group) {
+        // Groups that the user names in a log with times and no ids are series side by side, such as those of cities.
+        let are_series = has_times && columns.id.is_none() && self.options.group.is_some();
+        if columns.group.is_some() && !are_series && self.options.id_scope != Some(IdScope::Group) {
             for (sequence, time) in timed {
                 self.spans.note(sequence as usize, time);
             }

@@ -11,7 +11,7 @@ use crate::error::quoted;
 use crate::table::{Row, Rows, Table, looks_numeric};
 use crate::{Account, Result, label};
 
-/// Only so many spare columns are looked at.
+/// Only so many spare columns are judged by their contents.
 const MOST_COLUMNS: usize = 32;
 /// Words in the names of ids. A name is a reason to ask, and its absence is no reason not to.
 const ID_NAMES: [&str; 7] = ["user", "customer", "subject", "patient", "person", "case", "session"];
@@ -28,12 +28,12 @@ pub(super) fn check(
     settings: &Settings,
 ) -> Result<()> {
     let header = &columns.header;
-    let spare: Vec<usize> =
-        (0..header.names.len()).filter(|&column| !columns.uses(column)).take(MOST_COLUMNS).collect();
+    let spare: Vec<usize> = (0..header.names.len()).filter(|&column| !columns.uses(column)).collect();
+    let judged = || spare.iter().take(MOST_COLUMNS);
     if !spare.is_empty() && options.id.is_none() && columns.id.is_none() {
         let pieces = table.sample(settings)?;
         let sample = Sample::new(&pieces, columns, options)?;
-        let by_contents = spare.iter().find(|&&column| !header.name(column).starts_with("__") && sample.is_id(column));
+        let by_contents = judged().find(|&&column| may_be_id(&header.name(column)) && sample.is_id(column));
         let by_name = spare.iter().find(|&&column| is_id_name(&header.name(column)) && sample.repeats(column));
         if let Some(&column) = by_name.or(by_contents) {
             let name = header.name(column);
@@ -45,7 +45,7 @@ pub(super) fn check(
     }
     if !spare.is_empty() && options.time.is_none() && columns.time.is_none() {
         let sample = Sample::new(std::slice::from_ref(head), columns, options)?;
-        if let Some(&column) = spare.iter().find(|&&column| sample.is_time_out_of_order(column, columns)) {
+        if let Some(&column) = judged().find(|&&column| sample.is_time_out_of_order(column, columns)) {
             let name = header.name(column);
             return Err(header.fault(format!(
                 "{} seems to hold times, and the rows are not in their order; give `time={name}` to sort by it, or \
@@ -55,6 +55,11 @@ pub(super) fn check(
         }
     }
     Ok(())
+}
+
+/// Years come in runs as subjects do, and Parquet files may hold a frame's index under a name with two underscores.
+fn may_be_id(name: &str) -> bool {
+    !name.starts_with("__") && !["year", "yr"].contains(&label::name(name).as_str())
 }
 
 fn is_id_name(name: &str) -> bool {
@@ -125,7 +130,7 @@ impl<'a> Sample<'a> {
         let states = rows.iter().map(state).collect();
         let sequences = numbered(rows.iter().map(|row| [columns.id, columns.group].map(|at| at.map(|at| row.get(at)))));
         let cells: Option<Vec<String>> =
-            rows.iter().map(|row| columns.time_of(row, &mut String::new()).map(String::from)).collect();
+            rows.iter().map(|row| columns.time.map(|time| time.read(row, &mut String::new()).into())).collect();
         let times = cells
             .and_then(|cells| read_times(cells.iter().map(String::as_str), columns, options.date_format.as_deref()));
         Ok(Self { rows, states, sequences, times: times.map(|(_, times)| times) })
@@ -164,7 +169,12 @@ impl<'a> Sample<'a> {
         }
         // Events at uneven times usually have several subjects, and any other series usually has one.
         let (over_rows, over_value) = self.gains(&keys, &own_steps);
-        if is_regular == Some(false) { over_rows > -CLEAR_GAIN } else { over_rows.min(over_value) > CLEAR_GAIN }
+        if is_regular == Some(false) {
+            // Where neither reading explains anything, the gain has about this standard deviation.
+            let spread = count_distinct(self.states.iter()) as f64 - 1.0;
+            return over_rows > -CLEAR_GAIN * spread;
+        }
+        over_rows.min(over_value) > CLEAR_GAIN
     }
 
     /// Whether times repeat or run both ways about once for each subject, and no longer do within subjects.

@@ -307,6 +307,15 @@ impl Times {
         }
     }
 
+    /// Fails for such times, when some are out of order.
+    pub fn refuse_coming_round(&self) -> Result<()> {
+        let Some(part) = self.missing_part() else { return Ok(()) };
+        Err(Error::new(format!(
+            "the times have no {part} and now and then run backwards, so they may come round again; write them in \
+             full, or give `time=` to keep the rows' order"
+        )))
+    }
+
     /// What the times were read as.
     pub fn describe(&self) -> String {
         let kind = match self.fitting[0] {
