@@ -73,7 +73,9 @@ def _has_columns(data: Mapping[Any, Any], options: dict[str, Any]) -> bool:
     """Whether a mapping's keys name columns, and not sequences or states."""
     names = {str(name).lower() for name in data}
     has_layout = any(name in options for name in [*_COLUMNS, "wide", "columns"])
-    return has_layout or bool(names & {"state", "id", "time", "timestamp", "datetime", "date"}) or {"from", "to"} <= names
+    return (
+        has_layout or bool(names & {"state", "id", "time", "timestamp", "datetime", "date"}) or {"from", "to"} <= names
+    )
 
 
 def _listed_counts(matrix: Any) -> dict[str, Any]:

@@ -226,7 +226,9 @@ def _is_plain(entries: NDArray[Any]) -> bool:
     """Whether no entry is missing, and the last row is too small to hold totals."""
     if entries.dtype.kind not in "iuf":
         return True
-    may_have_totals = len(entries) > 2 and (entries[-1] >= entries.max(axis=0)).all() and entries[-1, -1] > entries[0, -1]
+    may_have_totals = (
+        len(entries) > 2 and (entries[-1] >= entries.max(axis=0)).all() and entries[-1, -1] > entries[0, -1]
+    )
     return not may_have_totals and not np.isnan(entries.sum())
 
 

@@ -45,7 +45,11 @@ def random_log(random):
         states = random.choice(["low", "mid", "high", None], length, p=[0.4, 0.3, 0.27, 0.03])
         rows += [(f"s{subject}", time, state) for time, state in zip(times, states, strict=True)]
         truth.update(pair for pair in pairwise(states) if None not in pair)
-    spellings = {"days": DAYS, "months": DAYS + MONTHS, "events": [day + clock for day in DAYS[:-1] for clock in CLOCKS]}
+    spellings = {
+        "days": DAYS,
+        "months": DAYS + MONTHS,
+        "events": [day + clock for day in DAYS[:-1] for clock in CLOCKS],
+    }
     return pd.DataFrame(rows, columns=["id", "time", "state"]), spellings[kind], dict(truth)
 
 

@@ -88,7 +88,8 @@ impl Node {
     }
 
     fn chosen<'a>(parts: &'a [Self], frame: &Frame) -> &'a Self {
-        parts.chunks_exact(2).find(|pair| pair[0].holds(frame)).map_or(&parts[parts.len() - 1], |pair| &pair[1])
+        let (cases, _) = parts.as_chunks();
+        cases.iter().find(|[condition, _]| condition.holds(frame)).map_or(&parts[parts.len() - 1], |[_, value]| value)
     }
 
     fn compound(&self, frame: &Frame) -> i64 {

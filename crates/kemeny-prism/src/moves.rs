@@ -63,7 +63,8 @@ impl Commands {
                 let allows = |value| {
                     slot.set(&mut state, value);
                     let frame = Frame::at(&state, 0);
-                    Some(part.holds(&frame)).filter(|_| frame.fault.get().is_none())
+                    let holds = part.holds(&frame);
+                    frame.fault.get().is_none().then_some(holds)
                 };
                 let Some(allowed) = (slot.low..=high).map(allows).collect::<Option<Vec<bool>>>() else { return true };
                 let at = index.iter().position(|(own, _)| *own == slot).unwrap_or(index.len());

@@ -131,7 +131,9 @@ impl List {
             |rows: Rows| self.header.read_rows(&rows, self.from, &mut part.met.account, &mut add).map(|()| true);
         table.stream(&|column| roles.iter().any(|&(_, own)| own == column), settings, Ok, count)?;
         if is_listed_twice && part.met.account.left_out.contains_key(&Omission::RepeatedHeader) {
-            return Err(Error::new("the header and some transitions come twice, so this seems to be two tables; keep one"));
+            return Err(Error::new(
+                "the header and some transitions come twice, so this seems to be two tables; keep one",
+            ));
         }
         Ok(())
     }

@@ -217,9 +217,7 @@ impl Header {
         let is_prose = || text.contains(": ") || text.ends_with('.') || text.split(' ').count() > 4;
         match self.notes {
             Notes::Any => is_lone_phrase || label::is_total(text),
-            Notes::Prose => {
-                is_lone_phrase && !text.contains('>') && (row.len() == 1 || is_prose())
-            }
+            Notes::Prose => is_lone_phrase && !text.contains('>') && (row.len() == 1 || is_prose()),
             Notes::Never => false,
         }
     }

@@ -404,12 +404,12 @@ impl<S: Sampler> Group<S> {
     }
 
     fn halve(&mut self) {
-        let merged = |pair: &mut [Totals]| {
+        let merged = |pair: &mut [Totals; 2]| {
             let mut first = std::mem::take(&mut pair[0]);
             first.merge(&pair[1]);
             first
         };
-        self.history.batches = self.history.batches.chunks_exact_mut(2).map(merged).collect();
+        self.history.batches = self.history.batches.as_chunks_mut::<2>().0.iter_mut().map(merged).collect();
         self.history.draws = self.history.draws.drain(..).skip(1).step_by(2).collect();
     }
 }

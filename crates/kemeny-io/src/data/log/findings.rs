@@ -107,7 +107,9 @@ impl Findings {
         }
         // Many states of one id at each time are events with coarse times, such as clicks with only their dates.
         let are_events = self.has_ids && gaps.tied_changes > 2 * gaps.count;
-        if let Some((step, tie)) = gaps.step_despite_ties().zip(self.tie.clone()).filter(|_| are_ties_open && !are_events) {
+        if let Some((step, tie)) =
+            gaps.step_despite_ties().zip(self.tie.clone()).filter(|_| are_ties_open && !are_events)
+        {
             let tie = Tie { step: Some(step), ..tie };
             if assumed.sought.is_some() {
                 return Err(tie.fault(None, "another row", false));

@@ -27,7 +27,7 @@ pub(super) fn trade(moves: usize, table: &mut BinaryTable, switches: bool, rando
 fn deposit(mut bits: u64, mut places: u64) -> u64 {
     let mut word = 0;
     while places != 0 {
-        word |= places & places.wrapping_neg() & (bits & 1).wrapping_neg();
+        word |= places.isolate_lowest_one() & (bits & 1).wrapping_neg();
         bits >>= 1;
         places &= places - 1;
     }
