@@ -59,7 +59,7 @@ def _tables(data: Any, options: dict[str, Any]) -> list[Any] | None:
         return [_frames.of_records(data)] if is_record else None
     if options.get("counts"):
         return [_frames.of_columns(_listed_counts(data))]
-    if _frames.has_times(data) and not {"weights", "groups"} & options.keys() and not _is_sequence(data.iloc[0]):
+    if _frames.has_labels(data) and not {"weights", "groups"} & options.keys() and not _is_sequence(data.iloc[0]):
         return [_frames.native(data.to_frame(str(options.get("state", "state"))))]
     return None
 
@@ -80,6 +80,8 @@ def _has_columns(data: Mapping[Any, Any], options: dict[str, Any]) -> bool:
 
 def _listed_counts(matrix: Any) -> dict[str, Any]:
     """The columns from, to and count of an array, a sparse one, a dict of dicts, or a dict of pairs."""
+    if hasattr(matrix, "iloc") and matrix.index.nlevels == 2:
+        matrix = matrix.to_dict()
     if isinstance(matrix, Mapping):
         if all(isinstance(row, Mapping) for row in matrix.values()):
             matrix = {(first, second): count for first, row in matrix.items() for second, count in row.items()}

@@ -21,11 +21,12 @@ def is_frame(data: Any) -> bool:
     return hasattr(data, "columns") or (hasattr(data, "schema") and hasattr(data, "__arrow_c_stream__"))
 
 
-def has_times(series: Any) -> bool:
-    """Whether this is a pandas series whose index holds times or has several levels."""
+def has_labels(series: Any) -> bool:
+    """Whether this is a pandas series whose index has a name, holds times or has several levels."""
     if not hasattr(series, "iloc"):
         return False
-    return series.index.nlevels > 1 or series.index.inferred_type.startswith(("date", "period", "timedelta"))
+    is_named = series.index.nlevels > 1 or series.index.name is not None
+    return bool(is_named or series.index.inferred_type.startswith(("date", "period", "timedelta")))
 
 
 def native(frame: Any, *, with_index: bool | None = None) -> _native.Frame:

@@ -207,7 +207,9 @@ def _from_frame(frame: Any, options: Options) -> _native.Chain:
     if not hasattr(frame, "to_numpy"):
         return _from_table(frame, [], options)
     if header and header[2] is not None and not {columns[header[0]], columns[header[1]]} & set(index):
-        return _from_edge_columns(*(frame[columns[place]] for place in header), options=options)
+        return _from_edge_columns(
+            *(frame[columns[place]] for place in (header[0], header[1], header[2])), options=options
+        )
 
     has_labels = bool(index) and (not is_default_index(frame.index) or set(map(str, index)) == set(map(str, columns)))
     if len(frame) == len(columns):

@@ -47,7 +47,7 @@ def prices(history: Any) -> Any:
     history = _frames.collected(history)
     if _frames.is_frame(history):
         return _frames.native(history)
-    return _frames.native(history.to_frame("close")) if _frames.has_times(history) else history
+    return _frames.native(history.to_frame("close")) if _frames.has_labels(history) else history
 
 
 def evaluate(function: Callable[..., Any], columns: tuple[NDArray[np.float64], ...]) -> NDArray[np.float64]:

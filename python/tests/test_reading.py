@@ -195,6 +195,9 @@ def test_a_frames_labels_keep_their_kind(states, labels):
 def test_plain_containers():
     Event = namedtuple("Event", "id state")
     assert steps(km.fit([Event(1, "a"), Event(2, "b"), Event(1, "b"), Event(2, "a")])) == {("a", "b"): 1, ("b", "a"): 1}
+    assert steps(km.fit(pd.Series(list("abba"), pd.Index([1, 1, 2, 2], name="id")))) == {("a", "b"): 1, ("b", "a"): 1}
+    pairs = pd.DataFrame({"from": list("aab"), "to": list("bba")})
+    assert steps(km.fit(pairs.value_counts(), counts=True)) == {("a", "b"): 2, ("b", "a"): 1}
     assert steps(km.fit(["a", "b", pd.NaT, "b"])) == {("a", "b"): 1}
     assert steps(km.fit(scipy.sparse.csr_array([[0, 3], [1, 2]]), counts=True)) == {(0, 1): 3, (1, 0): 1, (1, 1): 2}
     assert steps(km.fit({"id": 1, "state": state} for state in "ab")) == {("a", "b"): 1}

@@ -73,17 +73,20 @@ impl List {
         let usual_weight = ["count"].into_iter().chain(WEIGHTS).find(|name| header.named(name).is_some());
         let weight = header.choose(&options.weight, usual_weight)?;
         let is_named = options.from_column.is_some() || options.weight.is_some();
-        if !(table.is_typed() || is_named || group.is_some()) {
-            return Ok(None);
-        }
         let is_spare_number = |column: usize| {
             let holds_numbers =
                 head.iter().any(|row| row.line > header.line && crate::table::looks_numeric(row.get(column)));
             holds_numbers && !header.is_index(column) && ![Some(from), Some(to), group].contains(&Some(column))
         };
+        let numbers: Vec<usize> = (0..header.names.len()).filter(|&column| is_spare_number(column)).collect();
+        // Numbers before the states are more likely ids than counts.
+        let is_plain = weight.is_some() || (numbers.len() < 2 && numbers.iter().all(|&column| column > from.max(to)));
+        if is_plain && !(table.is_typed() || is_named || group.is_some()) {
+            return Ok(None);
+        }
         if weight.is_none()
             && options.weight.is_none()
-            && let Some(column) = (0..header.names.len()).find(|&column| is_spare_number(column))
+            && let Some(&column) = numbers.last()
         {
             let name = header.name(column);
             return Err(header.fault(format!(

@@ -1,9 +1,10 @@
 //! Finding the header, columns by name or number, and the rows that hold data.
 
 use super::times::Times;
+use crate::chain::counts_up;
 use crate::error::{listed, quoted};
 use crate::table::{MAX_PREAMBLE, Row, Rows, Table, looks_numeric};
-use crate::{Account, Error, Omission, Result, Role, TableOptions, label};
+use crate::{Account, Error, Omission, Result, Role, TableOptions, label, surroundings};
 
 /// How many rows a table's usual width is told from.
 const SAMPLE_ROWS: usize = 1000;
@@ -31,6 +32,8 @@ pub(crate) struct Header {
     notes: Notes,
     /// The columns that were the index of a pandas frame.
     index: Vec<usize>,
+    /// The first cells of the rows above.
+    titles: Vec<String>,
 }
 
 impl Header {
@@ -51,7 +54,7 @@ impl Header {
         Ok(if table.is_typed() {
             let first = rows.next().map(|row| row.cells().map(String::from).collect());
             let index = table.index_columns()?;
-            Self { line: 1, names: first.unwrap_or_default(), can_recur: false, notes: Notes::Never, index }
+            Self { line: 1, names: first.unwrap_or_default(), notes: Notes::Never, index, ..Self::default() }
         } else if options.no_header {
             let width = rows.map(|row| row.extent()).max().unwrap_or(0);
             Self { names: (1..=width).map(|number| number.to_string()).collect(), ..Self::default() }
@@ -60,8 +63,20 @@ impl Header {
             let width = rows.take(SAMPLE_ROWS).map(|row| row.extent()).max().unwrap_or(0);
             let words: Vec<&str> =
                 names.iter().copied().filter(|name| place(name).is_none_or(|at| at >= width)).collect();
-            Self::with(head, &words).unwrap_or_else(|| Self::first_full(head))
+            let mut header = Self::with(head, &words).unwrap_or_else(|| Self::first_full(head));
+            header.titles = head.iter().take_while(|row| row.line < header.line).map(|row| row.get(0).into()).collect();
+            header.name_row_numbers(head);
+            header
         })
+    }
+
+    /// R's `write.table` numbers the rows, in a first column that the header leaves out.
+    fn name_row_numbers(&mut self, head: &Rows) {
+        let body: Vec<Row> = head.iter().filter(|row| row.line > self.line).take(SAMPLE_ROWS).collect();
+        let are_longer = body.len() > 1 && body.iter().all(|row| row.extent() == self.names.len() + 1);
+        if are_longer && counts_up(body.iter().map(|row| row.get(0))) {
+            self.names.insert(0, String::new());
+        }
     }
 
     /// The first row that has the most of these names, if any row has one.
@@ -158,15 +173,20 @@ impl Header {
         mut read: impl FnMut(Row<'a>) -> Result<Option<Omission>>,
     ) -> Result<()> {
         account.leave_out(Omission::Comment, rows.comments as u64);
+        let mut above = None;
         for row in rows.iter().filter(|row| row.line != self.line || self.names.is_empty()) {
             let omission = match self.omission(&row, key) {
                 Ok(None) => read(row),
                 other => other,
             };
             match omission.map_err(|error| error.on_line(row.line))? {
+                Some(Omission::RepeatedHeader) if above.is_some_and(|above| self.is_new_title(above)) => {
+                    return Err(surroundings::second_table(row.line));
+                }
                 Some(omission) => account.leave_out(omission, 1),
                 None => account.rows += 1,
             }
+            above = Some(row);
         }
         Ok(())
     }
@@ -204,6 +224,15 @@ impl Header {
             return Ok(Some(Omission::RepeatedHeader));
         }
         Ok((width > 1 && row.get(key.max(1)).is_empty() && self.is_note(row)).then_some(Omission::Note))
+    }
+
+    /// Whether a row is a title other than the table's, as Patient 2 is for Patient 1.
+    #[cold]
+    fn is_new_title(&self, row: Row) -> bool {
+        let text = row.get(0);
+        let is_title = row.filled().count() == 1 && text.contains(' ') && !Times::is_date(text);
+        let goes_on = ["page", "continued"].iter().any(|word| text.to_lowercase().contains(word));
+        is_title && !goes_on && !self.titles.is_empty() && !self.titles.iter().any(|title| title == text)
     }
 
     fn is_repeated_by(&self, row: &Row) -> bool {

@@ -113,7 +113,13 @@ impl Missing {
 }
 
 fn is_likely(word: &str) -> bool {
-    LIKELY.iter().any(|likely| likely.eq_ignore_ascii_case(word))
+    LIKELY.iter().any(|likely| likely.eq_ignore_ascii_case(word)) || is_foreign_failure(word)
+}
+
+/// Whether a word is like a spreadsheet's error in another language, such as `#NV`, `#N/D` or `#WERT!`.
+fn is_foreign_failure(word: &str) -> bool {
+    let has_marks = word == "#NV" || word.contains('/') || word.ends_with(['!', '?']);
+    word.starts_with('#') && has_marks && !word.contains(char::is_lowercase)
 }
 
 fn number(cell: &str) -> Option<f64> {
@@ -131,7 +137,7 @@ pub(super) struct Spread {
 impl Spread {
     #[inline]
     pub fn note(&mut self, value: f64) {
-        if !(-99.0 < value && value < 999.0) && is_nines(value) {
+        if value == -9.0 || (!(-99.0 < value && value < 999.0) && is_nines(value)) {
             self.nines.insert((100.0 * value).round() as i64);
         } else {
             self.widen([value; 2]);

@@ -15,6 +15,7 @@ mod plain;
 mod rows;
 mod time_columns;
 mod times;
+mod waves;
 mod wide;
 
 use kemeny::Settings;

@@ -64,6 +64,9 @@ pub(super) fn read(
     if !assumed.are_roles_checked && options.columns.is_none() {
         layout.check_columns(&head, coder)?;
     }
+    if !assumed.are_roles_checked && !options.lines && !coder.has_bins() && options.plan.states.is_empty() {
+        layout.check_rows(&head)?;
+    }
     part.met.account.merge(&account);
 
     let mut numbers = Vec::from_iter(layout.weight);

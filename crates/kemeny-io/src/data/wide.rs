@@ -1,13 +1,13 @@
 //! The roles of the columns, in a table that has a row for each sequence.
 
 use foldhash::{HashMap, HashSet};
-use kemeny::fit::Clock;
 
 use super::coder::Coder;
-use super::{DataOptions, Header, Times};
+use super::waves::{in_order_of_time, stem};
+use super::{DataOptions, Header};
 use crate::chain::counts_up;
 use crate::error::quoted;
-use crate::table::{LoneNumbers, Row, Rows, Table, looks_numeric};
+use crate::table::{Row, Rows, Table, looks_numeric};
 use crate::{Account, Error, Result, Role, label};
 
 /// How many rows the columns' roles are told from.
@@ -120,6 +120,34 @@ impl Layout {
         }
     }
 
+    /// Fails if a first or last row has none of the states that the other rows repeat, as a second header or a row of
+    /// means has not.
+    pub fn check_rows(&self, head: &Rows) -> Result<()> {
+        let body = sample(head, &self.header);
+        let states = |index: usize| -> Vec<&str> {
+            match &self.steps {
+                Steps::Columns(columns) => columns.iter().map(|&column| body[index].get(column)).collect(),
+                _ => body[index].filled().filter(|&(at, _)| !self.describes_row(at)).map(|(_, cell)| cell).collect(),
+            }
+        };
+        if matches!(self.steps, Steps::Path { .. }) || body.len() < 3 {
+            return Ok(());
+        }
+        for index in [0, body.len() - 1] {
+            let own: HashSet<&str> = states(index).into_iter().filter(|cell| !cell.is_empty()).collect();
+            let others: Vec<&str> = (0..body.len()).filter(|&other| other != index).flat_map(states).collect();
+            let known: HashSet<&str> = others.iter().copied().collect();
+            if own.len() > 1 && own.is_disjoint(&known) && 3 * known.len() <= others.len() {
+                return Err(Error::at(
+                    body[index].line,
+                    "this row has none of the other rows' states, so it may be a second header or a summary; remove \
+                     it, or list all the states with `states`",
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// Fails if a column of states is unlike the others.
     pub fn check_columns(&self, head: &Rows, coder: &Coder) -> Result<()> {
         let Steps::Columns(states) = &self.steps else { return Ok(()) };
@@ -180,6 +208,9 @@ fn find_header(
     let body = sample(head, &header);
     let below: HashSet<&str> = body.iter().flat_map(Row::cells).collect();
     let distinct = header.names.iter().collect::<HashSet<_>>().len();
+    if header.is_index(0) && distinct == 2 && header.names.len() > 2 && !below.contains(header.names[1].as_str()) {
+        return Err(Error::at(header.line, "the header has several rows; keep only the one that names the columns"));
+    }
     let known = header.names.iter().filter(|name| below.contains(name.as_str())).count();
     let has_index = header.is_index(0) && distinct == header.names.len() && are_distinct_and_filled(&body);
     let numbers_waves = distinct > 2 && counts_up(header.names.iter().map(String::as_str));
@@ -246,11 +277,6 @@ fn begins_with_names(rows: &[Row], options: &DataOptions) -> Result<bool> {
     Ok(are_apart && are_names)
 }
 
-/// A column's name without the number at its end, as `wave` of `wave12`.
-fn stem(name: &str) -> &str {
-    name.trim_end_matches(char::is_numeric)
-}
-
 fn lower_shape(name: &str) -> String {
     label::shape(&name.to_lowercase())
 }
@@ -263,56 +289,4 @@ fn shape_of_waves<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> Option<S
         *by_shape.entry(lower_shape(name)).or_default() += 1;
     }
     by_shape.into_iter().find(|(shape, own)| 2 * own > count && shape.contains('0')).map(|(shape, _)| shape)
-}
-
-/// Waves such as w1, w10 and w2 go by their numbers, dates go by the calendar, and years that run backwards are turned
-/// round.
-fn in_order_of_time(columns: Vec<usize>, header: &Header, account: &mut Account) -> Result<Vec<usize>> {
-    let names: Vec<&str> = columns.iter().map(|&column| header.names[column].as_str()).collect();
-    let word = names.first().map_or("", |name| stem(name));
-    let waves: Option<Vec<i64>> = names.iter().map(|name| name.strip_prefix(word)?.parse().ok()).collect();
-    let times = match waves.filter(|_| word.starts_with(char::is_alphabetic)) {
-        // Years in two digits may pass from 99 to 00.
-        Some(waves) if waves.array_windows().any(|&pair| pair == [99, 0]) => None,
-        Some(waves) if !names.is_sorted() && may_count_otherwise(&waves) => {
-            return Err(header.fault(format!(
-                "the numbers in the columns' names go back; give `columns={}:{}` if the columns are in order of time, \
-                 or else put them in that order",
-                names[0],
-                names[names.len() - 1]
-            )));
-        }
-        Some(waves) => Some(waves),
-        None => dates_in(&names, header.line)?,
-    };
-    let Some(times) = times.filter(|times| !times.is_sorted()) else { return Ok(columns) };
-    account.assume("The columns are put in the order of the times in their names.".into());
-    let mut timed: Vec<(i64, usize)> = times.into_iter().zip(columns).collect();
-    timed.sort_unstable();
-    Ok(timed.into_iter().map(|(_, column)| column).collect())
-}
-
-/// Whether numbers count down, as in lag3, lag2 and lag1, or come round, as in Q3, Q4, Q1 and Q2.
-fn may_count_otherwise(waves: &[i64]) -> bool {
-    let falls = waves.array_windows().filter(|[wave, next]| next < wave).count();
-    falls > 0 && (falls + 1 == waves.len() || (falls == 1 && waves.last() < waves.first()))
-}
-
-/// The times in some columns' names, if those settle the columns' order.
-fn dates_in(names: &[&str], line: usize) -> Result<Option<Vec<i64>>> {
-    let cells: Vec<(usize, &str)> = names.iter().map(|&name| (line, name)).collect();
-    let mut reader = Times::new(None);
-    let Ok(times) = reader.read_all(&cells, LoneNumbers::new(None)) else { return Ok(None) };
-    if times.is_sorted() || times.is_sorted_by(|a, b| a > b) {
-        return Ok(Some(times));
-    }
-    if reader.check_order().is_err() {
-        return Err(Error::at(
-            line,
-            "the columns' dates may have the day or the month first; write them as 2024-01-31, or give \
-             `columns=FIRST:LAST` if the columns are in order of time",
-        ));
-    }
-    let are_dates = matches!(reader.clock(), Clock::Dates(_)) && reader.missing_part().is_none();
-    Ok(are_dates.then_some(times))
 }

@@ -206,3 +206,35 @@ fn a_list_of_counts_with_groups_has_no_totals_or_second_table() {
     options.totals = Some(kemeny_io::Totals::Drop);
     assert_eq!(counted(&format!("{list}g,Total,Total,5\n"), &options), "a>b 3, b>a 2");
 }
+
+#[test]
+fn a_log_has_no_second_table() {
+    let plain = DataOptions::default();
+    assert_says(counted("Site A\nid,state\n1,a\n1,b\n\nSite B\nid,state\n1,b\n1,a\n", &plain), "a second table");
+    assert_says(counted("state,note\na,x\nb,y\na,z\n\ncode,meaning\na,Active\nb,Bad\n", &plain), "a second table");
+    assert_eq!(counted("Site A\nid,state\n1,a\n1,b\n\nSite A\nid,state\n1,b\n", &plain), "a>b 1, b>b 1");
+}
+
+#[test]
+fn a_wide_table_has_one_header_and_one_series() {
+    let wide = with(|options| options.wide = true);
+    let rows = "x,1,2,2\ny,2,2,1\nz,1,1,2\n";
+    for (header, piece) in [
+        ("id,Mar-24,Feb-24,Jan-24", "months in the columns' names go back"),
+        ("id,Apr,Feb,Jan", "months in the columns' names go back"),
+        ("id,w1,w2,w3\nWho,In 2019,In 2020,In 2021", "second header"),
+        (",state,state,state\ntime,1,2,3\nid,,,", "several rows"),
+    ] {
+        assert_says(counted(&format!("{header}\n{rows}"), &wide), piece);
+    }
+    assert_says(counted(&format!("id,w1,w2,w3\n{rows}Mean,1.33,1.67,1.67\n"), &wide), "summary");
+    assert_says(counted("id,job_1,health_1,job_2,health_2\nx,1,2,1,2\n", &wide), "several series");
+    assert_eq!(counted("id,Nov-23,Dec-23,Jan-24\nx,1,2,3\n", &wide), "1>2 1, 2>3 1");
+}
+
+#[test]
+fn what_pandas_and_r_add_to_a_log_is_no_data() {
+    assert_eq!(log("0 a a b"), "a>a 1, a>b 1");
+    assert_eq!(counted("\"id\" \"state\"\n\"1\" 7 \"a\"\n\"2\" 7 \"b\"\n", &DataOptions::default()), "a>b 1");
+    assert_says(counted("loan,from,to\n101,a,a\n205,b,a\n", &with(|options| options.counts = true)), "`weight=`");
+}

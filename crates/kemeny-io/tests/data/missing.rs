@@ -11,7 +11,7 @@ fn a_failed_formula_is_no_state() {
 
 #[test]
 fn a_code_that_stands_out_is_asked_about() {
-    for code in ["-9999", "-999", "999", "N/A", "null", "None", "?", "."] {
+    for code in ["-9999", "-999", "-9", "#NV", "#WERT!", "999", "N/A", "null", "None", "?", "."] {
         let text = format!("id,state\n1,1\n1,2\n1,{code}\n1,2\n1,1\n");
         assert_says(counted(&text, &DataOptions::default()), &format!("`missing=NA,{code}`"));
         assert_eq!(counted(&text, &with(|options| options.missing = Some(vec![code.into()]))), "1>2 1, 2>1 1");

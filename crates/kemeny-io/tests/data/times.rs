@@ -159,3 +159,9 @@ fn clicks_with_only_their_dates_are_events() {
     let text = format!("id,date,state\n{}", (1..=5).map(day).collect::<String>());
     assert_eq!(counted(&text, &DataOptions::default()), "a>b 15, b>a 14");
 }
+
+#[test]
+fn months_after_a_dot_are_no_decimals_and_years_may_run_backwards() {
+    assert_eq!(log("time,state 2024.9,a 2024.10,b 2024.11,c"), "a>b 1, b>c 1");
+    assert_says(log("year,month,state 2024,2,a 2024,1,b 2023,12,a 2023,11,b"), "'year' seems to hold times");
+}

@@ -1,10 +1,12 @@
 //! The roles of a log's columns.
 
+use foldhash::HashSet;
+
 use crate::data::coder::Coder;
 use crate::data::{DataOptions, Header, TimeColumns};
 use crate::error::quoted;
-use crate::table::{LoneNumbers, Rows, Table, looks_numeric};
-use crate::{Account, Result, Role};
+use crate::table::{LoneNumbers, Row, Rows, Table, looks_numeric};
+use crate::{Account, Result, Role, surroundings};
 
 /// A page has at least so many rows.
 const LEAST_PAGE: usize = 10;
@@ -52,6 +54,7 @@ impl Columns {
         } else if !table.is_typed() && !options.table.no_header {
             header = guess_header(header, head, state, is_lone, &mut account)?;
         }
+        refuse_legend(&header, head, state)?;
         if options.weight.is_none() && header.named("weight").is_some_and(|column| column != state) {
             return Err(header.fault(
                 "'weight' may say how often each row counts; name it with `weight`, or give `weight=` to count each once"
@@ -108,11 +111,28 @@ fn heads_pages(header: &Header, head: &Rows) -> bool {
     name.eq_ignore_ascii_case("state") || (are_even && !looks_numeric(name))
 }
 
+/// Refuses a list of the states below an empty line, with a header of its own.
+fn refuse_legend(header: &Header, head: &Rows, state: usize) -> Result<()> {
+    let rows: Vec<Row> = head.iter().filter(|row| row.line > header.line).collect();
+    let Some(gap) = rows.array_windows().rposition(|[row, next]| next.line > row.line + 1) else { return Ok(()) };
+    let (data, [heading, entries @ ..]) = rows.split_at(gap + 1) else { return Ok(()) };
+    let states: HashSet<&str> = data.iter().map(|row| row.get(state)).collect();
+    let listed: HashSet<&str> = entries.iter().map(|row| row.get(state)).collect();
+    let is_new = heading.filled().count() > 1 && heading.cells().all(|cell| !cell.contains(char::is_numeric));
+    let is_heading = is_new && !states.contains(heading.get(state)) && heading.get(state) != header.name(state);
+    if is_heading && listed.len() > 1 && listed.len() == entries.len() && states.is_subset(&listed) {
+        return Err(surroundings::second_table(heading.line));
+    }
+    Ok(())
+}
+
 /// No name has shown that the first row is a header, so its state must not be like the others.
 fn guess_header(header: Header, head: &Rows, state: usize, is_lone: bool, account: &mut Account) -> Result<Header> {
     let name = header.names.get(state).map_or("", String::as_str);
     let recurs = head.iter().any(|row| row.line > header.line && row.get(state) == name);
-    if header.is_index(0) || !(recurs || looks_numeric(name)) {
+    // pandas calls a column 0 if it has no other name.
+    let is_unnamed = name == "0" && !head.iter().any(|row| row.line > header.line && looks_numeric(row.get(state)));
+    if header.is_index(0) || is_unnamed || !(recurs || looks_numeric(name)) {
         if is_lone {
             account.assume(format!("The first row, {}, is taken as the column's name.", quoted(name)));
         }

@@ -99,6 +99,8 @@ struct Parsed {
     events: Vec<ParsedEvent>,
     times: Times,
     account: Account,
+    /// The lines of a lone column that repeat its header.
+    headers: Vec<usize>,
 }
 
 /// What a row says of its event, apart from the state.
@@ -147,7 +149,11 @@ fn parse(rows: &Rows, file: &File, mut times: Times) -> Result<Parsed> {
         cells.push(coder, state)?;
         Ok(None)
     })?;
-    Ok(Parsed { cells, names, events, times, account })
+    let mut headers = Vec::new();
+    if columns.line_step.is_some() && columns.header.can_recur {
+        headers.extend(rows.iter().filter(|row| row.get(0) == columns.header.names[0]).map(|row| row.line));
+    }
+    Ok(Parsed { cells, names, events, times, account, headers })
 }
 
 /// The id in a sequence's name.
@@ -238,9 +244,13 @@ impl<'a> Pass<'a> {
         self.met.account.merge(&parsed.account);
         let states = parsed.cells.states(&columns.coder, &mut self.log.tally.counts, &mut self.met);
         let mut events = Vec::with_capacity(states.len());
+        let mut headers = parsed.headers.into_iter().peekable();
         for ((event, state), sequence) in parsed.events.iter().zip(states).zip(sequences) {
             let ParsedEvent { line, time, weight, .. } = *event;
             if let Some(step) = columns.line_step {
+                while headers.next_if(|&header| header < line).is_some() {
+                    self.latest_line = self.latest_line.saturating_add(step);
+                }
                 if line > self.latest_line.saturating_add(step) {
                     self.met.note(&[None]);
                     events.push(Event { sequence, state: None, time, weight });
@@ -249,6 +259,7 @@ impl<'a> Pass<'a> {
             }
             events.push(Event { sequence, state, time, weight });
         }
+        self.latest_line = self.latest_line.saturating_add(headers.count() * columns.line_step.unwrap_or(0));
         self.is_out_of_order = !self.log.add(&events)?;
         Ok(!self.is_out_of_order)
     }

@@ -59,7 +59,11 @@ pub(super) fn check(
 
 /// Years come in runs as subjects do, and Parquet files may hold a frame's index under a name with two underscores.
 fn may_be_id(name: &str) -> bool {
-    !name.starts_with("__") && !["year", "yr"].contains(&label::name(name).as_str())
+    !name.starts_with("__") && !is_year_name(name)
+}
+
+fn is_year_name(name: &str) -> bool {
+    ["year", "yr"].contains(&label::name(name).as_str())
 }
 
 fn is_id_name(name: &str) -> bool {
@@ -214,6 +218,7 @@ impl<'a> Sample<'a> {
         let are_shared = || 3 * count_distinct(times.iter()) <= times.len();
         match clock {
             Clock::Dates(_) => 10 * falls > rises,
+            Clock::Whole if is_year_name(&columns.header.name(column)) => falls > rises,
             Clock::Whole if !columns.header.is_index(column) => {
                 falls > 2 && are_distinct() && (rises == 0 || are_shared())
             }

@@ -21,7 +21,8 @@ const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 /// Words that say nothing of a date's value.
 const FILLERS: [&str; 14] = ["t", "st", "nd", "rd", "th", "at", "of", "г", "年", "月", "日", "년", "월", "일"];
 /// Words that stand before a time of day, with the hours that they add.
-const HALF_DAYS: [(&str, i64); 6] = [("오전", 0), ("오후", 12), ("上午", 0), ("下午", 12), ("午前", 0), ("午後", 12)];
+const HALF_DAYS: [(&str, i64); 8] =
+    [("πμ", 0), ("μμ", 12), ("오전", 0), ("오후", 12), ("上午", 0), ("下午", 12), ("午前", 0), ("午後", 12)];
 
 /// How three numbers that are not led by a full year are meant.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
@@ -100,7 +101,7 @@ pub(super) fn time_of_day(mut text: &str) -> Option<Moment> {
     let second = after(&[':']).map_or(Some(0), digits)?;
     let nanoseconds = after(&['.', ',']).map_or(Some(0), nanoseconds)?;
     text = text.trim_start();
-    for (mark, added) in [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)] {
+    for (mark, added) in [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12), ("a. m.", 0), ("p. m.", 12)] {
         if text.get(..mark.len()).is_some_and(|start| start.eq_ignore_ascii_case(mark)) && hour <= 12 {
             hour = hour % 12 + added;
             text = text[mark.len()..].trim_start();
@@ -192,9 +193,7 @@ impl Written {
     fn take_word(&mut self, word: &str) -> Option<()> {
         const HALF_DAY: i64 = 12 * 3600;
         let is = |known: &str| word.eq_ignore_ascii_case(known);
-        let begins =
-            |whole: &str, start: &str| whole.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start));
-        if let Some(month) = MONTHS.iter().position(|name| word.len() > 2 && begins(name, word)) {
+        if let Some(month) = month_named(word) {
             self.month = Some(month as u32 + 1);
         } else if let Some((_, hours)) = HALF_DAYS.iter().find(|(name, _)| is(name)) {
             self.time.0 = self.time.0 % HALF_DAY + 3600 * hours;
@@ -266,6 +265,22 @@ pub(super) fn dotted_month(cell: &str) -> Option<Moment> {
     let (month, year) = cell.split_once('.')?;
     let year = digits(year.as_bytes()).filter(|year| (1900..2100).contains(year))?;
     Some((day(year, digits(month.as_bytes())?, 1)?, 0))
+}
+
+/// `2024.9` or `2024.10`, which is not meant as a number either.
+pub(super) fn month_after_dot(cell: &str) -> Option<Moment> {
+    let (year, month) = cell.split_once('.').filter(|(_, month)| !month.starts_with('0'))?;
+    let year = digits(year.as_bytes()).filter(|year| (1900..2100).contains(year))?;
+    Some((day(year, digits(month.as_bytes())?, 1)?, 0))
+}
+
+fn begins(whole: &str, start: &str) -> bool {
+    whole.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start))
+}
+
+/// The month, from 0, whose name a word begins.
+pub(crate) fn month_named(word: &str) -> Option<usize> {
+    MONTHS.iter().position(|name| word.len() > 2 && begins(name, word))
 }
 
 /// A year that runs into the next, as in `2010/11` or `2010-2011`.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::quoted;
 use crate::table::{LoneNumbers, looks_numeric};
 use crate::{Error, Result};
+pub(super) use dates::month_named;
 use dates::{Dated, Moment, Order, Written};
 use format::Format;
 
@@ -26,6 +27,7 @@ enum Spelling {
     Compact,
     Whole,
     DottedMonth,
+    MonthAfterDot,
     Real,
     Season,
     Elapsed,
@@ -34,10 +36,11 @@ enum Spelling {
     Given,
 }
 
-const SPELLINGS: [Spelling; 9] = [
+const SPELLINGS: [Spelling; 10] = [
     Spelling::Compact,
     Spelling::Whole,
     Spelling::DottedMonth,
+    Spelling::MonthAfterDot,
     Spelling::Real,
     Spelling::Season,
     Spelling::Elapsed,
@@ -161,6 +164,7 @@ impl Times {
                 Spelling::Dates(order) => dates::iso(cell).or_else(|| self.written(cell, order, line)),
                 Spelling::Compact => dates::compact(cell),
                 Spelling::DottedMonth => dates::dotted_month(cell),
+                Spelling::MonthAfterDot => dates::month_after_dot(cell),
                 Spelling::Season => dates::season(cell),
                 Spelling::Elapsed => self.elapsed(cell),
                 Spelling::Given => self.formatted(cell),
@@ -239,7 +243,7 @@ impl Times {
             }
             Some(format) => format!("the time {time} does not fit the format {}", quoted(&format.given)),
             None => format!(
-                "the time {time} is no number or date in the spelling of the others; give that spelling, as in \
+                "the time {time} is no number or date in a spelling that is known and fits the whole column; give one, as in \
                  `date_format=%d.%m.%Y %H:%M`"
             ),
         })
