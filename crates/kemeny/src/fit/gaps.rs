@@ -11,7 +11,7 @@ use crate::{Result, StepLength};
 
 /// A log with more different spans than this is no panel of a few waves.
 const MOST_SPANS: usize = 1024;
-/// So many different sizes of gap are counted. No count falls short by more than one in so many of all gaps.
+/// So many different sizes of gap are counted. Another that comes twice running takes the place of the rarest.
 const MOST_SIZES: usize = 1024;
 /// A gap that does not divide all the others must occur this often to be the step, and not a coincidence.
 const CONVINCING_GAPS: u64 = 5;
@@ -44,6 +44,8 @@ struct Sizes {
     count: u64,
     #[serde(with = "pairs")]
     by_size: HashMap<u64, u64>,
+    /// The latest size for which there was no room.
+    passed_over: u64,
 }
 
 impl Sizes {
@@ -54,12 +56,10 @@ impl Sizes {
             *count += 1;
         } else if self.by_size.len() < MOST_SIZES {
             self.by_size.insert(size, 1);
-        } else {
-            // Taking one from every count makes room, and keeps the common sizes (Misra and Gries, 1982).
-            self.by_size.retain(|_, count| {
-                *count -= 1;
-                *count > 0
-            });
+        } else if std::mem::replace(&mut self.passed_over, size) == size {
+            let rarest = self.by_size.iter().map(|(&size, &count)| (count, size)).min();
+            self.by_size.remove(&rarest.map_or(0, |(_, size)| size));
+            self.by_size.insert(size, 2);
         }
     }
 
