@@ -7,3 +7,18 @@
 pub(crate) fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
+
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let (a_runs, a_rest) = a.as_chunks::<16>();
+    let (b_runs, b_rest) = b.as_chunks::<16>();
+    let lanes = vectorised(
+        #[inline(always)]
+        || {
+            a_runs
+                .iter()
+                .zip(b_runs)
+                .fold([0.0; 16], |sums, (a, b)| std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]))
+        },
+    );
+    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}

@@ -5,7 +5,7 @@
 use rand::RngExt;
 
 use crate::random::stream;
-use crate::solve::dot;
+use crate::vector::dot;
 use crate::{Result, memory};
 
 /// A next basis vector this short, relative to the first diagonal entry, means that the Krylov space is exhausted.

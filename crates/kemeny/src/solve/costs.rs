@@ -1,7 +1,7 @@
 //! Predicting what each method would cost, from one breadth-first search.
 //!
-//! The widest level stands for the separator that elimination must make dense, and the number of levels for the
-//! distance that iteration must carry news over. Costs are nominal seconds, and never measured, so that the choice is
+//! The most states that part the earlier levels from the later ones stand for the separator that elimination must make
+//! dense. Costs are nominal seconds, and never measured, so that the choice is
 //! the same on every machine.
 
 use super::Block;
@@ -11,6 +11,9 @@ const SECONDS_PER_MULTIPLICATION: f64 = 2.5e-11;
 const SECONDS_PER_STATE: f64 = 7e-7;
 /// One pass over one entry.
 const SECONDS_PER_ENTRY: f64 = 1.2e-9;
+/// The passes that multilevel iteration usually takes for one solve, and the most that it may take.
+const USUAL_PASSES: f64 = 200.0;
+const MOST_PASSES: f64 = 20_000.0;
 /// Elimination that is quicker than this is not worth a look for anything else.
 const NEGLIGIBLE: f64 = 0.01;
 /// No smaller block costs more than that.
@@ -48,6 +51,9 @@ impl Costs {
         let mut done = 0;
         let mut levels = 0;
         let mut widest = 0;
+        // Where each level ends in the order, and for each state the last level that leads to it.
+        let mut ends = Vec::new();
+        let mut last_sources = vec![0; size];
         let mut roots = 0..size;
         while done < size && (widest.min(cycles) < VAST || levels > SHALLOW) {
             if done == order.len() {
@@ -62,6 +68,7 @@ impl Costs {
                     continue;
                 }
                 for (to, _) in block.inner(from as usize) {
+                    last_sources[to] = levels as u32;
                     if parents[to] == u32::MAX {
                         parents[to] = from;
                         order.push(to as u32);
@@ -73,8 +80,9 @@ impl Costs {
             widest = widest.max(order.len() - end);
             levels += 1;
             done = end;
+            ends.push(end);
         }
-        let separator = widest.min(cycles) as f64;
+        let separator = widest.max(widest_cut(&order, &ends, &last_sources)).min(cycles) as f64;
         let sparse = 15.0 * separator.powi(3) * SECONDS_PER_MULTIPLICATION + size as f64 * SECONDS_PER_STATE;
         Self { elimination: sparse.min(dense), pass, levels, order: (levels > SHALLOW).then_some(order) }
     }
@@ -86,18 +94,31 @@ impl Costs {
         if pays { (self.elimination / 2.0 / pass).min(400.0) as usize } else { 0 }
     }
 
-    fn expected_passes(&self) -> f64 {
-        200.0 + 5.0 * self.levels as f64
+    /// Whether so many solves by multilevel iteration would cost less than elimination.
+    pub fn favour_iteration(&self, solves: usize) -> bool {
+        self.elimination > NEGLIGIBLE.max(solves as f64 * USUAL_PASSES * self.pass)
     }
 
-    /// How many passes of a Krylov method are worth a try before eliminating.
-    pub fn passes(&self) -> usize {
-        let pays = self.elimination > NEGLIGIBLE.max(1.2 * self.expected_passes() * self.pass);
-        if pays { (3.0 * self.elimination / self.pass).min(self.most_passes() as f64) as usize } else { 0 }
+    /// After how many passes a solve is given up.
+    pub fn passes(&self, may_eliminate: bool) -> usize {
+        let worth = if may_eliminate { USUAL_PASSES + 2.0 * self.elimination / self.pass } else { MOST_PASSES };
+        worth.min(MOST_PASSES) as usize
     }
+}
 
-    /// Where iteration is given up, whatever the alternative.
-    pub fn most_passes(&self) -> usize {
-        25 * self.expected_passes() as usize
+/// The most states that are in one level, or are in an earlier one and are entered from a later one.
+fn widest_cut(order: &[u32], ends: &[usize], last_sources: &[u32]) -> usize {
+    let mut leaving = vec![0; ends.len() + 1];
+    let mut width = 0;
+    let mut widest = 0;
+    let mut start = 0;
+    for (level, &end) in ends.iter().enumerate() {
+        for &state in &order[start..end] {
+            leaving[(level + 1).max(last_sources[state as usize] as usize)] += 1;
+        }
+        width = width + (end - start) - leaving[level];
+        widest = widest.max(width);
+        start = end;
     }
+    widest
 }

@@ -1,14 +1,20 @@
 //! Solving a block in floating point: by iteration where that is cheaper and proves its bound, else by elimination.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
 use super::costs::{Costs, LEAST_ITERATED};
 use super::elimination::{Factors, Keep, small};
-use super::iteration::{self, Budget, System};
+use super::iteration::{self, Budget, Multilevel};
 use super::{Block, Side, Solve};
 use crate::lazy::Lazy;
-use crate::{Method, Result, Settings, Wide};
+use crate::{Error, Method, Result, Settings, Wide};
 
 /// Where elimination would take less than this, stepping goes on to the last digit, as elimination would.
 const AFFORDABLE_SECONDS: f64 = 2.0;
+/// Where elimination would take more than this, it is not begun unasked when iteration falls short.
+const HOPELESS_SECONDS: f64 = 1000.0;
 
 /// What is kept of a block between right-hand sides.
 pub(crate) struct Prepared {
@@ -18,9 +24,9 @@ pub(crate) struct Prepared {
 
 struct Iteration {
     costs: Costs,
-    passes: usize,
-    /// By side.
-    systems: [Lazy<System>; 2],
+    multilevel: Multilevel,
+    /// How many right-hand sides there have been.
+    solves: AtomicUsize,
 }
 
 /// Whether iteration is at all in question for a block of this size.
@@ -32,55 +38,53 @@ pub(super) fn may_iterate(size: usize, settings: &Settings) -> bool {
 }
 
 impl Iteration {
-    fn new(block: Block<f64>, settings: &Settings) -> Option<Self> {
-        let costs = may_iterate(block.len(), settings).then(|| Costs::of(block))?;
-        let passes = if settings.method.is_some() { costs.most_passes() } else { costs.passes() };
-        Some(Self { costs, passes, systems: Default::default() })
+    fn new(size: usize, mut costs: Costs) -> Self {
+        Self { multilevel: Multilevel::new(size, costs.order.take()), costs, solves: AtomicUsize::new(0) }
     }
 
-    /// Replaces `x` by the solution for it, or by the law if `is_closed`. Returns the bound, or the reason for none.
-    fn solve(
-        &self,
-        block: Block<f64>,
-        side: Side,
-        x: &mut [Wide],
-        is_closed: bool,
-        settings: &Settings,
-    ) -> Result<Attempt> {
-        if self.passes == 0 {
-            return Ok(Attempt::NotMade);
-        }
-        let system = self.systems[side as usize].get_or_try(|| System::new(block, side, self.costs.order.clone()))?;
-        let proved = iteration::solve(system, (!is_closed).then_some(x), &mut Budget::new(self.passes, settings))?;
-        if proved.bound > settings.tolerance {
-            return Ok(Attempt::Short(proved.bound));
-        }
-        x.copy_from_slice(&proved.x);
-        Ok(Attempt::Proved(proved.bound))
+    fn budget<'a>(&self, settings: &'a Settings) -> Budget<'a> {
+        Budget::new(self.costs.passes(settings.method.is_none()), settings)
     }
-}
 
-enum Attempt {
-    NotMade,
-    Proved(f64),
-    /// The best bound that was reached.
-    Short(f64),
-}
+    /// Whether these right-hand sides and all earlier ones are still cheaper to iterate than to eliminate for.
+    fn takes_on(&self, columns: usize, side: Side, settings: &Settings) -> bool {
+        let solves = self.solves.fetch_add(columns, Ordering::Relaxed) + columns + usize::from(side == Side::Right);
+        settings.method.is_some() || self.costs.favour_iteration(solves)
+    }
 
-impl Attempt {
-    /// The bound of the iteration, or 0 after eliminating in its place.
-    fn or_eliminate(self, size: usize, settings: &Settings, eliminate: impl FnOnce() -> Result<()>) -> Result<f64> {
-        let reached = match self {
-            Self::Proved(bound) => return Ok(bound),
-            Self::NotMade => return eliminate().map(|()| 0.0),
-            Self::Short(bound) if bound.is_finite() => {
-                format!("only a relative error of {bound:.1e}, where {:.1e} is needed", settings.tolerance)
+    /// The bound for each right-hand side. Those within the tolerance are replaced by their solutions.
+    fn solve(&self, block: Block<f64>, side: Side, columns: &mut [Wide], settings: &Settings) -> Result<Vec<f64>> {
+        self.multilevel.prepare(block, side, self.budget(settings))?;
+        let solve = |x: &mut [Wide]| {
+            let proved = self.multilevel.solve(block, side, x, self.budget(settings))?;
+            if proved.bound <= settings.tolerance {
+                x.copy_from_slice(&proved.x);
             }
-            Self::Short(_) => "no bound on its error, as it did not converge or the chain mixes too slowly".into(),
+            Ok(proved.bound)
         };
-        settings
-            .in_place_of_iteration(&format!("iteration on {size} states could prove {reached}"), eliminate)
-            .map(|()| 0.0)
+        columns.par_chunks_mut(block.len()).map(solve).collect()
+    }
+
+    /// What `eliminate` gives, in place of an iteration that could prove only `bound`.
+    fn fall_back<T>(
+        &self,
+        size: usize,
+        bound: f64,
+        settings: &Settings,
+        eliminate: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
+        let reached = if bound.is_finite() {
+            format!("only a relative error of {bound:.1e}, where {:.1e} is needed", settings.tolerance)
+        } else {
+            "no bound on its error, as it did not converge".into()
+        };
+        settings.in_place_of_iteration(&format!("iteration on {size} states could prove {reached}"), || {
+            if self.costs.elimination > HOPELESS_SECONDS {
+                let ways_out = "raise `tolerance`, or give `method=elimination` to try it all the same";
+                return Err(Error::Limit(format!("elimination would likely take hours; {ways_out}")));
+            }
+            eliminate()
+        })
     }
 }
 
@@ -94,7 +98,9 @@ impl Solve for f64 {
     type Factors = Prepared;
 
     fn factor(block: Block<f64>, settings: &Settings) -> Result<Prepared> {
-        let iteration = Iteration::new(block, settings).filter(|iteration| iteration.passes > 0);
+        let costs = may_iterate(block.len(), settings).then(|| Costs::of(block));
+        let costs = costs.filter(|costs| settings.method.is_some() || costs.favour_iteration(1));
+        let iteration = costs.map(|costs| Iteration::new(block.len(), costs));
         let prepared = Prepared { factors: Lazy::default(), iteration };
         if prepared.iteration.is_none() {
             prepared.factors(block, settings)?;
@@ -102,16 +108,29 @@ impl Solve for f64 {
         Ok(prepared)
     }
 
-    fn solve(prepared: &Prepared, block: Block<f64>, side: Side, x: &mut [Wide], settings: &Settings) -> Result<f64> {
-        let attempt = prepared
-            .iteration
-            .as_ref()
-            .filter(|_| prepared.factors.get().is_none())
-            .map_or(Ok(Attempt::NotMade), |iteration| iteration.solve(block, side, x, false, settings))?;
-        attempt.or_eliminate(block.len(), settings, || {
-            prepared.factors(block, settings)?.solve(side, x);
-            settings.progress("solving", 1.0)
-        })
+    fn solve(
+        prepared: &Prepared,
+        block: Block<f64>,
+        side: Side,
+        columns: &mut [Wide],
+        settings: &Settings,
+    ) -> Result<f64> {
+        let size = block.len();
+        let eliminate = |columns: &mut [Wide]| prepared.factors(block, settings)?.solve_each(side, columns, settings);
+        let iteration = prepared.iteration.as_ref().filter(|_| prepared.factors.get().is_none());
+        let Some(iteration) = iteration.filter(|iteration| iteration.takes_on(columns.len() / size, side, settings))
+        else {
+            return eliminate(columns).map(|()| 0.0);
+        };
+        let mut worst: f64 = 0.0;
+        for (bound, x) in iteration.solve(block, side, columns, settings)?.into_iter().zip(columns.chunks_mut(size)) {
+            if bound <= settings.tolerance {
+                worst = worst.max(bound);
+            } else {
+                iteration.fall_back(size, bound, settings, || eliminate(x))?;
+            }
+        }
+        Ok(worst)
     }
 
     fn inverse_diagonal(prepared: &Prepared, block: Block<f64>, settings: &Settings) -> Result<Vec<Wide>> {
@@ -119,32 +138,31 @@ impl Solve for f64 {
     }
 
     fn balance(block: Block<f64>, settings: &Settings) -> Result<(Vec<Wide>, f64)> {
-        if !may_iterate(block.len(), settings)
-            && let Some(law) = small::balance(block)
-        {
-            return Ok((law, 0.0));
+        let eliminate = || Ok((Factors::new(block, Keep::Lower, settings)?.balance(), 0.0));
+        if !may_iterate(block.len(), settings) {
+            return small::balance(block).map_or_else(eliminate, |law| Ok((law, 0.0)));
         }
-        let mut law = Vec::new();
-        let mut attempt = Attempt::NotMade;
-        if let Some(iteration) = Iteration::new(block, settings) {
-            let sweeps = iteration.costs.sweeps(block.is_full()).max(if settings.method.is_some() { 100 } else { 0 });
-            let aim = if iteration.costs.elimination < AFFORDABLE_SECONDS || block.is_full() {
-                0.0
-            } else {
-                settings.tolerance
-            };
-            if sweeps > 0
-                && let Some(proved) =
-                    iteration::balance(block, aim, settings.tolerance, &mut Budget::new(sweeps, settings))?
-            {
-                return Ok((proved.x, proved.bound));
+        let costs = Costs::of(block);
+        let is_asked = settings.method.is_some();
+        let sweeps = costs.sweeps(block.is_full()).max(if is_asked { 100 } else { 0 });
+        let mut start = None;
+        if sweeps > 0 {
+            let is_cheap = costs.elimination < AFFORDABLE_SECONDS || block.is_full();
+            let aim = if is_cheap { 0.0 } else { settings.tolerance };
+            let stepped = iteration::balance(block, aim, &mut Budget::new(sweeps, settings))?;
+            if stepped.bound <= settings.tolerance {
+                return Ok((stepped.x, stepped.bound));
             }
-            law.resize(if iteration.passes > 0 { block.len() } else { 0 }, Wide::ZERO);
-            attempt = iteration.solve(block, Side::Left, &mut law, true, settings)?;
+            start = Some(stepped.x).filter(|x| !x.is_empty());
         }
-        let bound = attempt.or_eliminate(block.len(), settings, || {
-            Factors::new(block, Keep::Lower, settings).map(|factors| law = factors.balance())
-        })?;
-        Ok((law, bound))
+        if !is_asked && !costs.favour_iteration(1) {
+            return eliminate();
+        }
+        let iteration = Iteration::new(block.len(), costs);
+        let law = iteration.multilevel.balance(block, start.as_deref(), iteration.budget(settings))?;
+        if law.bound <= settings.tolerance {
+            return Ok((law.x, law.bound));
+        }
+        iteration.fall_back(block.len(), law.bound, settings, eliminate)
     }
 }

@@ -14,7 +14,6 @@ mod solver;
 pub(crate) use block::Block;
 pub(crate) use elimination::add_product;
 pub(crate) use exact::common_denominator;
-pub(crate) use iteration::dot;
 pub(crate) use solver::Solver;
 
 use crate::{Entry, Result, Settings};
@@ -36,12 +35,13 @@ pub(crate) trait Solve: Entry {
     /// Prepares a block that can be left.
     fn factor(block: Block<Self>, settings: &Settings) -> Result<Self::Factors>;
 
-    /// Replaces b by x. Returns the bound on the relative error if it iterated, and otherwise 0.
+    /// Replaces each b by its x, for right-hand sides that lie one after another and of which none is all zero.
+    /// Returns the bound on the relative error if it iterated, and otherwise 0.
     fn solve(
         factors: &Self::Factors,
         block: Block<Self>,
         side: Side,
-        x: &mut [Self::Value],
+        columns: &mut [Self::Value],
         settings: &Settings,
     ) -> Result<f64>;
 

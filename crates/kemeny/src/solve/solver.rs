@@ -114,7 +114,7 @@ impl<E: Solve> Solver<E> {
         Ok(())
     }
 
-    /// Replaces b by x within one block, for right-hand sides that lie one after another.
+    /// Replaces b by x within one block, for right-hand sides that lie one after another. None may be all zero.
     pub fn solve_block_for_each(&self, index: usize, side: Side, columns: &mut [E::Value]) -> Result<()> {
         let size = self.block(index).len();
         if size == 1 {
@@ -124,13 +124,9 @@ impl<E: Solve> Solver<E> {
             }
             return Ok(());
         }
-        // The first column makes any factors, which the threads would otherwise each make.
-        let (first, columns) = columns.split_at_mut(size);
-        self.solve_block(index, side, first)?;
-        if columns.len() < PARALLEL_STATES {
-            return columns.chunks_mut(size).try_for_each(|x| self.solve_block(index, side, x));
-        }
-        columns.par_chunks_mut(size).try_for_each(|x| self.solve_block(index, side, x))
+        let (factors, worst) = self.factors(index)?;
+        worst.note(E::solve(factors, self.block(index), side, columns, &self.settings)?);
+        Ok(())
     }
 
     /// Replaces b by x within one block.
@@ -144,10 +140,7 @@ impl<E: Solve> Solver<E> {
                     self.settings.progress("solving", index as f64 / self.components.count() as f64)?;
                 }
             }
-            _ => {
-                let (factors, worst) = self.factors(index)?;
-                worst.note(E::solve(factors, self.block(index), side, x, &self.settings)?);
-            }
+            _ => self.solve_block_for_each(index, side, x)?,
         }
         Ok(())
     }

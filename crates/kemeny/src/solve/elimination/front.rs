@@ -101,7 +101,7 @@ impl<T: Field> Front<T> {
     }
 
     /// Carries a solve through this front. Forward sweeps add to the border's values, and backward ones read them.
-    #[inline]
+    #[inline(always)]
     pub fn sweep<V: Field>(&self, sweep: Sweep, x: &mut [V], at_border: &mut [V], convert: impl Fn(T) -> V + Copy) {
         let pivots = self.pivots;
         let square = |row: usize| &self.square[row * (pivots + 1)..][..pivots];
@@ -152,18 +152,24 @@ pub(super) fn by_rows_mut<T>(values: &mut [T], rows: usize, columns: usize) -> M
     MatMut::from_row_major_slice_mut(values, rows, columns)
 }
 
-#[inline]
+#[inline(always)]
 fn dot<T: Copy, V: Field>(entries: &[T], x: &[V], convert: impl Fn(T) -> V) -> V {
     let (runs, rest) = entries.as_chunks::<4>();
     let (x_runs, x_rest) = x[..entries.len()].as_chunks::<4>();
-    let [a, b, c, d] = runs
-        .iter()
-        .zip(x_runs)
-        .fold([V::ZERO; 4], |sums, (run, x)| std::array::from_fn(|lane| sums[lane] + convert(run[lane]) * x[lane]));
-    rest.iter().zip(x_rest).fold((a + c) + (b + d), |sum, (&entry, &value)| sum + convert(entry) * value)
+    let mut sums = [V::ZERO; 4];
+    for (run, x) in runs.iter().zip(x_runs) {
+        for lane in 0..4 {
+            sums[lane] = sums[lane] + convert(run[lane]) * x[lane];
+        }
+    }
+    let mut sum = (sums[0] + sums[2]) + (sums[1] + sums[3]);
+    for (&entry, &value) in rest.iter().zip(x_rest) {
+        sum = sum + convert(entry) * value;
+    }
+    sum
 }
 
-#[inline]
+#[inline(always)]
 fn add_multiple<T: Copy, V: Field>(x: &mut [V], factor: V, entries: &[T], convert: impl Fn(T) -> V) {
     for (value, &entry) in x.iter_mut().zip(entries) {
         *value = *value + factor * convert(entry);

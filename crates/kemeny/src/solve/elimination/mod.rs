@@ -11,6 +11,7 @@ mod dense;
 mod front;
 mod graph;
 mod inverse;
+mod lanes;
 mod leaves;
 mod multifrontal;
 mod ordering;
@@ -69,6 +70,10 @@ impl<A: Arithmetic> Factors<A> {
         Ok(Self { leaves, tree, fronts, smallest })
     }
 
+    fn size(&self) -> usize {
+        self.leaves.len() + self.tree.order().len()
+    }
+
     /// Replaces b by x.
     pub fn solve(&self, side: Side, x: &mut [A]) {
         self.leaves.forward(side, x);
@@ -78,7 +83,7 @@ impl<A: Arithmetic> Factors<A> {
 
     /// A multiple of the stationary law of a closed block, whose last pivot is empty and counts as 1.
     pub fn balance(&self) -> Vec<A> {
-        let mut x = vec![A::ZERO; self.leaves.len() + self.tree.order().len()];
+        let mut x = vec![A::ZERO; self.size()];
         x[self.tree.last_state()] = A::ONE;
         self.sweep_core(&[Sweep::Backward(Side::Left)], &mut x);
         self.leaves.backward(Side::Left, &mut x);
@@ -107,6 +112,7 @@ impl<A: Arithmetic> Factors<A> {
     }
 
     /// One pass over the fronts. `x` is in the order of elimination.
+    #[inline(always)]
     fn sweep<V: View<A>>(&self, sweep: Sweep, x: &mut [V::Number]) {
         let mut at_border = Vec::new();
         for turn in 0..self.fronts.len() {

@@ -82,16 +82,30 @@ impl Solve for Fraction {
         Lifting::new(block, 0, settings)
     }
 
-    fn solve(factors: &Lifting, _: Block<Self>, side: Side, x: &mut [Self], settings: &Settings) -> Result<f64> {
-        let (numerators, denominator) = factors.solve(side, x, settings)?;
-        let reduce =
-            |(value, numerator): (&mut Self, UBig)| *value = Self::from_parts(numerator.into(), denominator.clone());
-        if x.len() < PARALLEL_FRACTIONS {
-            x.iter_mut().zip(numerators).for_each(reduce);
+    fn solve(
+        factors: &Lifting,
+        block: Block<Self>,
+        side: Side,
+        columns: &mut [Self],
+        settings: &Settings,
+    ) -> Result<f64> {
+        let solve = |x: &mut [Self]| {
+            let (numerators, denominator) = factors.solve(side, x, settings)?;
+            let reduce = |(value, numerator): (&mut Self, UBig)| {
+                *value = Self::from_parts(numerator.into(), denominator.clone());
+            };
+            if x.len() < PARALLEL_FRACTIONS {
+                x.iter_mut().zip(numerators).for_each(reduce);
+            } else {
+                x.par_iter_mut().zip(numerators).for_each(reduce);
+            }
+            Ok(())
+        };
+        if columns.len() < PARALLEL_FRACTIONS {
+            columns.chunks_mut(block.len()).try_for_each(solve).map(|()| 0.0)
         } else {
-            x.par_iter_mut().zip(numerators).for_each(reduce);
+            columns.par_chunks_mut(block.len()).try_for_each(solve).map(|()| 0.0)
         }
-        Ok(0.0)
     }
 
     fn inverse_diagonal(factors: &Lifting, _: Block<Self>, settings: &Settings) -> Result<Vec<Self>> {

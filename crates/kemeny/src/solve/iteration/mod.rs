@@ -1,21 +1,15 @@
 //! Iteration that proves its own error.
 //!
-//! I − Q is an M-matrix, so its inverse has no negative entry. Any w with (I − Q)w ≥ |residual| + rounding therefore
-//! bounds the error of every entry. Nothing here stops because an iterate stopped moving: it stops when such a w has
-//! been found and checked, or gives up.
-//!
-//! See Berman and Plemmons (1979) for M-matrices.
+//! Nothing here stops because an iterate stopped moving. It stops when a bound on the relative error of every entry has
+//! been checked, or gives up.
 
-mod bicgstab;
-mod rescaled;
+mod multilevel;
+mod sums;
 mod sweeps;
-mod system;
 mod tiles;
 
-pub(crate) use bicgstab::dot;
-pub(super) use rescaled::solve;
+pub(super) use multilevel::Multilevel;
 pub(super) use sweeps::balance;
-pub(super) use system::System;
 
 use crate::{Result, Settings, Wide};
 
@@ -26,6 +20,7 @@ pub(super) struct Proved {
 }
 
 /// The passes over the matrix that iteration may still make.
+#[derive(Clone)]
 pub(super) struct Budget<'a> {
     passes: usize,
     used: usize,
@@ -37,9 +32,13 @@ impl<'a> Budget<'a> {
         Self { passes, used: 0, settings }
     }
 
+    fn spend(&mut self, passes: usize) {
+        self.used += passes;
+    }
+
     /// Whether these passes may be made. Progress is the share of a double's digits that the `residual` has gained.
     fn allows(&mut self, passes: usize, residual: f64) -> Result<bool> {
-        self.used += passes;
+        self.spend(passes);
         self.settings.progress("iterating", (-residual.log10() / 15.0).clamp(0.0, 1.0))?;
         Ok(self.used <= self.passes)
     }

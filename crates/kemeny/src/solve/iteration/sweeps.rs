@@ -1,12 +1,15 @@
 //! The stationary law of a chain that mixes fast, by stepping it.
 //!
+//! With one state pinned, I − Q is an M-matrix, whose inverse has no negative entry (Berman and Plemmons, 1979). Any w
+//! with w(I − Q) ≥ |residual| + rounding therefore bounds the error of every entry.
+//!
 //! Pinning a state would make stepping stall, so the law x is stepped unpinned. Beside it, in the same passes over the
 //! matrix, goes the solution v of Poisson's equation with a source at every state and one sink. Taking a multiple of x
 //! from v makes it vanish at the sink, and that is the w of the proof for the chain pinned there.
 
 use rayon::prelude::*;
 
-use super::system::{chance_of_moving, rounding, totalling};
+use super::sums::{chance_of_moving, rounding, totalling};
 use super::tiles::{Pair, Tiles};
 use super::{Budget, Proved, larger, relative_to_truth};
 use crate::groups::highest;
@@ -24,9 +27,8 @@ const LEAST_FLOW: f64 = 1e-200;
 const BANDS: usize = 16;
 const DENSE_CHUNK: usize = 64;
 
-/// The law of a closed block, if it is proved within `tolerance`. Sweeps go on until the bound is within `aim`, or
-/// rounding stops them.
-pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut Budget) -> Result<Option<Proved>> {
+/// The law of a closed block. Sweeps go on until the bound is within `aim`, or they gain too little.
+pub(crate) fn balance(block: Block<f64>, aim: f64, budget: &mut Budget) -> Result<Proved> {
     let size = block.len();
     let flows = Flows::new(block)?;
     let mut now = vec![[1.0, 0.0]; size];
@@ -59,7 +61,8 @@ pub(crate) fn balance(block: Block<f64>, aim: f64, tolerance: f64, budget: &mut 
         let is_spent = is_stuck || !survey.residual.is_finite() || !budget.allows(1, survey.residual)?;
         let is_done = bound <= aim || is_spent || (survey.residual <= flows.rounding && bound.is_finite());
         if is_done && bands == 1 {
-            return Ok((bound <= tolerance).then(|| Proved { x: now.iter().map(|&[x, _]| x.into()).collect(), bound }));
+            let x = if survey.residual.is_finite() { now.iter().map(|&[x, _]| x.into()).collect() } else { Vec::new() };
+            return Ok(Proved { x, bound });
         }
         residuals.push(survey.residual);
         if bands == 1 {
