@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use kemeny::{Fraction, Number};
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
 
@@ -85,6 +85,9 @@ impl Table {
         let (rows, columns) = self.shape();
         let job = || format!("a dense table of {rows} by {columns} (to_scipy keeps it sparse)");
         kemeny::memory::require(8.0 * rows as f64 * columns as f64, job)?;
+        if let Some(floats) = self.table.to_floats() {
+            return Ok(PyArray1::from_vec(py, floats).reshape([rows, columns])?.into_any());
+        }
         let entries =
             || (0..rows).flat_map(|row| self.entries(row).map(move |(column, value)| (row * columns + column, value)));
         Ok(array(py, rows * columns, entries)?.call_method1("reshape", (rows, columns))?)

@@ -69,7 +69,7 @@ fn couple(chain: &Chain, options: &Couple, seed: u64) -> Result<Answer> {
         answer.add("meeting_law", move |coupling| coupling.law(horizon).map(Value::all));
     }
     match answer.subject().accuracy() {
-        Some(accuracy) => answer.accuracy(move |_| Ok(accuracy)),
+        Some(so_far) => answer.accuracy(move |coupling| Ok(coupling.accuracy().unwrap_or(so_far))),
         None => answer.add("seed", move |_| Ok(seed)),
     }
     answer.draw(|coupling, answer| {

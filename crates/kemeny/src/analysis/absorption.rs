@@ -3,6 +3,9 @@
 //! The theory of absorbing chains is that of Kemeny and Snell (1960).
 
 use std::fmt;
+use std::ops::Range;
+
+use rayon::prelude::*;
 
 use super::passage_time::{Fate, PassageTime};
 use super::{Figures, Hitting, Outcome, Passage, Start, Table};
@@ -10,6 +13,9 @@ use crate::chain::either;
 use crate::lazy::Lazy;
 use crate::solve::{Side, Solve};
 use crate::{Accuracy, Chain, Classes, Number, Result, Scalar, States, memory};
+
+/// Fewer entries than this are not worth waking other threads for.
+const PARALLEL_ENTRIES: usize = 1 << 16;
 
 /// The passage into the closed classes, from [`Chain::absorb`]. Each figure is computed when first asked for.
 pub struct Absorption {
@@ -121,27 +127,25 @@ impl Absorption {
     /// Each block is solved only for the classes that it can reach, so the work follows the size of the answer.
     fn probability_by_start<E: Solve>(&self, time: &PassageTime<E>) -> Result<Table> {
         let size = time.fates.len();
-        // A state's row is a span of `ends` and `chances`.
-        let mut spans = vec![0..0; size];
+        let mut rows = vec![Row::default(); size];
         let mut ends: Vec<u32> = (0..self.ends.len() as u32).collect();
-        let mut chances = vec![E::Value::ONE; ends.len()];
+        let mut chances = vec![E::Value::ONE];
         for (end, class) in self.classes.closed().enumerate() {
             for state in class.states() {
-                spans[state] = end..end + 1;
+                rows[state] = Row::certain(end);
             }
         }
         let mut column_of = vec![usize::MAX; ends.len()];
         let mut reached = Vec::new();
-        let mut columns = Vec::new();
         for (index, block) in time.solver.blocks() {
             reached.clear();
-            let beyond = block.exits().flat_map(|state| &ends[spans[state].clone()]);
+            let beyond = block.exits().flat_map(|state| &ends[rows[state].ends.clone()]);
             reached.extend(beyond.filter(|&&end| std::mem::replace(&mut column_of[end as usize], 0) == usize::MAX));
             if let [end] = reached[..] {
                 let end = end as usize;
                 column_of[end] = usize::MAX;
                 for state in block.component.states() {
-                    spans[state] = end..end + 1;
+                    rows[state] = Row::certain(end);
                 }
                 continue;
             }
@@ -150,32 +154,58 @@ impl Absorption {
                 column_of[end as usize] = column;
             }
             let count = reached.len() * block.len();
-            if ends.len() + count > ends.capacity() {
-                let bytes = 2.0 * (ends.len() + count) as f64 * (4 + size_of::<E::Value>()) as f64;
+            let first = chances.len();
+            if first + count > chances.capacity() {
+                let bytes = 2.0 * (first + count) as f64 * size_of::<E::Value>() as f64;
                 memory::require(bytes, || format!("a table of {size} starts by {} closed classes", self.ends.len()))?;
             }
-            columns.clear();
-            columns.resize(count, E::Value::ZERO);
+            if count < PARALLEL_ENTRIES {
+                chances.resize(first + count, E::Value::ZERO);
+            } else {
+                chances.par_extend(rayon::iter::repeat_n(E::Value::ZERO, count));
+            }
+            let (known, columns) = chances.split_at_mut(first);
             for from in 0..block.len() {
                 for (to, chance) in block.outer(from) {
-                    for at in spans[to].clone() {
-                        columns[column_of[ends[at] as usize] * block.len() + from] +=
-                            chance.value() * chances[at].clone();
+                    for (&end, at) in ends[rows[to].ends.clone()].iter().zip(rows[to].places()) {
+                        columns[column_of[end as usize] * block.len() + from] += chance.value() * known[at].clone();
                     }
                 }
             }
-            time.solver.solve_block_for_each(index, Side::Right, &mut columns)?;
+            time.solver.solve_block_for_each(index, Side::Right, columns)?;
             for (from, state) in block.component.states().enumerate() {
-                spans[state] = ends.len()..ends.len() + reached.len();
-                ends.extend(&reached);
-                chances.extend(columns[from..].iter().step_by(block.len()).map(|chance| chance.clone().at_most_one()));
+                rows[state] =
+                    Row { ends: ends.len()..ends.len() + reached.len(), first: first + from, stride: block.len() };
             }
+            ends.extend(&reached);
             for &end in reached.iter() {
                 column_of[end as usize] = usize::MAX;
             }
         }
-        let row = move |state: usize| (ends[spans[state].clone()].to_vec(), chances[spans[state].clone()].to_vec());
+        let row = move |state: usize| {
+            let row = &rows[state];
+            (ends[row.ends.clone()].to_vec(), row.places().map(|at| chances[at].clone().at_most_one()).collect())
+        };
         Ok(Table::sparse(self.classes.states(), &self.ends, row))
+    }
+}
+
+/// Where a state's closed classes are listed, and its chances of them, which lie column by column with its block's.
+#[derive(Clone, Default)]
+struct Row {
+    ends: Range<usize>,
+    first: usize,
+    stride: usize,
+}
+
+impl Row {
+    /// The lists begin with every closed class, and with a chance of 1.
+    fn certain(end: usize) -> Self {
+        Self { ends: end..end + 1, first: 0, stride: 0 }
+    }
+
+    fn places(&self) -> impl Iterator<Item = usize> {
+        (0..self.ends.len()).map(|column| self.first + column * self.stride)
     }
 }
 

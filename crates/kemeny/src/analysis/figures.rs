@@ -3,8 +3,13 @@
 use std::fmt;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use crate::chain::Matrix;
 use crate::{Number, Result, Scalar, States};
+
+/// Fewer entries than this are not worth waking other threads for.
+const PARALLEL_ENTRIES: usize = 1 << 16;
 
 /// A figure for each state. It is a view of the result that it came from, and cloning is cheap.
 #[derive(Clone)]
@@ -89,27 +94,39 @@ impl fmt::Debug for Figures {
     }
 }
 
+type RowWriter = Arc<dyn Fn(usize, &mut [f64]) + Send + Sync>;
+
 /// [`Figures`] for each state. Cloning is cheap.
 #[derive(Clone)]
 pub struct Table {
     rows: States,
     columns: States,
     row: Arc<dyn Fn(usize) -> Figures + Send + Sync>,
+    /// Where every figure is a finite double, a quicker way to write a row into zeros.
+    write_row: Option<RowWriter>,
 }
 
 impl Table {
     /// A table whose rows are computed on demand, by a function of the row's index.
     pub fn new(rows: &States, columns: &States, row: impl Fn(usize) -> Figures + Send + Sync + 'static) -> Self {
-        Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(row) }
+        Self { rows: rows.clone(), columns: columns.clone(), row: Arc::new(row), write_row: None }
     }
 
-    /// From each row's increasing columns and their values. The other figures are zero.
+    /// From each row's increasing columns and their chances. The other figures are zero.
     pub(crate) fn sparse<T: Scalar>(
         rows: &States,
         columns: &States,
         row: impl Fn(usize) -> (Vec<u32>, Vec<T>) + Send + Sync + 'static,
     ) -> Self {
         let states = columns.clone();
+        let row = Arc::new(row);
+        let same_row = row.clone();
+        let write_row: RowWriter = Arc::new(move |state, floats| {
+            let (support, values) = same_row(state);
+            for (column, value) in support.into_iter().zip(values) {
+                floats[column as usize] = value.to_f64();
+            }
+        });
         let figures = move |state| {
             let (support, values) = row(state);
             let support: Arc<[u32]> = support.into();
@@ -119,7 +136,7 @@ impl Table {
             };
             Figures { support: Some(support), ..Figures::new(&states, figure) }
         };
-        Self::new(rows, columns, figures)
+        Self { write_row: (!T::EXACT).then_some(write_row), ..Self::new(rows, columns, figures) }
     }
 
     pub(crate) fn of_matrix<T: Scalar>(rows: &States, columns: &States, matrix: Matrix<T>) -> Self {
@@ -142,6 +159,19 @@ impl Table {
     /// If there is no such state.
     pub fn row(&self, state: usize) -> Figures {
         (self.row)(state)
+    }
+
+    /// All figures, row by row, if the table is one of chances in floating point.
+    pub fn to_floats(&self) -> Option<Vec<f64>> {
+        let write_row = self.write_row.as_ref()?;
+        let width = self.columns.len();
+        let mut floats = vec![0.0; self.rows.len() * width];
+        if floats.len() < PARALLEL_ENTRIES {
+            floats.chunks_mut(width).enumerate().for_each(|(row, floats)| write_row(row, floats));
+        } else {
+            floats.par_chunks_mut(width).enumerate().for_each(|(row, floats)| write_row(row, floats));
+        }
+        Some(floats)
     }
 }
 

@@ -4,15 +4,20 @@ use std::fmt;
 
 use super::powers::{self, Evolve, MAX_COST, PATIENCE, check_growth, product_cost, step_cost};
 use super::stationary::Laws;
+use super::stepper::Stepper;
 use super::{Figures, Start, Table};
 use crate::chain::{Matrix, Mode, either};
 use crate::error::invalid;
+use crate::settings::WorstBound;
 use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings};
 
 /// From this cost of stepping, it pays to find the stationary laws and watch for arrival at them.
 const WATCHED_COST: f64 = 1e9;
 /// A law this close to its limit, with as many steps to go as it has had, ends within about the square of this.
 const SETTLED: f64 = 1e-9;
+/// A law within an iterated limit's bound of it is within twice that of the true limit, and stays so. The limit's own
+/// error makes three, and one more covers their products.
+const LIMIT_ERRORS: f64 = 4.0;
 /// Up to this many steps in fractions are all taken singly.
 const EXACT_STEPS: u64 = 100_000;
 /// Before squaring in fractions, this many single steps show whether the fractions grow.
@@ -35,6 +40,8 @@ pub struct Forecast {
     /// The chains in turn, each reordered to have its states as the first one does.
     pub(crate) chains: Vec<Chain>,
     matrices: Mode<Vec<Matrix<f64>>, Vec<Matrix<Fraction>>>,
+    /// The relative error of any limit that was iterated.
+    bound: WorstBound,
 }
 
 impl fmt::Debug for Forecast {
@@ -89,7 +96,7 @@ impl Forecast {
             (true, _) => Mode::Exact(fractions),
             _ => invalid!("chains that apply in turn must all be exact, or none"),
         };
-        Ok(Self { chains, matrices })
+        Ok(Self { chains, matrices, bound: WorstBound::default() })
     }
 
     /// The first chain, whose states the results have.
@@ -139,9 +146,9 @@ impl Forecast {
         Ok(either!(&self.matrices, matrices => along(matrices, path)))
     }
 
-    /// How the figures were computed.
+    /// How the figures that have been asked for so far were computed.
     pub fn accuracy(&self) -> Accuracy {
-        Accuracy::of(self.chain().is_exact(), 0.0)
+        Accuracy::of(self.chain().is_exact(), self.bound.get())
     }
 
     /// Fails if the chain can be in a dead end with a step still to take.
@@ -187,16 +194,21 @@ impl Forecast {
             && stepping.min(squaring) > WATCHED_COST
             && self.chain().dead_ends().next().is_none();
         let mut limits = None;
-        for (done, matrix) in (1..=single_steps).zip(matrices.iter().cycle()) {
-            law = E::step(matrix, &law);
+        let steppers: Vec<Stepper<E>> =
+            matrices.iter().map(|matrix| Stepper::new(matrix, single_steps / turns)).collect();
+        for (done, stepper) in (1..=single_steps).zip(steppers.iter().cycle()) {
+            law = stepper.step(&law);
             check_growth(&law, done as f64, steps as f64)?;
             settings.progress("stepping", done as f64 / single_steps as f64)?;
             let is_due = is_watched && done % WATCH_INTERVAL == 0;
             if is_due && done <= steps / 2 && per_step * done as f64 > WATCHED_COST / 8.0 {
                 if limits.is_none() {
-                    limits = Some(Laws::new(matrix, self.chain().classes()?, &settings.eliminating())?);
+                    limits = Some(self.limits(&matrices[0])?);
                 }
-                if let Some(limit) = limits.as_ref().and_then(|laws| settled(laws, &law, steps - done)) {
+                if let Some(Some(laws)) = &limits
+                    && let Some(limit) = settled(laws, &law, steps - done)
+                {
+                    self.bound.note(LIMIT_ERRORS * laws.bound);
                     return Ok(limit);
                 }
             }
@@ -216,6 +228,15 @@ impl Forecast {
         }
         let total = E::sum(law.iter().cloned());
         Ok(law.into_iter().map(|chance| chance / total.clone()).collect())
+    }
+
+    /// The stationary laws, unless they cannot be had, which need not stop the stepping.
+    fn limits<E: Evolve>(&self, matrix: &Matrix<E>) -> Result<Option<Laws<E>>> {
+        let settings = self.chain().settings().shared_among(LIMIT_ERRORS as usize);
+        match Laws::new(matrix, self.chain().classes()?, &settings) {
+            Err(Error::Limit(_) | Error::Memory { .. }) => Ok(None),
+            laws => laws.map(Some),
+        }
     }
 
     fn power<E: Evolve>(&self, matrices: &[Matrix<E>], steps: u64) -> Result<Table> {
@@ -258,6 +279,7 @@ fn by_squaring<E: Evolve>(
 /// The law `left` steps on, if nothing remains to happen but the turning of the cyclic classes.
 fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
     const NEGLIGIBLE: f64 = 1e-300;
+    let tolerance = if laws.bound > 0.0 { laws.bound } else { SETTLED };
     let mut limit = vec![E::ZERO; law.len()];
     for class in laws.classes.iter() {
         let period = class.period().unwrap_or(1);
@@ -270,7 +292,7 @@ fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
             let share = laws.shares[state].to_f64() * period as f64;
             let phase = class.phase(state);
             let now = share * masses[phase];
-            if (law[state].to_f64() - now).abs() > SETTLED * now + NEGLIGIBLE {
+            if (law[state].to_f64() - now).abs() > tolerance * now + NEGLIGIBLE {
                 return None;
             }
             limit[state] = E::from_number(&(share * masses[(phase + period - turn) % period]).into())?;

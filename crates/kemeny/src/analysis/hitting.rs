@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::passage_time::PassageTime;
-use super::{Figures, Start, time_law, visits};
+use super::{Figures, Start, quantile, time_law, visits};
 use crate::chain::{Mode, either, map_mode};
 use crate::error::invalid;
 use crate::{Accuracy, Chain, Fraction, Number, Result, States};
@@ -152,7 +152,7 @@ impl Hitting {
     /// If `level` is not from 0 to 1, or in floating point is within rounding of the chance of ever hitting. It may
     /// also fail as [any long job](crate#errors) can.
     pub fn quantile(&self, start: &Start, level: &Number) -> Result<Number> {
-        either!(&self.time, time => time_law::quantile(time, start, level))
+        either!(&self.time, time => quantile::quantile(time, start, level))
     }
 
     /// The mean number of steps ever spent in the target (before any avoided state), by starting state.

@@ -59,16 +59,22 @@ impl Chain {
     }
 
     /// The chain given that it makes a passage (Doob's transform), on the states that can. It stays in the target.
+    /// Where the chances of the passage are iterated, each of its own is within the tolerance.
     ///
     /// # Errors
     /// If [`Chain::hit`] refuses the passage. It may also fail as [any long job](crate#errors) can.
     pub fn conditioned(&self, passage: &Passage) -> Result<Self> {
         let passage = &Passage { returning: false, ..passage.clone() };
-        let chances = self.with_settings(self.settings.eliminating()).hit(passage)?.probability()?;
+        let hitting = self.hit(passage)?;
+        let chances = hitting.probability()?;
         let kept: Vec<usize> = (0..self.size()).filter(|&state| !chances.get(state).is_zero()).collect();
         let stopped = self.stopped_at(&passage.target)?;
-        let matrix = map_mode!(&stopped.matrix, matrix => tilted(&matrix.select(&kept), &kept, &chances)?);
-        Ok(Self::new(self.states().select(&kept), matrix).with_settings(self.settings.clone()))
+        let states = self.states().select(&kept);
+        let mut matrix = map_mode!(&stopped.matrix, matrix => tilted(&matrix.select(&kept), &kept, &chances)?);
+        if hitting.accuracy().bound() > 0.0 {
+            either!(&mut matrix, matrix => crate::chain::normalize(matrix, &states))?;
+        }
+        Ok(Self::new(states, matrix).with_settings(self.settings.clone()))
     }
 }
 

@@ -10,7 +10,7 @@ use crate::error::invalid;
 use crate::lazy::Lazy;
 use crate::settings::WorstBound;
 use crate::solve::{Solve, Solver};
-use crate::{Chain, Number, Result, Scalar};
+use crate::{Chain, Error, Number, Result, Scalar, Settings};
 
 /// What the graph alone says of a state.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -93,8 +93,9 @@ impl<E: Solve> PassageTime<E> {
             matrix = Matrix::from_rows(rows.map(|state| matrix.row(state).map(|(to, chance)| (to, chance.clone()))));
             fates.resize(matrix.size(), Fate::Lost);
         }
-        let solver =
-            Solver::new(&matrix, |state| !fates[state].is_stop(), &chain.settings.shared_among(SOLVES_IN_A_FIGURE));
+        let settings = chain.settings.shared_among(SOLVES_IN_A_FIGURE);
+        // The length of the mask tells a matrix with copies from the chain's own.
+        let solver = Solver::kept(&matrix, |state| !fates[state].is_stop(), &settings, &chain.kept.factors);
         for (_, block) in solver.blocks() {
             let exits = block.exits().map(|state| fates[state]);
             let (can_hit, must_hit) =
@@ -132,7 +133,7 @@ impl<E: Solve> PassageTime<E> {
         self.amplified.get().max(SOLVES_IN_A_FIGURE as f64 * self.solver.bound())
     }
 
-    /// Computes a figure that comes with its own bound, and again by elimination if that is past the tolerance.
+    /// Computes a figure that comes with its own bound, and again with a tighter tolerance if that is not enough.
     pub fn proved<T>(&self, what: &str, compute: impl Fn(&Self) -> Result<(T, f64)>) -> Result<T> {
         let (figure, bound) = compute(self)?;
         let settings = self.chain.settings();
@@ -140,10 +141,20 @@ impl<E: Solve> PassageTime<E> {
             self.amplified.note(bound);
             return Ok(figure);
         }
+        let needed = self.solver.bound() * settings.tolerance / bound / 2.0;
+        let tighter = Settings { tolerance: SOLVES_IN_A_FIGURE as f64 * needed, ..settings.clone() };
         let failure = format!("iteration could prove only a relative error of {bound:.1e} for {what}");
-        let eliminated =
-            || compute(&Self::new(&self.chain.with_settings(settings.eliminating()), &self.original, &self.passage)?);
-        settings.in_place_of_iteration(&failure, eliminated).map(|(figure, _)| figure)
+        match compute(&Self::new(&self.chain.with_settings(tighter), &self.original, &self.passage)?) {
+            Ok((figure, bound)) if bound <= settings.tolerance => {
+                self.amplified.note(bound);
+                Ok(figure)
+            }
+            Ok(_) => Err(Error::Limit(format!("{failure}; raise `tolerance`, or give `method=elimination`"))),
+            Err(error @ (Error::Limit(_) | Error::Memory { .. })) => {
+                Err(Error::Limit(format!("{failure}; at a second try, {error}")))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// Where a passage from `state` begins: there, or in its copy.

@@ -3,6 +3,7 @@
 use dashu_int::UBig;
 use faer::{MatMut, MatRef};
 
+use super::sparse_product::{sparse_product, terms_of_row};
 use crate::chain::Matrix;
 use crate::number::check_digits;
 use crate::solve::{Solve, add_product, common_denominator};
@@ -16,13 +17,26 @@ pub(crate) const MAX_COST: f64 = 1e12;
 pub(crate) const PATIENCE: f64 = 1e10;
 /// The growth of fractions is extrapolated only after this many steps.
 const STEADY_STEPS: f64 = 64.0;
+/// Up to this many states, products do not look for sparsity.
+const ALWAYS_DENSE: usize = 64;
+/// What a term of a sparse product costs, in those of a step.
+const SPARSE_TERM_COST: f64 = 6.0;
 
 pub(crate) trait Evolve: Solve {
     /// The distribution one step later.
     fn step(matrix: &Matrix<Self>, law: &[Self]) -> Vec<Self>;
 
     /// The matrix of two steps in turn. Rows that are empty in `first` stay so.
-    fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>>;
+    fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>> {
+        let terms = || (0..first.size()).map(|row| terms_of_row(first, second, row)).sum::<usize>() as f64;
+        if first.size() > ALWAYS_DENSE && SPARSE_TERM_COST * terms() < product_cost(first.size()) {
+            return sparse_product(first, second, settings);
+        }
+        Self::full_product(first, second, settings)
+    }
+
+    /// That product, by way of all its entries.
+    fn full_product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>>;
 }
 
 pub(crate) fn step_cost<E>(matrix: &Matrix<E>) -> f64 {
@@ -90,7 +104,7 @@ impl Evolve for f64 {
         next
     }
 
-    fn product(first: &Matrix<f64>, second: &Matrix<f64>, settings: &Settings) -> Result<Matrix<f64>> {
+    fn full_product(first: &Matrix<f64>, second: &Matrix<f64>, settings: &Settings) -> Result<Matrix<f64>> {
         let size = first.size();
         memory::require(28.0 * (size as f64).powi(2), || format!("a power of a matrix of {size} states"))?;
         let mut product = dense_product(&first.to_dense(), &second.to_dense(), size, settings)?;
@@ -119,7 +133,7 @@ impl Evolve for Fraction {
         next.into_iter().map(reduce).collect()
     }
 
-    fn product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>> {
+    fn full_product(first: &Matrix<Self>, second: &Matrix<Self>, settings: &Settings) -> Result<Matrix<Self>> {
         let size = first.size();
         memory::require(100.0 * (size as f64).powi(2), || format!("a power of a matrix of {size} states"))?;
         let mut product = Vec::new();

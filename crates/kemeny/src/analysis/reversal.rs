@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::stationary::Laws;
-use crate::chain::{Matrix, map_mode};
+use crate::chain::{Matrix, map_mode, normalize};
 use crate::error::invalid;
 use crate::solve::Solve;
 use crate::{Chain, Edge, Error, Result, Scalar};
@@ -12,7 +12,7 @@ use crate::{Chain, Edge, Error, Result, Scalar};
 const BALANCE: f64 = 1e-9;
 
 impl Chain {
-    /// The stationary chain seen backwards in time.
+    /// The stationary chain seen backwards in time. Where its law is iterated, each chance is within the tolerance.
     ///
     /// # Errors
     /// If a state is transient, or has no way out. It may also fail as [any long job](crate#errors) can.
@@ -26,7 +26,7 @@ impl Chain {
             );
         }
         let matrix =
-            map_mode!(&self.matrix, matrix => reverse(&Laws::new(matrix, classes, &self.settings.eliminating())?)?);
+            map_mode!(&self.matrix, matrix => reverse(&Laws::new(matrix, classes, &self.settings.shared_among(4))?)?);
         Ok(Chain::new(self.states().clone(), matrix).with_settings(self.settings.clone()))
     }
 }
@@ -47,7 +47,11 @@ fn reverse<E: Solve>(laws: &Laws<E>) -> Result<Matrix<E>> {
         }
     };
     let edges: Vec<Edge<E>> = laws.matrix.edges().map(backward).collect::<Result<_>>()?;
-    Ok(Matrix::from_edges(laws.matrix.size(), edges.iter().cloned()))
+    let mut matrix = Matrix::from_edges(laws.matrix.size(), edges.iter().cloned());
+    if laws.bound > 0.0 {
+        normalize(&mut matrix, laws.states())?;
+    }
+    Ok(matrix)
 }
 
 pub(super) fn is_balanced<E: Solve>(laws: &Laws<E>) -> bool {

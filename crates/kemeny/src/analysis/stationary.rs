@@ -321,7 +321,7 @@ impl<E: Solve> Laws<E> {
         let mut times: Vec<E::Value> =
             (0..self.matrix.size()).map(|state| Scalar::from_count(is_free(state).into())).collect();
         solver.solve(&mut times, |_| true)?;
-        Ok((solver.inverse_trace()? - weighted_sum(class.states(), &self.shares, &times)).to_number())
+        Ok((E::Value::sum(solver.inverse_diagonal()?) - weighted_sum(class.states(), &self.shares, &times)).to_number())
     }
 }
 

@@ -18,11 +18,13 @@ pub use draft::{Built, Draft, Edge, Rules};
 pub use fitted::{Ends, Fitted, Replicate, Unseen};
 pub(crate) use matrix::Matrix;
 pub use row_sums::Precision;
-pub(crate) use row_sums::check_law;
+pub(crate) use row_sums::{check_law, normalize};
 pub use step_length::{StepLength, StepUnit};
 
 use crate::error::invalid;
 use crate::pattern::Pattern;
+use crate::simulate::Alias;
+use crate::solve::KeptFactors;
 use crate::structure::{Classes, Structure};
 use crate::{Error, Fraction, Number, Result, Scalar, Settings, States};
 
@@ -63,14 +65,22 @@ pub(crate) type AnyMatrix = Mode<Matrix<f64>, Matrix<Fraction>>;
 pub struct Chain {
     states: States,
     pub(crate) matrix: AnyMatrix,
-    structure: Arc<OnceLock<Arc<Structure>>>,
+    pub(crate) kept: Arc<Kept>,
     pub(crate) settings: Settings,
     fitted: Option<Arc<Fitted>>,
 }
 
+/// What one question has worked out about a chain's matrix, and later ones can use.
+#[derive(Default)]
+pub(crate) struct Kept {
+    structure: OnceLock<Arc<Structure>>,
+    pub alias: OnceLock<Arc<Alias>>,
+    pub factors: KeptFactors,
+}
+
 impl Chain {
     pub(crate) fn new(states: States, matrix: AnyMatrix) -> Self {
-        Self { states, matrix, structure: Arc::default(), settings: Settings::default(), fitted: None }
+        Self { states, matrix, kept: Arc::default(), settings: Settings::default(), fitted: None }
     }
 
     /// A chain on states 0, 1, … from rows that sum to 1. [`Draft`] takes labels, edges, weights and fractions.
@@ -168,10 +178,10 @@ impl Chain {
     /// # Ok::<(), kemeny::Error>(())
     /// ```
     pub fn classes(&self) -> Result<Classes> {
-        if self.structure.get().is_none() {
+        if self.kept.structure.get().is_none() {
             self.require_no_dead_ends()?;
         }
-        let structure = self.structure.get_or_init(|| Arc::new(Structure::new(self.pattern())));
+        let structure = self.kept.structure.get_or_init(|| Arc::new(Structure::new(self.pattern())));
         Ok(Classes::new(self.states.clone(), structure.clone()))
     }
 
@@ -201,7 +211,10 @@ impl Chain {
             Matrix::from_rows((0..matrix.size()).map(|from| moves(from).chain(is_stop[from].then_some((from, E::ONE)))))
         }
         let is_stop = self.states.mask(stops)?;
-        let matrix = map_mode!(&self.matrix, matrix => if stops.is_empty() { matrix.clone() } else { stopped(matrix, &is_stop) });
+        if stops.is_empty() {
+            return Ok(Self { fitted: None, ..self.clone() });
+        }
+        let matrix = map_mode!(&self.matrix, matrix => stopped(matrix, &is_stop));
         Ok(Self::new(self.states.clone(), matrix).with_settings(self.settings.clone()))
     }
 

@@ -54,7 +54,7 @@ fn sums<E: Entry>(matrix: &Matrix<E>) -> Vec<E> {
 }
 
 /// Divides each row by its sum.
-pub(super) fn normalize<E: Entry>(matrix: &mut Matrix<E>, states: &States) -> Result<()> {
+pub(crate) fn normalize<E: Entry>(matrix: &mut Matrix<E>, states: &States) -> Result<()> {
     let sums = sums(matrix);
     rescale(matrix, states, &sums)
 }

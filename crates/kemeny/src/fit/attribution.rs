@@ -3,11 +3,10 @@
 //! Channels are valued by their removal effects (Anderl, Becker, von Wangenheim and Schumann, 2016).
 
 use super::{CONVERTED, Fit, START};
+use crate::chain::{Matrix, either};
 use crate::error::invalid;
-use crate::{Error, Figures, Fraction, Number, Passage, Result, Scalar, Wide};
-
-/// Each channel takes a solve.
-const MAX_CHANNELS: usize = 5000;
+use crate::solve::{Solve, Solver};
+use crate::{Chain, Figures, Fraction, Number, Passage, Result, Scalar, Start, Wide};
 
 /// What each channel contributes to conversions, as [`Fit::attribution`] finds it.
 #[derive(Debug)]
@@ -39,21 +38,15 @@ impl Fit {
         };
         let channels: Vec<usize> =
             (0..states.len()).filter(|&state| state != start && !self.is_absorbing(state)).collect();
-        if channels.len() > MAX_CHANNELS {
-            return Err(Error::Limit(format!(
-                "removal effects are found for at most {MAX_CHANNELS} channels, not {}",
-                channels.len()
-            )));
-        }
         let chain = self.chain(T::EXACT)?.chain;
         let chain = chain.with_settings(chain.settings().eliminating());
-        let chances = |target: usize| chain.hit(&Passage::to([target]))?.probability();
-        let converts = chances(goal)?;
+        let converts = chain.hit(&Passage::to([goal]))?.probability()?;
+        let reaches = either!(&chain.matrix, matrix => chances_of_reaching(&chain, matrix, start))?;
         let value = |number: Number| T::from_number(&number).unwrap_or(T::ZERO);
         let effect = |&channel: &usize| {
-            Ok(value(chances(channel)?.get(start)) * value(converts.get(channel)) / value(converts.get(start)))
+            value(reaches[channel].clone()) * value(converts.get(channel)) / value(converts.get(start))
         };
-        let effects: Vec<T> = channels.iter().map(effect).collect::<Result<_>>()?;
+        let effects: Vec<T> = channels.iter().map(effect).collect();
         let conversions = f64::sum(self.counts.edges().filter(|edge| edge.to as usize == goal).map(|edge| edge.weight));
         let total = T::sum(effects.iter().cloned());
         let unit = if total.is_zero() { T::ZERO } else { value(conversions.into()) / total };
@@ -65,4 +58,14 @@ impl Fit {
             attributed: Figures::of_values(&names, attributed),
         })
     }
+}
+
+/// The chance of ever reaching each transient state: its mean visits from the start, over those from itself.
+fn chances_of_reaching<E: Solve>(chain: &Chain, matrix: &Matrix<E>, start: usize) -> Result<Vec<Number>> {
+    let classes = chain.classes()?;
+    let solver = Solver::new(matrix, |state| !classes.of(state).is_recurrent(), chain.settings());
+    let mut visits = Start::State(start).law(chain.states())?;
+    solver.solve_transposed(&mut visits)?;
+    let chance = |(visits, own): (E::Value, E::Value)| if own.is_zero() { own } else { (visits / own).at_most_one() };
+    Ok(visits.into_iter().zip(solver.inverse_diagonal()?).map(|pair| chance(pair).to_number()).collect())
 }

@@ -7,8 +7,11 @@ use std::fmt;
 use rayon::prelude::*;
 
 use crate::chain::{Matrix, either};
+use crate::settings::WorstBound;
 use crate::statistics::Moments;
-use crate::{Accuracy, Chain, Draft, Entry, Error, Estimate, Number, Passage, Result, Rules, Scalar, Simulator, Wide};
+use crate::{
+    Accuracy, Chain, Draft, Entry, Error, Estimate, Forecast, Number, Passage, Result, Rules, Scalar, Simulator, Wide,
+};
 
 /// The chain of pairs is solved up to this size of the chain itself.
 const SOLVED_TRANSITIONS: usize = 3000;
@@ -30,11 +33,15 @@ pub enum Meeting {
 }
 
 /// The time at which two independent copies of a chain first meet, as [`Chain::couple`] finds it.
-pub struct Coupling(Way);
+pub struct Coupling {
+    way: Way,
+    /// The relative error of any figure that was iterated.
+    bound: WorstBound,
+}
 
 impl fmt::Debug for Coupling {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Coupling").field("is_simulated", &matches!(self.0, Way::Simulated(_))).finish_non_exhaustive()
+        f.debug_struct("Coupling").field("is_simulated", &matches!(self.way, Way::Simulated(_))).finish_non_exhaustive()
     }
 }
 
@@ -109,7 +116,10 @@ impl Chain {
         self.require_no_dead_ends()?;
         if self.transition_count() <= SOLVED_TRANSITIONS && self.size() <= SOLVED_STATES {
             let (pairs, met) = either!(&self.matrix, matrix => pairs(matrix, Pair::of(start, other)))?;
-            return Ok(Coupling(Way::Pairs(pairs.with_settings(self.settings.eliminating()), met)));
+            return Ok(Coupling {
+                way: Way::Pairs(pairs.with_settings(self.settings.clone()), met),
+                bound: WorstBound::default(),
+            });
         }
         if self.is_exact() {
             return Err(Error::Fractions { reason: "pairs of so large a chain are simulated".into() });
@@ -123,7 +133,10 @@ impl Chain {
             Ok(steps.find(|(_, (a, b))| a == b).map(|(step, (state, _))| Met { step, state }))
         };
         let meetings = (0..PAIRS).into_par_iter().map(meet).collect::<Result<_>>()?;
-        Ok(Coupling(Way::Simulated(Sample { chain: self.clone(), starts: [start, other], meetings })))
+        Ok(Coupling {
+            way: Way::Simulated(Sample { chain: self.clone(), starts: [start, other], meetings }),
+            bound: WorstBound::default(),
+        })
     }
 }
 
@@ -152,8 +165,13 @@ impl Coupling {
     /// The mean meeting time: infinite if they may never meet. From simulated pairs it is unknown if one did not meet in
     /// 1e5 steps, or if the chain's classes or period could keep a rare pair apart.
     pub fn mean(&self) -> Result<Meeting> {
-        Ok(match &self.0 {
-            Way::Pairs(pairs, Some(met)) => Meeting::Solved(pairs.hit(&Passage::to([*met]))?.mean()?.get(0)),
+        Ok(match &self.way {
+            Way::Pairs(pairs, Some(met)) => {
+                let hitting = pairs.hit(&Passage::to([*met]))?;
+                let mean = hitting.mean()?.get(0);
+                self.bound.note(hitting.accuracy().bound());
+                Meeting::Solved(mean)
+            }
             Way::Pairs(_, None) => Meeting::Solved(Number::Infinite),
             Way::Simulated(sample) => sample.mean()?,
         })
@@ -161,9 +179,11 @@ impl Coupling {
 
     /// The chance that they have not met by a step, which bounds the distance between their laws then.
     pub fn apart(&self, steps: u64) -> Result<Meeting> {
-        Ok(match &self.0 {
+        Ok(match &self.way {
             Way::Pairs(pairs, met) => {
-                let law = pairs.forecast(&0.into(), steps)?;
+                let forecast = Forecast::new(std::slice::from_ref(pairs))?;
+                let law = forecast.distribution(&0.into(), steps)?;
+                self.bound.note(forecast.accuracy().bound());
                 let chances = law.entries().filter(|(state, _)| Some(*state) != *met).map(|(_, chance)| chance);
                 Meeting::Solved(if pairs.is_exact() {
                     total::<crate::Fraction>(chances)
@@ -181,7 +201,7 @@ impl Coupling {
         if horizon as u64 > MAX_STEPS {
             return Err(Error::Limit(format!("the law of the meeting time is listed for at most {MAX_STEPS} steps")));
         }
-        Ok(match &self.0 {
+        Ok(match &self.way {
             Way::Pairs(pairs, Some(met)) => {
                 let law = pairs.hit(&Passage::to([*met]))?.first_passage(&0.into(), horizon)?;
                 law.into_iter().map(Meeting::Solved).collect()
@@ -193,9 +213,9 @@ impl Coupling {
         })
     }
 
-    /// How the figures were solved for, unless they are estimates.
+    /// How the figures so far were solved for, unless they are estimates.
     pub fn accuracy(&self) -> Option<Accuracy> {
-        if let Way::Pairs(pairs, _) = &self.0 { Some(Accuracy::of(pairs.is_exact(), 0.0)) } else { None }
+        if let Way::Pairs(pairs, _) = &self.way { Some(Accuracy::of(pairs.is_exact(), self.bound.get())) } else { None }
     }
 }
 

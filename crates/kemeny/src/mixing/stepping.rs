@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::{Mixing, MixingTime, TIE, total_variation};
 use crate::analysis::powers::{Evolve, PATIENCE, check_growth, step_cost};
+use crate::analysis::stepper::Stepper;
 use crate::chain::Matrix;
 use crate::{Error, Number, Result, Start};
 
@@ -28,6 +29,8 @@ impl Mixing {
     ) -> Result<(u64, bool)> {
         let mut law = start.law::<E>(self.chain.states())?;
         let mut spent = 0.0;
+        // A walk that may cost less is one of many, which keep the threads busy.
+        let stepper = Stepper::new(matrix, if cost < ALL_STARTS { 0 } else { u64::MAX });
         for step in 0.. {
             if !goes_on(step, total_variation(&law, limit)) || spent > cost {
                 return Ok((step, spent <= cost));
@@ -41,7 +44,7 @@ impl Mixing {
             spent += step_cost(matrix) * slowdown;
             check_growth(&law, 0.0, 0.0)?;
             self.chain.settings().progress("stepping", spent / cost)?;
-            law = E::step(matrix, &law);
+            law = stepper.step(&law);
         }
         unreachable!("the cost ends the walk")
     }

@@ -8,6 +8,7 @@ mod reached;
 mod summary;
 
 use std::fmt;
+use std::sync::Arc;
 
 use rand::Rng;
 use rayon::prelude::*;
@@ -35,7 +36,7 @@ const STRETCH: usize = 1 << 16;
 /// ```
 pub struct Simulator {
     /// The alias tables of each chain, in turn.
-    tables: Vec<Alias>,
+    tables: Vec<Arc<Alias>>,
     start: Alias,
     is_stop: Vec<bool>,
     steps: u64,
@@ -70,7 +71,12 @@ impl Simulator {
         stopped.require_rows(weights.iter().map(|(state, _)| *state).collect(), steps)?;
         let entries: usize = chains.iter().map(Chain::transition_count).sum();
         memory::require(16.0 * entries as f64, || "the tables for simulating".into())?;
-        let table = |chain: &Chain| crate::chain::either!(&chain.matrix, matrix => Alias::of_matrix(matrix));
+        // No lock is held while a table is made, since that waits on the thread pool.
+        let table = |chain: &Chain| {
+            let make = || Arc::new(crate::chain::either!(&chain.matrix, matrix => Alias::of_matrix(matrix)));
+            let table = chain.kept.alias.get().cloned().unwrap_or_else(make);
+            chain.kept.alias.get_or_init(|| table).clone()
+        };
         let tables = stopped.chains.iter().map(table).collect();
         let start = Alias::new(1, |_| weights.iter().copied());
         let is_stop = chain.states().mask(until)?;

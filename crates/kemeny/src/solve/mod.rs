@@ -14,7 +14,7 @@ mod solver;
 pub(crate) use block::Block;
 pub(crate) use elimination::add_product;
 pub(crate) use exact::common_denominator;
-pub(crate) use solver::Solver;
+pub(crate) use solver::{KeptFactors, Solver};
 
 use crate::{Entry, Result, Settings};
 
@@ -30,7 +30,7 @@ pub(crate) enum Side {
 /// Solving one strongly connected block of two or more states.
 pub(crate) trait Solve: Entry {
     /// What is kept between right-hand sides.
-    type Factors: Send + Sync;
+    type Factors: Send + Sync + 'static;
 
     /// Prepares a block that can be left.
     fn factor(block: Block<Self>, settings: &Settings) -> Result<Self::Factors>;

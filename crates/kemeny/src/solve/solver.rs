@@ -1,5 +1,8 @@
 //! Solving block by block, in topological order.
 
+use std::any::Any;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use rayon::prelude::*;
 
 use super::float::may_iterate;
@@ -10,46 +13,92 @@ use crate::number::check_digits;
 use crate::number::net;
 use crate::settings::WorstBound;
 use crate::structure::Components;
-use crate::{Result, Scalar, Settings};
+use crate::{Method, Result, Scalar, Settings};
 
 /// With fewer states than this, factoring blocks one after another is quicker than waking other threads.
 const PARALLEL_STATES: usize = 512;
 
-/// A block's factors, and the worst bound of its solves so far.
-type Factored<E> = (<E as Solve>::Factors, WorstBound);
+/// Smaller chains are factored again sooner than their factors could be found.
+const LEAST_KEPT: usize = 100;
 
 /// The chain restricted to some of its states. Blocks are factored when first needed, and the factors kept.
 ///
 /// Vectors are indexed by the chain's states. Their entries for the states that are not solved for are boundary values.
 pub(crate) struct Solver<E: Solve> {
     matrix: Matrix<E>,
-    components: Components,
-    factors: Vec<Lazy<Box<Factored<E>>>>,
-    /// The blocks that may be iterated.
-    large: Vec<usize>,
+    blocks: Arc<Blocks<E>>,
+    /// The blocks that may be iterated, in increasing order, each with the worst bound of its solves so far.
+    large: Vec<(usize, WorstBound)>,
     /// With the tolerance of one block.
     settings: Settings,
+}
+
+struct Blocks<E: Solve> {
+    components: Components,
+    factors: Vec<Lazy<Box<E::Factors>>>,
+}
+
+impl<E: Solve> Blocks<E> {
+    fn new(matrix: &Matrix<E>, included: impl Fn(usize) -> bool) -> Arc<Self> {
+        let components = Components::new(matrix.pattern(), included, |_, _| ());
+        Arc::new(Self { factors: (0..components.count()).map(|_| Lazy::default()).collect(), components })
+    }
+}
+
+/// The blocks of the latest solver for one matrix, with all that they depend on.
+#[derive(Default)]
+pub(crate) struct KeptFactors(Mutex<Option<(Problem, Arc<dyn Any + Send + Sync>)>>);
+
+#[derive(PartialEq)]
+struct Problem {
+    included: Vec<bool>,
+    method: Option<Method>,
+    tolerance: f64,
 }
 
 impl<E: Solve> Solver<E> {
     /// Each solve is kept within the tolerance, given exact right-hand sides.
     pub fn new(matrix: &Matrix<E>, included: impl Fn(usize) -> bool, settings: &Settings) -> Self {
-        let components = Components::new(matrix.pattern(), included, |_, _| ());
-        let factors = (0..components.count()).map(|_| Lazy::default()).collect();
-        let large: Vec<usize> =
-            (0..components.count()).filter(|&index| may_iterate(components.get(index).len(), settings)).collect();
-        Self { matrix: matrix.clone(), components, factors, settings: settings.shared_among(large.len()), large }
+        Self::of_blocks(matrix, Blocks::new(matrix, included), settings)
+    }
+
+    /// As [`Self::new`], with the factors of the matrix's latest solver if that was for the same problem.
+    pub fn kept(matrix: &Matrix<E>, included: impl Fn(usize) -> bool, settings: &Settings, kept: &KeptFactors) -> Self {
+        if matrix.size() < LEAST_KEPT {
+            return Self::new(matrix, included, settings);
+        }
+        let problem = Problem {
+            included: (0..matrix.size()).map(&included).collect(),
+            method: settings.method,
+            tolerance: settings.tolerance,
+        };
+        let mut latest = kept.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let same = latest.take().filter(|(own, _)| *own == problem).and_then(|(_, blocks)| blocks.downcast().ok());
+        let blocks = same.unwrap_or_else(|| Blocks::new(matrix, included));
+        *latest = Some((problem, blocks.clone()));
+        Self::of_blocks(matrix, blocks, settings)
+    }
+
+    fn of_blocks(matrix: &Matrix<E>, blocks: Arc<Blocks<E>>, settings: &Settings) -> Self {
+        let is_large = |&index: &usize| may_iterate(blocks.components.get(index).len(), settings);
+        let large: Vec<_> =
+            (0..blocks.factors.len()).filter(is_large).map(|index| (index, WorstBound::default())).collect();
+        Self { matrix: matrix.clone(), blocks, settings: settings.shared_among(large.len()), large }
     }
 
     /// The relative error that iteration may have added in any one solve so far; 0 if nothing was iterated. Since
     /// nothing is negative, a solution's relative error is at most this and that of its right-hand side.
     pub fn bound(&self) -> f64 {
-        self.large.iter().fold(0.0, |sum, &index| sum + self.bound_of(index))
+        self.large.iter().fold(0.0, |sum, (_, worst)| sum + worst.get())
     }
 
     /// The relative error that iteration may have added in one block; 0 if it was not iterated.
     pub fn bound_of(&self, index: usize) -> f64 {
-        self.factors[index].get().map_or(0.0, |prepared| prepared.1.get())
+        self.worst_bound(index).map_or(0.0, WorstBound::get)
+    }
+
+    fn worst_bound(&self, index: usize) -> Option<&WorstBound> {
+        self.large.binary_search_by_key(&index, |&(own, _)| own).ok().map(|at| &self.large[at].1)
     }
 
     pub fn matrix(&self) -> &Matrix<E> {
@@ -62,12 +111,12 @@ impl<E: Solve> Solver<E> {
 
     /// The blocks with their indices, each after those that it leads to.
     pub fn blocks(&self) -> impl DoubleEndedIterator<Item = (usize, Block<'_, E>)> {
-        (0..self.components.count()).map(|index| (index, self.block(index)))
+        (0..self.blocks.components.count()).map(|index| (index, self.block(index)))
     }
 
     #[inline]
     fn block(&self, index: usize) -> Block<'_, E> {
-        Block { matrix: &self.matrix, component: self.components.get(index) }
+        Block { matrix: &self.matrix, component: self.blocks.components.get(index) }
     }
 
     /// Solves x = b + Px on the `wanted` states, where `x` holds b. They must make up whole blocks that can be left.
@@ -124,8 +173,10 @@ impl<E: Solve> Solver<E> {
             }
             return Ok(());
         }
-        let (factors, worst) = self.factors(index)?;
-        worst.note(E::solve(factors, self.block(index), side, columns, &self.settings)?);
+        let bound = E::solve(self.factors(index)?, self.block(index), side, columns, &self.settings)?;
+        if let Some(worst) = self.worst_bound(index) {
+            worst.note(bound);
+        }
         Ok(())
     }
 
@@ -137,7 +188,7 @@ impl<E: Solve> Solver<E> {
                 *only = only.clone() / self.way_out(index);
                 if E::EXACT {
                     check_digits(only.bits())?;
-                    self.settings.progress("solving", index as f64 / self.components.count() as f64)?;
+                    self.settings.progress("solving", index as f64 / self.blocks.components.count() as f64)?;
                 }
             }
             _ => self.solve_block_for_each(index, side, x)?,
@@ -145,13 +196,20 @@ impl<E: Solve> Solver<E> {
         Ok(())
     }
 
-    /// The trace of (I − Q)⁻¹. Every block must have a way out.
-    pub fn inverse_trace(&self) -> Result<E::Value> {
-        let of_block = |(index, block): (usize, Block<E>)| match block.len() {
-            1 => Ok(E::Value::ONE / self.way_out(index)),
-            _ => E::inverse_diagonal(&self.factors(index)?.0, block, &self.settings).map(Scalar::sum),
-        };
-        Ok(Scalar::sum(self.blocks().map(of_block).collect::<Result<Vec<_>>>()?))
+    /// The diagonal of (I − Q)⁻¹, and zero for the states left out. Every block must have a way out.
+    pub fn inverse_diagonal(&self) -> Result<Vec<E::Value>> {
+        let mut diagonal = vec![E::Value::ZERO; self.matrix.size()];
+        for (index, block) in self.blocks() {
+            if block.len() == 1 {
+                diagonal[block.state(0)] = E::Value::ONE / self.way_out(index);
+                continue;
+            }
+            let own = E::inverse_diagonal(self.factors(index)?, block, &self.settings)?;
+            for (state, visits) in block.component.states().zip(own) {
+                diagonal[state] = visits;
+            }
+        }
+        Ok(diagonal)
     }
 
     /// The chance of leaving a block of one state.
@@ -159,18 +217,16 @@ impl<E: Solve> Solver<E> {
         E::sum(self.block(index).outer(0).map(|(_, probability)| probability.clone())).value()
     }
 
-    fn factors(&self, index: usize) -> Result<&Factored<E>> {
-        Ok(self.factors[index].get_or_try(|| {
-            E::factor(self.block(index), &self.settings).map(|factors| Box::new((factors, WorstBound::default())))
-        })?)
+    fn factors(&self, index: usize) -> Result<&E::Factors> {
+        Ok(self.blocks.factors[index].get_or_try(|| E::factor(self.block(index), &self.settings).map(Box::new))?)
     }
 
     /// Blocks must be solved in order, but can be factored at the same time.
     fn factor_ahead(&self, wanted: &(impl Fn(usize) -> bool + Sync)) -> Result<()> {
-        if self.components.count() < 2 || self.matrix.size() < PARALLEL_STATES {
+        if self.blocks.components.count() < 2 || self.matrix.size() < PARALLEL_STATES {
             return Ok(());
         }
-        (0..self.components.count())
+        (0..self.blocks.components.count())
             .into_par_iter()
             .filter(|&index| self.block(index).len() > 1 && wanted(self.block(index).state(0)))
             .try_for_each(|index| self.factors(index).map(drop))

@@ -80,13 +80,135 @@ fn two_halves(half: usize, link: f64) -> Chain {
 }
 
 #[test]
-fn a_nearly_decomposable_chain_is_proved_or_eliminated() {
-    for (link, is_provable) in [(1.0, true), (1e-2, true), (1e-9, false), (1e-14, false), (1e-30, false)] {
-        let chain = two_halves(1500, link);
-        assert_eq!(holds(&chain, Some(Method::Iteration), QUESTIONS[0], "forced"), is_provable, "{link}");
-        for &question in QUESTIONS.iter() {
-            _ = holds(&chain, None, question, "by default");
+fn a_nearly_decomposable_chain_is_proved_however_weak_its_link() {
+    for link in [1.0, 1e-2, 1e-9, 1e-14, 1e-30, 1e-200] {
+        let chain = two_halves(600, link);
+        assert!(QUESTIONS[..3].iter().all(|&question| holds(&chain, Some(Method::Iteration), question, "halves")));
+    }
+}
+
+/// Shuffled random graphs of random sizes, in a ring and with some more links, whose weights span many decades.
+fn clustered(seed: u64) -> Chain {
+    let random = &mut random(seed);
+    let sizes: Vec<usize> = (0..random.random_range(2..12)).map(|_| random.random_range(3..150)).collect();
+    let size: usize = sizes.iter().sum();
+    let (inner_decades, link_decades) = [(1.0, 3.0), (1.0, 40.0), (8.0, 15.0)][seed as usize % 3];
+    let mut edges = Vec::new();
+    let mut first = 0;
+    for own in sizes {
+        for from in 0..own {
+            for step in [1, random.random_range(0..own), random.random_range(0..own)] {
+                edges.push((first + from, first + (from + step) % own, inner_decades));
+            }
         }
+        edges.push((first, (first + own) % size, link_decades));
+        edges.push((random.random_range(0..size), random.random_range(0..size), link_decades));
+        first += own;
+    }
+    let order = shuffled(size, seed);
+    let is_reversible = seed.is_multiple_of(2);
+    let mut weighted = Vec::new();
+    for (from, to, decades) in edges {
+        let weight = 10f64.powf(-decades * random.random::<f64>());
+        weighted.push((order[from], order[to], weight));
+        weighted.extend(is_reversible.then_some((order[to], order[from], weight)));
+    }
+    from_weights(size, weighted)
+}
+
+#[test]
+fn random_clustered_and_stiff_chains_are_proved_within_their_bounds() {
+    for seed in 0..std::env::var("FUZZ_ROUNDS").map_or(60, |rounds| rounds.parse().unwrap()) {
+        let chain = clustered(seed);
+        for (index, &question) in QUESTIONS[..3].iter().enumerate() {
+            let what = format!("seed {seed}, question {index}");
+            assert!(holds(&chain, Some(Method::Iteration), question, &what), "{what}");
+        }
+    }
+}
+
+#[test]
+fn a_loose_tolerance_gives_a_bound_that_still_holds() {
+    for seed in 0..30 {
+        let chain = clustered(seed);
+        let loose = Settings { method: Some(Method::Iteration), tolerance: 0.01, monitor: None };
+        for question in &QUESTIONS[..3] {
+            let (got, accuracy) = question(&chain.with_settings(loose.clone())).unwrap();
+            let (want, _) = question(&by(Some(Method::Elimination), &chain)).unwrap();
+            for (got, want) in got.iter().zip(want) {
+                assert_all_close(got, &want, accuracy.bound(), "loosely");
+            }
+        }
+    }
+}
+
+#[test]
+fn many_ends_at_once_agree_with_each_alone() {
+    let ends: Vec<usize> = (0..11).map(|end| 37 * end).collect();
+    let chain = lattice(9, 2.0).stopped_at(&ends).unwrap();
+    for method in [Method::Elimination, Method::Iteration] {
+        let absorption = by(Some(method), &chain).absorb().unwrap();
+        let table = absorption.probability().unwrap();
+        let floats = table.to_floats().unwrap();
+        for (column, label) in absorption.ends().labels().enumerate() {
+            let alone = chain.hit(&Passage::to([label.parse().unwrap()])).unwrap().probability().unwrap().to_vec();
+            for (state, want) in alone.into_iter().enumerate() {
+                let got = floats[state * ends.len() + column];
+                assert_eq!(got, table.row(state).get(column).to_f64());
+                assert!((got - want).abs() <= want * absorption.accuracy().bound().max(1e-13), "{got} {want}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_reversed_chain_of_a_large_graph_has_the_same_law() {
+    let chain = two_halves(3000, 1e-9);
+    let stationary = chain.stationary().unwrap();
+    assert!(stationary.accuracy().bound() > 0.0);
+    assert_all_close(&chain.reversed().unwrap().stationary().unwrap().shares(), &stationary.shares(), 1e-6, "reversed");
+}
+
+#[test]
+fn a_long_forecast_of_a_large_graph_is_its_iterated_limit() {
+    let chain = two_halves(20_000, 1.0);
+    let fast = from_weights(
+        40_000,
+        (0..40_000).flat_map(|from| {
+            let onward = chain.transitions(from).map(move |(to, chance)| (from, to, chance.to_f64()));
+            onward.chain([(from, (from + 20_000) % 40_000, 0.3)])
+        }),
+    );
+    let forecast = kemeny::Forecast::new(std::slice::from_ref(&fast)).unwrap();
+    let far = forecast.distribution(&0.into(), 1 << 40).unwrap();
+    assert!(forecast.accuracy().bound() > 0.0);
+    assert_all_close(&far, &fast.forecast(&0.into(), 400).unwrap(), forecast.accuracy().bound(), "far");
+}
+
+#[test]
+fn a_sparse_power_has_the_forecasts_as_its_rows() {
+    let chain = two_halves(10_000, 1.0);
+    let power = kemeny::Forecast::new(std::slice::from_ref(&chain)).unwrap().matrix(3).unwrap();
+    for state in [0, 77, 19_999] {
+        assert_all_close(&power.row(state), &chain.forecast(&state.into(), 3).unwrap(), 1e-14, "power");
+    }
+}
+
+#[test]
+fn a_quantile_far_in_a_geometric_tail_is_that_of_the_closed_form() {
+    // From every state of a graph, the last state is hit with the same small chance.
+    let size = 3000;
+    let graph = two_halves(size / 2, 1.0);
+    let random = &mut random(9);
+    let mut edges = vec![(size, size, 1.0)];
+    for from in 0..size {
+        edges.extend(graph.transitions(from).map(|(to, chance)| (from, to, chance.to_f64() / 2.0)));
+        edges.extend([(from, random.random_range(0..size), 0.5), (from, size, 1e-7)]);
+    }
+    let hitting = from_weights(size + 1, edges).hit(&Passage::to([size])).unwrap();
+    for level in [0.1f64, 0.5, 0.99] {
+        let want = (-(-level).ln_1p() / 1e-7f64.ln_1p()).ceil();
+        assert_eq!(hitting.quantile(&0.into(), &level.into()).unwrap().to_f64(), want);
     }
 }
 

@@ -6,7 +6,7 @@
 
 use super::affinity::affinities;
 use super::anderson::Anderson;
-use super::network::{Network, Real};
+use super::network::{Compensated, Network, Real};
 use super::partition::{Partition, partition};
 
 /// A network of up to so many states is eliminated.
@@ -60,14 +60,14 @@ impl<T: Real> Coarse<T> {
     fn factors(&mut self, fine: &Network<T>, x: &[T]) -> Vec<T> {
         let [first, second] = fine.in_halves(|states| {
             let moves = fine.starts[states.start]..fine.starts[states.end];
-            let mut sums = vec![T::ZERO; self.network.move_count() + 1];
+            let mut sums = vec![Compensated::ZERO; self.network.move_count() + 1];
             for (&slot, (_, flow)) in self.partition.slots[moves.clone()].iter().zip(fine.flows(moves, x)) {
-                sums[slot as usize] += flow;
+                sums[slot as usize].add(flow);
             }
             sums
         });
         for (rate, (&first, &second)) in self.network.rates.iter_mut().zip(first.iter().zip(&second).skip(1)) {
-            *rate = first + second;
+            *rate = first.value() + second.value();
         }
         self.network.update_totals();
 

@@ -93,11 +93,15 @@ impl Multilevel {
 
     /// Tries doubles first. The bound is on the perturbation of the rates, which can move a ratio of entries twice as far.
     fn law(&self, problem: &Problem, start: Option<&[Wide]>, aim: f64, budget: &mut Budget) -> Result<Proved> {
+        let unproved = |bound: f64| Proved { x: vec![Wide::ONE; self.states.len() + 1], bound };
+        let rounding = proof::rounding(self.states.len());
+        if rounding > budget.settings.tolerance {
+            return Ok(unproved(rounding));
+        }
         if let Some(law) = self.law_in::<f64>(problem, start, aim, budget)? {
             return Ok(law);
         }
-        let unproved = || Proved { x: vec![Wide::ONE; self.states.len() + 1], bound: f64::INFINITY };
-        Ok(self.law_in::<Wide>(problem, None, aim, budget)?.unwrap_or_else(unproved))
+        Ok(self.law_in::<Wide>(problem, None, aim, budget)?.unwrap_or_else(|| unproved(f64::INFINITY)))
     }
 
     fn law_in<T: Real>(

@@ -139,7 +139,7 @@ fn lump<T: Real, Moves: Iterator<Item = (usize, T)>>(
     let mut within = vec![T::ZERO; count];
     let mut coarse = Network { starts: vec![0], sources: Vec::new(), rates: Vec::new(), totals: Vec::new() };
     let mut latest_slots = vec![0; count];
-    for set in 0..count {
+    for (set, within) in within.iter_mut().enumerate() {
         let earlier_moves = coarse.move_count() as u32;
         for &state in members.get(set) {
             for (slot, (source, strength)) in
@@ -147,7 +147,7 @@ fn lump<T: Real, Moves: Iterator<Item = (usize, T)>>(
             {
                 let from = sets[source] as usize;
                 if from == set {
-                    within[set] += strength;
+                    *within += strength;
                     continue;
                 }
                 if latest_slots[from] <= earlier_moves {

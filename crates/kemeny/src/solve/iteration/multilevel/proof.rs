@@ -32,8 +32,7 @@ struct Surplus<T> {
     error: T,
 }
 
-/// A sum of relative changes to the network's rates that make `x` exactly stationary. It has room for each rate to
-/// have been rounded three times already, since a product in the theorem has only one rate for each state.
+/// A sum of relative changes to the network's rates that make `x` exactly stationary.
 pub(super) fn perturbation<T: Real>(network: &Network<T>, x: &[T]) -> f64 {
     let mut parts: Vec<u32> = (0..network.len() as u32).collect();
     // The sum of relative changes that sends a unit of flow between a state and the root of its part.
@@ -72,7 +71,12 @@ pub(super) fn perturbation<T: Real>(network: &Network<T>, x: &[T]) -> f64 {
             *part = forest.trees[*part as usize];
         }
     }
-    MARGIN * perturbation + 2.0 * network.len() as f64 * f64::EPSILON
+    MARGIN * perturbation + rounding(network.len())
+}
+
+/// Room for each flow to have been rounded four times. A product in the theorem has only one rate for each state.
+pub(super) fn rounding(states: usize) -> f64 {
+    2.0 * states as f64 * f64::EPSILON
 }
 
 /// The flows into and out of a part.
