@@ -89,6 +89,9 @@ class Chain(Commands):
         return f"<Chain of {size} states and {transitions} transitions{', exact' * self._chain.is_exact()}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self._chain.is_large_and_plain():
+            values, columns, starts = self._chain.matrix().compressed()
+            return _restore_rows, (values, columns.astype("uint32"), starts.astype("uintp"), self.states)
         return _restore, (*self._chain.saved(), self.states)
 
     def plot(self, output: Path | None = None) -> Picture:
@@ -212,6 +215,10 @@ class _Deck(Chain):
     @property
     def _deck(self) -> tuple[str, dict[str, Any]]:  # type: ignore[override]
         return self._name, self._options
+
+
+def _restore_rows(values: Any, columns: Any, starts: Any, states: list[Hashable]) -> Chain:
+    return Chain._of(_native.restore_rows(values, columns, starts, states))
 
 
 def _restore(floats: bytes | None, fractions: bytes | None, states: list[Hashable]) -> Chain:

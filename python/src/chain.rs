@@ -7,6 +7,7 @@ use kemeny_commands::Common;
 use kemeny_commands::commands::classes::drawing;
 use kemeny_commands::commands::hit::PassageOptions;
 use kemeny_io::{Reading, Source};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -172,6 +173,15 @@ impl Chain {
         Answer::new(drawing(&self.chain), Job::on_all_threads(), self.objects.clone())
     }
 
+    /// Whether the matrix and the labels are all that pickling would keep.
+    fn is_large_and_plain(&self) -> bool {
+        let chain = &self.chain;
+        chain.transition_count() > SAVED_FRACTIONS
+            && !chain.is_exact()
+            && chain.fitted().is_none()
+            && !self.is_described()
+    }
+
     /// The chain in floats and in fractions, which cannot be had from each other. A large one has only the first.
     fn saved(&self, py: Python) -> Result<(Saved, Saved)> {
         let json = |chain: &kemeny::Chain| {
@@ -197,9 +207,31 @@ pub fn restore_chain(floats: Saved, fractions: Saved, states: Bound<PyList>) -> 
     let job = Job::on_all_threads();
     Chain::build(states.py(), &job, objects, move |is_exact, _| {
         let exact = is_exact || floats.is_none();
-        let lost =
-            || kemeny::Error::Limit("pickling kept no fractions of this chain; make it with `exact` first".into());
-        let source = if exact { &fractions } else { &floats }.as_ref().ok_or_else(lost)?;
+        let source = if exact { &fractions } else { &floats }.as_ref().ok_or_else(lost_fractions)?;
         kemeny_io::read_chain(source, &Reading { rules: Rules { exact, ..Rules::default() }, ..Reading::default() })
     })
+}
+
+/// The chain whose matrix `Table::compressed` gave, under these labels.
+#[pyfunction]
+pub fn restore_rows(
+    values: PyReadonlyArray1<f64>,
+    columns: PyReadonlyArray1<u32>,
+    starts: PyReadonlyArray1<usize>,
+    labels: Bound<PyList>,
+) -> Result<Chain> {
+    let (states, objects) = Objects::label(Some(&labels), labels.len())?;
+    let (starts, columns, values) =
+        (starts.as_array().to_vec(), columns.as_array().to_vec(), values.as_array().to_vec());
+    let built = kemeny::Draft::from_compressed_rows(states, starts, columns, values)?.build(&Rules::default())?;
+    Chain::build(labels.py(), &Job::on_all_threads(), objects, move |is_exact, _| {
+        if is_exact {
+            return Err(lost_fractions().into());
+        }
+        Ok(built.clone())
+    })
+}
+
+fn lost_fractions() -> kemeny::Error {
+    kemeny::Error::Limit("pickling kept no fractions of this chain; make it with `exact` first".into())
 }

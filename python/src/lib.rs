@@ -37,7 +37,7 @@ mod _native {
         answer::Answer,
         build::{edge_header, explore, from_compressed, from_dense, from_edges, is_deck, read, read_frame},
         callback::{anneal, diagnose, sample_own},
-        chain::{Chain, restore_chain},
+        chain::{Chain, restore_chain, restore_rows},
         command::{has_parts, make_part, run},
         data::{Counts, Fitted, Sharing, count_part, count_parts, count_sequences, count_tables},
         figures::{Figures, Table, restore},

@@ -45,7 +45,7 @@ impl Pattern {
         self.starts[row]..self.starts[row + 1]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, row: usize) -> &[u32] {
         if self.is_full { &self.columns } else { &self.columns[self.span(row)] }
     }

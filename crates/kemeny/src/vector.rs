@@ -1,4 +1,4 @@
-//! Using the widest vector instructions that the processor has.
+//! Sums over vectors, with the widest vector instructions that the processor has.
 
 /// Runs `work`, which must be marked `#[inline(always)]`, compiled for those instructions.
 ///
@@ -21,4 +21,13 @@ pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
         },
     );
     lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+}
+
+/// Makes a vector orthogonal to a unit one, and returns how far it lay along that.
+pub(crate) fn remove_part_along(vector: &mut [f64], unit: &[f64]) -> f64 {
+    let along = dot(vector, unit);
+    for (entry, unit) in vector.iter_mut().zip(unit) {
+        *entry -= along * unit;
+    }
+    along
 }

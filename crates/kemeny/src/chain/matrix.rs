@@ -73,12 +73,12 @@ impl<E> Matrix<E> {
         &self.values
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn values(&self, row: usize) -> &[E] {
         &self.values[self.pattern.span(row)]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn row(&self, row: usize) -> impl Iterator<Item = (usize, &E)> + Clone {
         self.pattern.row(row).iter().map(|&column| column as usize).zip(self.values(row))
     }

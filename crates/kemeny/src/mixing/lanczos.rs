@@ -5,7 +5,7 @@
 use rand::RngExt;
 
 use crate::random::stream;
-use crate::vector::dot;
+use crate::vector::{dot, remove_part_along};
 use crate::{Result, memory};
 
 /// A next basis vector this short, relative to the first diagonal entry, means that the Krylov space is exhausted.
@@ -29,10 +29,7 @@ pub(super) fn extremes(
     let mut off_diagonal = Vec::new();
     let mut next_check = 8;
     loop {
-        let along = dot(&next, known);
-        for (entry, unit) in next.iter_mut().zip(known) {
-            *entry -= along * unit;
-        }
+        remove_part_along(&mut next, known);
         let length = dot(&next, &next).sqrt();
         let steps = diagonal.len();
         let is_last = steps >= most || diagonal.first().is_some_and(|first: &f64| length <= BREAKDOWN * first.abs());

@@ -2,9 +2,12 @@
 //!
 //! Distances, mixing times and relaxation times are defined as in Levin, Peres and Wilmer (2009).
 
+mod arnoldi;
+mod bounds;
 mod coupling;
 mod ladder;
 mod lanczos;
+mod large_gap;
 mod positivity;
 mod rare_waits;
 mod spectrum;

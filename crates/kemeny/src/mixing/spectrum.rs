@@ -6,7 +6,6 @@
 
 use rand::RngExt;
 
-use super::lanczos::{Ritz, extremes};
 use super::{Mixing, floats};
 use crate::analysis::powers::Evolve;
 use crate::chain::Matrix;
@@ -19,21 +18,17 @@ const DENSE_REVERSIBLE: usize = 2000;
 /// The most states of any other class whose eigenvalues are all found.
 const DENSE_GENERAL: usize = 1500;
 /// The relative error that is allowed in the gap.
-const PRECISION: f64 = 1e-6;
+pub(super) const PRECISION: f64 = 1e-6;
 /// A smaller gap is taken from the inverse.
-const SMALL_GAP: f64 = 1e-5;
+pub(super) const SMALL_GAP: f64 = 1e-5;
 /// How much the entries are disturbed, to see whether the eigenvalues can be trusted.
 const NOISE: f64 = 1e-15;
 /// Eigenvalues of the inverse below this share of the largest are not used for the gap.
 const RESOLVED_SHARE: f64 = 1e-4;
-/// The multiplications that Lanczos's method aims to stay within, on the matrix itself.
-const LANCZOS_WORK: f64 = 2e9;
-/// The most steps of Lanczos's method on the inverse, each of which is a solve.
-const INVERSE_STEPS: usize = 200;
 /// The dense matrices that an eigensolver works in.
 const SOLVER_MATRICES: f64 = 4.0;
 
-type Complex = (f64, f64);
+pub(super) type Complex = (f64, f64);
 
 /// A chain's eigenvalues and spectral gap, as [`Mixing::spectrum`] finds them.
 #[derive(Debug, Clone)]
@@ -44,11 +39,10 @@ pub struct Spectrum {
     pub gap: std::result::Result<Wide, &'static str>,
 }
 
-const LARGE: &str = "the chain is not reversible, and has a class of more than 1,500 states";
-const SENSITIVE: &str = "the second eigenvalue is too sensitive to rounding";
-const UNSETTLED: &str = "the search for the second eigenvalue did not converge";
+pub(super) const SENSITIVE: &str = "the second eigenvalue is too sensitive to rounding";
+pub(super) const UNSETTLED: &str = "the search for the second eigenvalue did not converge";
 
-fn modulus((real, imaginary): Complex) -> f64 {
+pub(super) fn modulus((real, imaginary): Complex) -> f64 {
     real.hypot(imaginary)
 }
 
@@ -65,6 +59,7 @@ impl Spectrum {
         let matrix = floats(&mixing.chain);
         let shares = mixing.stationary.shares();
         let is_reversible = mixing.stationary.is_reversible()?;
+        let eliminating = mixing.chain.settings().eliminating();
         let mut eigenvalues = Vec::new();
         let mut gap = Ok(Wide::ONE);
         for class in mixing.stationary.classes().iter() {
@@ -76,12 +71,13 @@ impl Spectrum {
             let leaving = |from| {
                 matrix.row(from).filter(|(to, _)| component.local(*to).is_none()).map(|(_, chance)| chance).sum()
             };
+            let is_small = class.component().len() <= DENSE_REVERSIBLE;
             let part = ClassMatrix {
                 matrix: Matrix::from_rows(inside),
                 exits: states.clone().map(leaving).collect(),
                 law: class.is_recurrent().then(|| states.filter_map(|state| shares.get(state).to_wide()).collect()),
                 is_symmetric: is_reversible && class.is_recurrent(),
-                settings: &mixing.chain.settings().eliminating(),
+                settings: if is_small { &eliminating } else { mixing.chain.settings() },
             };
             let found = part.spectrum(mixing.converges())?;
             eigenvalues.extend(found.eigenvalues);
@@ -97,18 +93,18 @@ impl Spectrum {
 }
 
 /// The transitions within one communicating class.
-struct ClassMatrix<'a> {
-    matrix: Matrix<f64>,
+pub(super) struct ClassMatrix<'a> {
+    pub matrix: Matrix<f64>,
     /// Each state's chance of leaving the class.
     exits: Vec<f64>,
     /// The stationary law, if the class is closed.
-    law: Option<Vec<Wide>>,
+    pub law: Option<Vec<Wide>>,
     is_symmetric: bool,
-    settings: &'a Settings,
+    pub settings: &'a Settings,
 }
 
 impl ClassMatrix<'_> {
-    fn scaled(&self) -> Matrix<f64> {
+    pub fn scaled(&self) -> Matrix<f64> {
         self.matrix.map_entries(|from, to, &chance| match &self.law {
             _ if self.is_symmetric => chance.sqrt() * self.matrix.get(to, from).map_or(0.0, |back| back.sqrt()),
             Some(law) => ((law[from] / law[to]).sqrt() * chance.into()).to_f64(),
@@ -129,7 +125,13 @@ impl ClassMatrix<'_> {
         if size > most_states {
             return Ok(Spectrum {
                 eigenvalues: Vec::new(),
-                gap: if self.is_symmetric && needs_gap { self.sparse_gap()? } else { Err(LARGE) },
+                gap: if !needs_gap {
+                    Ok(Wide::ZERO)
+                } else if self.is_symmetric {
+                    self.symmetric_gap()?
+                } else {
+                    self.general_gap()?
+                },
             });
         }
         self.settings.progress("finding eigenvalues", 0.0)?;
@@ -140,11 +142,7 @@ impl ClassMatrix<'_> {
         let second = |values: &[Complex]| 1.0 - modulus(values[usize::from(self.law.is_some())]);
         let gap = second(&values);
         let sensitivity = (second(&values) - second(&disturbed)).abs();
-        // An eigenvalue near the unit circle but far from 1 means that the chain is nearly periodic.
-        let is_oscillating = |&(real, imaginary): &Complex| {
-            modulus((real, imaginary)) > 1.0 - SMALL_GAP && modulus((real - 1.0, imaginary)) > 10.0 * SMALL_GAP
-        };
-        let is_nearly_periodic = values.iter().any(is_oscillating);
+        let is_nearly_periodic = is_nearly_periodic(&values);
         let gap = if gap >= SMALL_GAP || !needs_gap || (is_nearly_periodic && gap * PRECISION > 10.0 * NOISE) {
             if sensitivity <= PRECISION * gap { Ok(gap.into()) } else { Err(SENSITIVE) }
         } else if !is_nearly_periodic {
@@ -200,7 +198,7 @@ impl ClassMatrix<'_> {
     }
 
     /// The inverse of I − P apart from the stationary direction, in the scaled coordinates.
-    fn inverse(&self) -> impl Fn(&[f64]) -> Result<Vec<Wide>> + '_ {
+    pub fn inverse(&self) -> impl Fn(&[f64]) -> Result<Vec<Wide>> + '_ {
         let size = self.matrix.size();
         let roots: Vec<Wide> =
             self.law.as_ref().map_or(vec![Wide::ONE; size], |law| law.iter().map(|share| share.sqrt()).collect());
@@ -248,50 +246,24 @@ impl ClassMatrix<'_> {
         let Some(found) = self.eigenvalues(&scaled)? else {
             return Ok(Err(UNSETTLED));
         };
-        // With 1 − λ = 1/z, the gap is 1 − |λ| = (2 Re z − 1) / (|z|² (1 + |λ|)).
-        let [gap, disturbed] = found.map(|values| {
-            let unit = (Wide::ONE / scale).to_f64();
-            let largest = modulus(values[0]);
-            let gap = |&z: &Complex| (2.0 * z.0 - unit) / (modulus(z) * (modulus(z) + modulus((z.0 - unit, z.1))));
-            values.iter().filter(|&&z| modulus(z) > RESOLVED_SHARE * largest).map(gap).fold(f64::INFINITY, f64::min)
-        });
+        let [gap, disturbed] = found.map(|values| gap_of_inverse(&values, scale));
         Ok(if (gap - disturbed).abs() <= PRECISION * gap { Ok(Wide::from(gap) / scale) } else { Err(SENSITIVE) })
     }
+}
 
-    fn sparse_gap(&self) -> Result<std::result::Result<Wide, &'static str>> {
-        let matrix = self.scaled();
-        let size = self.matrix.size();
-        let roots: Vec<f64> = self.law.iter().flatten().map(|share| share.sqrt().to_f64()).collect();
-        let step = |vector: &[f64]| {
-            self.settings.progress("finding eigenvalues", 0.0)?;
-            Ok((0..size).map(|from| matrix.row(from).map(|(to, entry)| entry * vector[to]).sum()).collect())
-        };
-        let is_converged =
-            |(value, error): Ritz| error <= PRECISION * (1.0 - value.abs()) && 1.0 - value.abs() > SMALL_GAP;
-        let dominates = |ends: [Ritz; 2], end: usize| {
-            is_converged(ends[end]) && ends[end].0.abs() >= ends[1 - end].0.abs() + ends[1 - end].1
-        };
-        let is_enough =
-            |ends: [Ritz; 2]| ends.into_iter().all(is_converged) || dominates(ends, 0) || dominates(ends, 1);
-        let most = (LANCZOS_WORK / matrix.all_values().len() as f64).clamp(100.0, 700.0) as usize;
-        let Some(ends @ [low, high]) = extremes(&roots, most, step, is_enough)? else { return Ok(Err(UNSETTLED)) };
-        if is_enough(ends) {
-            return Ok(Ok((1.0 - low.0.abs().max(high.0.abs())).into()));
-        }
-        let inverse = self.inverse();
-        let probe = inverse(&(0..size).map(|state| (state as f64).sin()).collect::<Vec<_>>())?;
-        let scale = Wide::sum(probe.iter().map(|entry| entry.abs()));
-        let solve = |vector: &[f64]| Ok(inverse(vector)?.into_iter().map(|entry| (entry / scale).to_f64()).collect());
-        let is_enough = |[_, (value, error)]: [Ritz; 2]| error <= PRECISION * value;
-        let Some([_, (largest, _)]) =
-            extremes(&roots, INVERSE_STEPS, solve, is_enough)?.filter(|&ends| is_enough(ends))
-        else {
-            return Ok(Err(UNSETTLED));
-        };
-        // No eigenvalue is below twice the least chance of staying, less one.
-        let gap = Wide::ONE / (scale * largest.into());
-        let staying = (0..size).map(|state| matrix.get(state, state).map_or(0.0, |stay| *stay)).fold(1.0, f64::min);
-        let gap_above_minus_one = (2.0 * staying).max(1.0 + low.0 - 10.0 * low.1);
-        Ok(if gap.to_f64() <= gap_above_minus_one { Ok(gap) } else { Err(UNSETTLED) })
-    }
+/// Whether an eigenvalue is near the unit circle but far from 1.
+pub(super) fn is_nearly_periodic(values: &[Complex]) -> bool {
+    let is_oscillating = |&(real, imaginary): &Complex| {
+        modulus((real, imaginary)) > 1.0 - SMALL_GAP && modulus((real - 1.0, imaginary)) > 10.0 * SMALL_GAP
+    };
+    values.iter().any(is_oscillating)
+}
+
+/// The gap times `scale`, from the eigenvalues by falling modulus of the inverse over `scale`.
+pub(super) fn gap_of_inverse(values: &[Complex], scale: Wide) -> f64 {
+    // With 1 − λ = 1/z, the gap is 1 − |λ| = (2 Re z − 1) / (|z|² (1 + |λ|)).
+    let unit = (Wide::ONE / scale).to_f64();
+    let largest = modulus(values[0]);
+    let gap = |&z: &Complex| (2.0 * z.0 - unit) / (modulus(z) * (modulus(z) + modulus((z.0 - unit, z.1))));
+    values.iter().filter(|&&z| modulus(z) > RESOLVED_SHARE * largest).map(gap).fold(f64::INFINITY, f64::min)
 }

@@ -10,12 +10,6 @@ use crate::{Error, Number, Result, Start};
 
 /// The most multiply-adds for all starts together.
 const ALL_STARTS: f64 = 3.0 * PATIENCE;
-/// A chance below this is taken as 0, before it can become subnormal.
-const NEGLIGIBLE: f64 = 1e-300;
-/// Doeblin's bound is not improved further once a column's least entry has this share of its limit.
-const NEAR_LIMIT: f64 = 0.8;
-/// The relative error that is allowed for in a column's least entry.
-const ROUNDING: f64 = 1e-9;
 
 impl Mixing {
     /// Tells `goes_on` the distance at each step from 0, until it says no. Returns the last step, and false if `cost` ran out.
@@ -83,8 +77,12 @@ impl Mixing {
         }
         let by_share = |a: &usize, b: &usize| limit[*a].partial_cmp(&limit[*b]).unwrap_or(std::cmp::Ordering::Equal);
         let rarest = (0..size).min_by(by_share).unwrap_or(0);
-        let likeliest = (0..size).max_by(by_share).unwrap_or(0);
-        let (is_done, lower, _) = slowest(vec![rarest, 0, size / 2, size - 1], PATIENCE / 4.0)?;
+        let least = if E::EXACT { 0.0 } else { self.least_time(epsilon.to_f64())? };
+        let (is_done, lower, _) = if least * step_cost(matrix) < PATIENCE / 4.0 {
+            slowest(vec![rarest, 0, size / 2, size - 1], PATIENCE / 4.0)?
+        } else {
+            (false, 0, 0)
+        };
         if is_done && (E::EXACT || lower as f64 * step_cost(matrix) * size as f64 <= ALL_STARTS) {
             let (is_done, steps, worst) = slowest((0..size).collect(), 4.0 * ALL_STARTS / size as f64)?;
             if is_done {
@@ -94,31 +92,7 @@ impl Mixing {
         if E::EXACT {
             return Err(self.too_costly(lower));
         }
-        let upper = self.bound_by_column(likeliest, limit[likeliest].to_f64(), epsilon.to_f64())?;
-        Ok(MixingTime::Between(count(lower), upper.into()))
-    }
-
-    /// Doeblin's bound, from one column of the first power in which that column is everywhere near its limit.
-    fn bound_by_column(&self, state: usize, share: f64, epsilon: f64) -> Result<f64> {
-        let matrix = super::floats(&self.chain);
-        let mut best = f64::INFINITY;
-        let mut column = Start::State(state).law::<f64>(self.chain.states())?;
-        for steps in 1..=(PATIENCE / 4.0 / step_cost(&matrix)) as u64 {
-            self.chain.settings().progress("bounding", 0.0)?;
-            let entry = |from| matrix.row(from).map(|(to, chance)| chance * column[to]).sum::<f64>();
-            column = (0..column.len())
-                .into_par_iter()
-                .with_min_len(1 << 12)
-                .map(entry)
-                .map(|entry| if entry < NEGLIGIBLE { 0.0 } else { entry })
-                .collect();
-            let least = column.iter().copied().fold(1.0, f64::min) * (1.0 - ROUNDING);
-            best = best.min(super::positivity::doeblin_rounds(least, epsilon) * steps as f64);
-            if least > NEAR_LIMIT * share {
-                break;
-            }
-        }
-        Ok(best)
+        Ok(MixingTime::Between(least.max(lower as f64).into(), self.most_time(epsilon.to_f64())?.into()))
     }
 
     pub(super) fn distances_by_steps<E: Evolve>(&self, matrix: &Matrix<E>, times: &[u64]) -> Result<Vec<Number>> {

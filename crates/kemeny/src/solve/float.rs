@@ -11,7 +11,7 @@ use super::{Block, Side, Solve};
 use crate::lazy::Lazy;
 use crate::{Error, Method, Result, Settings, Wide};
 
-/// Where elimination would take less than this, stepping goes on to the last digit, as elimination would.
+/// Where elimination would take less than this, iteration for a law goes on to the last digit, as elimination would.
 const AFFORDABLE_SECONDS: f64 = 2.0;
 /// Where elimination would take more than this, it is not begun unasked when iteration falls short.
 const HOPELESS_SECONDS: f64 = 1000.0;
@@ -145,10 +145,10 @@ impl Solve for f64 {
         let costs = Costs::of(block);
         let is_asked = settings.method.is_some();
         let sweeps = costs.sweeps(block.is_full()).max(if is_asked { 100 } else { 0 });
+        let is_cheap = costs.elimination < AFFORDABLE_SECONDS || block.is_full();
+        let aim = if is_cheap { 0.0 } else { settings.tolerance };
         let mut start = None;
         if sweeps > 0 {
-            let is_cheap = costs.elimination < AFFORDABLE_SECONDS || block.is_full();
-            let aim = if is_cheap { 0.0 } else { settings.tolerance };
             let stepped = iteration::balance(block, aim, &mut Budget::new(sweeps, settings))?;
             if stepped.bound <= settings.tolerance {
                 return Ok((stepped.x, stepped.bound));
@@ -159,7 +159,7 @@ impl Solve for f64 {
             return eliminate();
         }
         let iteration = Iteration::new(block.len(), costs);
-        let law = iteration.multilevel.balance(block, start.as_deref(), iteration.budget(settings))?;
+        let law = iteration.multilevel.balance(block, start.as_deref(), aim, iteration.budget(settings))?;
         if law.bound <= settings.tolerance {
             return Ok((law.x, law.bound));
         }

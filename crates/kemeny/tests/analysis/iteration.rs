@@ -90,7 +90,8 @@ fn a_nearly_decomposable_chain_is_proved_however_weak_its_link() {
 /// Shuffled random graphs of random sizes, in a ring and with some more links, whose weights span many decades.
 fn clustered(seed: u64) -> Chain {
     let random = &mut random(seed);
-    let sizes: Vec<usize> = (0..random.random_range(2..12)).map(|_| random.random_range(3..150)).collect();
+    let largest = if seed % 10 == 5 { 2000 } else { 150 };
+    let sizes: Vec<usize> = (0..random.random_range(2..12)).map(|_| random.random_range(3..largest)).collect();
     let size: usize = sizes.iter().sum();
     let (inner_decades, link_decades) = [(1.0, 3.0), (1.0, 40.0), (8.0, 15.0)][seed as usize % 3];
     let mut edges = Vec::new();

@@ -4,7 +4,7 @@ use kemeny::models::{self, Deck, Shuffle, StepChances};
 use kemeny::{Chain, Entry, Fairness, Fraction, Meeting, MixingTime, Number, Passage, Start};
 
 use crate::assert_close;
-use crate::chains::{Shape, parsed};
+use crate::chains::{Shape, from_weights, parsed};
 
 fn fraction(text: &str) -> Fraction {
     Fraction::parse(text).unwrap()
@@ -116,6 +116,62 @@ fn a_large_chain_has_its_time_or_bounds() {
     };
     assert!(lower.to_f64() >= time(&chain, Some(0.into()), 0.01) && upper.to_f64() >= lower.to_f64());
     assert!((1..40).all(|state| time(&chain, Some(state.into()), 0.01) <= upper.to_f64()));
+}
+
+/// Two chains that move at once. Its eigenvalues are the products of theirs.
+fn side_by_side(first: &Chain, second: &Chain) -> Chain {
+    let size = second.size();
+    let mut edges = Vec::new();
+    for from in 0..first.size() * size {
+        for (one, chance) in first.transitions(from / size) {
+            let moves = second.transitions(from % size);
+            edges.extend(moves.map(|(other, own)| (from, one * size + other, chance.to_f64() * own.to_f64())));
+        }
+    }
+    from_weights(first.size() * size, edges)
+}
+
+/// Three states that go round with this chance, whose second eigenvalue is 1 − chance + chance · e^(2πi/3).
+fn roundabout(chance: f64) -> (Chain, f64) {
+    let edges = (0..3).flat_map(|state| [(state, state, 1.0 - chance), (state, (state + 1) % 3, chance)]);
+    let gap = -((-3.0 * chance * (1.0 - chance)).ln_1p() / 2.0).exp_m1();
+    (from_weights(3, edges), gap)
+}
+
+/// A chain that forgets its start in a few steps, and is not reversible.
+fn quick(size: usize) -> Chain {
+    let random = &mut crate::chains::random(3);
+    let mut edges = Vec::new();
+    for from in 0..size {
+        edges.extend((0..8).map(|_| (from, rand::RngExt::random_range(random, 0..size), 1.0)));
+        edges.push((from, (from + 1) % size, 1.0));
+    }
+    from_weights(size, edges)
+}
+
+#[test]
+fn a_large_chain_that_is_not_reversible_has_its_gap() {
+    let quick = quick(800);
+    for chance in [0.1, 1e-4, 1e-7, 1e-12, 0.999] {
+        let (slow, gap) = roundabout(chance);
+        assert_close(&relaxation(&side_by_side(&slow, &quick)), &gap.recip().into(), 1e-6, "roundabout");
+    }
+    let other = Shape::Sparse.twins(3, 1, 1).0;
+    let slower = relaxation(&quick).to_f64().max(relaxation(&other).to_f64());
+    assert_close(&relaxation(&side_by_side(&other, &quick)), &slower.into(), 1e-6, "product");
+}
+
+#[test]
+fn bounds_on_a_mixing_time_are_close_and_hold() {
+    for chance in [0.3, 0.02] {
+        let chain = side_by_side(&roundabout(chance).0, &quick(7000));
+        let MixingTime::Between(lower, upper) = chain.mixing(None).unwrap().time(&0.25.into()).unwrap() else {
+            panic!("no bounds")
+        };
+        let worst = (0..12).map(|state| time(&chain, Some((1700 * state).into()), 0.25)).fold(0.0, f64::max);
+        let (lower, upper) = (lower.to_f64(), upper.to_f64());
+        assert!(lower <= worst && worst <= upper && upper < 10.0 * lower, "{lower} {worst} {upper}");
+    }
 }
 
 #[test]

@@ -39,8 +39,8 @@ fn dead_ends_fail_only_what_needs_their_rows() {
 #[test]
 fn jobs_past_a_limit_are_refused_with_the_figure() {
     let size = 2_000_000;
-    let cycle = from_weights(size, (0..size).map(|state| (state, (state + 1) % size, 1.0)));
-    assert!(matches!(Forecast::new(&[cycle]).unwrap().matrix(2), Err(Error::Memory { .. })));
+    let star = from_weights(size / 4, (1..size / 4).flat_map(|leaf| [(0, leaf, 1.0), (leaf, 0, 1.0)]));
+    assert!(matches!(Forecast::new(&[star]).unwrap().matrix(2), Err(Error::Memory { .. })));
     assert!(matches!(
         parsed::<Fraction>("1/3 2/3; 1/7 6/7").forecast(&0.into(), 1 << 40),
         Err(Error::Fractions { .. })

@@ -82,9 +82,6 @@ impl<T: Real> Anderson<T> {
     }
 
     fn for_strips<R: Send>(&mut self, x: &mut [T], work: impl Fn(&mut Strip<T>, &mut [T]) -> R + Sync) -> Vec<R> {
-        if let [only] = &mut self.strips[..] {
-            return vec![work(only, x)];
-        }
         self.strips.par_iter_mut().zip(x.par_chunks_mut(STRIP)).map(|(strip, x)| work(strip, x)).collect()
     }
 

@@ -27,6 +27,8 @@ const PROOF_PASSES: usize = 15;
 const HEADROOM: f64 = 10.0;
 /// While the law is far off, the sets are chosen again after so many cycles.
 const ROUGH_CYCLES: usize = 4;
+/// So many choices of sets count as a stall.
+const SLOW_RUNS: usize = 4;
 
 /// A stationary law, with a bound on the [`perturbation`] that makes it exact. Cycles go on until that is within `aim`,
 /// or rounding or the budget stops them. Nothing if the law leaves the range of `T`.
@@ -56,7 +58,8 @@ pub(super) fn balance<T: Real>(
             }
             budget.spend(PROOF_PASSES);
             let bound = perturbation(network, &x);
-            if bound <= aim || is_over || (change <= ROUNDING && bound > last_bound / 2.0) {
+            let has_stopped_gaining = change <= ROUNDING && (bound > last_bound / 2.0 || aim == 0.0);
+            if bound <= aim || is_over || has_stopped_gaining {
                 return Ok(Some(Proved { x: x.into_iter().map(T::into).collect(), bound }));
             }
             last_bound = bound;
@@ -73,14 +76,13 @@ struct Cycles<T> {
     anderson: Anderson<T>,
     sweeps: usize,
     changes: Vec<f64>,
-    /// How many runs before this one ended with the law still far off.
-    rough_runs: usize,
+    earlier_runs: usize,
 }
 
 impl<T: Real> Cycles<T> {
-    fn new(sweeps: usize, rough_runs: usize, budget: &mut Budget) -> Self {
+    fn new(sweeps: usize, earlier_runs: usize, budget: &mut Budget) -> Self {
         budget.spend(SETUP_PASSES * sweeps);
-        Self { level: Level::new(sweeps), anderson: Anderson::new(DEPTH), sweeps, changes: Vec::new(), rough_runs }
+        Self { level: Level::new(sweeps), anderson: Anderson::new(DEPTH), sweeps, changes: Vec::new(), earlier_runs }
     }
 
     /// Returns how much the cycle changed the law.
@@ -102,8 +104,8 @@ impl<T: Real> Cycles<T> {
         if !has_moved && !self.have_stalled() {
             return self;
         }
-        let rough_runs = self.rough_runs + usize::from(is_rough);
-        let is_slow = self.have_stalled() || (is_rough && rough_runs.is_multiple_of(4));
-        Self::new(if is_slow { MOST_SWEEPS.min(2 * self.sweeps) } else { self.sweeps }, rough_runs, budget)
+        let runs = self.earlier_runs + 1;
+        let is_slow = self.have_stalled() || runs.is_multiple_of(SLOW_RUNS);
+        Self::new(if is_slow { MOST_SWEEPS.min(2 * self.sweeps) } else { self.sweeps }, runs, budget)
     }
 }

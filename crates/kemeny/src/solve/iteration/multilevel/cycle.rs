@@ -5,7 +5,6 @@
 //! link between clusters counts in full however weak it is.
 
 use super::affinity::affinities;
-use super::anderson::Anderson;
 use super::network::{Compensated, Network, Real};
 use super::partition::{Partition, partition};
 
@@ -13,6 +12,12 @@ use super::partition::{Partition, partition};
 const COARSEST: usize = 40;
 /// How often random errors are swept, for each sweep of a cycle.
 const AFFINITY_SWEEPS: usize = 8;
+/// The share of the flow that passes between patches of a lattice.
+const LATTICE_CROSSING: std::ops::Range<f64> = 0.1..0.8;
+/// One factor for a whole patch corrects a smooth error too little, so this share is added (Blaheta, 1988), of a change
+/// no larger than the next.
+const OVER_CORRECTION: f64 = 0.6;
+const MOST_CHANGE: f64 = 0.2;
 
 /// What is kept between the cycles on one network.
 pub(super) struct Level<T> {
@@ -27,6 +32,8 @@ struct Coarse<T> {
     partition: Partition,
     network: Network<T>,
     level: Level<T>,
+    /// Whether the sets are like patches of a lattice, and neither clusters nor parts of a random graph.
+    is_lattice: bool,
 }
 
 impl<T: Real> Level<T> {
@@ -43,7 +50,8 @@ impl<T: Real> Level<T> {
         let coarse = self.coarse.get_or_insert_with(|| {
             let affinities = affinities(network, x, AFFINITY_SWEEPS * self.sweeps);
             let (partition, coarse) = partition(network, x, &affinities, COARSEST);
-            Box::new(Coarse { partition, network: coarse, level: Self::new(self.sweeps) })
+            let is_lattice = LATTICE_CROSSING.contains(&crossing_share(network, x, &partition));
+            Box::new(Coarse { partition, network: coarse, level: Self::new(self.sweeps), is_lattice })
         });
         if coarse.network.len() > 1 {
             let factors = coarse.factors(network, x);
@@ -72,18 +80,29 @@ impl<T: Real> Coarse<T> {
         self.network.update_totals();
 
         let mut factors = vec![T::ONE; self.network.len()];
-        // With two accelerated cycles on each level, convergence hardly depends on the number of levels (Notay, 2010).
+        // With two cycles on each level, convergence depends little on the number of levels.
         let are_two_affordable = 5 * self.network.move_count() <= 2 * fine.move_count();
-        if self.network.len() > COARSEST && are_two_affordable {
-            let mut anderson = Anderson::new(1);
-            for _ in 0..2 {
-                anderson.step(&mut factors, |factors| self.level.cycle(&self.network, factors));
-            }
-        } else {
+        for _ in 0..if self.network.len() > COARSEST && are_two_affordable { 2 } else { 1 } {
             self.level.cycle(&self.network, &mut factors);
+        }
+        // Over-correction can unsettle a stiff chain, so it ends once more sweeps have been called for.
+        if self.is_lattice && self.level.sweeps == 1 {
+            for factor in &mut factors {
+                let change = (*factor - T::ONE).to_f64().clamp(-MOST_CHANGE, MOST_CHANGE);
+                *factor += *factor * (OVER_CORRECTION * change).into();
+            }
         }
         factors
     }
+}
+
+/// The share of all flow that passes between sets.
+fn crossing_share<T: Real>(network: &Network<T>, x: &[T], partition: &Partition) -> f64 {
+    let mut sums = [T::ZERO; 2];
+    for (&slot, (_, flow)) in partition.slots.iter().zip(network.flows(0..network.move_count(), x)) {
+        sums[usize::from(slot > 0)] += flow;
+    }
+    (sums[1] / (sums[0] + sums[1])).to_f64()
 }
 
 /// Replaces `x` by the stationary law with the same total flow (Grassmann, Taksar and Heyman, 1985).

@@ -49,11 +49,11 @@ impl Multilevel {
         Self { places: inverse(&states, size), states, visits: Lazy::default() }
     }
 
-    /// A multiple of the stationary law of a closed block. `start` is any guess at it.
-    pub fn balance(&self, block: Block<f64>, start: Option<&[Wide]>, mut budget: Budget) -> Result<Proved> {
+    /// A multiple of the stationary law of a closed block. `start` is any guess at it, and `aim` the bound to stop at.
+    pub fn balance(&self, block: Block<f64>, start: Option<&[Wide]>, aim: f64, mut budget: Budget) -> Result<Proved> {
         let start = start.map(|start| self.by_place(start));
         let problem = Problem { block, visits: None, entries: &[], exits: &[] };
-        let law = self.law(&problem, start.as_deref(), budget.settings.tolerance / 2.2, &mut budget)?;
+        let law = self.law(&problem, start.as_deref(), aim / 2.2, &mut budget)?;
         Ok(Proved { x: self.by_state(&law.x, Wide::ONE), bound: relative_to_truth(2.0 * law.bound, 1.0) })
     }
 

@@ -8,6 +8,10 @@ use crate::{Scalar, Wide};
 const PARALLEL_MOVES: usize = 50_000;
 /// Rows up to this long are added up term by term.
 const SHORT_ROW: usize = 64;
+/// The share of its value that a state keeps in a sweep. Without it, errors go round a nearly closed cycle for ever.
+const LAZINESS: f64 = 0.2;
+/// A value that is so many times too large keeps none, or a steep law would take many sweeps to fall.
+const FAR: f64 = 4.0;
 
 /// What iteration computes in: doubles while they have the range, and otherwise [`Wide`].
 pub(super) trait Real: Scalar + Copy + From<f64> + Into<Wide> {
@@ -136,7 +140,8 @@ impl<T: Real> Network<T> {
         self.starts.partition_point(|&start| start < self.move_count() / 2)
     }
 
-    /// Gauss–Seidel sweeps, forwards and backwards in turn. They only add, so every entry stays positive however small.
+    /// Gauss–Seidel sweeps, forwards and backwards in turn. They only average, so every entry stays positive however
+    /// small.
     /// In a large network, each half works on its own copy, and sees the other's changes after the sweep.
     pub fn relax(&self, x: &mut [T], copy: &mut Vec<T>, turns: Range<usize>) {
         for turn in turns {
@@ -155,7 +160,9 @@ impl<T: Real> Network<T> {
     fn sweep(&self, x: &mut [T], states: Range<usize>, is_backward: bool) {
         for turn in states.clone() {
             let state = if is_backward { states.end - 1 - (turn - states.start) } else { turn };
-            x[state] = self.inflow(state, x) * (T::ONE / self.totals[state]);
+            let balanced = self.inflow(state, x) * (T::ONE / self.totals[state]);
+            let is_far_above = x[state] > balanced * FAR.into();
+            x[state] = if is_far_above { balanced } else { balanced + (x[state] - balanced) * LAZINESS.into() };
         }
     }
 

@@ -12,6 +12,8 @@ use super::network::{Compensated, Network, Real};
 
 /// Where rounding could have hidden this much of the bound, the surpluses are added up afresh.
 const MOST_DOUBT: f64 = 1e-11;
+/// A part whose link is so many times smaller than one that leads to it is a root, and waits for a better link.
+const NARROWING: f64 = 16.0;
 /// Covers the rounding in adding up the bound itself.
 const MARGIN: f64 = 1.001;
 const UNSEEN: u32 = u32::MAX;
@@ -47,7 +49,14 @@ pub(super) fn perturbation<T: Real>(network: &Network<T>, x: &[T]) -> f64 {
         }
         let length = |link: &Link<T>| T::ONE / link.flow + distances[link.from as usize] + distances[link.to as usize];
         let lengths: Vec<T> = links.iter().map(length).collect();
-        let forest = Forest::new(links.iter().map(|link| parts[link.from as usize]).collect());
+        let mut parents: Vec<u32> = links.iter().map(|link| parts[link.from as usize]).collect();
+        for link in &links {
+            let parent = parts[link.from as usize];
+            if link.flow > links[parent as usize].flow * NARROWING.into() {
+                parents[parent as usize] = parent;
+            }
+        }
+        let forest = Forest::new(parents);
         let mut depths = vec![T::ZERO; count];
         for &part in &forest.branches {
             depths[part as usize] = depths[forest.parents[part as usize] as usize] + lengths[part as usize];
