@@ -14,6 +14,8 @@ const SECONDS_PER_ENTRY: f64 = 1.2e-9;
 /// The passes that multilevel iteration usually takes for one solve, and the most that it may take.
 const USUAL_PASSES: f64 = 200.0;
 const MOST_PASSES: f64 = 20_000.0;
+/// Each level of the search past so many takes about two more passes, as a law with drift is slow to find its shape.
+const DEEP: usize = 150;
 /// Elimination that is quicker than this is not worth a look for anything else.
 const NEGLIGIBLE: f64 = 0.01;
 /// No smaller block costs more than that.
@@ -82,7 +84,8 @@ impl Costs {
             done = end;
             ends.push(end);
         }
-        let separator = widest.max(widest_cut(&order, &ends, &last_sources)).min(cycles) as f64;
+        // A cut by levels is seldom the narrowest.
+        let separator = widest.max(widest_cut(&order, &ends, &last_sources) / 2).min(cycles) as f64;
         let sparse = 15.0 * separator.powi(3) * SECONDS_PER_MULTIPLICATION + size as f64 * SECONDS_PER_STATE;
         Self { elimination: sparse.min(dense), pass, levels, order: (levels > SHALLOW).then_some(order) }
     }
@@ -96,7 +99,8 @@ impl Costs {
 
     /// Whether so many solves by multilevel iteration would cost less than elimination.
     pub fn favour_iteration(&self, solves: usize) -> bool {
-        self.elimination > NEGLIGIBLE.max(solves as f64 * USUAL_PASSES * self.pass)
+        let passes = USUAL_PASSES + 2.0 * self.levels.saturating_sub(DEEP) as f64;
+        self.elimination > NEGLIGIBLE.max(solves as f64 * passes * self.pass)
     }
 
     /// After how many passes a solve is given up.
