@@ -13,8 +13,10 @@ use crate::{Accuracy, Chain, Error, Fraction, Number, Result, Scalar, Settings};
 
 /// From this cost of stepping, it pays to find the stationary laws and watch for arrival at them.
 const WATCHED_COST: f64 = 1e9;
-/// A law this close to its limit, with as many steps to go as it has had, ends within about the square of this.
+/// A law this close to its limit has arrived. It never moves further away, so its distance bounds the error.
 const SETTLED: f64 = 1e-9;
+/// A distance below this is within the rounding of elimination.
+const ROUNDING: f64 = 1e-12;
 /// A law within an iterated limit's bound of it is within twice that of the true limit, and stays so. The limit's own
 /// error makes three, and one more covers their products.
 const LIMIT_ERRORS: f64 = 4.0;
@@ -206,9 +208,9 @@ impl Forecast {
                     limits = Some(self.limits(&matrices[0])?);
                 }
                 if let Some(Some(laws)) = &limits
-                    && let Some(limit) = settled(laws, &law, steps - done)
+                    && let Some((limit, distance)) = settled(laws, &law, steps - done)
                 {
-                    self.bound.note(LIMIT_ERRORS * laws.bound);
+                    self.bound.note((LIMIT_ERRORS * laws.bound).max(if distance > ROUNDING { distance } else { 0.0 }));
                     return Ok(limit);
                 }
             }
@@ -276,9 +278,11 @@ fn by_squaring<E: Evolve>(
     matrices[..rest as usize].iter().try_for_each(apply)
 }
 
-/// The law `left` steps on, if nothing remains to happen but the turning of the cyclic classes.
-fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
+/// The law `left` steps on, if nothing remains to happen but the turning of the cyclic classes; and the largest
+/// relative distance of an entry from it.
+fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<(Vec<E>, f64)> {
     const NEGLIGIBLE: f64 = 1e-300;
+    let mut distance: f64 = 0.0;
     let tolerance = if laws.bound > 0.0 { laws.bound } else { SETTLED };
     let mut limit = vec![E::ZERO; law.len()];
     for class in laws.classes.iter() {
@@ -295,11 +299,12 @@ fn settled<E: Evolve>(laws: &Laws<E>, law: &[E], left: u64) -> Option<Vec<E>> {
             if (law[state].to_f64() - now).abs() > tolerance * now + NEGLIGIBLE {
                 return None;
             }
+            distance = distance.max(((law[state].to_f64() - now).abs() - NEGLIGIBLE) / now);
             limit[state] = E::from_number(&(share * masses[(phase + period - turn) % period]).into())?;
         }
     }
     let total = E::sum(limit.iter().cloned());
-    Some(limit.into_iter().map(|chance| chance / total.clone()).collect())
+    Some((limit.into_iter().map(|chance| chance / total.clone()).collect(), distance))
 }
 
 fn along<E: Evolve>(matrices: &[Matrix<E>], path: &[usize]) -> Number {

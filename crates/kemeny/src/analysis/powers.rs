@@ -70,9 +70,12 @@ pub(crate) fn divide(row: &mut [f64], by: f64) {
     );
 }
 
-/// Rounding makes a total drift, and powers compound the drift.
+/// Rounding makes a total drift, and powers compound the drift. The row of a dead end stays empty.
 pub(crate) fn rescale(law: &mut [f64]) {
-    divide(law, row_sum(law, |chance| chance));
+    let total = row_sum(law, |chance| chance);
+    if total != 0.0 {
+        divide(law, total);
+    }
 }
 
 /// Some rows times a square matrix of this size.

@@ -21,7 +21,7 @@ const LEAST_LEVEL: f64 = 1e-290;
 /// Laws are compared so many steps apart, which most periods divide.
 const ROUND: u64 = 420;
 /// The relative error that rounding is allowed in a round's decay.
-const DECAY_ROUNDING: f64 = 4e-15;
+const DECAY_ROUNDING: f64 = ROUND as f64 * f64::EPSILON;
 
 pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &Number) -> Result<Number> {
     let Some(level) = Fraction::from_number(level).filter(|level| (Fraction::ZERO..=Fraction::ONE).contains(level))
@@ -61,6 +61,8 @@ pub(super) fn quantile<E: Evolve>(time: &PassageTime<E>, start: &Start, level: &
     }
     match compare(chance, miss) {
         Some(std::cmp::Ordering::Greater) => {}
+        // A tie in floating point may hide later hits of a tiny chance, which the level does not need.
+        Some(std::cmp::Ordering::Equal) if !E::EXACT && !threshold.is_zero() => {}
         Some(std::cmp::Ordering::Equal) => {
             return Ok(longest_time(time, &origins).map_or(Number::Infinite, |steps| as_steps(steps.into())));
         }

@@ -27,6 +27,9 @@ const ARNOLDI_WORK: f64 = 1e10;
 /// A gap that the powers put below this is taken from the inverse.
 const LEAST_DIRECT_GAP: f64 = 1e-8;
 
+/// Outside this range, the eigenvalues of a power may come of underflow or overflow.
+const IN_RANGE: std::ops::Range<f64> = 1e-100..1e100;
+
 /// A gap, or the reason that it is not known.
 type Gap = std::result::Result<Wide, &'static str>;
 
@@ -67,18 +70,30 @@ impl ClassMatrix<'_> {
         let transposed = matrix.transposed();
         let work = |power: usize| (power * ARNOLDI_STEPS * (matrix.all_values().len() + 4 * matrix.size())) as f64;
         let mut radius = 1.0;
+        let mut has_seemed_slow = false;
         for power in POWERS.into_iter().take_while(|&power| power <= POWERS[1] || work(power) <= ARNOLDI_WORK) {
             let (right, left) = rayon::join(
                 || self.of_power(&matrix, power, radius, 1),
                 || self.of_power(&transposed, power, radius, 2),
             );
             let Some((right, left)) = right?.zip(left?) else { break };
+            if ![&right, &left].iter().all(|values| IN_RANGE.contains(&modulus(values[0]))) {
+                break;
+            }
             let radii = [&right, &left].map(|values| radius * modulus(values[0]).powf(1.0 / power as f64));
             let gap = 1.0 - radii[0];
             if radii.iter().all(|radius| (1.0 - radius).abs() < LEAST_DIRECT_GAP) && power > 1 {
                 let rescale = |&(real, imaginary): &Complex| (real / modulus(right[0]), imaginary / modulus(right[0]));
                 let values: Vec<Complex> = right.iter().map(rescale).collect();
-                return if is_nearly_periodic(&values) { Ok(Err(SENSITIVE)) } else { self.general_small_gap() };
+                if is_nearly_periodic(&values) {
+                    return Ok(Err(SENSITIVE));
+                }
+                // One power cannot show a period that divides it.
+                if std::mem::replace(&mut has_seemed_slow, true) {
+                    let is_as_small =
+                        |gap: Wide| (gap.to_f64() < 2.0 * LEAST_DIRECT_GAP).then_some(gap).ok_or(SENSITIVE);
+                    return Ok(self.general_small_gap()?.and_then(is_as_small));
+                }
             }
             if gap >= LEAST_DIRECT_GAP && (radii[0] - radii[1]).abs() <= PRECISION * gap / 10.0 {
                 return Ok(Ok(gap.into()));

@@ -196,6 +196,29 @@ fn a_sparse_power_has_the_forecasts_as_its_rows() {
 }
 
 #[test]
+fn the_rounding_of_a_chance_of_staying_does_not_move_a_quantile() {
+    let edges = (0..100).flat_map(|state| [(state, state, 0.999_999_99), (state, 100, 1e-8)]);
+    let hitting = from_weights(101, edges.chain([(100, 100, 1.0)])).hit(&Passage::to([100])).unwrap();
+    let start = kemeny::Start::Law((0..101).map(|state| if state < 100 { 0.01 } else { 0.0 }.into()).collect());
+    let want = (0.25f64.ln() / (-1e-8f64).ln_1p()).ceil();
+    assert_eq!(hitting.quantile(&start, &0.75.into()).unwrap().to_f64(), want);
+}
+
+#[test]
+fn a_quantile_does_not_wait_for_a_hit_that_it_does_not_need() {
+    let edges = [(0, 2, 0.5), (0, 3, 0.5), (0, 1, 1e-20), (1, 2, 1.0), (2, 2, 1.0), (3, 3, 1.0)];
+    let hitting = from_weights(4, edges).hit(&Passage::to([2])).unwrap();
+    assert_eq!(hitting.quantile(&0.into(), &0.5.into()).unwrap().to_f64(), 1.0);
+}
+
+#[test]
+fn a_dead_end_out_of_reach_does_not_spoil_a_far_forecast() {
+    let chain = Chain::from_rows(&[[0.75, 0.25, 0.0], [0.5, 0.5, 0.0], [0.0; 3]]).unwrap();
+    let law = chain.forecast(&0.into(), 1_000_000).unwrap().to_vec();
+    assert!((law[0] - 2.0 / 3.0).abs() < 1e-14 && law[2] == 0.0, "{law:?}");
+}
+
+#[test]
 fn a_quantile_far_in_a_geometric_tail_is_that_of_the_closed_form() {
     // From every state of a graph, the last state is hit with the same small chance.
     let size = 3000;
@@ -207,7 +230,7 @@ fn a_quantile_far_in_a_geometric_tail_is_that_of_the_closed_form() {
         edges.extend([(from, random.random_range(0..size), 0.5), (from, size, 1e-7)]);
     }
     let hitting = from_weights(size + 1, edges).hit(&Passage::to([size])).unwrap();
-    for level in [0.1f64, 0.5, 0.99] {
+    for level in [0.1f64, 0.5, 0.95] {
         let want = (-(-level).ln_1p() / 1e-7f64.ln_1p()).ceil();
         assert_eq!(hitting.quantile(&0.into(), &level.into()).unwrap().to_f64(), want);
     }

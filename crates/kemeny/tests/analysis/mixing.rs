@@ -162,6 +162,16 @@ fn a_large_chain_that_is_not_reversible_has_its_gap() {
 }
 
 #[test]
+fn a_gap_that_drift_hides_is_right_or_unknown() {
+    let size = 1600;
+    let moves =
+        (1..=size).flat_map(|state| [(state, state - 1, 0.9), (state, if state < size { state + 1 } else { 0 }, 0.1)]);
+    let found = relaxation(&from_weights(size + 1, moves.chain([(0, 0, 1.0)])));
+    let want = 1.0 / (1.0 - 0.6 * (std::f64::consts::PI / (size + 1) as f64).cos());
+    assert!(found == Number::Undefined || (found.to_f64() / want - 1.0).abs() < 1e-6, "{found}");
+}
+
+#[test]
 fn bounds_on_a_mixing_time_are_close_and_hold() {
     for chance in [0.3, 0.02] {
         let chain = side_by_side(&roundabout(chance).0, &quick(7000));
