@@ -47,7 +47,7 @@ pub(crate) enum Origin {
     /// With its length and time when it was opened.
     File(PathBuf, Stamp),
     Memory(Arc<[u8]>),
-    Folder(PathBuf),
+    Folder(#[cfg_attr(not(feature = "parquet"), expect(dead_code))] PathBuf),
     #[cfg(feature = "arrow")]
     Frame(Arc<[arrow_array::RecordBatch]>),
 }
